@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.30)
+project(opsmith VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# Modules are also linked into the Python module and the release's library, which export one symbol each.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+# Most code here is glue, for which -O1 builds much faster. Modules with hot loops ask for more.
+add_compile_options(-O1 -Wall -Wextra -Werror -Wno-missing-field-initializers)
+add_link_options(LINKER:--as-needed)
+
+# build/ is laid out as an installation; base/installation.h finds its parts.
+cmake_path(GET CMAKE_BINARY_DIR PARENT_PATH OPSMITH_PREFIX)
+set(OPSMITH_LIBRARY_DIR "${OPSMITH_PREFIX}/lib/opsmith")
+set(OPSMITH_SHARE_DIR "${OPSMITH_PREFIX}/share/opsmith")
+
+find_package(Boost 1.91 CONFIG REQUIRED COMPONENTS filesystem process program_options)
+find_package(Catch2 3 REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Protobuf CONFIG REQUIRED)
+find_package(ONNX REQUIRED)
+find_package(onnxruntime REQUIRED)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+include(cmake/modules.cmake)
+enable_testing()
+
+# What a user needs, as opposed to `all`, which adds the tests.
+add_custom_target(tools)
+
+opsmith_share(scaffold ../scaffold)
+opsmith_share(device aie/device)
+opsmith_share(oplib aie/oplib)
+
+# The layers, lowest first. A module may use only those before it, which ci/check-layers enforces.
+file(STRINGS layers.txt layers REGEX "^[a-z]")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS layers.txt)
+foreach(layer IN LISTS layers)
+  file(GLOB present CONFIGURE_DEPENDS "${layer}/CMakeLists.txt")
+  if(present)
+    add_subdirectory(${layer})
+  endif()
+endforeach()

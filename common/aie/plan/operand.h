@@ -1,0 +1,33 @@
+#pragma once
+#include <cstddef>
+#include <span>
+
+#include "base/tensor.h"
+
+namespace opsmith::aie {
+
+/// How a tensor of the model lies in DDR.
+struct Operand {
+  TensorType model;
+  /// After bf16 conversion.
+  DType dtype = DType::BFloat16;
+  /// The DDR shape before and after padding.
+  Shape shape;
+  Shape padded_shape;
+  bool operator==(const Operand&) const = default;
+};
+
+/// Whether DDR holds the model's elements in the model's order, with no padding between them.
+[[nodiscard]] bool is_dense(const Operand& operand);
+
+/// The index in the padded DDR buffer of the model's row-major element `index`.
+[[nodiscard]] std::int64_t ddr_index(const Operand& operand, std::int64_t index);
+
+/// Reorders and zero-pads elements of `operand.dtype` from the model's order into DDR's.
+void to_ddr_order(const Operand& operand, std::span<const std::byte> model, std::span<std::byte> ddr);
+
+/// The inverse of to_ddr_order, for elements of any `element_bytes`; padding is dropped.
+void from_ddr_order(const Operand& operand, std::int64_t element_bytes, std::span<const std::byte> ddr,
+                    std::span<std::byte> model);
+
+}  // namespace opsmith::aie

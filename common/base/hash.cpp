@@ -1,0 +1,36 @@
+#include "base/hash.h"
+
+#include <boost/hash2/sha2.hpp>
+#include <boost/hash2/xxh3.hpp>
+
+namespace opsmith {
+
+std::string sha256(std::string_view bytes) {
+  boost::hash2::sha2_256 hash;
+  hash.update(bytes.data(), bytes.size());
+  return to_string(hash.result());
+}
+
+std::string fingerprint(const std::vector<std::string_view>& parts) {
+  boost::hash2::xxh3_128 hash;
+  for (const std::string_view part : parts) {
+    const std::size_t size = part.size();
+    hash.update(&size, sizeof size);
+    hash.update(part.data(), size);
+  }
+  return to_string(hash.result());
+}
+
+std::string fingerprint_path(const fs::path& path) {
+  if (!fs::is_directory(path)) return fingerprint({read_file(path)});
+  FileSet files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
+    if (entry.is_regular_file())
+      files[entry.path().lexically_relative(path)] = fingerprint_path(entry.path());
+  }
+  std::vector<std::string_view> parts;
+  for (const auto& [name, contents] : files) parts.insert(parts.end(), {name, contents});
+  return fingerprint(parts);
+}
+
+}  // namespace opsmith

@@ -1,0 +1,40 @@
+#include "base/installation.h"
+
+#include "base/hash.h"
+
+namespace opsmith::installation {
+namespace {
+
+fs::path prefix() {
+  return program().parent_path().parent_path();
+}
+
+}  // namespace
+
+std::string_view version() {
+  return OPSMITH_VERSION;
+}
+
+fs::path share(const fs::path& name) {
+  return prefix() / "share/opsmith" / name;
+}
+
+fs::path library(const fs::path& name) {
+  return prefix() / "lib/opsmith" / name;
+}
+
+fs::path tool(const fs::path& name) {
+  return prefix() / "env/bin" / name;
+}
+
+fs::path program() {
+  static const fs::path path = fs::read_symlink("/proc/self/exe");
+  return path;
+}
+
+const std::string& build_id() {
+  static const std::string id = fingerprint({fingerprint_path(program()), fingerprint_path(library(""))});
+  return id;
+}
+
+}  // namespace opsmith::installation

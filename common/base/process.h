@@ -1,0 +1,43 @@
+#pragma once
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+
+namespace opsmith {
+
+using Seconds = std::chrono::duration<double>;
+
+/// A program to run without a shell, with no standard input.
+struct Command {
+  fs::path program;
+  std::vector<std::string> arguments;
+  /// Added to, or replacing, this process's variables.
+  std::map<std::string, std::string> environment;
+  std::optional<Seconds> time_limit;
+  /// Lets the child write to our standard error as it goes, in place of ProcessResult::output.
+  bool show_output = false;
+};
+
+struct ProcessResult {
+  /// Meaningful when `signal` is 0.
+  int exit_code = 0;
+  int signal = 0;
+  bool timed_out = false;
+  /// Standard output and standard error, interleaved.
+  std::string output;
+
+  [[nodiscard]] bool succeeded() const { return exit_code == 0 && signal == 0 && !timed_out; }
+};
+
+/// Runs `command` to its end or its time limit. The child dies with this process.
+/// Throws InputError IO003 if the program cannot be started.
+[[nodiscard]] ProcessResult run_process(const Command& command);
+
+/// "exited with status 3", "was killed by signal 11 (Segmentation fault)" or "ran out of time".
+[[nodiscard]] std::string describe_end(const ProcessResult& result);
+
+}  // namespace opsmith

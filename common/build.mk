@@ -1,0 +1,26 @@
+# Sets up build/env and builds the tools, for any Makefile that has set ROOT to the checkout.
+
+JOBS ?= $(shell nproc)
+export PATH := $(ROOT)/build/env/bin:$(PATH)
+# Paths relative to the checkout let several checkouts share one compiler cache.
+export CCACHE_BASEDIR := $(ROOT)
+export CCACHE_NOHASHDIR := 1
+
+.PHONY: env configure build build-tests
+
+# The copy of environment.yml records what the environment was made from.
+env:
+	@cd "$(ROOT)" && mkdir -p build && flock build/.lock sh -c \
+	  'cmp -s scripts/environment.yml build/env/environment.yml || \
+	   { scripts/setup.sh "$$PWD/build/env" && cp scripts/environment.yml build/env/; }'
+
+configure: env
+	@cd "$(ROOT)" && flock build/.lock sh -c \
+	  'test -f build/cmake/build.ninja || \
+	   { echo "Configuring the build" && cmake -S common --preset default --log-level=WARNING; }' >&2
+
+build: configure
+	@cd "$(ROOT)" && flock build/.lock scripts/ninja.sh -j $(JOBS) $(or $(TARGETS),tools)
+
+build-tests: configure
+	@cd "$(ROOT)" && flock build/.lock scripts/ninja.sh -j $(JOBS) all

@@ -1,0 +1,42 @@
+# opsmith_module(NAME [USES target...] [EXCEPT file...] [SEPARATE])
+#
+# Makes the library NAME from the folder's *.cpp, and the program NAME_test from its *_test.cpp.
+# A module's files compile together in batches, since parsing the headers of ONNX, JSON and Catch2 once
+# per file would triple the time of a cold build and lint. So file-local names must differ within a module.
+# SEPARATE compiles file by file, so that a program links only the parts that it calls.
+function(opsmith_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SEPARATE" "" "USES;EXCEPT")
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+  list(REMOVE_ITEM sources ${arg_EXCEPT})
+  set(tests ${sources})
+  list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
+
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name} PUBLIC ${arg_USES})
+  if(NOT arg_SEPARATE)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+  endif()
+  if(tests)
+    opsmith_test(${name}_test SOURCES ${tests} USES ${name})
+    target_compile_options(${name}_test PRIVATE -O0)
+  endif()
+endfunction()
+
+# opsmith_test(NAME SOURCES file... [USES target...]): a Catch2 program in build/tests that ctest runs.
+function(opsmith_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_USES} Catch2::Catch2WithMain)
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${OPSMITH_PREFIX}/tests" UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+endfunction()
+
+# Makes a source folder appear under build/share/opsmith. A link, so that an edit needs no rebuild.
+function(opsmith_share name folder)
+  cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+  file(MAKE_DIRECTORY "${OPSMITH_SHARE_DIR}")
+  file(CREATE_LINK "${folder}" "${OPSMITH_SHARE_DIR}/${name}" SYMBOLIC)
+endfunction()
