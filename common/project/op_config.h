@@ -1,0 +1,35 @@
+#pragma once
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/dtype.h"
+#include "base/files.h"
+
+namespace opsmith::project {
+
+/// ops/<name>/op.yaml; docs/formats.md describes it.
+struct OpConfig {
+  std::string domain = "mydomain";
+  /// "aie", "ascend"
+  std::vector<std::string> targets = {"aie"};
+  /// The types that the device computes in.
+  std::vector<DType> dtypes = {DType::BFloat16};
+  /// Whether the spec's inputs take shapes of any rank.
+  bool rank_free = false;
+  /// The SHA-256 of each file as it was generated, by its path in the folder.
+  std::map<std::string, std::string> generated;
+  bool operator==(const OpConfig&) const = default;
+};
+
+/// Throws InputError CFG001 to CFG004, with the file and line.
+[[nodiscard]] OpConfig read_op_config(const fs::path& path);
+[[nodiscard]] std::string to_yaml(const OpConfig& config);
+
+/// For OpConfig::generated.
+[[nodiscard]] std::map<std::string, std::string> hashes_of(const FileSet& files);
+
+/// The generated files in `folder` that have changed since. A missing file is not among them.
+[[nodiscard]] std::vector<std::string> edited_files(const OpConfig& config, const fs::path& folder);
+
+}  // namespace opsmith::project

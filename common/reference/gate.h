@@ -1,0 +1,103 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "base/tensor.h"
+
+// The precision gate; docs/precision.md has the rules and the reasons.
+namespace opsmith::reference {
+
+/// The user's choices. With none set, the default gate decides.
+struct Tolerance {
+  /// Replaces the device type's T.
+  std::optional<double> threshold;
+  /// With either set, AMD's rule decides, and the other keeps AMD's default.
+  std::optional<double> rtol;
+  std::optional<double> atol;
+  /// Ascend's rule decides: eps is 1e-7.
+  bool strict = false;
+  bool operator==(const Tolerance&) const = default;
+};
+
+struct GateOptions {
+  DType device = DType::BFloat16;
+  Tolerance tolerance;
+  /// For a case that is not ordinary: an ordinary case's Verdict::eps. Otherwise it comes from the golden.
+  std::optional<double> eps;
+  /// Floats must be equal, as for an operator that only copies. Integers always must.
+  bool exact = false;
+  /// How far an integer may be off: 1 after requantisation.
+  int integer_slack = 0;
+};
+
+/// Mean and largest relative error, and whether they are below T and 10 T with no mismatch.
+struct RelativeErrors {
+  bool passed = false;
+  double mere = 0;
+  double mare = 0;
+};
+
+/// AMD's rule: |golden - actual| <= atol + rtol |actual| for every element.
+struct AllClose {
+  bool passed = false;
+  double rtol = 0.01;
+  double atol = 0.015;
+  std::int64_t outside = 0;
+  double largest_difference = 0;
+};
+
+struct WrongElement {
+  /// Row-major; see coordinates_of.
+  std::int64_t index = 0;
+  double actual = 0;
+  double golden = 0;
+  /// Relative, with the eps of the deciding rule. Infinite for a mismatch.
+  double error = 0;
+};
+
+struct Verdict {
+  /// By the rule that the tolerance chooses.
+  bool passed = false;
+  /// T
+  double threshold = 0;
+  double eps = 0;
+  /// Whether the elements had to be equal.
+  bool exact = false;
+  RelativeErrors standard;
+  RelativeErrors strict;
+  AllClose amd;
+  std::int64_t elements = 0;
+  /// Infinities and NaNs that differ; in an exact comparison, all elements that differ.
+  std::int64_t mismatches = 0;
+  /// Wrong elements within rounding of a pole or a step. More than 1% fails the case.
+  std::int64_t left_out = 0;
+  /// Elements that differ only because the device flushes subnormals or overflows in its last binade.
+  std::int64_t at_range_limit = 0;
+  /// Up to five, worst first; none that is exactly right.
+  std::vector<WrongElement> worst;
+};
+
+/// What may excuse a wrong element. Each member is empty or has one entry per element.
+struct Leeway {
+  /// The golden as computed with subnormals flushed to zero.
+  std::vector<double> flushed;
+  /// Whether one rounding on the way to a pole or a step would move the golden beyond the gate.
+  std::vector<bool> unstable;
+};
+
+/// T for a float type.
+[[nodiscard]] double threshold_of(DType device);
+
+/// Half the median of the finite, non-zero magnitudes, and at least 1e-7.
+[[nodiscard]] double eps_of(const Tensor& golden);
+
+/// Requires equal shapes; the dtypes may differ. Oracle::judge adds what only the spec can tell.
+[[nodiscard]] Verdict judge(const Tensor& actual, const Tensor& golden, const GateOptions& options = {},
+                            const Leeway& leeway = {});
+
+/// For a whole model's outputs: the cosine of two float tensors, or the share of equal elements of others.
+/// 0 if the shapes, infinities or NaNs differ, or if just one tensor is all zeros.
+[[nodiscard]] double similarity(const Tensor& actual, const Tensor& expected);
+
+}  // namespace opsmith::reference
