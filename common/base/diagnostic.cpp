@@ -21,6 +21,15 @@ void merge_into(Diagnostics& diagnostics, const Diagnostics& more) {
   }
 }
 
+void merge_first_of_each_rule(Diagnostics& diagnostics, const Diagnostics& more) {
+  for (const Diagnostic& next : more) {
+    const auto is_same_fault = [&](const Diagnostic& known) {
+      return known.rule == next.rule && known.severity == next.severity && known.where == next.where;
+    };
+    if (std::ranges::none_of(diagnostics, is_same_fault)) diagnostics.push_back(next);
+  }
+}
+
 std::string to_text(const Diagnostic& diagnostic) {
   const auto indented = [](const std::string& lines) { return join(split(lines, '\n'), "\n    "); };
   const auto severity = nlohmann::json(diagnostic.severity).get<std::string>();

@@ -7,7 +7,6 @@
 
 #include "base/diagnostic.h"
 #include "base/text.h"
-#include "base/zip.h"
 
 namespace opsmith {
 namespace {
@@ -115,21 +114,6 @@ std::string serialize_npy(const Tensor& tensor) {
   bytes += header;
   bytes.append(reinterpret_cast<const char*>(tensor.bytes.data()), tensor.bytes.size());
   return bytes;
-}
-
-TensorMap read_npz(const fs::path& path) {
-  TensorMap tensors;
-  for (const auto& [member, bytes] : read_zip(path)) {
-    const std::string name = member.ends_with(".npy") ? member.substr(0, member.size() - 4) : member;
-    tensors[name] = parse_npy(bytes, sformat("{}, member {}", display_path(path), quote(member)));
-  }
-  return tensors;
-}
-
-void write_npz(const fs::path& path, const TensorMap& tensors) {
-  FileSet members;
-  for (const auto& [name, tensor] : tensors) members[name + ".npy"] = serialize_npy(tensor);
-  write_zip(path, members);
 }
 
 }  // namespace opsmith

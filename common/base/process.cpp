@@ -7,6 +7,7 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/process/v2/environment.hpp>
 #include <boost/process/v2/process.hpp>
+#include <boost/process/v2/start_dir.hpp>
 #include <boost/process/v2/stdio.hpp>
 #include <csignal>
 #include <cstdio>
@@ -43,7 +44,7 @@ process::process start(boost::asio::io_context& context, const Command& command,
   try {
     return process::process(context, command.program.string(), command.arguments,
                             process::process_stdio{.in = nullptr, .out = output, .err = output},
-                            process::process_environment(environment_of(command)), DieWithParent{});
+                            process::process_environment(environment_of(command)), process::process_start_dir(command.folder.string()), DieWithParent{});
   } catch (const boost::system::system_error& error) {
     throw InputError({.rule = "IO003",
                       .where = display_path(command.program),

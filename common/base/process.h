@@ -17,6 +17,8 @@ struct Command {
   std::vector<std::string> arguments;
   /// Added to, or replacing, this process's variables.
   std::map<std::string, std::string> environment;
+  /// Where it starts; by default where we are.
+  fs::path folder = ".";
   std::optional<Seconds> time_limit;
   /// Lets the child write to our standard error as it goes, in place of ProcessResult::output.
   bool show_output = false;

@@ -51,6 +51,16 @@ std::string quote(std::string_view name) {
   return result + '"';
 }
 
+std::string to_identifier(std::string_view name) {
+  std::string identifier;
+  for (const char letter : name) {
+    const bool kept = static_cast<unsigned char>(letter) < 0x80 && std::isalnum(letter) != 0;
+    if (kept || (!identifier.empty() && identifier.back() != '_')) identifier += kept ? letter : '_';
+  }
+  if (identifier.ends_with('_')) identifier.pop_back();
+  return identifier.empty() || std::isdigit(identifier.front()) != 0 ? "t" + identifier : identifier;
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
   return sformat("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
