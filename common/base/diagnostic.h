@@ -25,8 +25,8 @@ using Diagnostics = std::vector<Diagnostic>;
 /// Appends those of `more` that `diagnostics` lacks.
 void merge_into(Diagnostics& diagnostics, const Diagnostics& more);
 
-/// Appends those of `more` whose rule, severity and place `diagnostics` lacks: one fault met by many cores or in
-/// many cases is told once.
+/// Appends those of `more` whose rule, severity and place `diagnostics` lacks: one fault met by many cores or
+/// in many cases is told once.
 void merge_first_of_each_rule(Diagnostics& diagnostics, const Diagnostics& more);
 
 /// The lines "error[ID]: what", "  where: ..." and "  fix: ...".

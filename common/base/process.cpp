@@ -44,7 +44,8 @@ process::process start(boost::asio::io_context& context, const Command& command,
   try {
     return process::process(context, command.program.string(), command.arguments,
                             process::process_stdio{.in = nullptr, .out = output, .err = output},
-                            process::process_environment(environment_of(command)), process::process_start_dir(command.folder.string()), DieWithParent{});
+                            process::process_environment(environment_of(command)),
+                            process::process_start_dir(command.folder.string()), DieWithParent{});
   } catch (const boost::system::system_error& error) {
     throw InputError({.rule = "IO003",
                       .where = display_path(command.program),

@@ -36,7 +36,8 @@ template <typename Range>
 [[nodiscard]] std::string quote(std::string_view name);
 
 /// `name` with each run of other characters than ASCII letters and digits turned into one underscore, and
-/// none at the ends, so that it is safe as an identifier or a file name. Never empty, never starts with a digit.
+/// none at the ends, so that it is safe as an identifier or a file name. Never empty, never starts with a
+/// digit.
 [[nodiscard]] std::string to_identifier(std::string_view name);
 
 /// "1 node", "2 nodes". For nouns whose plural adds an s.

@@ -73,11 +73,14 @@ struct BfloatRounding {
   std::uint32_t threshold;
   /// The bit of the upper half that complements the threshold.
   std::uint32_t selector;
+  /// The threshold's complement with its top bit flipped, since the host compares only signed lanes.
+  std::uint32_t signed_complement;
 
   constexpr explicit BfloatRounding(aie::rounding_mode mode) {
     const Rounding rule = Rounding::of_magnitude(mode);
     threshold = rule.threshold(0xFFFFU) * 0x10001U;
     selector = (rule.by_sign ? 0x80008000U : 0) | (rule.by_parity ? 0x10001U : 0);
+    signed_complement = threshold ^ 0x7FFF7FFF;
   }
 };
 

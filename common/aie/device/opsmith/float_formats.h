@@ -36,7 +36,7 @@ struct BfloatFormat {
     const std::uint32_t kept = bits >> 16;
     const std::uint32_t threshold = (kept & rule.selector) != 0 ? ~rule.threshold : rule.threshold;
     const std::uint32_t rounded = kept + ((bits & 0xFFFF) > (threshold & 0xFFFF) ? 1 : 0);
-    return (bits & 0x7FFFFFFF) > 0x7F800000 ? 0xFFFF : rounded;
+    return (bits & 0x7FFFFFFF) > 0x7F800000 ? 0x7FC0 : rounded;
   }
   OPSMITH_INLINE static constexpr Bits encode_nearest(float value) {
     return encode(value, BfloatRounding(aie::rounding_mode::conv_even));

@@ -179,16 +179,19 @@ OPSMITH_INLINE Lanes<T, N> tabulate(Function value_of) {
 
 /// N floats with the even and the odd lanes apart. Between these and bfloat16 lanes no value has to move to
 /// another 32-bit position, which makes the device's commonest conversions cheap on the host.
+///
+/// A NaN here is quiet and has zeros in its lower half, so that rounding needs no test for it. Arithmetic and
+/// widening keep that so; floats from elsewhere enter through all() or split().
 template <unsigned N>
 struct SplitFloats {
   using Half = Lanes<float, N / 2>;
   Half even;
   Half odd;
 
-  OPSMITH_INLINE static SplitFloats all(float value) { return {Half::all(value), Half::all(value)}; }
-  OPSMITH_INLINE static SplitFloats undefined() { return {Half::undefined(), Half::undefined()}; }
+  OPSMITH_INLINE static SplitFloats all(float value) { return admit(Half::all(value), Half::all(value)); }
+  OPSMITH_INLINE static SplitFloats undefined() { return admit(Half::undefined(), Half::undefined()); }
   OPSMITH_INLINE static SplitFloats split(const Lanes<float, N>& values) {
-    return {Half::template alternate<0>(values), Half::template alternate<1>(values)};
+    return admit(Half::template alternate<0>(values), Half::template alternate<1>(values));
   }
   [[nodiscard]] OPSMITH_INLINE Lanes<float, N> in_order() const {
     return Lanes<float, N>::interleaved(even, odd);
@@ -204,14 +207,18 @@ struct SplitFloats {
   OPSMITH_INLINE Lanes<std::int16_t, N> operator>=(const SplitFloats& b) const {
     return merge(even >= b.even, odd >= b.odd);
   }
-  [[nodiscard]] OPSMITH_INLINE Lanes<std::int16_t, N> is_nan() const {
-    return merge(even != even, odd != odd);  // NOLINT(misc-redundant-expression)
-  }
 
   /// The lower 16 bits of each of `even`, and the upper 16 of each of `odd`.
   template <typename Words>
   OPSMITH_INLINE static Lanes<std::int16_t, N> merge(const Words& even, const Words& odd) {
     return Lanes<std::int16_t, N>::blended(even.template as<std::int16_t>(), odd.template as<std::int16_t>());
+  }
+
+ private:
+  OPSMITH_INLINE static SplitFloats admit(const Half& even, const Half& odd) {
+    const Half nan = Half::all(__builtin_nanf(""));
+    return {choose(even != even, nan, even),
+            choose(odd != odd, nan, odd)};  // NOLINT(misc-redundant-expression)
   }
 };
 

@@ -22,12 +22,10 @@ OPSMITH_INLINE Lanes<std::uint16_t, N> round_to_bfloats(const SplitFloats<N>& va
   const auto kept = SplitFloats<N>::merge(even >> 16, odd);
   const auto cut = SplitFloats<N>::merge(even, odd << 16);
 
-  // The host compares only signed lanes, so both sides have their top bit flipped.
   const auto selector = Pairs::all(bfloat_rounding.selector).template as<std::int16_t>();
-  const auto complement = Pairs::all(bfloat_rounding.threshold ^ 0x7FFF7FFF).template as<std::int16_t>();
+  const auto complement = Pairs::all(bfloat_rounding.signed_complement).template as<std::int16_t>();
   const auto threshold = complement ^ ((kept & selector) == 0);
-  const auto rounded = kept - ((cut ^ INT16_MIN) > threshold);
-  return (rounded | values.is_nan()).template as<std::uint16_t>();
+  return (kept - ((cut ^ INT16_MIN) > threshold)).template as<std::uint16_t>();
 }
 
 /// values / 2^shift, rounded by `mode`. A negative shift multiplies.

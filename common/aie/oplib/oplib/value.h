@@ -48,11 +48,10 @@ OPLIB_INLINE Wide broadcast_wide(float value) {
   return Wide(aie::broadcast<float, kLanes>(value));
 }
 
-/// The bits of the bfloat16 nearest to a finite `value`, or of the largest one.
+/// The bits of the bfloat16 nearest to `value`.
 consteval uint16 nearest_bfloat(float value) {
   const auto bits = __builtin_bit_cast(uint32, value);
-  const uint32 rounded = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
-  return (rounded & 0x7F80) == 0x7F80 ? bits >> 16 : rounded;
+  return (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
 }
 
 consteval float bfloat_value(uint16 bits) {
@@ -79,14 +78,23 @@ OPLIB_INLINE Narrow exact(ExactLiteral literal) {
   return broadcast_bits(literal.bits);
 }
 
-/// Any float, and the two bfloat16 terms that stand for it in a product.
+/// Any float, and the two bfloat16 terms that stand for it in a product. A finite one saturates at the
+/// largest bfloat16: were a mask of float's lowest value to become infinite, 0 times it would be NaN.
 struct Constant {
   float value;
-  uint16 high;
+  uint16 high = 0;
   uint16 low = 0;
 
-  consteval explicit Constant(float number) : value(number), high(nearest_bfloat(number)) {
-    if ((high & 0x7F80) != 0x7F80) low = nearest_bfloat(number - bfloat_value(high));
+  consteval Constant(float number) : value(number) {
+    const auto bits = __builtin_bit_cast(uint32, number);
+    const uint32 magnitude = bits >> 16 & 0x7FFF;
+    if (magnitude >= 0x7F7F) {
+      high = bits >> 16;
+      value = bfloat_value(high);
+    } else {
+      high = nearest_bfloat(number);
+      low = nearest_bfloat(number - bfloat_value(high));
+    }
   }
 };
 
@@ -101,4 +109,18 @@ OPLIB_INLINE Narrow narrow(Constant x) {
   return broadcast_bits(x.high);
 }
 
+namespace detail {
+
+/// An operand as Narrow or Wide. A constant counts as Wide.
+OPLIB_INLINE Narrow value(const Narrow& x) {
+  return x;
+}
+OPLIB_INLINE Wide value(const Wide& x) {
+  return x;
+}
+OPLIB_INLINE Wide value(Constant x) {
+  return widen(x);
+}
+
+}  // namespace detail
 }  // namespace oplib

@@ -1,0 +1,29 @@
+#pragma once
+#include "oplib/quotient.h"
+
+namespace oplib {
+
+/// Exact where both operands and the quotient are exact in bfloat16.
+template <typename A, typename B>
+OPLIB_INLINE Wide div(const A& dividend, const B& divisor) {
+  using namespace detail;
+  // Dividing only the mantissas keeps every step in range, also where 1 / divisor is not.
+  const auto a = mantissa_of(value(dividend));
+  const auto b = terms(mantissa_of(value(divisor)));
+  const Narrow inverse = rough_reciprocal(high_term(b));
+  const Narrow rough = narrow(aie::mul(narrow(a), inverse));
+  const Narrow nearest = narrow(refine_quotient(rough, widen(a), b, inverse));
+
+  const Bits upper_a = upper_half(value(dividend));
+  const Bits upper_b = upper_half(value(divisor));
+  const Kinds top = classify(upper_a);
+  const Kinds bottom = classify(upper_b);
+  return assemble(
+      refine_quotient(nearest, widen(a), b, inverse), aie::sub(exponent_of(upper_a), exponent_of(upper_b)),
+      {.negative = aie::lt(aie::bit_xor(upper_a, upper_b), int16{0}),
+       .zero = top.zero | bottom.infinite,
+       .infinite = top.infinite | bottom.zero,
+       .nan = top.nan | bottom.nan | (top.zero & bottom.zero) | (top.infinite & bottom.infinite)});
+}
+
+}  // namespace oplib
