@@ -32,6 +32,11 @@ template <typename Range>
 
 [[nodiscard]] std::string trim(std::string_view text);
 
+/// `text` without the UTF-8 byte order mark that some editors put first.
+[[nodiscard]] constexpr std::string_view without_bom(std::string_view text) {
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
 /// `name` in double quotes with quotes and control characters escaped, so that a message stays on one line.
 [[nodiscard]] std::string quote(std::string_view name);
 
