@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "graph/model.h"
+#include "graph/region.h"
 
 namespace opsmith::graph {
 
@@ -36,5 +37,9 @@ struct MatchOptions {
 /// matter. Throws InputError MOD006 if the model has free dimensions.
 [[nodiscard]] std::vector<Match> find_matches(const Model& spec, const Model& model,
                                               const MatchOptions& options = {});
+
+/// A region as the instance of the spec that make_spec makes from it. Unlike find_matches, this also serves
+/// nodes whose bodies capture tensors. Throws as require_static_type does.
+[[nodiscard]] Match match_of(const Model& model, const Region& region);
 
 }  // namespace opsmith::graph

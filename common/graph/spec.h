@@ -7,7 +7,7 @@
 #include "graph/region.h"
 
 // A spec is the model that says what an operator computes. Those made here keep their source's opset, and
-// have no Constant nodes, local functions or node names; their tensors' names are safe identifiers.
+// have no Constant nodes or node names; their tensors' names are safe identifiers.
 namespace opsmith::graph {
 
 /// Whether `name` can stand unescaped in C++, Python, ONNX text and a path: ASCII, a letter first, no
@@ -19,8 +19,15 @@ namespace opsmith::graph {
 /// w2, ...); the output is y (or y1, y2, ...). Shapes are those in `model`. `name` is the graph's name.
 [[nodiscard]] Model make_spec(const Model& model, const Region& region, const std::string& name);
 
-/// The same for a whole model that a user wrote as a spec. Its inputs keep their order, before any weights,
-/// and inputs and outputs keep names that are safe identifiers. Throws InputError MOD004 or SPC001.
+/// The tensors of `model` that make_spec turns into inputs, in that order.
+[[nodiscard]] std::vector<std::string> spec_operands(const Model& model, const Region& region);
+
+/// The model with calls of its local functions replaced by their bodies.
+[[nodiscard]] Model inline_functions(const Model& model);
+
+/// make_spec for a whole model that a user wrote, with local functions inlined. Its inputs keep their order,
+/// before any weights, and inputs and outputs keep names that are safe identifiers. Throws InputError MOD004
+/// or SPC001.
 [[nodiscard]] Model normalize_spec(const Model& model, const std::string& name);
 
 /// For an operator that works on any shape: every input becomes [N], except one that has to be a scalar (a

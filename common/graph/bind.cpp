@@ -1,0 +1,158 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "graph/analysis.h"
+#include "graph/shapes.h"
+#include "graph/spec.h"
+
+namespace opsmith::graph {
+namespace {
+
+InputError shapes_do_not_fit(const Model& spec, const std::vector<Shape>& shapes, const std::string& reason) {
+  std::vector<std::string> given;
+  for (const Shape& shape : shapes) given.push_back(opsmith::to_text(shape));
+  std::vector<std::string> declared;
+  for (const std::string& input : spec.inputs())
+    declared.push_back(to_text(value_info(spec, input)) + " " + input);
+  return InputError({.rule = "SPC002",
+                     .where = spec.origin(),
+                     .what = sformat("the spec does not take the shapes {}: {}", join(given), reason),
+                     .fix = sformat("give shapes that suit its nodes and its inputs, {}", join(declared))});
+}
+
+/// Why `shape` is not an instance of `input`, if it is not. Notes the symbols' extents in `symbols`.
+std::optional<std::string> misfit(const ValueInfo& input, const Shape& shape, bool rank_free, Dims& symbols) {
+  if (!input.dimensions || (rank_free && !as_static(input))) return std::nullopt;
+  if (input.dimensions->size() != shape.size()) {
+    return sformat("{} must have rank {}", quote(input.name), input.dimensions->size());
+  }
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const auto& [extent, symbol] = (*input.dimensions)[axis];
+    if (extent && *extent != shape[axis])
+      return sformat("axis {} of {} must be {}", axis, quote(input.name), *extent);
+    if (!symbol.empty() && symbols.emplace(symbol, shape[axis]).first->second != shape[axis]) {
+      return sformat("{} cannot be both {} and {}", quote(symbol), symbols.at(symbol), shape[axis]);
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<TensorType> static_types(const Model& model, const std::vector<std::string>& tensors) {
+  std::vector<TensorType> types;
+  for (const std::string& tensor : tensors) types.push_back(require_static_type(model, tensor));
+  return types;
+}
+
+int widened(std::int64_t element_type) {
+  const std::optional<DType> dtype = dtype_from_onnx(static_cast<int>(element_type));
+  return dtype && is_float(*dtype) ? onnx::TensorProto::FLOAT : static_cast<int>(element_type);
+}
+
+onnx::TensorProto limited_float32(const Tensor& value, double largest, const std::string& name) {
+  std::vector<double> elements = to_doubles(value);
+  for (double& element : elements) {
+    if (std::isfinite(element)) element = std::clamp(element, -largest, largest);
+  }
+  return encode_tensor(make_tensor({DType::Float32, value.type.shape}, elements), name);
+}
+
+void retype_to_float32(onnx::GraphProto& graph) {
+  graph.clear_value_info();
+  for (auto* list : {graph.mutable_input(), graph.mutable_output()}) {
+    for (auto& info : *list) {
+      if (!info.type().has_tensor_type()) continue;
+      auto& type = *info.mutable_type()->mutable_tensor_type();
+      type.set_elem_type(widened(type.elem_type()));
+    }
+  }
+  for (auto& node : *graph.mutable_node()) {
+    for (auto& attribute : *node.mutable_attribute()) {
+      if (node.op_type() == "Cast" && attribute.name() == "to") attribute.set_i(widened(attribute.i()));
+    }
+    for (onnx::GraphProto* body : mutable_bodies_of(node)) retype_to_float32(*body);
+  }
+}
+
+}  // namespace
+
+Model bind_spec(const Model& spec, const std::vector<Shape>& shapes, bool rank_free) {
+  if (shapes.size() != spec.inputs().size()) {
+    throw shapes_do_not_fit(spec, shapes, "it has " + counted(spec.inputs().size(), "input"));
+  }
+  Dims symbols;
+  std::map<std::string, Shape> shape_of;
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    if (const auto reason = misfit(value_info(spec, spec.inputs()[i]), shapes[i], rank_free, symbols)) {
+      throw shapes_do_not_fit(spec, shapes, *reason);
+    }
+    shape_of[spec.inputs()[i]] = shapes[i];
+  }
+
+  Draft draft = spec.data().draft;
+  draft.graph().clear_value_info();
+  for (auto& input : *draft.graph().mutable_input()) {
+    if (!shape_of.contains(input.name())) continue;
+    *input.mutable_type()->mutable_tensor_type()->mutable_shape() =
+        encode_type({.shape = shape_of.at(input.name())}).tensor_type().shape();
+  }
+  // What inference cannot tell, as for a contrib operator, the outputs' declarations may.
+  for (auto& output : *draft.graph().mutable_output()) {
+    if (!output.type().tensor_type().has_shape()) continue;
+    auto& type = *output.mutable_type()->mutable_tensor_type();
+    for (auto& dim : *type.mutable_shape()->mutable_dim()) {
+      if (symbols.contains(dim.dim_param())) dim.set_dim_value(symbols.at(dim.dim_param()));
+    }
+    if (rank_free) type.clear_shape();
+  }
+  const Model bound = finish(draft);
+  if (const auto& refusals = bound.data().analysis().refusals(); !refusals.empty()) {
+    const auto& [index, reason] = *refusals.begin();
+    throw shapes_do_not_fit(spec, shapes, sformat("at {}, {}", describe(bound.nodes()[index]), reason));
+  }
+  declare_output_types(draft, bound);
+  return finish(std::move(draft));
+}
+
+std::vector<TensorType> input_types(const Model& model) {
+  return static_types(model, model.inputs());
+}
+
+std::vector<TensorType> output_types(const Model& model) {
+  return static_types(model, model.outputs());
+}
+
+Model float32_form(const Model& spec, double largest, const std::vector<std::string>& scaled) {
+  Draft draft = spec.data().draft;
+  onnx::GraphProto& graph = draft.graph();
+  for (auto& tensor : *graph.mutable_initializer()) {
+    if (auto detached = draft.weights.extract(tensor.name())) tensor.set_raw_data(detached.mapped().view);
+  }
+  visit_tensors(graph, [&](onnx::TensorProto& tensor) {
+    const std::optional<Tensor> value = decode_tensor(tensor);
+    if (value && is_float(value->type.dtype)) tensor = limited_float32(*value, largest, tensor.name());
+  });
+  for (auto& node : *graph.mutable_node()) {
+    for (auto& attribute : *node.mutable_attribute()) {
+      if (attribute.name() != "value_float" || !std::isfinite(attribute.f())) continue;
+      attribute.set_f(static_cast<float>(std::clamp<double>(attribute.f(), -largest, largest)));
+    }
+  }
+  retype_to_float32(graph);
+  for (auto* list : {graph.mutable_input(), graph.mutable_output()}) {
+    for (auto& info : *list) {
+      if (info.type().has_tensor_type()) info.mutable_type()->mutable_tensor_type()->clear_shape();
+    }
+  }
+  for (const std::string& tensor : scaled) {
+    const std::string unscaled = tensor + "/unscaled";
+    const std::string factor = tensor + "/factor";
+    auto& outputs = *graph.mutable_node(static_cast<int>(spec.producer(tensor).value()))->mutable_output();
+    std::replace(outputs.begin(), outputs.end(), tensor, unscaled);
+    *graph.add_input() = named_type(factor, encode_type({DType::Float32, {}}));
+    *graph.add_node() = make_node("Mul", {unscaled, factor}, tensor);
+  }
+  return finish(std::move(draft));
+}
+
+}  // namespace opsmith::graph

@@ -1,0 +1,91 @@
+#pragma once
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "base/files.h"
+#include "graph/proto.h"
+#include "ort/session.h"
+
+// Private to this module: what a Model holds, and the mutable form from which one is made.
+namespace opsmith::graph {
+
+/// Bytes that something else owns, such as a mapped file.
+struct SharedBytes {
+  std::shared_ptr<const void> owner;
+  std::string_view view;
+};
+
+/// Initializers from this size on keep their bytes outside the protobuf message.
+inline constexpr std::size_t kDetachedBytes = 1024;
+
+/// A model being built or edited. Copying one copies no weights.
+struct Draft {
+  std::string origin;
+  onnx::ModelProto proto;
+  /// The raw data of the main graph's large initializers, by name. Their messages hold none.
+  std::unordered_map<std::string, SharedBytes> weights;
+
+  [[nodiscard]] onnx::GraphProto& graph() { return *proto.mutable_graph(); }
+  [[nodiscard]] const onnx::GraphProto& graph() const { return proto.graph(); }
+};
+
+struct TensorLinks {
+  std::optional<NodeIndex> producer;
+  std::vector<NodeIndex> readers;
+  const onnx::TensorProto* initializer = nullptr;
+  bool is_graph_output = false;
+};
+
+class Analysis;
+
+struct Model::Data {
+  /// Its nodes are in the order of `nodes`.
+  Draft draft;
+  int opset = 0;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::vector<Node> nodes;
+  /// Every tensor of the main graph. The keys point into `draft`.
+  std::unordered_map<std::string_view, TensorLinks> tensors;
+
+  /// Made on first use.
+  [[nodiscard]] const Analysis& analysis() const;
+  mutable std::once_flag analysis_once;
+  mutable std::shared_ptr<const Analysis> analysis_result;
+
+  [[nodiscard]] const onnx::NodeProto& node_proto(NodeIndex index) const {
+    return draft.graph().node(static_cast<int>(index));
+  }
+};
+
+/// Sorts and indexes the nodes. Throws InputError MOD003 for a cycle, or a tensor with no or two sources.
+[[nodiscard]] Model finish(Draft draft);
+
+/// An empty graph with the IR version and opset imports of `source`.
+[[nodiscard]] Draft empty_like(const Draft& source, const std::string& graph_name);
+
+/// Copies the local functions that the draft's nodes call, directly or not, and drops unused opset imports.
+void carry_functions(Draft& draft, const Draft& source);
+
+/// The version at which `domain` is imported, or 0.
+[[nodiscard]] int opset_of(const onnx::ModelProto& proto, const std::string& domain);
+void import_opset(onnx::ModelProto& proto, const std::string& domain, int version);
+
+/// ONNX Runtime refuses two nodes of one name, so later ones get a number.
+void make_node_names_unique(onnx::GraphProto& graph);
+
+/// What a node takes or captures, without empty names.
+[[nodiscard]] std::vector<std::string> reads_of(const Node& node);
+
+/// Whether the binary format can hold the draft in one file.
+[[nodiscard]] bool fits_one_file(const Draft& draft);
+[[nodiscard]] std::string serialize_draft(Draft draft);
+void save_binary(Draft draft, const fs::path& path);
+
+/// The ONNX checker's complaint, if any. `infer` adds strict type and shape inference.
+[[nodiscard]] std::optional<std::string> checker_complaint(const Draft& draft, bool infer);
+
+[[nodiscard]] ort::Session open_draft(Draft draft, const ort::Options& options);
+
+}  // namespace opsmith::graph

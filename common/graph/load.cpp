@@ -1,0 +1,176 @@
+#include <fcntl.h>
+#include <onnx/defs/parser.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <charconv>
+
+#include "base/text.h"
+#include "graph/draft.h"
+#include "graph/io.h"
+#include "graph/wire.h"
+
+namespace opsmith::graph {
+namespace {
+
+SharedBytes map_file(const fs::path& path) {
+  std::error_code no_size;
+  const std::size_t size = fs::file_size(path, no_size);
+  const int descriptor = no_size ? -1 : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  void* address = descriptor < 0 ? MAP_FAILED : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  if (descriptor >= 0) close(descriptor);
+  if (address == MAP_FAILED) {
+    // An empty file or a pipe; for anything else read_file says what is wrong.
+    const auto contents = std::make_shared<const std::string>(read_file(path));
+    return {contents, *contents};
+  }
+  return {std::shared_ptr<void>(address, [size](void* start) { munmap(start, size); }),
+          {static_cast<const char*>(address), size}};
+}
+
+InputError not_a_model(const std::string& origin, std::string_view bytes) {
+  Diagnostic diagnostic{
+      .rule = "MOD001",
+      .where = origin,
+      .what = sformat("this is not a whole ONNX model: it is cut short, damaged or of another "
+                      "format ({})",
+                      counted(bytes.size(), "byte")),
+      .fix = "download or export the model again"};
+  if (bytes.starts_with("version https://git-lfs")) {
+    diagnostic.what = "this is a Git LFS pointer, not the model that it points to";
+    diagnostic.fix = "run `git lfs pull` in its repository";
+  } else if (bytes.substr(0, 200).find("ir_version") != std::string_view::npos) {
+    diagnostic.what = "this is text, not a binary ONNX model";
+    diagnostic.fix = "if it is ONNX text, give the file the extension .onnxtxt";
+  }
+  return InputError(diagnostic);
+}
+
+/// Brings in the tensors that a model keeps in files beside it.
+class ExternalData {
+ public:
+  ExternalData(const fs::path& model, std::string origin)
+      : folder_(fs::absolute(model).parent_path()), model_(model), origin_(std::move(origin)) {}
+
+  void resolve(Draft& draft) {
+    for (auto& tensor : *draft.graph().mutable_initializer()) {
+      if (tensor.data_location() != onnx::TensorProto::EXTERNAL) continue;
+      SharedBytes bytes = take(tensor);
+      if (bytes.view.size() < kDetachedBytes) {
+        tensor.set_raw_data(bytes.view);
+      } else {
+        draft.weights[tensor.name()] = std::move(bytes);
+      }
+    }
+    const auto embed = [&](onnx::TensorProto& tensor) {
+      if (tensor.data_location() == onnx::TensorProto::EXTERNAL) tensor.set_raw_data(take(tensor).view);
+    };
+    visit_tensors(draft.graph(), embed);
+    for (auto& function : *draft.proto.mutable_functions()) {
+      for (auto& node : *function.mutable_node()) visit_tensors(node, embed);
+    }
+  }
+
+ private:
+  [[nodiscard]] InputError error(const onnx::TensorProto& tensor, const std::string& location,
+                                 std::string_view problem) const {
+    return InputError(
+        {.rule = "MOD008",
+         .where = origin_,
+         .what = sformat("the data of {} is in {}, which {}", quote(tensor.name()), quote(location), problem),
+         .fix = "keep the model and its whole data files together in one folder"});
+  }
+
+  /// Download caches make a model and its data links into one other folder, so that folder counts too.
+  [[nodiscard]] bool is_inside(const fs::path& file) const {
+    const auto below = [real = fs::canonical(file)](const fs::path& folder) {
+      return *real.lexically_relative(folder).begin() != "..";
+    };
+    return below(fs::canonical(folder_)) || below(fs::canonical(model_).parent_path());
+  }
+
+  const SharedBytes& file(const onnx::TensorProto& tensor, const std::string& location) {
+    if (const auto found = files_.find(location); found != files_.end()) return found->second;
+    const fs::path relative = fs::path(location).lexically_normal();
+    const bool escapes = relative.is_absolute() || (!relative.empty() && *relative.begin() == "..");
+    std::error_code unreadable;
+    if (!escapes && !fs::is_regular_file(folder_ / relative, unreadable))
+      throw error(tensor, location, "is missing");
+    if (escapes || !is_inside(folder_ / relative))
+      throw error(tensor, location, "is outside the model's folder");
+    return files_[location] = map_file(folder_ / relative);
+  }
+
+  SharedBytes take(onnx::TensorProto& tensor) {
+    std::map<std::string, std::string> entries;
+    for (const auto& entry : tensor.external_data()) entries[entry.key()] = entry.value();
+    const SharedBytes& whole = file(tensor, entries["location"]);
+    const auto number = [&](const char* key, std::size_t otherwise) {
+      const std::string& text = entries[key];
+      std::from_chars(text.data(), text.data() + text.size(), otherwise);
+      return otherwise;
+    };
+    const std::size_t offset = number("offset", 0);
+    const std::size_t length = number("length", whole.view.size() - offset);
+    if (offset > whole.view.size() || length > whole.view.size() - offset) {
+      throw error(tensor, entries["location"], "is cut short");
+    }
+    tensor.clear_external_data();
+    tensor.clear_data_location();
+    return {whole.owner, whole.view.substr(offset, length)};
+  }
+
+  fs::path folder_;
+  fs::path model_;
+  std::string origin_;
+  std::map<std::string, SharedBytes> files_;
+};
+
+Draft parse_text(std::string_view text, const std::string& origin) {
+  const auto error = [&](const std::string& what) {
+    return InputError({.rule = "MOD002",
+                       .where = origin,
+                       .what = what,
+                       .fix = "write UTF-8 text such as: <ir_version: 10, opset_import: [\"\" : 21]> "
+                              "name (float[N] x) => (float[N] y) { y = Neg (x) }"});
+  };
+  if (text.starts_with("version https://git-lfs")) throw not_a_model(origin, text);
+  if (text.find('\0') != std::string_view::npos)
+    throw error("this is not UTF-8 text: it is binary, or UTF-16");
+  const std::string source(without_bom(text));
+  if (trim(source).empty()) throw error("the text is empty");
+
+  Draft draft{.origin = origin};
+  onnx::OnnxParser parser(source.c_str());
+  try {
+    const auto status = parser.Parse(draft.proto);
+    if (!status.IsOK()) throw error("this is not valid ONNX text: " + trim(status.ErrorMessage()));
+  } catch (const std::logic_error&) {
+    // The parser lets the exceptions of std::stof and its kin through.
+    throw error(sformat("the number before {} does not fit its type", parser.GetCurrentPos()));
+  }
+  if (draft.proto.opset_import().empty()) throw error("the text has no header with an opset_import");
+  return draft;
+}
+
+}  // namespace
+
+Model load_model(const fs::path& path) {
+  const std::string origin = display_path(path);
+  const SharedBytes file = map_file(path);
+  Draft draft{.origin = origin};
+  if (path.extension() == ".onnxtxt") {
+    draft = parse_text(file.view, origin);
+  } else if (!read_wire_format(file, draft) || !draft.proto.has_graph() ||
+             draft.proto.opset_import().empty()) {
+    throw not_a_model(origin, file.view);
+  }
+  ExternalData(path, origin).resolve(draft);
+  return finish(std::move(draft));
+}
+
+Model parse_model(std::string_view text, const std::string& origin) {
+  return finish(parse_text(text, origin));
+}
+
+}  // namespace opsmith::graph

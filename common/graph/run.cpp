@@ -1,0 +1,74 @@
+#include "graph/run.h"
+
+#include <onnx/defs/schema.h>
+
+#include <unordered_set>
+
+#include "graph/analysis.h"
+
+namespace opsmith::graph {
+namespace {
+
+/// The newest that ONNX Runtime 1.24 loads. The onnx package stamps newer ones on whatever it makes.
+constexpr int kRuntimeOpset = 25;
+constexpr int kRuntimeIrVersion = 13;
+
+/// Lowers the stamps where that changes no operator's definition.
+void lower_versions(Draft& draft) {
+  draft.proto.set_ir_version(std::min<std::int64_t>(draft.proto.ir_version(), kRuntimeIrVersion));
+  const int opset = opset_of(draft.proto, "");
+  if (opset <= kRuntimeOpset || !draft.proto.functions().empty()) return;
+  bool unchanged = true;
+  for (const auto& outer : draft.graph().node()) {
+    visit_nodes(outer, [&](const onnx::NodeProto& node) {
+      const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(node.op_type(), opset, node.domain());
+      if (schema != nullptr && schema->SinceVersion() > kRuntimeOpset) unchanged = false;
+    });
+  }
+  for (auto& import : *draft.proto.mutable_opset_import()) {
+    if (unchanged && import.domain().empty()) import.set_version(kRuntimeOpset);
+  }
+}
+
+}  // namespace
+
+ort::Session open_draft(Draft draft, const ort::Options& options) {
+  lower_versions(draft);
+  make_node_names_unique(draft.graph());
+  const std::string origin = draft.origin;
+  if (fits_one_file(draft))
+    return ort::Session::from_bytes(serialize_draft(std::move(draft)), origin, options);
+  const TempFolder folder;
+  save_binary(std::move(draft), folder / "model.onnx");
+  return ort::Session::from_file(folder / "model.onnx", options);
+}
+
+ort::Session open_session(const Model& model, const ort::Options& options,
+                          const std::vector<std::string>& taps) {
+  Draft draft = model.data().draft;
+  std::unordered_set<std::string> outputs(model.outputs().begin(), model.outputs().end());
+  for (const std::string& tap : taps) {
+    if (outputs.insert(tap).second) draft.graph().add_output()->set_name(tap);
+  }
+  return open_draft(std::move(draft), options);
+}
+
+TensorMap run(const Model& model, const TensorMap& inputs, const ort::Options& options,
+              const std::vector<std::string>& taps) {
+  TensorMap known;
+  std::vector<std::string> computed;
+  for (const std::string& tap : taps) {
+    if (std::optional<Tensor> value = model.data().analysis().value(tap)) {
+      known[tap] = std::move(*value);
+    } else if (!model.producer(tap) && inputs.contains(tap)) {
+      known[tap] = inputs.at(tap);
+    } else {
+      computed.push_back(tap);
+    }
+  }
+  TensorMap results = open_session(model, options, computed).run(inputs);
+  results.merge(known);
+  return results;
+}
+
+}  // namespace opsmith::graph
