@@ -104,6 +104,21 @@ const std::vector<Channel>& channels_of(const Overlay& overlay, Route route) {
   return *by_route.at(static_cast<std::size_t>(route));
 }
 
+Level source_level(Route route) {
+  constexpr std::array kLevels{Level::L3, Level::L2, Level::L1, Level::L2};
+  return kLevels.at(static_cast<std::size_t>(route));
+}
+
+Level target_level(Route route) {
+  constexpr std::array kLevels{Level::L2, Level::L1, Level::L2, Level::L3};
+  return kLevels.at(static_cast<std::size_t>(route));
+}
+
+std::string_view name_of(Level level) {
+  constexpr std::array kNames{"L1", "L2", "L3"};
+  return kNames.at(static_cast<std::size_t>(level));
+}
+
 std::string_view name_of(Route route) {
   constexpr std::array kNames{"L3->L2", "L2->L1", "L1->L2", "L2->L3"};
   return kNames.at(static_cast<std::size_t>(route));

@@ -42,6 +42,12 @@ struct Overlay {
 
 [[nodiscard]] const std::vector<Channel>& channels_of(const Overlay& overlay, Route route);
 
+[[nodiscard]] Level source_level(Route route);
+[[nodiscard]] Level target_level(Route route);
+
+/// "L2"
+[[nodiscard]] std::string_view name_of(Level level);
+
 /// "L3->L2"
 [[nodiscard]] std::string_view name_of(Route route);
 

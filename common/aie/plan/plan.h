@@ -26,6 +26,8 @@ struct Buffer {
   /// The byte address of each slot; two make a ping-pong pair. L2 addresses run on through the memory tiles.
   /// Empty in L3.
   std::vector<std::int64_t> slots;
+  /// Whether the tiler left an L1 buffer's place to the compiler. If none was found, it has no slots.
+  bool placed_automatically = false;
   /// How often an L2 buffer is filled and drained in a phase.
   std::int64_t iterations = 1;
   /// For L3, an index into Plan::operands. Scratch has none.
@@ -77,7 +79,9 @@ struct KernelCall {
   std::vector<BufferId> arguments;
   std::vector<std::uint32_t> params;
   std::int64_t calls = 0;
+  /// Where the tiler set the arguments, and the params.
   std::string origin;
+  std::string params_origin;
 };
 
 struct Phase {

@@ -71,7 +71,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Route, {{Route::L3ToL2, "L3-L2"},
                                      {Route::L2ToL3, "L2-L3"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layout, axes, vector_axis, vector_size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Edge, steps, limit)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelCall, file, function, arguments, params, calls, origin)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelCall, file, function, arguments, params, calls, origin,
+                                   params_origin)
 
 // Legs are most of a plan, so they and their patterns are arrays.
 // A pattern is [buffer, offset, [size, stride, size, stride, ..]], then its edges if it has any.
@@ -123,6 +124,7 @@ void from_json(const json& value, Transfer& transfer) {
 void to_json(json& value, const Buffer& buffer) {
   value = {{"name", buffer.name},   {"level", buffer.level},           {"type", type_json(buffer.type)},
            {"slots", buffer.slots}, {"iterations", buffer.iterations}, {"origin", buffer.origin}};
+  if (buffer.placed_automatically) value["automatic"] = true;
   put_optional(value, "operand", buffer.operand);
 }
 
@@ -133,6 +135,7 @@ void from_json(const json& value, Buffer& buffer) {
   value.at("slots").get_to(buffer.slots);
   value.at("iterations").get_to(buffer.iterations);
   value.at("origin").get_to(buffer.origin);
+  buffer.placed_automatically = value.contains("automatic");
   get_optional(value, "operand", buffer.operand);
 }
 

@@ -17,7 +17,5 @@ void to_json(nlohmann::json& json, const Device& device);
 void from_json(const nlohmann::json& json, Device& device);
 void to_json(nlohmann::json& json, const Instance& instance);
 void from_json(const nlohmann::json& json, Instance& instance);
-void to_json(nlohmann::json& json, const Operand& operand);
-void from_json(const nlohmann::json& json, Operand& operand);
 
 }  // namespace opsmith::aie
