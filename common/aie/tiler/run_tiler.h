@@ -20,7 +20,7 @@ struct TilerJob {
   fs::path tiler;
   Device device;
   std::vector<Instance> instances;
-  /// For each instance.
+  /// For each instance. Once one has run out of time, the rest share as much again.
   Seconds time_limit{10};
   /// Without one, lines are shown as they are.
   LineMap line_map;
@@ -35,8 +35,8 @@ struct TilerResult {
   std::string log;
 };
 
-/// One result per instance. One Python process serves them all, each with a fresh copy of the tiler's module.
-/// A tiler that ends that process, or runs out of time, fails that instance alone.
+/// One result per instance. One Python process starts, and forks for each of them, so that nothing a tiler
+/// does for one instance reaches another. Throws InputError IO001 if the tiler cannot be read.
 [[nodiscard]] std::vector<TilerResult> run_tiler(const TilerJob& job);
 
 }  // namespace opsmith::aie

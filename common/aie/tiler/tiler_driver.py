@@ -1,0 +1,174 @@
+"""Runs a tiler for run_tiler.cpp. Arguments: the tiler, a work folder, the number of instances, a time limit.
+
+Instance N starts from N.start, and leaves N.log and either N.plan or N.failure. Each runs in a fork of this
+process, which costs a millisecond or two and keeps its state, its crash or its endless loop to itself.
+"""
+
+import contextlib
+import faulthandler
+import functools
+import json
+import math
+import os
+import re
+import resource
+import signal
+import sys
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import NoReturn
+
+sys.path.insert(0, str(Path(__file__).parent))
+import tensor_expr
+
+MOST_MEMORY_BYTES = 4 << 30
+MOST_FILE_BYTES = 256 << 20
+SIGNATURE = "def getTiling(opInterface: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig) -> None"
+
+real_exit = os._exit
+
+
+class Run:
+    """One instance: its tiler and its files."""
+
+    def __init__(self, tiler: str, folder: str, index: int) -> None:
+        self.tiler = tiler
+        self.stem = f"{folder}/{index}"
+
+    def file(self, kind: str) -> Path:
+        return Path(f"{self.stem}.{kind}")
+
+    def fail(self, rule: str, what: str, fix: str, line: int | None) -> None:
+        where = f"{self.tiler}:{line}" if line else self.tiler
+        failure = {"rule": rule, "severity": "error", "where": where, "what": what, "fix": fix}
+        # An exception's text may hold lone surrogates, which JSON readers refuse.
+        self.file("failure").write_text(json.dumps(failure, ensure_ascii=False), "utf-8", "replace")
+
+    def fail_with(self, error: BaseException) -> None:
+        line = error.lineno if isinstance(error, SyntaxError) else None
+        entry = error.__traceback__
+        while entry:
+            if entry.tb_frame.f_code.co_filename == self.tiler:
+                line = entry.tb_lineno
+            entry = entry.tb_next
+
+        text = error.msg if isinstance(error, SyntaxError) else str(error)
+        raised = f"the tiler raised {type(error).__name__}" + (f": {text}" if text else "")
+        if isinstance(error, tensor_expr.RuleError):
+            rule, what, fix = error.args
+            self.fail(rule, what, fix, line)
+        elif isinstance(error, SystemExit):
+            self.fail("TIL003", f"the tiler called exit({text})", "return from getTiling instead", line)
+        elif isinstance(error, ImportError):
+            self.fail("TIL001", raised, "keep a tiler to one file that imports only standard modules", line)
+        else:
+            self.fail("TIL001", raised, "correct this line, or use shapes that the tiler supports", line)
+
+    def last_line(self) -> int | None:
+        """Where the tiler was when its process ended, from the stack that faulthandler wrote."""
+        stack = self.file("stack").read_text() if self.file("stack").exists() else ""
+        name = self.tiler.encode("ascii", "backslashreplace").decode()
+        found = re.search(f'File "{re.escape(name)}", line ([0-9]+)', stack)
+        return int(found[1]) if found else None
+
+
+@functools.cache
+def compiled(tiler: str) -> CodeType:
+    return compile(Path(tiler).read_bytes(), tiler, "exec")
+
+
+def make_plan(run: Run) -> None:
+    module = ModuleType("tiler")
+    module.__file__ = run.tiler
+    sys.modules[module.__name__] = module
+    exec(compiled(run.tiler), module.__dict__)
+
+    get_tiling = getattr(module, "getTiling", None)
+    if get_tiling is None:
+        run.fail("TIL004", "the tiler defines no getTiling", f"write `{SIGNATURE}`", None)
+        return
+    code = getattr(get_tiling, "__code__", None)
+    line = code.co_firstlineno if code else None
+    if "AieConfig" not in str(getattr(get_tiling, "__annotations__", {}).get("tiling")):
+        what = "getTiling has no parameter `tiling: AieConfig`, so the vendor would use its legacy API"
+        run.fail("TIL004", what, f"write `{SIGNATURE}`", line)
+        return
+
+    operator, tiling = tensor_expr._start_plan(run.file("start").read_text("utf-8"))
+    get_tiling(operator, tiling)
+    run.file("plan").write_text(tensor_expr._finish_plan(tiling), "utf-8")
+
+
+def work(run: Run, seconds: float) -> NoReturn:
+    """The forked process."""
+    log = os.open(run.file("log"), os.O_WRONLY | os.O_CREAT)
+    os.dup2(log, sys.stdout.fileno())
+    os.dup2(log, sys.stderr.fileno())
+    stack = os.open(run.file("stack"), os.O_WRONLY | os.O_CREAT)
+    faulthandler.enable(stack)
+    faulthandler.register(signal.SIGALRM, stack, chain=True)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    for kind, most in ((resource.RLIMIT_DATA, MOST_MEMORY_BYTES), (resource.RLIMIT_FSIZE, MOST_FILE_BYTES)):
+        # It fails where the user's own limit is lower already.
+        with contextlib.suppress(ValueError):
+            resource.setrlimit(kind, (most, most))
+
+    def exit_with_stack(status: int) -> NoReturn:
+        faulthandler.dump_traceback(stack)
+        real_exit(status)
+
+    os._exit = exit_with_stack
+    try:
+        make_plan(run)
+    except BaseException as error:
+        run.fail_with(error)
+    finally:
+        real_exit(0)
+
+
+def wait_for(worker: int, seconds: float) -> int:
+    """The worker's exit code, or minus its signal. One that ignores its alarm is killed."""
+    if signal.sigtimedwait([signal.SIGCHLD], seconds + 0.5) is None:
+        os.kill(worker, signal.SIGKILL)
+        os.waitpid(worker, 0)
+        signal.sigtimedwait([signal.SIGCHLD], 0)
+        return -signal.SIGALRM
+    return os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
+
+
+def supervise(run: Run, seconds: float) -> bool:
+    """Runs one instance. Returns whether it ended in time."""
+    worker = os.fork()
+    if worker == 0:
+        work(run, seconds)
+    code = wait_for(worker, seconds)
+    if code == 0 and (run.file("plan").exists() or run.file("failure").exists()):
+        return True
+
+    run.file("plan").unlink(missing_ok=True)
+    if code == -signal.SIGALRM:
+        what = f"the tiler was still running after {seconds:.3g} s"
+        run.fail("TIL002", what, "end the loop around this line, or raise the time limit", run.last_line())
+        return False
+    end = f"exited with status {code}" if code >= 0 else f"was killed: {signal.strsignal(-code)}"
+    run.fail("TIL003", f"the tiler's process {end}", "let getTiling return, or raise", run.last_line())
+    return True
+
+
+def main() -> None:
+    tiler, folder, count, limit = sys.argv[1], sys.argv[2], int(sys.argv[3]), float(sys.argv[4])
+    # Compiled once for all workers. If that fails, each of them reports it.
+    with contextlib.suppress(Exception):
+        compiled(tiler)
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
+
+    shared_limit = math.inf
+    for index in range(count):
+        in_time = supervise(Run(tiler, folder, index), min(limit, shared_limit))
+        if not in_time and shared_limit == math.inf:
+            # A tiler that hangs once tends to hang again, so the remaining instances share one more limit.
+            shared_limit = max(limit / max(count - index - 1, 1), 0.25)
+
+
+if __name__ == "__main__":
+    main()
