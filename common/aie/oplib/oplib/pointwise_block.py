@@ -1,0 +1,102 @@
+"""How one block of pointwise work lies in L2 and L1.
+
+A block is what the 16 cores do in one call: each has a tile of rows and columns, and they divide either the
+block's rows or its columns. A core has two inputs and one output, here called ports. Each port's L2 buffer has
+one record per core, which holds that core's tile of each of the port's tensors. A tensor that is broadcast
+along the rows has one row there, and one that is broadcast along the columns has one word per row. If all
+cores need the same record, it is stored once.
+"""
+
+from oplib.broadcast import WORD, Axis
+from oplib.strided import round_up
+
+CORES = 16
+CORES_PER_BROADCAST = 4
+LANES = 32
+L1_ELEMENTS = 40 * 1024 // 2
+
+
+class Cut:
+    """A stretch of an axis: `blocks` times `span` indices from `start`, in tiles of `tile` indices.
+
+    When the span is no multiple of the tile, the last tile is ragged: its end is padding, in L2 only.
+    """
+
+    def __init__(self, start: int, blocks: int, span: int, tile: int) -> None:
+        self.start = start
+        self.blocks = blocks
+        self.span = span
+        self.tile = tile
+
+
+class Split:
+    """The axes that are a block's rows and columns, which of them the cores divide, and the ports that follow.
+
+    Tensors are numbered as in the axes' strides, the output last. `widths` has the elements per value of each:
+    1 for bfloat16, and 2 for fp32, which travels as pairs of bfloat16 so that both kinds can share a buffer.
+    """
+
+    def __init__(self, rows: Axis, columns: Axis, by_rows: bool, widths: list[int]) -> None:
+        self.rows = rows
+        self.columns = columns
+        self.by_rows = by_rows
+        self.widths = widths
+        self.divided = rows if by_rows else columns
+
+        # Tensors that are the same for all cores go together, to be read once instead of 16 times.
+        inputs = sorted(range(len(widths) - 1), key=lambda tensor: not self.divided.strides[tensor])
+        common = sum(not self.divided.strides[tensor] for tensor in inputs)
+        first = 1 if len(inputs) <= 2 or (len(inputs) == 3 and common >= 2) else 2
+        ports = [inputs[:first], inputs[first:], [len(inputs)]]
+        # Vectors must be aligned, so single words come last in a record.
+        self.ports = [sorted(port, key=lambda tensor: not columns.strides[tensor]) for port in ports if port]
+        self.is_common = [not any(self.divided.strides[tensor] for tensor in port) for port in self.ports]
+
+    def allows_ragged(self, rows: int) -> bool:
+        """Whether the tiles follow each other in L2 as in DDR, so that a transfer can stop anywhere."""
+        alone = all(len(port) == 1 or common for port, common in zip(self.ports, self.is_common, strict=True))
+        return alone and (self.by_rows or rows == 1)
+
+
+class Block:
+    """The records of a split, for tiles of `rows` by `columns` values. All sizes count bfloat16 elements."""
+
+    def __init__(self, split: Split, rows: int, columns: int) -> None:
+        self.split = split
+        self.rows = rows
+        self.columns = columns
+        # Per tensor: its port, where its tile starts in the record, and the distance between its rows.
+        self.port_of: dict[int, int] = {}
+        self.offset: dict[int, int] = {}
+        self.pitch: dict[int, int] = {}
+        self.records: list[int] = []
+        for port, tensors in enumerate(split.ports):
+            end = 0
+            for tensor in tensors:
+                has_columns = split.columns.strides[tensor]
+                pitch = round_up(columns, LANES) * split.widths[tensor] if has_columns else WORD
+                self.port_of[tensor], self.offset[tensor], self.pitch[tensor] = port, end, pitch
+                end += pitch * (rows if split.rows.strides[tensor] else 1)
+            self.records.append(round_up(end, LANES if split.columns.strides[tensors[0]] else WORD))
+
+    def l1_elements(self) -> int:
+        """For two slots of every port. A core gets the records of all cores on its broadcast."""
+        copies = [1 if common else CORES_PER_BROADCAST for common in self.split.is_common[:-1]] + [1]
+        return 2 * sum(
+            round_up(size * count, LANES) for size, count in zip(self.records, copies, strict=True)
+        )
+
+    def steps(self, tensor: int, span: int) -> list[tuple[int, int, int]]:
+        """How the tensor's part of a block moves: (size, stride in DDR, stride in L2), outermost first."""
+        split, port, width = self.split, self.port_of[tensor], self.split.widths[tensor]
+        tile = self.rows if split.by_rows else self.columns
+        row_stride, divided_stride = split.rows.strides[tensor] * width, split.divided.strides[tensor] * width
+
+        run = (self.columns * width if split.columns.strides[tensor] else WORD, 1, 1)
+        rows = (self.rows if row_stride else 1, row_stride, self.pitch[tensor])
+        if split.is_common[port]:
+            return [rows, run]
+        if span % tile:
+            return [(span, row_stride, self.pitch[tensor]), run] if split.by_rows else [(span * width, 1, 1)]
+        cores = (span // tile, tile * divided_stride, self.records[port])
+        return [rows, cores, run] if divided_stride and not split.by_rows else [cores, rows, run]

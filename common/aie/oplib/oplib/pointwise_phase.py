@@ -1,0 +1,158 @@
+"""Sets the buffers, transfers and parameters of the phase that runs one sweep."""
+
+import math
+
+import tensor_expr
+
+from oplib.broadcast import WORD
+from oplib.pointwise_block import CORES, LANES, Block
+from oplib.pointwise_sweeps import Sweep
+from oplib.strided import fits_ddr_descriptor, round_up, strided_view
+
+MOST_OPERANDS = 4
+BF16 = tensor_expr.OperandType.BFloat16
+BF16_BYTES = 2
+
+# Memory tiles that the ports' channels reach on every overlay.
+COLUMN_TILE = 0
+ROW_TILE = 3
+OUTPUT_TILE = 1
+
+# One channel carries most of the DDR's bandwidth, so a second pays only for a tensor above this share.
+ONE_CHANNEL_SHARE = 0.75
+
+
+def l2_buffers(sweep: Sweep) -> list[tensor_expr.TensorVar]:
+    """One per port."""
+    block = sweep.block
+    sizes = [
+        size * (1 if common else CORES)
+        for size, common in zip(block.records, block.split.is_common, strict=True)
+    ]
+
+    def slots(tile: int, size: int) -> list[tensor_expr.Location]:
+        return [tensor_expr.Location(tile, 0, slot * round_up(size, LANES) * BF16_BYTES) for slot in range(2)]
+
+    column_l2 = tensor_expr.TensorVar.make(slots(COLUMN_TILE, sizes[0]), [sizes[0]], BF16)
+    row_l2 = tensor_expr.TensorVar.make(slots(ROW_TILE, sizes[1]), [sizes[1]], BF16)
+    output_l2 = tensor_expr.TensorVar.make(slots(OUTPUT_TILE, sizes[-1]), [sizes[-1]], BF16)
+    buffers = [column_l2, row_l2, output_l2] if len(sizes) == 3 else [column_l2, output_l2]
+    for buffer in buffers:
+        buffer.setTemporalIterations(sweep.blocks)
+    return buffers
+
+
+def l1_buffers(block: Block, cores_per_channel: int) -> list[tensor_expr.TensorVar]:
+    """One per port, packed from address 0."""
+    copies = [1 if common else cores_per_channel for common in block.split.is_common[:-1]] + [1]
+    shapes = [[count, size] for count, size in zip(copies, block.records, strict=True)]
+    slot_bytes = [round_up(math.prod(shape), LANES) * BF16_BYTES for shape in shapes]
+
+    def slots(port: int) -> list[tensor_expr.Location]:
+        return [
+            tensor_expr.Location(2 * sum(slot_bytes[:port]) + slot * slot_bytes[port]) for slot in range(2)
+        ]
+
+    column_l1 = tensor_expr.TensorVar.make(slots(0), shapes[0], BF16)
+    row_l1 = tensor_expr.TensorVar.make(slots(1), shapes[1], BF16)
+    output_l1 = tensor_expr.TensorVar.make(slots(len(shapes) - 1), shapes[-1], BF16)
+    return [column_l1, row_l1, output_l1] if len(shapes) == 3 else [column_l1, output_l1]
+
+
+def ddr_and_l2_views(
+    sweep: Sweep, tensor: int, ddr: tensor_expr.TensorExpr, l2: tensor_expr.TensorVar, channels: int
+) -> list[tuple[tensor_expr.TensorExpr, tensor_expr.TensorExpr]]:
+    """Both sides of the tensor's transfer, for each of up to `channels` channels that share every block."""
+    *outer, run = sweep.steps[tensor]
+    (size, ddr_stride, l2_stride), *inner = [*(step for step in outer if step[0] > 1), run]
+    share = round_up(math.ceil(size / channels), 1 if inner else WORD)
+    views = []
+    for start in range(0, size, share):
+        steps = [(min(share, size - start), ddr_stride, l2_stride), *inner]
+        ddr_dims = sweep.ddr_dims(tensor, sweep.loops, steps)
+        if channels > 1 and not fits_ddr_descriptor(ddr_dims, WORD):
+            return ddr_and_l2_views(sweep, tensor, ddr, l2, 1)
+        ddr_offset = sweep.offsets[tensor] * sweep.block.split.widths[tensor] + start * ddr_stride
+        l2_offset = sweep.block.offset[tensor] + start * l2_stride
+        l2_dims = [(count, stride) for count, _, stride in steps]
+        views.append((strided_view(ddr, ddr_offset, ddr_dims), strided_view(l2, l2_offset, l2_dims)))
+    return views
+
+
+def set_ddr_transfers(
+    phase: tensor_expr.StampPhaseUnit,
+    sweep: Sweep,
+    tensors: list[tensor_expr.TensorExpr],
+    l2: list[tensor_expr.TensorVar],
+) -> None:
+    fills = [
+        [
+            channel
+            for channel in phase.get_l3_to_l2_channels()
+            if abs(channel.mem_tile_port.tile_col - tile) <= 1
+        ]
+        for tile in (COLUMN_TILE, ROW_TILE)
+    ]
+    for tensor, ddr in enumerate(tensors[:-1]):
+        port = sweep.block.port_of[tensor]
+        [(source, target)] = ddr_and_l2_views(sweep, tensor, ddr, l2[port], 1)
+        phase.set_l3_to_l2_transfer(fills[port].pop(0), source, target)
+
+    traffic = [math.prod(size for size, _, _ in steps) for steps in sweep.steps]
+    channels = 2 if traffic[-1] > ONE_CHANNEL_SHARE * sum(traffic) else 1
+    drains = ddr_and_l2_views(sweep, len(tensors) - 1, tensors[-1], l2[-1], channels)
+    for channel, (target, source) in zip(phase.get_l2_to_l3_channels(), drains, strict=False):
+        phase.set_l2_to_l3_transfer(channel, source, target)
+
+
+def set_core_transfers(
+    phase: tensor_expr.StampPhaseUnit,
+    block: Block,
+    l2: list[tensor_expr.TensorVar],
+    l1: list[tensor_expr.TensorVar],
+) -> None:
+    def records_of(channel: tensor_expr.L2_L1_Channel) -> list[int]:
+        return [core.tile_col * phase.aie_core_rows + core.tile_row for core in channel.core_tile_ports]
+
+    for port, broadcast in enumerate(
+        [tensor_expr.broadcast_on.COLUMNS, tensor_expr.broadcast_on.ROWS][: len(l1) - 1]
+    ):
+        size = block.records[port]
+        for channel in phase.get_l2_to_l1_channels(broadcast=broadcast):
+            source: tensor_expr.TensorExpr = l2[port]
+            if not block.split.is_common[port]:
+                records = records_of(channel)
+                dims = [(len(records), (records[1] - records[0]) * size), (size, 1)]
+                source = strided_view(source, records[0] * size, dims)
+            phase.set_l2_to_l1_transfer(channel, source, l1[port])
+
+    results = l2[-1].SpatialDistribute(dimension=0, tileCount=CORES)
+    for channel in phase.get_l1_to_l2_channels():
+        phase.set_l1_to_l2_transfer(channel, l1[-1], [results[record] for record in records_of(channel)])
+
+
+def kernel_params(block: Block, cores_per_channel: int) -> list[int]:
+    """As pointwise.h reads them."""
+    split = block.split
+    params = [block.rows, round_up(block.columns, LANES) // LANES, cores_per_channel]
+    operands = len(split.widths) - 1
+    for tensor in range(operands):
+        port = block.port_of[tensor]
+        core_step = 0 if split.is_common[port] else block.records[port]
+        row_step = block.pitch[tensor] if split.rows.strides[tensor] else 0
+        params += [port, block.offset[tensor], core_step, row_step, split.columns.strides[tensor]]
+    return params + [0, 0, 0, 0, 0] * (MOST_OPERANDS - operands)
+
+
+def set_up_phase(
+    phase: tensor_expr.StampPhaseUnit, sweep: Sweep, tensors: list[tensor_expr.TensorExpr]
+) -> None:
+    """All but the kernel's name and file. `tensors` are one-dimensional: the operands, then the result."""
+    cores_per_channel = len(phase.get_l1_to_l2_channels()[0].core_tile_ports)
+    l2 = l2_buffers(sweep)
+    l1 = l1_buffers(sweep.block, cores_per_channel)
+    set_ddr_transfers(phase, sweep, tensors, l2)
+    set_core_transfers(phase, sweep.block, l2, l1)
+    phase.set_kernel_arguments(l1)
+    phase.set_kernel_params(kernel_params(sweep.block, cores_per_channel))
+    phase.set_kernel_nb_calls(sweep.blocks)

@@ -1,0 +1,64 @@
+"""Views given by sizes and strides, and whether a DDR channel can follow one."""
+
+import tensor_expr
+
+# (size, stride) pairs in elements, outermost first. The innermost has stride 1.
+Dims = list[tuple[int, int]]
+
+DDR_DIMENSIONS = 3
+DDR_WRAP = 1023
+DDR_STRIDE_WORDS = 1 << 20
+DDR_ITERATIONS = 64
+
+
+def ceil_div(value: int, step: int) -> int:
+    return -(-value // step)
+
+
+def round_up(value: int, step: int) -> int:
+    return ceil_div(value, step) * step
+
+
+def strided_view(flat: tensor_expr.TensorExpr, offset: int, dims: Dims) -> tensor_expr.TensorExpr:
+    """The view of a one-dimensional `flat` that starts at `offset`. Requires an innermost size above 1."""
+    length = 1 + sum((size - 1) * stride for size, stride in dims)
+    view = flat.Slice(0, offset, length)
+    # Each step adds an outermost dimension, and takes what that spans off the innermost.
+    for innermost, (size, stride) in enumerate(dim for dim in reversed(dims[:-1]) if dim[0] > 1):
+        length -= (size - 1) * stride
+        view = view.Tile(innermost, stride, length, size) if stride else view.Repeat(size)
+    return view
+
+
+def merge_dims(dims: Dims) -> Dims:
+    """The same order of elements in the fewest dimensions."""
+    merged: Dims = []
+    for size, stride in dims:
+        if merged and merged[-1][1] == size * stride:
+            merged[-1] = (merged[-1][0] * size, stride)
+        elif size > 1:
+            merged.append((size, stride))
+    return merged
+
+
+def fits_ddr_descriptor(dims: Dims, word_elements: int) -> bool:
+    """Whether one buffer descriptor can move `dims`, so that rule AIE022 is silent."""
+    *outer, (run, _) = merge_dims(dims)
+    left = [(size, stride // word_elements) for size, stride in outer]
+    if run > word_elements:
+        left.append((run // word_elements, 1))
+    if left and left[0][1] == 0:
+        del left[0]  # The channel just runs the descriptor again.
+
+    for level in range(DDR_DIMENSIONS):
+        if not left:
+            return True
+        size, stride = left.pop()
+        if stride > DDR_STRIDE_WORDS:
+            return False
+        if size > DDR_WRAP and left and level + 1 < DDR_DIMENSIONS:
+            factor = next(factor for factor in range(DDR_WRAP, 0, -1) if size % factor == 0)
+            if factor == 1:
+                return False
+            left.append((size // factor, stride * factor))
+    return not left or (len(left) == 1 and left[0][0] <= DDR_ITERATIONS and left[0][1] <= DDR_STRIDE_WORDS)
