@@ -1,0 +1,150 @@
+#include "reference/cases.h"
+
+#include <algorithm>
+#include <catch2/catch_test_macros.hpp>
+#include <set>
+
+#include "base/npy.h"
+#include "graph/testing.h"
+#include "reference/model_inputs.h"
+#include "reference/oracle.h"
+
+namespace opsmith::reference {
+namespace {
+
+using graph::model_of;
+
+graph::Model binary_spec(const std::string& body) {
+  return model_of("g (float[N] a, float[N] b) => (float[N] y) <float one = {1}, float big = {30}> {" + body +
+                  "}");
+}
+
+/// Checks that every case binds and that the ordinary ones, the large one aside, have finite goldens.
+std::vector<Case> checked_cases(const graph::Model& spec, bool rank_free) {
+  const Oracle oracle(spec, DType::BFloat16);
+  std::vector<Case> cases = default_cases(spec, rank_free);
+  std::set<std::string> names;
+  for (const Case& next : cases) {
+    CAPTURE(next.name);
+    CHECK(names.insert(next.name).second);
+    const Shape shape = graph::output_types(graph::bind_spec(spec, next.shapes, rank_free)).at(0).shape;
+    if (element_count(shape) > 20000) continue;
+    const Tensor golden = oracle.golden(make_inputs(spec, next, DType::BFloat16)).at(0);
+    CHECK(golden.type.shape == shape);
+    if (is_ordinary(next))
+      CHECK(std::ranges::all_of(to_doubles(golden), [](double value) { return std::isfinite(value); }));
+  }
+  CHECK(cases.size() >= 30);
+  CHECK(is_ordinary(cases.front()));
+  return cases;
+}
+
+}  // namespace
+
+TEST_CASE("values are spelled and read back, and nonsense is refused") {
+  for (const char* text :
+       {"normal 0 1", "uniform -0.5 4", "signed 0.25 4", "choice 1 -inf nan", "boundary", "zeros"}) {
+    CHECK(to_text(parse_values(text).value()) == text);
+  }
+  for (const char* text :
+       {"", "normal", "normal 0 -1", "uniform 2 1", "uniform 0 x", "zeros 1", "gauss 0 1"}) {
+    CHECK_FALSE(parse_values(text));
+  }
+}
+
+TEST_CASE("draws depend on the seed and the input's position alone, and follow their distribution") {
+  const TensorType type{DType::Float32, {10000}};
+  CHECK(draw(type, {}, "a") == draw(type, {}, "a"));
+  CHECK(draw(type, {}, "a") != draw(type, {}, "b"));
+  CHECK(draw(type, {}, "a", 0) != draw(type, {}, "a", 1));
+  const auto within_one =
+      std::ranges::count_if(to_doubles(draw(type, {}, "a")), [](double x) { return std::abs(x) < 1; });
+  CHECK((within_one > 6700 && within_one < 6950));
+  const std::vector<double> dice =
+      to_doubles(draw({DType::Int64, {100}}, {Values::Kind::Uniform, {-1, 1}}, "a"));
+  CHECK(std::set(dice.begin(), dice.end()) == std::set<double>{-1, 0, 1});
+}
+
+TEST_CASE("two inputs' boundary values meet in every pairing") {
+  const TensorType type{DType::Float32, {1024}};
+  const Tensor first = draw(type, {Values::Kind::Boundary, {}}, "b", 0);
+  const Tensor second = draw(type, {Values::Kind::Boundary, {}}, "b", 1);
+  std::set<std::uint32_t> values;
+  std::set<std::pair<std::uint32_t, std::uint32_t>> pairs;
+  for (std::size_t i = 0; i < 1024; ++i) {
+    values.insert(first.as<std::uint32_t>()[i]);
+    pairs.emplace(first.as<std::uint32_t>()[i], second.as<std::uint32_t>()[i]);
+  }
+  CHECK(pairs.size() == values.size() * values.size());
+  for (const std::uint32_t bits : {0U, 0x80000000U, 0x7F800000U, 0xFF800000U, 0x7FC00000U})
+    CHECK(values.contains(bits));
+}
+
+TEST_CASE("a rank-free spec gets every rank, broadcasts of each input and one large case") {
+  const std::vector<Case> cases = checked_cases(binary_spec("y = Add (a, b)"), true);
+  const auto count = [&](auto predicate) { return std::ranges::count_if(cases, predicate); };
+  for (std::size_t rank = 0; rank <= 5; ++rank)
+    CHECK(count([&](const Case& c) { return c.shapes[0].size() == rank; }) > 0);
+  CHECK(count([](const Case& c) { return element_count(c.shapes[0]) > 200000; }) == 1);
+  CHECK(count([](const Case& c) { return element_count(c.shapes[0]) < element_count(c.shapes[1]); }) >= 4);
+  CHECK(count([](const Case& c) { return element_count(c.shapes[0]) > element_count(c.shapes[1]); }) >= 4);
+  CHECK(count([](const Case& c) { return c.values[0].kind == Values::Kind::Boundary; }) == 1);
+}
+
+TEST_CASE("ordinary cases stay within the domain, and restrict only the inputs that need it") {
+  for (const char* body :
+       {"y = Pow (a, b)", "p = Mul (a, b) y = Log (p)", "d = Sub (a, b) y = Sqrt (d)",
+        "m = Mul (a, big) e = Exp (m) y = Add (e, b)", "d = Sub (one, a) l = Log (d) y = Div (l, b)"}) {
+    CAPTURE(body);
+    checked_cases(binary_spec(body), true);
+  }
+  const Case division = default_cases(binary_spec("y = Div (a, b)"), true).front();
+  CHECK(to_text(division.values[0]) == "normal 0 1");
+  CHECK(to_text(division.values[1]) == "signed 0.25 4");
+}
+
+TEST_CASE("static and symbolic specs get legal shapes and indices") {
+  checked_cases(model_of("g (float[M,K] a, float[K,8] b) => (float[M,8] y) { y = MatMul (a, b) }"), false);
+  checked_cases(model_of("g (float[5,3] t, int64[4] i) => (float[4,3] y) { y = Gather (t, i) }"), false);
+  checked_cases(model_of("g (int32[6] a, int32[6] b) => (int32[6] y) { y = Div (a, b) }"), false);
+}
+
+TEST_CASE("a model's inputs are generated by their use, whatever their names") {
+  const graph::Model model = model_of(R"(g (int64[1,64] p, int64[1,64] q) => (float[1,64] y)
+      <float[3] table = {1, 2, 3}, float one = {1}> {
+    same = Identity (p)
+    e = Gather (table, same)
+    c = Cast <to = 1> (q)
+    off = Sub (one, c)
+    y = Add (e, off)
+  })");
+  const TensorMap inputs = generate_inputs(model);
+  const std::vector<double> ids = to_doubles(inputs.at("p"));
+  CHECK(std::set(ids.begin(), ids.end()) == std::set<double>{0, 1, 2});
+  CHECK(to_doubles(inputs.at("q")) == std::vector<double>(64, 1));
+}
+
+TEST_CASE("a user's inputs are converted where nothing is lost, and diagnosed otherwise") {
+  const graph::Model model =
+      model_of(R"(g (float[N] "in/x", int8[2] n) => (float[N] y) { y = Neg ("in/x") })");
+  const Tensor x = make_tensor({DType::Float64, {3}}, {1, 2, 3});
+  const Tensor n = make_tensor({DType::Int64, {2}}, {4, 5});
+  const TensorMap expected{{"in/x", cast(x, DType::Float32)}, {"n", cast(n, DType::Int8)}};
+  const TempFolder folder;
+  write_file(folder / "in_x.npy", serialize_npy(x));
+  CHECK(thrown_by([&] { return read_inputs(model, folder.path()); }).rule == "INP001");
+  write_file(folder / "n.npy", serialize_npy(n));
+  CHECK(read_inputs(model, folder.path()) == expected);
+
+  const auto from_npz = [&](const TensorMap& tensors) {
+    write_npz(folder / "inputs.npz", tensors);
+    return read_inputs(model, folder.path());
+  };
+  CHECK(from_npz({{"in/x", x}, {"n", n}}) == expected);
+  CHECK(thrown_by([&] { return from_npz({{"arr_0", x}}); }).rule == "INP001");
+  CHECK(thrown_by([&] { return from_npz({{"in/x", x}, {"n", x}}); }).rule == "INP002");
+  CHECK(thrown_by([&] { return from_npz({{"in/x", x}, {"n", make_tensor(n.type, {4, 500})}}); }).rule ==
+        "INP002");
+}
+
+}  // namespace opsmith::reference

@@ -1,0 +1,36 @@
+#pragma once
+#include <vector>
+
+#include "graph/model.h"
+#include "ort/session.h"
+#include "reference/cases.h"
+
+namespace opsmith::reference {
+
+/// Private to this module. Finds input ranges that keep a spec within its domain by running it on samples,
+/// which works for every operator that ONNX Runtime has.
+class DomainProbe {
+ public:
+  /// `shapes` are those of the samples.
+  DomainProbe(const graph::Model& spec, std::vector<Shape> shapes);
+
+  /// Whether the input is a float whose range is ours to choose.
+  [[nodiscard]] bool is_free(std::size_t input) const { return free_.at(input); }
+
+  /// The number of inner elements that are not finite, close to a pole, or on their way to overflow.
+  [[nodiscard]] std::int64_t faults(const std::vector<Values>& values) const;
+
+  /// Standard normal wherever that gives no fault, and else the least narrow range that gives the fewest.
+  [[nodiscard]] std::vector<Values> ordinary_values() const;
+
+ private:
+  [[nodiscard]] std::int64_t faults_in(const TensorMap& tensors) const;
+
+  graph::Model spec_;
+  std::vector<Shape> shapes_;
+  ort::Session session_;
+  std::vector<Values> initial_;
+  std::vector<bool> free_;
+};
+
+}  // namespace opsmith::reference

@@ -1,0 +1,216 @@
+#include "reference/gate.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+
+#include "base/text.h"
+#include "reference/cases.h"
+
+namespace opsmith::reference {
+namespace {
+
+constexpr double kStrictEps = 1e-7;
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr std::size_t kWorstShown = 5;
+
+bool same_value(double left, double right) {
+  return left == right || (std::isnan(left) && std::isnan(right));
+}
+
+/// `tensor` as `dtype`; `storage` holds the copy if one is needed.
+const Tensor& viewed_as(const Tensor& tensor, DType dtype, Tensor& storage) {
+  return tensor.type.dtype == dtype ? tensor : storage = cast(tensor, dtype);
+}
+
+/// Sums up one comparison, element by element.
+class Tally {
+ public:
+  Tally(const GateOptions& options, const Leeway& leeway, double eps, bool exact)
+      : options_(options),
+        leeway_(leeway),
+        last_binade_(options.device == DType::Float16 ? 0x1p15 : 0x1p127) {
+    verdict_.threshold = options.tolerance.threshold.value_or(threshold_of(options.device));
+    verdict_.eps = eps;
+    verdict_.exact = exact;
+    verdict_.amd.rtol = options.tolerance.rtol.value_or(verdict_.amd.rtol);
+    verdict_.amd.atol = options.tolerance.atol.value_or(verdict_.amd.atol);
+  }
+
+  /// For an element that is not exactly right.
+  void add(std::int64_t index, double actual, double golden) {
+    const double difference = std::abs(actual - golden);
+    const bool mismatch = verdict_.exact || !std::isfinite(difference);
+    const double error = mismatch ? kInfinity : difference / (std::abs(golden) + verdict_.eps);
+    if (error >= 10 * verdict_.threshold && excuse(index, actual, golden)) return;
+
+    const double strict_error = mismatch ? kInfinity : difference / (std::abs(golden) + kStrictEps);
+    if (mismatch) {
+      ++verdict_.mismatches;
+    } else {
+      accumulate(verdict_.standard, error);
+      accumulate(verdict_.strict, strict_error);
+    }
+    AllClose& amd = verdict_.amd;
+    if (mismatch || difference > amd.atol + amd.rtol * std::abs(actual)) ++amd.outside;
+    if (std::isfinite(difference)) amd.largest_difference = std::max(amd.largest_difference, difference);
+    note_if_worst({index, actual, golden, options_.tolerance.strict ? strict_error : error});
+  }
+
+  Verdict finish(std::int64_t elements) {
+    verdict_.elements = elements;
+    const bool sound = verdict_.mismatches == 0 && verdict_.left_out * 100 <= elements;
+    const auto judged = static_cast<double>(std::max<std::int64_t>(1, elements - verdict_.left_out));
+    for (RelativeErrors* errors : {&verdict_.standard, &verdict_.strict}) {
+      errors->mere /= judged;
+      errors->passed = sound && errors->mere < verdict_.threshold && errors->mare < 10 * verdict_.threshold;
+    }
+    verdict_.amd.passed = sound && verdict_.amd.outside == 0;
+    const Tolerance& chosen = options_.tolerance;
+    verdict_.passed = chosen.strict                ? verdict_.strict.passed
+                      : chosen.rtol || chosen.atol ? verdict_.amd.passed
+                                                   : verdict_.standard.passed;
+    if (verdict_.worst.empty() && !sound) verdict_.worst = first_left_out_;
+    return verdict_;
+  }
+
+ private:
+  static void accumulate(RelativeErrors& errors, double error) {
+    errors.mere += error;
+    errors.mare = std::max(errors.mare, error);
+  }
+
+  [[nodiscard]] bool agrees_with_flushed(std::int64_t index, double actual, double golden) const {
+    if (leeway_.flushed.empty() || verdict_.exact) return false;
+    const double flushed = leeway_.flushed[index];
+    const double allowed = 10 * verdict_.threshold * (std::abs(flushed) + verdict_.eps);
+    return !same_value(flushed, golden) &&
+           (same_value(actual, flushed) || std::abs(actual - flushed) < allowed);
+  }
+
+  bool excuse(std::int64_t index, double actual, double golden) {
+    const bool both_at_top = !verdict_.exact && std::signbit(actual) == std::signbit(golden) &&
+                             std::abs(actual) >= last_binade_ && std::abs(golden) >= last_binade_;
+    if ((both_at_top && std::isinf(actual)) || agrees_with_flushed(index, actual, golden)) {
+      ++verdict_.at_range_limit;
+      return true;
+    }
+    // An infinite golden may have only just overflowed, which makes the end of the range a step. Counting it
+    // as one still fails a kernel that turns every infinity into a finite value.
+    if ((both_at_top && std::isinf(golden)) || (!leeway_.unstable.empty() && leeway_.unstable[index])) {
+      ++verdict_.left_out;
+      if (first_left_out_.size() < kWorstShown) first_left_out_.push_back({index, actual, golden, kInfinity});
+      return true;
+    }
+    return false;
+  }
+
+  void note_if_worst(const WrongElement& element) {
+    std::vector<WrongElement>& worst = verdict_.worst;
+    if (worst.size() == kWorstShown && element.error <= worst.back().error) return;
+    worst.insert(std::ranges::upper_bound(worst, element.error, std::greater{}, &WrongElement::error),
+                 element);
+    if (worst.size() > kWorstShown) worst.pop_back();
+  }
+
+  const GateOptions& options_;
+  const Leeway& leeway_;
+  double last_binade_;
+  Verdict verdict_;
+  std::vector<WrongElement> first_left_out_;
+};
+
+Verdict judge_integers(const Tensor& actual, const Tensor& golden, const GateOptions& options,
+                       const Leeway& leeway) {
+  Tally tally(options, leeway, kStrictEps, /*exact=*/true);
+  const std::vector<double> actuals = to_doubles(actual);
+  const std::vector<double> goldens = to_doubles(golden);
+  // Doubles cannot tell all 64-bit integers apart.
+  const bool wide = actual.type.dtype == golden.type.dtype && size_of(golden.type.dtype) == 8;
+  for (std::int64_t i = 0; i < std::ssize(goldens); ++i) {
+    const bool right = wide && options.integer_slack == 0
+                           ? actual.as<std::int64_t>()[i] == golden.as<std::int64_t>()[i]
+                           : std::abs(actuals[i] - goldens[i]) <= options.integer_slack;
+    if (!right) tally.add(i, actuals[i], goldens[i]);
+  }
+  return tally.finish(std::ssize(goldens));
+}
+
+}  // namespace
+
+double threshold_of(DType device) {
+  switch (device) {
+    case DType::Float16:
+      return 0x1p-10;
+    case DType::Float32:
+    case DType::Float64:
+      return 0x1p-13;
+    default:
+      return 0x1p-7;
+  }
+}
+
+double eps_of(const Tensor& golden) {
+  Tensor storage;
+  const auto values = viewed_as(golden, DType::Float32, storage).as<float>();
+  std::vector<float> magnitudes;
+  magnitudes.reserve(values.size());
+  for (const float value : values) {
+    if (std::isfinite(value) && value != 0) magnitudes.push_back(std::abs(value));
+  }
+  if (magnitudes.empty()) return kStrictEps;
+  const auto upper = magnitudes.begin() + std::ssize(magnitudes) / 2;
+  std::nth_element(magnitudes.begin(), upper, magnitudes.end());
+  const double lower = magnitudes.size() % 2 == 0 ? *std::max_element(magnitudes.begin(), upper) : *upper;
+  const double median = (lower + *upper) / 2;
+  return std::max(median / 2, kStrictEps);
+}
+
+Verdict judge(const Tensor& actual, const Tensor& golden, const GateOptions& options, const Leeway& leeway) {
+  if (actual.type.shape != golden.type.shape) {
+    throw std::logic_error(
+        sformat("cannot judge {} against {}", opsmith::to_text(actual.type), opsmith::to_text(golden.type)));
+  }
+  if (!is_float(golden.type.dtype)) return judge_integers(actual, golden, options, leeway);
+
+  Tensor actual_storage;
+  Tensor golden_storage;
+  // A copy may bring in a constant, such as Pad's, that the device can only hold rounded.
+  const Tensor rounded = options.exact ? round_to_device(golden, options.device) : Tensor{};
+  const auto actuals = viewed_as(actual, DType::Float32, actual_storage).as<float>();
+  const auto goldens =
+      viewed_as(options.exact ? rounded : golden, DType::Float32, golden_storage).as<float>();
+  Tally tally(options, leeway, options.eps ? *options.eps : eps_of(golden), options.exact);
+  for (std::int64_t i = 0; i < std::ssize(goldens); ++i) {
+    if (!same_value(actuals[i], goldens[i])) tally.add(i, actuals[i], goldens[i]);
+  }
+  return tally.finish(std::ssize(goldens));
+}
+
+double similarity(const Tensor& actual, const Tensor& expected) {
+  if (actual.type.shape != expected.type.shape) return 0;
+  if (element_count(expected.type.shape) == 0) return 1;
+  if (!is_float(expected.type.dtype)) {
+    const Verdict verdict = judge(actual, expected);
+    return 1 - static_cast<double>(verdict.mismatches) / static_cast<double>(verdict.elements);
+  }
+  const std::vector<double> left = to_doubles(actual);
+  const std::vector<double> right = to_doubles(expected);
+  double product = 0;
+  double left_square = 0;
+  double right_square = 0;
+  for (std::size_t i = 0; i < left.size(); ++i) {
+    if (!std::isfinite(left[i]) || !std::isfinite(right[i])) {
+      if (!same_value(left[i], right[i])) return 0;
+      continue;
+    }
+    product += left[i] * right[i];
+    left_square += left[i] * left[i];
+    right_square += right[i] * right[i];
+  }
+  if (left_square == 0 || right_square == 0) return left_square == right_square ? 1 : 0;
+  return std::min(1.0, product / std::sqrt(left_square * right_square));
+}
+
+}  // namespace opsmith::reference
