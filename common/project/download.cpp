@@ -1,0 +1,58 @@
+#include "project/download.h"
+
+#include "base/diagnostic.h"
+#include "base/hash.h"
+#include "base/process.h"
+#include "base/text.h"
+
+namespace opsmith::project {
+namespace {
+
+/// The client may print a whole traceback, whose end has the cause.
+std::string last_lines(const std::string& output) {
+  constexpr std::ptrdiff_t kKept = 4;
+  std::vector<std::string> lines = split(trim(output), '\n');
+  lines.erase(lines.begin(), lines.end() - std::min(kKept, std::ssize(lines)));
+  return join(lines, "\n");
+}
+
+}  // namespace
+
+fs::path download(const HubSource& source, const fs::path& downloads, const fs::path& client,
+                  const std::function<void(const std::string&)>& announce) {
+  fs::path target = downloads / source.sha256 / fs::path(source.file).filename();
+  if (fs::is_regular_file(target)) return target;
+  const FileLock lock(downloads / ".lock");
+  if (fs::is_regular_file(target)) return target;
+
+  const std::string where = sformat("{} of {} on huggingface.co", source.file, source.repo);
+  if (announce) announce("Downloading " + where);
+  const TempFolder staging(downloads);
+  Command command{
+      .program = client,
+      .arguments = {"download", source.repo, source.file, "--local-dir", staging.path().string()},
+      .environment = {{"HF_HUB_DISABLE_PROGRESS_BARS", "1"}, {"HF_HUB_DISABLE_UPDATE_CHECK", "1"}}};
+  if (!source.revision.empty()) command.arguments.push_back("--revision=" + source.revision);
+  const ProcessResult result = run_process(command);
+  if (!result.succeeded() || !fs::is_regular_file(staging / source.file)) {
+    throw InputError(
+        {.rule = "PRJ007",
+         .where = where,
+         .what = sformat("the download gave no file; the hub's client {}:\n{}", describe_end(result),
+                         last_lines(result.output)),
+         .fix = "check the network and the names in release.yaml, or set `model` there to a local file"});
+  }
+  if (const std::string checksum = sha256(read_file(staging / source.file)); checksum != source.sha256) {
+    throw InputError(
+        {.rule = "PRJ008",
+         .where = where,
+         .what =
+             sformat("the download has the SHA-256 {}, and release.yaml expects {}", checksum, source.sha256),
+         .fix = "pin the `revision` that has your file, or update `sha256` if you trust the new one"});
+  }
+  fs::create_directories(target.parent_path());
+  fs::rename(staging / source.file, target);
+  return target;
+}
+
+}  // namespace opsmith::project

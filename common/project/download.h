@@ -1,0 +1,14 @@
+#pragma once
+#include <functional>
+#include <string>
+
+#include "project/release_config.h"
+
+namespace opsmith::project {
+
+/// Private to this module. The file of `source` below `downloads`, fetched with the hub's `client` program
+/// unless it is there. It gets its name only once its checksum is right, so it is never checked again.
+[[nodiscard]] fs::path download(const HubSource& source, const fs::path& downloads, const fs::path& client,
+                                const std::function<void(const std::string&)>& announce);
+
+}  // namespace opsmith::project

@@ -1,0 +1,121 @@
+#include "project/model_folder.h"
+
+#include <algorithm>
+
+#include "base/diagnostic.h"
+#include "base/hash.h"
+#include "base/installation.h"
+#include "base/text.h"
+#include "project/download.h"
+
+namespace opsmith::project {
+namespace {
+
+ModelFolder stored_model(const fs::path& folder) {
+  ModelFolder model{.name = folder.filename().string(), .folder = folder, .stored = true};
+  model.config = parse_release_config(read_file(model.release_file()), model.release_file());
+  return model;
+}
+
+/// Whether the settings are about `file`, or a copy of it.
+bool is_about(const ModelFolder& model, const fs::path& file) {
+  if (const auto* hub = std::get_if<HubSource>(&model.config.model))
+    return sha256(read_file(file)) == hub->sha256;
+  const fs::path own = (model.folder / std::get<fs::path>(model.config.model)).lexically_normal();
+  if (!fs::is_regular_file(own)) return false;
+  return fs::equivalent(own, file) ||
+         (fs::file_size(own) == fs::file_size(file) && fingerprint_path(own) == fingerprint_path(file));
+}
+
+bool lies_below(const fs::path& path, const fs::path& folder) {
+  return *path.lexically_relative(folder).begin() != "..";
+}
+
+ModelFolder model_of_file(const Workspace& workspace, const fs::path& file) {
+  const fs::path models = workspace.root() / "models";
+  const bool in_model_folder = lies_below(file, models) && file.parent_path() != models;
+  std::vector<fs::path> folders{models / file.stem()};
+  if (in_model_folder) folders.insert(folders.begin(), models / *file.lexically_relative(models).begin());
+
+  std::optional<fs::path> unclaimed;
+  for (const fs::path& folder : folders) {
+    if (!fs::exists(folder / "release.yaml")) {
+      if (!unclaimed) unclaimed = folder;
+    } else if (ModelFolder model = stored_model(folder); is_about(model, file)) {
+      return model;
+    }
+  }
+  const fs::path folder = unclaimed.value_or(folders.back());
+  // A relative path lets the workspace move with a model that is inside it.
+  const fs::path path = lies_below(file, workspace.root()) ? file.lexically_relative(folder) : file;
+  return {.name = folder.filename().string(), .folder = folder, .config = {.model = path}};
+}
+
+ModelFolder model_of_folder(const Workspace& workspace, const fs::path& folder) {
+  if (fs::exists(folder / "release.yaml")) return stored_model(folder);
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() == ".onnx" || entry.path().extension() == ".onnxtxt")
+      files.push_back(entry.path());
+  }
+  if (files.size() == 1) return model_of_file(workspace, files.front());
+  throw InputError(
+      {.rule = "PRJ005",
+       .where = display_path(folder),
+       .what = sformat("this folder has no release.yaml, and {}", counted(files.size(), "model file")),
+       .fix = "give the path of a .onnx or .onnxtxt file"});
+}
+
+}  // namespace
+
+ModelFolder resolve_model(const Workspace& workspace, const std::string& argument) {
+  const std::vector<std::string> names = workspace.models();
+  if (std::ranges::find(names, argument) != names.end())
+    return model_of_folder(workspace, workspace.model_folder(argument));
+  // As with make -C, a relative path may start at the workspace.
+  for (const fs::path& start : {fs::current_path(), workspace.root()}) {
+    const fs::path path = (start / argument / "").lexically_normal().parent_path();
+    std::error_code unreadable;
+    if (argument.empty() || !fs::exists(path, unreadable)) continue;
+    return fs::is_directory(path) ? model_of_folder(workspace, path) : model_of_file(workspace, path);
+  }
+  const std::string otherwise =
+      "give the path of a .onnx or .onnxtxt file" + (names.empty() ? "" : ", or one of: " + join(names));
+  throw InputError({.rule = "PRJ005",
+                    .where = display_path(workspace.root() / "models"),
+                    .what = sformat("{} is neither a model here nor a file", quote(argument)),
+                    .fix = did_you_mean(argument, names, otherwise)});
+}
+
+fs::path model_file(const Workspace& workspace, const ModelFolder& model,
+                    const std::function<void(const std::string&)>& announce) {
+  if (const auto* hub = std::get_if<HubSource>(&model.config.model)) {
+    return download(*hub, workspace.build_folder() / "downloads", installation::tool("hf"), announce);
+  }
+  fs::path file = (model.folder / std::get<fs::path>(model.config.model)).lexically_normal();
+  if (fs::exists(file)) return file;
+  throw InputError({.rule = "PRJ005",
+                    .where = display_path(model.release_file()),
+                    .what = sformat("the model's file {} is missing", quote(display_path(file))),
+                    .fix = "put it back, or correct `model`, which is relative to this file's folder"});
+}
+
+std::optional<fs::path> vitis_config_file(const ModelFolder& model) {
+  const fs::path file = model.folder / "vitisai_config.json";
+  const bool ours = model.stored || !fs::exists(model.release_file());
+  return ours && fs::exists(file) ? std::optional(file) : std::nullopt;
+}
+
+std::string recorded_release(const ModelFolder& model, const graph::Dims& dims,
+                             const std::vector<ReleaseOperator>& operators) {
+  if (!model.stored && fs::exists(model.release_file())) {
+    throw InputError({.rule = "PRJ006",
+                      .where = display_path(model.release_file()),
+                      .what = sformat("the name {} already belongs to another model", quote(model.name)),
+                      .fix = "rename your model's file, or point `model` in this release.yaml at it"});
+  }
+  const std::string text = model.stored ? read_file(model.release_file()) : to_yaml(model.config);
+  return edit_release_config(text, model.release_file(), dims, operators);
+}
+
+}  // namespace opsmith::project

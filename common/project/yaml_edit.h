@@ -1,0 +1,19 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+
+// Private to this module: edits of YAML text that keep its comments, which a parser and an emitter would
+// lose.
+namespace opsmith::project {
+
+/// One entry of a list or a mapping, as lines without indentation.
+using EntryLines = std::vector<std::string>;
+
+/// `text` with `entries[index]` written into the top-level `section`, in place of the entry of that number or
+/// after the last. `entries` are all that the section is to hold: one in brackets is rewritten as a block.
+[[nodiscard]] std::string put_entry(const std::string& text, const fs::path& path, const std::string& section,
+                                    const std::vector<EntryLines>& entries, std::size_t index);
+
+}  // namespace opsmith::project
