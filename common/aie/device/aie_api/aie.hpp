@@ -9,16 +9,22 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "aie_api/detail/absent.h"
 #include "aie_api/detail/accum.h"
 #include "aie_api/detail/arithmetic.h"
 #include "aie_api/detail/bits.h"
 #include "aie_api/detail/compare.h"
 #include "aie_api/detail/convert.h"
+#include "aie_api/detail/elementary.h"
+#include "aie_api/detail/lookup.h"
 #include "aie_api/detail/mask.h"
 #include "aie_api/detail/memory.h"
 #include "aie_api/detail/mmul.h"
 #include "aie_api/detail/multiply.h"
+#include "aie_api/detail/native.h"
 #include "aie_api/detail/reduce.h"
 #include "aie_api/detail/reshape.h"
+#include "aie_api/detail/sliding.h"
 #include "aie_api/detail/tile.h"
 #include "aie_api/detail/vector.h"
+#include "aie_api/operators.hpp"

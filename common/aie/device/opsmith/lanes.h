@@ -57,8 +57,8 @@ struct Lanes<T, N, std::integer_sequence<unsigned, I...>, std::integer_sequence<
   }
   OPSMITH_INLINE void store(void* to) const { ((static_cast<Loose*>(to)[I].part = part[I]), ...); }
 
-  OPSMITH_INLINE T operator[](unsigned lane) const { return part[lane / kPerPart][lane % kPerPart]; }
-  OPSMITH_INLINE void set(unsigned lane, T value) { part[lane / kPerPart][lane % kPerPart] = value; }
+  OPSMITH_INLINE T operator[](unsigned lane) const { return reinterpret_cast<const T*>(part)[lane]; }
+  OPSMITH_INLINE void set(unsigned lane, T value) { reinterpret_cast<T*>(part)[lane] = value; }
 
   /// Reinterprets lanes of the same total size.
   template <typename Other>

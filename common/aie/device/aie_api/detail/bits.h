@@ -57,7 +57,7 @@ OPSMITH_INLINE V bit_not(const vector<T, N>& v) {
 template <typename T, unsigned N>
 OPSMITH_INLINE vector<T, N> upshift(const vector<T, N>& v, unsigned shift) {
   detail::check_shift<T>();
-  if (detail::saturation == saturation_mode::none) {
+  if (detail::saturation == saturation_mode::none) [[likely]] {
     return shift < detail::kBits<T> ? detail::from_values<T>(detail::values(v) << shift) : zeros<T, N>();
   }
   using Sum = detail::Sum<detail::ProductTag<accauto, T>>;
