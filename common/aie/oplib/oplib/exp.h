@@ -6,6 +6,20 @@ namespace oplib {
 
 namespace detail {
 
+inline constexpr float kLog2E = 1.44269504F;
+
+/// 2 e^r for |r| < 0.4. With r = h + l it is 2 + 2r + h^2 + h (2l + h^2 (1/3 + h/12)): doubling spares the
+/// large terms a coefficient, and with it a rounding. The two fractions are tuned to stand for the rest of
+/// the series.
+OPLIB_INLINE Wide doubled_exp(const Wide& r) {
+  const Narrow h = narrow(r);
+  const Wide l = aie::sub(r, h);
+  const Wide square = aie::mul(h, h);
+  const Narrow cubic = narrow(polynomial<0>(h, {0.335209996F, 0.0834960938F}));
+  const Narrow linear = narrow(aie::mac(aie::add(l, l), narrow(square), cubic));
+  return aie::mac(aie::add(aie::add(aie::add(r, r), broadcast_wide(2.0F)), square), h, linear);
+}
+
 /// The value mantissa * 2^exponent.
 struct Scaled {
   Wide mantissa;
@@ -18,23 +32,14 @@ template <typename Factor>
 OPLIB_INLINE Scaled scaled_exp(const Wide& x, const Factor& factor) {
   // At 1.5 * 2^23 a float has no bit for a fraction, and its lower half is the integer that was added.
   const Wide rounder = broadcast_wide(0x1.8p23F);
-  const Wide shifted = aie::add(rounder, product(factor, terms(constant(1.44269504F))));
+  const Wide shifted = aie::add(rounder, product(factor, terms(constant(kLog2E))));
   const Narrow n = narrow(aie::sub(shifted, rounder));
 
   // r = x - n ln 2, with ln 2 in three terms.
   Wide r = aie::msc(x, n, exact(0x1.62p-1F));
   r = aie::msc(r, n, exact(0x1.c8p-10F));
   r = aie::msc(r, n, exact(0x1.8p-20F));
-
-  // With r = h + l, 2 e^r = 2 + 2r + h^2 + h (2l + h (l + h (1/3 + h/12))). Doubling spares the large terms a
-  // coefficient, and with it a rounding. The two fractions are tuned to stand for the rest of the series too.
-  const Narrow h = narrow(r);
-  const Wide l = aie::sub(r, h);
-  const Narrow cubic = narrow(polynomial<0>(h, {0.335209996F, 0.0834960938F}));
-  const Narrow square = narrow(aie::mac(l, h, cubic));
-  const Narrow linear = narrow(aie::mac(aie::add(l, l), h, square));
-  const Wide leading = aie::mac(aie::add(aie::add(r, r), broadcast_wide(2.0F)), h, h);
-  return {aie::mac(leading, h, linear), aie::sub(lower_half(shifted), int16{1})};
+  return {doubled_exp(r), aie::sub(lower_half(shifted), int16{1})};
 }
 
 /// e^x, negated where `negative` is set, and NaN where `invalid` is.

@@ -1,13 +1,16 @@
 #pragma once
-#include "oplib/gate.h"
+#include "oplib/mul.h"
+#include "oplib/sigmoid.h"
 
 namespace oplib {
 
-/// x (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2.
+/// x (1 + tanh(u)) / 2 with u = sqrt(2 / pi) (x + 0.044715 x^3), as x sigmoid(2u), in which nothing cancels.
 template <typename X>
 OPLIB_INLINE Wide gelu_tanh(const X& x) {
-  return detail::gate<5>(detail::value(x), {-0.693277582F, -0.796220642F, -0.320797735F, -0.0375577733F,
-                                            0.0105254832F, -0.00308917226F, 0.000227928162F});
+  constexpr float kLinear = 1.59576912F;
+  const Wide slope =
+      oplib::add(oplib::mul(oplib::mul(x, x), constant(kLinear * 0.044715F)), constant(kLinear));
+  return oplib::mul(x, oplib::sigmoid(oplib::mul(x, slope)));
 }
 
 }  // namespace oplib

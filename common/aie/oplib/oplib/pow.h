@@ -35,12 +35,13 @@ OPLIB_INLINE Wide pow(const A& base, const B& exponent) {
   using namespace detail;
   const Wide logarithm = oplib::log(oplib::abs(base));
   const Kinds x = classify(upper_half(value(base)));
+  const Kinds y = classify(upper_half(value(exponent)));
   // A zero factor gives 1 even where the other is infinite or NaN.
-  const Mask gives_one = classify(upper_half(logarithm)).zero | classify(upper_half(value(exponent))).zero;
+  const Mask gives_one = classify(upper_half(logarithm)).zero | y.zero;
   const Wide power = detail::select(oplib::mul(logarithm, exponent), broadcast_wide(0.0F), gives_one);
-  const Parity y = parity_of(widen(oplib::abs(exponent)));
-  const Mask y_is_nan = classify(upper_half(value(exponent))).nan;
-  return signed_exp(power, x.negative & y.odd, x.negative & ~x.zero & ~x.infinite & (~y.whole | y_is_nan));
+  const Parity parity = parity_of(widen(oplib::abs(exponent)));
+  return signed_exp(power, x.negative & parity.odd,
+                    x.negative & ~x.zero & ~x.infinite & (~parity.whole | y.nan));
 }
 
 }  // namespace oplib

@@ -1,14 +1,11 @@
 #pragma once
-#include <xmmintrin.h>
-
 #include <cmath>
 #include <cstdint>
-#include <functional>
 #include <random>
 #include <vector>
 
 #include "oplib/value.h"
-#include "opsmith/entry.h"
+#include "opsmith/testing.h"
 
 // Runs library functions as a kernel would, and measures their error against double precision.
 namespace oplib::testing {
@@ -31,21 +28,6 @@ inline Floats many_floats() {
     values.push_back(opsmith::device::float_from_bits(upper << 16 | (ordinary ? random() & 0xFFFF : 0)));
   }
   return values;
-}
-
-/// Runs `body` on a core that flushes subnormals and whose last kernel left the least helpful modes.
-inline void as_kernel(const std::function<void()>& body) {
-  constexpr unsigned kFlushSubnormals = 0x8040;
-  const unsigned control = _mm_getcsr();
-  _mm_setcsr(control | kFlushSubnormals);
-  static opsmith::abi::Core core;
-  core.rounding = static_cast<std::uint8_t>(aie::rounding_mode::symmetric_ceil);
-  core.saturation = static_cast<std::uint8_t>(aie::saturation_mode::symmetric);
-  opsmith::device::run_on(&core, [&] {
-    set_modes();
-    body();
-  });
-  _mm_setcsr(control);
 }
 
 template <typename Value>
@@ -71,9 +53,11 @@ using Block = void (*)(const float* x, const float* y, float* result);
 
 inline Floats evaluate(Block block, const Floats& x, const Floats& y) {
   Floats result(x.size());
-  as_kernel([&] {
-    for (std::size_t i = 0; i < x.size(); i += kLanes) block(&x[i], &y[i], &result[i]);
-  });
+  // The kernel before this one left the least helpful modes.
+  const opsmith::device::testing::TestCore core(aie::rounding_mode::symmetric_ceil,
+                                                aie::saturation_mode::symmetric);
+  set_modes();
+  for (std::size_t i = 0; i < x.size(); i += kLanes) block(&x[i], &y[i], &result[i]);
   return result;
 }
 

@@ -1,0 +1,1 @@
+opsmith_device_test(aie_maths_test SOURCES oplib/maths_test.cpp)
