@@ -23,7 +23,7 @@ bool is_word_character(char character) {
 std::vector<Token> tokenize(std::string_view text) {
   std::vector<Token> tokens;
   int line = 1;
-  for (std::size_t at = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; at < text.size();) {
+  for (std::size_t at = 0; at < text.size();) {
     if (std::isspace(static_cast<unsigned char>(text[at])) != 0) {
       if (text[at++] == '\n') ++line;
     } else if (text.substr(at).starts_with("//")) {
@@ -91,7 +91,8 @@ std::optional<Attribute> parse_attribute(const std::string& text) {
 ///   }
 class PatternParser {
  public:
-  PatternParser(std::string_view text, std::string file) : tokens_(tokenize(text)), file_(std::move(file)) {}
+  PatternParser(std::string_view text, std::string file)
+      : tokens_(tokenize(without_bom(text))), file_(std::move(file)) {}
 
   MatchPattern parse() {
     while (accept("#")) {
