@@ -69,7 +69,8 @@ class TilerSource {
     if (line == 0 || line > std::ssize(lines_)) return std::nullopt;
     const std::string& text = lines_[line - 1];
     const std::size_t equals = text.find('=');
-    if (equals == std::string::npos || text.find('(') < equals) return std::nullopt;
+    if (equals == std::string::npos || text.find_first_of("(,") < equals) return std::nullopt;
+    if (text.find(';') < text.find('#')) return std::nullopt;
     return trim(text.substr(0, std::min(equals, text.find(':'))));
   }
 

@@ -1,10 +1,10 @@
 """How one block of pointwise work lies in L2 and L1.
 
 A block is what the 16 cores do in one call: each has a tile of rows and columns, and they divide either the
-block's rows or its columns. A core has two inputs and one output, here called ports. Each port's L2 buffer has
-one record per core, which holds that core's tile of each of the port's tensors. A tensor that is broadcast
-along the rows has one row there, and one that is broadcast along the columns has one word per row. If all
-cores need the same record, it is stored once.
+block's rows or its columns. A core has two inputs and one output, here called ports. Each port's L2 buffer
+has one record per core, which holds that core's tile of each of the port's tensors. A tensor that is
+broadcast along the rows has one row there, and one that is broadcast along the columns has one word per row.
+If all cores need the same record, it is stored once.
 """
 
 from oplib.broadcast import WORD, Axis
@@ -30,9 +30,9 @@ class Cut:
 
 
 class Split:
-    """The axes that are a block's rows and columns, which of them the cores divide, and the ports that follow.
+    """The axes that are a block's rows and columns, which of them the cores divide, and the ports.
 
-    Tensors are numbered as in the axes' strides, the output last. `widths` has the elements per value of each:
+    Tensors are numbered as in the axes' strides, the output last. `widths` has their elements per value:
     1 for bfloat16, and 2 for fp32, which travels as pairs of bfloat16 so that both kinds can share a buffer.
     """
 
