@@ -75,7 +75,7 @@ TEST_CASE("a plan has the tiler's names and lines, and only the stamps that it t
       "\xEF\xBB\xBF" + join(split(read_file("testdata/copy_tiling.py"), '\n'), "\r\n");
   const TilerResult result = run_tiler_text(
       windows_text, {.device = {.stamps = 6}, .instances = {float_instance({{1024}}, {1024})}})[0];
-  CHECK(to_text(result.diagnostics) == "");
+  CHECK(result.diagnostics.empty());
   REQUIRE(result.plan);
   CHECK(result.plan->stamps.size() == 1);
   std::vector<std::string> names;

@@ -26,7 +26,7 @@ std::string brief(const Diagnostics& diagnostics) {
     items.push_back(sformat("{} {} {}", severity, diagnostic.rule, diagnostic.where));
     CHECK_FALSE(diagnostic.fix.empty());
   }
-  return join(items);
+  return items.empty() ? "nothing" : join(items);
 }
 
 std::string found(const Edits& edits, const TilerJob& job = {}) {
@@ -45,7 +45,7 @@ TEST_CASE("a view that cannot exist is refused at its line", "[rules]") {
 }
 
 TEST_CASE("padding belongs to reads of L2, within limits", "[rules]") {
-  CHECK(found("in_l2[col]", "in_l2[col, :60].RightPadTo(0, 64)") == "");
+  CHECK(found("in_l2[col]", "in_l2[col, :60].RightPadTo(0, 64)") == "nothing");
   CHECK(found("in_l2[col], in_l1", "in_l2[col], in_l1[:60].RightPadTo(0, 64)") == "error AIE003 tiler.py:16");
   CHECK(found({{"in_l2[col]", "in_l2[col].RightPadTo(0, 256)"}, {"[64], dtype", "[256], dtype"}}) ==
         "warning AIE003 tiler.py:16");
@@ -83,7 +83,7 @@ TEST_CASE("the kernel's signature must agree with the tiler", "[rules]") {
   const auto against = [&](const KernelSignature& signature) {
     return brief(check_signature(plan, plan.stamps[0].phases[0], signature));
   };
-  CHECK(against({{true, false}, 1}) == "");
+  CHECK(against({{true, false}, 1}) == "nothing");
   CHECK(against({{true, false, false}, 1}) == "error AIE005 tiler.py:21");
   CHECK(against({{true, false}, 2}) == "error AIE006 tiler.py:24");
   CHECK(against({{false, true}, 1}) == "error AIE007 tiler.py:16, error AIE007 tiler.py:18");
@@ -140,7 +140,7 @@ TEST_CASE("automatic placement uses all of L1 but the stack, if it must", "[rule
   };
   // Two slots of 16 KiB and two of 12 KiB fill both free ranges exactly.
   const TilerResult full = with_sizes(6144, 8192);
-  CHECK(brief(full.diagnostics) == "");
+  CHECK(brief(full.diagnostics) == "nothing");
   Shape addresses;
   for (const Region& region : memory_map(*full.plan, full.plan->stamps[0].phases[0], Level::L1)) {
     addresses.push_back(region.address);
@@ -165,7 +165,7 @@ TEST_CASE("every real element of the output must be written", "[rules]") {
                         .instances = {float_instance({{1024}}, {256, 4})}};
   CHECK(found({{"out_l2, target.Reshape([4, 4, 4, 16])",
                 "out_l2.Reshape([64, 4]), target.Reshape([4, 64, 8])[:, :, :4]"}},
-              padded) == "");
+              padded) == "nothing");
 }
 
 TEST_CASE("a phase reads only scratch that its own stamp wrote before", "[rules]") {
@@ -176,7 +176,7 @@ TEST_CASE("a phase reads only scratch that its own stamp wrote before", "[rules]
                          "stream({}, ifm, mid, dtype); stream({}, mid, ofm, dtype); {}",
                          writer, reader, more));
   };
-  CHECK(through_scratch("tiling[0][0]", "tiling[0].create_phase()") == "");
+  CHECK(through_scratch("tiling[0][0]", "tiling[0].create_phase()") == "nothing");
   CHECK(through_scratch("tiling[0].create_phase()", "tiling[0][0]") == "error AIE028 tiler.py:14");
   CHECK(through_scratch("tiling[0][0]", "tiling[1][0]") == "error AIE028 tiler.py:14");
   CHECK(through_scratch("tiling[0][0]", "tiling[0].create_phase()",
