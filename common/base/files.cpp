@@ -50,9 +50,17 @@ std::string read_file(const fs::path& path) {
                       .what = sformat("cannot read this file: {}", reason),
                       .fix = "check the path and its permissions"});
   }
-  std::ostringstream contents;
+  // A pipe has no size, and then the stream grows as it goes.
+  std::error_code no_size;
+  std::string room;
+  if (const std::uintmax_t size = fs::file_size(path, no_size); !no_size) room.reserve(size);
+  std::ostringstream contents(std::move(room));
   contents << stream.rdbuf();
   return std::move(contents).str();
+}
+
+std::string read_text(const fs::path& path) {
+  return std::string(without_bom(read_file(path)));
 }
 
 void write_file(const fs::path& path, std::string_view contents) {

@@ -14,6 +14,9 @@ using FileSet = std::map<std::string, std::string>;
 /// Throws InputError IO001 with the system's reason.
 [[nodiscard]] std::string read_file(const fs::path& path);
 
+/// The same, without the byte-order mark that some editors put first.
+[[nodiscard]] std::string read_text(const fs::path& path);
+
 /// Creates the folders above `path` and replaces it in one step, so that no reader sees half a file.
 /// Throws InputError IO002 with the system's reason.
 void write_file(const fs::path& path, std::string_view contents);

@@ -10,4 +10,10 @@ template <typename Json>
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+/// The same on one line.
+template <typename Json>
+[[nodiscard]] std::string json_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
 }  // namespace opsmith
