@@ -47,6 +47,18 @@ constexpr int index_of(Core core) {
   return core.col * kStampRows + core.row;
 }
 
+constexpr Core core_at(int index) {
+  return {index / kStampRows, index % kStampRows};
+}
+
+/// "core (2,3)": the column, then the row.
+[[nodiscard]] inline std::string to_text(Core core) {
+  return "core (" + std::to_string(core.col) + "," + std::to_string(core.row) + ")";
+}
+
+// Or the overload above would hide these from all in this namespace.
+using opsmith::to_text;
+
 enum class Route { L3ToL2, L2ToL1, L1ToL2, L2ToL3 };
 
 /// A stream: the k-th element read through `source` is the k-th written through `target`.

@@ -1,6 +1,7 @@
 #include "aie/plan/rules.h"
 
 #include "aie/plan/findings.h"
+#include "aie/plan/stall.h"
 
 namespace opsmith::aie {
 
@@ -18,7 +19,9 @@ Diagnostics check_plan(const Plan& plan) {
   in_every_phase(check_memory);
   in_every_phase(check_transfers);
   if (!has_errors(findings.all())) check_coverage(plan, findings);
-  return findings.all();
+  Diagnostics diagnostics = findings.all();
+  if (!has_errors(diagnostics)) merge_into(diagnostics, find_stalls(plan));
+  return diagnostics;
 }
 
 Diagnostics check_signature(const Plan& plan, const Phase& phase, const KernelSignature& signature) {

@@ -1,0 +1,211 @@
+#include "aie/plan/locks.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+
+namespace opsmith::aie {
+
+Locks::Locks(const Plan& plan, const Phase& phase)
+    : plan_(plan), phase_(phase), store_index_(plan.buffers.size() * kStampCores) {
+  const std::vector<BufferId>& arguments = phase.kernel.arguments;
+  for (int core = 0; core < kStampCores; ++core) {
+    for (std::size_t port = 0; port < arguments.size(); ++port) {
+      const int store = store_of(arguments[port], core);
+      const bool is_output = port + 1 == arguments.size();
+      (is_output ? stores_[store].writers : stores_[store].readers).push_back({port_stream(core, port), 1});
+      streams_.push_back({.core = core,
+                          .source = is_output ? kDdr : store,
+                          .target = is_output ? store : kDdr,
+                          .length = phase.kernel.calls});
+    }
+  }
+  for (int transfer = 0; transfer < std::ssize(phase.transfers); ++transfer) {
+    first_stream_.push_back(std::ssize(streams_));
+    for (int leg = 0; leg < std::ssize(phase.transfers[transfer].legs); ++leg) add_leg(transfer, leg);
+  }
+  first_stream_.push_back(std::ssize(streams_));
+}
+
+void Locks::add_leg(int transfer, int leg) {
+  const Leg& planned = phase_.transfers[transfer].legs[leg];
+  const int core = index_of(planned.core);
+  const bool reads_l2 = plan_.buffers[planned.source.buffer].level == Level::L2;
+  const Pattern& in_l2 = reads_l2 ? planned.source : planned.target;
+  const Stream stream{.transfer = transfer,
+                      .leg = leg,
+                      .core = core,
+                      .source = store_of(planned.source.buffer, core),
+                      .target = store_of(planned.target.buffer, core),
+                      .source_volume = volume(planned.source),
+                      .target_volume = volume(planned.target),
+                      .length = plan_.buffers[in_l2.buffer].iterations * volume(in_l2)};
+  const int index = std::ssize(streams_);
+  if (stream.source != kDdr) stores_[stream.source].readers.push_back({index, stream.source_volume});
+  if (stream.target != kDdr) stores_[stream.target].writers.push_back({index, stream.target_volume});
+  streams_.push_back(stream);
+}
+
+int Locks::store_of(BufferId buffer, int core) {
+  const Level level = plan_.buffers[buffer].level;
+  if (level == Level::L3) return kDdr;
+  std::optional<int>& index = store_index_[buffer * kStampCores + (level == Level::L1 ? core : 0)];
+  if (!index) {
+    index = std::ssize(stores_);
+    stores_.push_back({.buffer = buffer});
+  }
+  return *index;
+}
+
+int Locks::port_stream(int core, int port) const {
+  return core * std::ssize(phase_.kernel.arguments) + port;
+}
+
+const Locks::Party* Locks::slowest(const std::vector<Party>& parties) const {
+  const auto passed = [&](const Party& party) { return streams_[party.stream].position / party.volume; };
+  return parties.empty() ? nullptr : &*std::ranges::min_element(parties, {}, passed);
+}
+
+std::int64_t Locks::readable(const Stream& stream) const {
+  const Party* writer = stream.source == kDdr ? nullptr : slowest(stores_[stream.source].writers);
+  if (writer == nullptr) return stream.length;
+  return std::min(stream.length, streams_[writer->stream].position / writer->volume * stream.source_volume);
+}
+
+std::int64_t Locks::writable(const Stream& stream) const {
+  const Party* reader = stream.target == kDdr ? nullptr : slowest(stores_[stream.target].readers);
+  if (reader == nullptr) return stream.length;
+  const std::int64_t slots = std::ssize(plan_.buffers[stores_[stream.target].buffer].slots);
+  const std::int64_t freed = streams_[reader->stream].position / reader->volume;
+  return std::min(stream.length, (freed + slots) * stream.target_volume);
+}
+
+int Locks::merge_turn(int transfer) const {
+  const auto first = streams_.begin() + first_stream_[transfer];
+  const auto last = streams_.begin() + first_stream_[transfer + 1];
+  const auto buffers_sent = [](const Stream& stream) { return stream.position / stream.source_volume; };
+  return std::ranges::min_element(first, last, {}, buffers_sent) - streams_.begin();
+}
+
+std::vector<Move> Locks::advance() {
+  // All limits come from the state before this step, which is what makes its moves independent.
+  std::vector<std::int64_t> limits(streams_.size());
+  for (int index = first_stream_.front(); index < first_stream_.back(); ++index) {
+    limits[index] = std::min(readable(streams_[index]), writable(streams_[index]));
+  }
+
+  std::vector<Move> moves;
+  const auto move_to = [&](int index, std::int64_t end) {
+    Stream& stream = streams_[index];
+    if (end <= stream.position) return false;
+    moves.push_back({stream.transfer, stream.leg, stream.position, end});
+    stream.position = end;
+    return true;
+  };
+  for (int transfer = 0; transfer < std::ssize(phase_.transfers); ++transfer) {
+    if (phase_.transfers[transfer].route == Route::L1ToL2) {
+      for (bool moved = true; moved;) {
+        const int turn = merge_turn(transfer);
+        const Stream& stream = streams_[turn];
+        const std::int64_t buffer_end = (stream.position / stream.source_volume + 1) * stream.source_volume;
+        moved = move_to(turn, std::min(limits[turn], buffer_end));
+      }
+    } else {
+      const int first = first_stream_[transfer];
+      const int last = first_stream_[transfer + 1];
+      const std::int64_t end = *std::min_element(limits.begin() + first, limits.begin() + last);
+      for (int index = first; index < last; ++index) move_to(index, end);
+    }
+  }
+  return moves;
+}
+
+bool Locks::can_acquire(int core, int port) const {
+  const Stream& stream = streams_[port_stream(core, port)];
+  return stream.position < std::min(readable(stream), writable(stream));
+}
+
+std::int64_t Locks::released(int core, int port) const {
+  return streams_[port_stream(core, port)].position;
+}
+
+void Locks::release(int core, int port) {
+  ++streams_[port_stream(core, port)].position;
+}
+
+std::int64_t Locks::filled(BufferId buffer) const {
+  const std::optional<int> store = store_index_[buffer * kStampCores];
+  const Party* writer = store ? slowest(stores_[*store].writers) : nullptr;
+  return writer == nullptr ? 0 : streams_[writer->stream].position / writer->volume;
+}
+
+bool Locks::transfers_done() const {
+  return std::all_of(streams_.begin() + first_stream_.front(), streams_.end(),
+                     [](const Stream& stream) { return stream.position == stream.length; });
+}
+
+std::string Locks::name_of_stream(int stream) const {
+  const Stream& named = streams_[stream];
+  const std::string core = to_text(core_at(named.core));
+  if (named.transfer < 0) return core;
+  const Transfer& transfer = phase_.transfers[named.transfer];
+  const std::array<std::string, 4> routes{"L3 to L2", "L2 to " + core, core + " to L2", "L2 to L3"};
+  return sformat("the transfer from {} ({})", routes.at(static_cast<int>(transfer.route)), transfer.origin);
+}
+
+Locks::Wait Locks::wait_on_stores(const Stream& stream) const {
+  const bool starved = readable(stream) <= stream.position;
+  const Store& store = stores_[starved ? stream.source : stream.target];
+  const int other = slowest(starved ? store.writers : store.readers)->stream;
+  return {sformat("waits for {} to {} {}", name_of_stream(other), starved ? "fill" : "free",
+                  plan_.buffers[store.buffer].name),
+          other};
+}
+
+Locks::Wait Locks::wait_of(int stream, const std::array<CoreWait, kStampCores>& cores) const {
+  const Stream& waiter = streams_[stream];
+  if (waiter.transfer < 0) {
+    const CoreWait& core = cores.at(waiter.core);
+    if (!core.port) return {sformat("has made all its {}", counted(core.call, "call"))};
+    const Stream& port = streams_[port_stream(waiter.core, *core.port)];
+    if (port.position == port.length) return {sformat("asks in call {} for a buffer too many", core.call)};
+    const Wait wait = wait_on_stores(port);
+    return {sformat("{}, in call {}", wait.text, core.call), wait.on};
+  }
+  if (waiter.position == waiter.length) return {sformat("has moved all its {} elements", waiter.length)};
+
+  const auto is_held_up = [&](int index) {
+    return std::min(readable(streams_[index]), writable(streams_[index])) <= streams_[index].position;
+  };
+  if (is_held_up(stream)) return wait_on_stores(waiter);
+  if (phase_.transfers[waiter.transfer].route == Route::L1ToL2) {
+    const int turn = merge_turn(waiter.transfer);
+    return {sformat("waits for its turn in the merge, after {}", name_of_stream(turn)), turn};
+  }
+  int sibling = first_stream_[waiter.transfer];
+  while (!is_held_up(sibling)) ++sibling;
+  return {sformat("shares its broadcast with {}", name_of_stream(sibling)), sibling};
+}
+
+std::vector<std::string> Locks::explain_stall(const std::array<CoreWait, kStampCores>& cores) const {
+  const auto waiting =
+      std::ranges::find_if(cores, [](const CoreWait& core) { return core.port.has_value(); });
+  const auto unfinished = std::find_if(streams_.begin() + first_stream_.front(), streams_.end(),
+                                       [](const Stream& stream) { return stream.position < stream.length; });
+  std::optional<int> stream =
+      waiting != cores.end() ? port_stream(waiting - cores.begin(), 0) : unfinished - streams_.begin();
+
+  std::vector<std::string> lines;
+  std::set<std::string> seen;
+  while (stream) {
+    const Wait wait = wait_of(*stream, cores);
+    const std::string line = sformat("{} {}", name_of_stream(*stream), wait.text);
+    if (!seen.insert(line).second) break;
+    lines.push_back(line);
+    stream = wait.on;
+  }
+  return lines;
+}
+
+}  // namespace opsmith::aie

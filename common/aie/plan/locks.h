@@ -1,0 +1,109 @@
+#pragma once
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "aie/plan/plan.h"
+
+namespace opsmith::aie {
+
+/// The elements [begin, end) of one leg's stream.
+struct Move {
+  int transfer = 0;
+  int leg = 0;
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+};
+
+/// Where a core stands when nothing can move.
+struct CoreWait {
+  std::int64_t call = 0;
+  /// The port that it wants. None once it has made all its calls.
+  std::optional<int> port;
+};
+
+/// The lock state of one phase: who may touch which slot. It holds counters and no data, so the stall check
+/// and the simulator follow one protocol.
+///
+/// A slot is full once all of its writers have passed it, and free once all of its readers have. A broadcast
+/// goes at its slowest core's pace, and a merge takes one buffer from each core in turn.
+/// Requires a plan in which check_plan's other rules found no error; `plan` must outlive the locks.
+class Locks {
+ public:
+  Locks(const Plan& plan, const Phase& phase);
+
+  /// Everything that the channels can move now, which counts as moved from here on. Moves of different legs
+  /// do not depend on each other. A core may go on once the moves of its own legs have been made.
+  [[nodiscard]] std::vector<Move> advance();
+
+  /// `core` is index_of(Core). Different cores may call these three at the same time.
+  [[nodiscard]] bool can_acquire(int core, int port) const;
+  [[nodiscard]] std::int64_t released(int core, int port) const;
+  void release(int core, int port);
+
+  /// How many iterations of an L2 buffer are complete. 0 if the phase does not write it.
+  [[nodiscard]] std::int64_t filled(BufferId buffer) const;
+
+  [[nodiscard]] bool transfers_done() const;
+
+  /// Who waits for what, one line each, following the chain from the first waiter until it closes or ends.
+  [[nodiscard]] std::vector<std::string> explain_stall(const std::array<CoreWait, kStampCores>& cores) const;
+
+ private:
+  static constexpr int kDdr = -1;
+
+  /// One party's share of a store: it has passed `position / volume` slots.
+  struct Party {
+    int stream = 0;
+    std::int64_t volume = 1;
+  };
+
+  /// An L2 buffer, or one core's copy of an L1 buffer.
+  struct Store {
+    BufferId buffer = 0;
+    std::vector<Party> writers;
+    std::vector<Party> readers;
+  };
+
+  /// A leg, or a core's progress through the buffers of one port.
+  struct Stream {
+    int transfer = -1;
+    int leg = 0;
+    int core = 0;
+    int source = kDdr;
+    int target = kDdr;
+    std::int64_t source_volume = 1;
+    std::int64_t target_volume = 1;
+    std::int64_t length = 0;
+    std::int64_t position = 0;
+  };
+
+  struct Wait {
+    std::string text;
+    std::optional<int> on;
+  };
+
+  void add_leg(int transfer, int leg);
+  int store_of(BufferId buffer, int core);
+  [[nodiscard]] int port_stream(int core, int port) const;
+  [[nodiscard]] const Party* slowest(const std::vector<Party>& parties) const;
+  [[nodiscard]] std::int64_t readable(const Stream& stream) const;
+  [[nodiscard]] std::int64_t writable(const Stream& stream) const;
+  [[nodiscard]] int merge_turn(int transfer) const;
+  [[nodiscard]] std::string name_of_stream(int stream) const;
+  [[nodiscard]] Wait wait_on_stores(const Stream& stream) const;
+  [[nodiscard]] Wait wait_of(int stream, const std::array<CoreWait, kStampCores>& cores) const;
+
+  const Plan& plan_;
+  const Phase& phase_;
+  std::vector<Store> stores_;
+  /// Per buffer and core; an L2 buffer uses core 0.
+  std::vector<std::optional<int>> store_index_;
+  /// The cores' ports first, then the legs in the phase's order.
+  std::vector<Stream> streams_;
+  std::vector<int> first_stream_;
+};
+
+}  // namespace opsmith::aie
