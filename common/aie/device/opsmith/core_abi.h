@@ -29,11 +29,10 @@ struct Core {
   void (*misaligned)(Core* core, const void* address, unsigned alignment) = nullptr;
   /// A vector was narrowed to 8-bit integers, dropping bits, under a rounding mode other than conv_even.
   void (*biased_narrowing)(Core* core) = nullptr;
-  /// In a memory-check build, each load and store. `code` is the address of the instruction after it.
-  void (*access)(Core* core, const void* address, std::uint64_t bytes, bool write,
-                 const void* code) = nullptr;
-  /// In a memory-check build, undefined behaviour at "file:line".
-  void (*undefined)(Core* core, const char* what, const char* file, unsigned line) = nullptr;
+  /// In a memory-check build, each load and store.
+  void (*access)(Core* core, const void* address, std::uint64_t bytes, bool write) = nullptr;
+  /// In a memory-check build, undefined behaviour. Does not return.
+  void (*undefined)(Core* core, const char* what) = nullptr;
 };
 
 /// One instantiation of a kernel template.

@@ -1,0 +1,32 @@
+#pragma once
+#include <ucontext.h>
+
+#include <functional>
+
+#include "aie/sim/mapping.h"
+
+namespace opsmith::aie {
+
+/// A function with its own stack, which can pause and go on later on any thread.
+/// Built on the C library's contexts, because a release may depend on no other library.
+class Fiber {
+ public:
+  /// Drops whatever the fiber was doing, without unwinding it, and makes `body` its next work.
+  void start(std::function<void()> body);
+  /// Runs the fiber until it suspends or its body returns.
+  void resume();
+  /// From inside the fiber, or from a signal handler that interrupted it: returns from resume().
+  void suspend();
+
+  [[nodiscard]] const Mapping& stack() const { return stack_; }
+
+ private:
+  static void enter(unsigned high, unsigned low);
+
+  Mapping stack_{1 << 20};
+  std::function<void()> body_;
+  ucontext_t context_{};
+  ucontext_t caller_{};
+};
+
+}  // namespace opsmith::aie

@@ -1,0 +1,172 @@
+#include "aie/sim/phase_run.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "aie/plan/rules.h"
+#include "aie/plan/stall.h"
+#include "aie/sim/dump.h"
+#include "aie/sim/l2.h"
+#include "base/text.h"
+
+namespace opsmith::aie {
+namespace {
+
+/// Reads from DDR are spread over a few tasks. Writes to it are one, since nothing keeps them apart.
+constexpr int kReadTasks = 4;
+constexpr int kTaskCount = kStampCores + kReadTasks + 1;
+
+/// The channels' tasks come at both ends, where the threads of a team start, because they are the longest.
+constexpr int kFirstCoreTask = kReadTasks / 2;
+constexpr int kWriteTask = kFirstCoreTask + kStampCores;
+
+int read_task(int nth) {
+  const int place = nth % kReadTasks / 2;
+  return nth % 2 == 0 ? place : kTaskCount - 1 - place;
+}
+
+class PhaseRun {
+ public:
+  PhaseRun(const RunState& run, const Stamp& stamp, int phase_index)
+      : run_(run),
+        plan_(run.program.plan),
+        phase_(stamp.phases[phase_index]),
+        locks_(plan_, phase_),
+        assignment_{run.program, run.options, stamp, phase_index, locks_},
+        l2_(plan_, phase_, run.l2_memory, run.poison) {
+    for (const auto& core : run.cores) core->begin_phase(assignment_);
+    check_kernel_signature();
+    connect_legs();
+  }
+
+  Diagnostics finish() {
+    while (play_round()) dump_l2();
+    const bool cores_done = std::ranges::all_of(run_.cores, &SimCore::finished);
+    Diagnostics diagnostics = collect_diagnostics();
+    if (!has_errors(diagnostics) && !(cores_done && locks_.transfers_done())) diagnostics.push_back(stall());
+    if (has_errors(diagnostics)) throw CheckError(diagnostics);
+    return diagnostics;
+  }
+
+ private:
+  struct Connection {
+    LegStream stream;
+    int task = 0;
+  };
+
+  void check_kernel_signature() const {
+    const abi::Kernel& kernel = run_.cores.front()->kernel();
+    const KernelSignature signature{std::vector<bool>(kernel.is_async, kernel.is_async + kernel.ports), kernel.params};
+    const Diagnostics mismatches = check_signature(plan_, phase_, signature);
+    if (has_errors(mismatches)) throw CheckError(mismatches);
+  }
+
+  [[nodiscard]] Storage storage_of(BufferId buffer, Core core) const {
+    const Level level = plan_.buffers[buffer].level;
+    if (level == Level::L3) return run_.ddr.storage(buffer);
+    if (level == Level::L2) return l2_.storage(buffer);
+    const std::vector<BufferId>& arguments = phase_.kernel.arguments;
+    return run_.cores[index_of(core)]->l1().storage(std::ranges::find(arguments, buffer) - arguments.begin());
+  }
+
+  void connect_legs() {
+    int reads = 0;
+    for (const Transfer& transfer : phase_.transfers) {
+      std::vector<Connection>& legs = connections_.emplace_back();
+      for (const Leg& leg : transfer.legs) {
+        LegStream stream(leg.source, storage_of(leg.source.buffer, leg.core), leg.target,
+                         storage_of(leg.target.buffer, leg.core));
+        const bool writes_result = plan_.buffers[leg.target.buffer].operand == std::ssize(plan_.operands) - 1;
+        if (writes_result && !run_.result_watch.written_in.empty()) {
+          stream.watch(run_.result_watch, assignment_.phase_index);
+        } else if (l2_.watches().contains(leg.target.buffer)) {
+          stream.watch(l2_.watches().at(leg.target.buffer), 0);
+        }
+        int task = kFirstCoreTask + index_of(leg.core);
+        if (transfer.route == Route::L3ToL2) task = read_task(reads++);
+        if (transfer.route == Route::L2ToL3) task = kWriteTask;
+        legs.push_back({std::move(stream), task});
+      }
+    }
+  }
+
+  /// Returns whether there was anything to do and no core failed.
+  bool play_round() {
+    for (std::vector<Move>& moves : task_moves_) moves.clear();
+    const std::vector<Move> moves = locks_.advance();
+    for (const Move& move : moves) task_moves_.at(connections_[move.transfer][move.leg].task).push_back(move);
+    if (moves.empty() && std::ranges::none_of(run_.cores, &SimCore::can_run)) return false;
+
+    const auto play = [this](int task) { play_task(task); };
+    if (l2_.watches().empty()) {
+      run_.team.round(kTaskCount, play);
+    } else {
+      // Writers that share a place take turns, so that the same one always comes last.
+      std::ranges::for_each(std::views::iota(0, kTaskCount), play);
+    }
+    return first_failed_ == kStampCores;
+  }
+
+  void play_task(int task) {
+    for (const Move& move : task_moves_.at(task)) {
+      connections_[move.transfer][move.leg].stream.move(move.end - move.begin);
+    }
+    const int index = task - kFirstCoreTask;
+    // Cores after a failed one are spared, or sixteen endless calls would each run out their time.
+    if (index < 0 || index >= first_failed_ || !run_.cores[index]->can_run()) return;
+    run_.cores[index]->resume();
+    if (!run_.cores[index]->failed()) return;
+    int known = first_failed_;
+    while (index < known && !first_failed_.compare_exchange_weak(known, index)) {
+    }
+  }
+
+  void dump_l2() {
+    if (run_.options.dump.empty()) return;
+    for (const BufferId id : l2_.buffers()) {
+      if (!is_dumped(run_.options, plan_.buffers[id])) continue;
+      for (std::int64_t& next = dumped_[id]; next < locks_.filled(id); ++next) {
+        dump_slot(
+            run_.options, plan_.buffers[id], l2_.storage(id), next,
+            sformat("phase{}_stamp{}_iteration{}", assignment_.phase_index, assignment_.stamp.index, next));
+      }
+    }
+  }
+
+  Diagnostics collect_diagnostics() {
+    Diagnostics diagnostics;
+    for (const auto& core : run_.cores | std::views::take(first_failed_ + 1)) {
+      merge_first_of_each_rule(diagnostics, core->take_diagnostics());
+    }
+    for (const auto& [buffer, watch] : l2_.watches()) {
+      if (watch.conflict) diagnostics.push_back(conflict_diagnostic(plan_.buffers[buffer], *watch.conflict));
+    }
+    return diagnostics;
+  }
+
+  [[nodiscard]] Diagnostic stall() const {
+    std::array<CoreWait, kStampCores> waits;
+    std::ranges::transform(run_.cores, waits.begin(), &SimCore::wait);
+    return stall_diagnostic(locks_, waits, assignment_.stamp, assignment_.phase_index);
+  }
+
+  const RunState& run_;
+  const Plan& plan_;
+  const Phase& phase_;
+  Locks locks_;
+  Assignment assignment_;
+  L2Memory l2_;
+  /// Per transfer and leg.
+  std::vector<std::vector<Connection>> connections_;
+  std::array<std::vector<Move>, kTaskCount> task_moves_;
+  std::atomic<int> first_failed_ = kStampCores;
+  std::map<BufferId, std::int64_t> dumped_;
+};
+
+}  // namespace
+
+Diagnostics run_phase(const RunState& run, const Stamp& stamp, int phase_index) {
+  return PhaseRun(run, stamp, phase_index).finish();
+}
+
+}  // namespace opsmith::aie

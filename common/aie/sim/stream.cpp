@@ -1,0 +1,84 @@
+#include "aie/sim/stream.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/dtype.h"
+
+namespace opsmith::aie {
+
+void narrow_to_bf16(const float* __restrict from, std::uint16_t* __restrict to, std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) to[i] = to_bf16_bits(from[i]);
+}
+
+void widen_from_bf16(const std::uint16_t* __restrict from, float* __restrict to, std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) to[i] = from_bf16_bits(from[i]);
+}
+
+LegStream::LegStream(const Pattern& source, Storage from, const Pattern& target, Storage to)
+    : source_{RunCursor(source), std::move(from), volume(source), volume(source)},
+      target_{RunCursor(target), std::move(to), volume(target), volume(target)} {}
+
+void LegStream::watch(ConflictWatch& watch, std::int64_t first_round) {
+  watch_ = &watch;
+  first_round_ = first_round;
+}
+
+Run LegStream::End::next(std::int64_t limit) {
+  if (left_in_pass == 0) {
+    left_in_pass = volume;
+    slot = ++pass % storage.slots.size();
+  }
+  const Run run = cursor.next(std::min(limit, left_in_pass));
+  left_in_pass -= run.length;
+  return run;
+}
+
+void LegStream::move(std::int64_t count) {
+  while (count > 0) {
+    const Run read = source_.next(count);
+    for (std::int64_t done = 0; done < read.length;) {
+      const Run write = target_.next(read.length - done);
+      const std::byte* from = read.padding ? nullptr : source_.address(read.offset + done);
+      if (watch_ != nullptr) {
+        copy_watched(from, write);
+      } else {
+        copy(from, target_.address(write.offset), write.length);
+      }
+      done += write.length;
+    }
+    count -= read.length;
+  }
+}
+
+void LegStream::copy(const std::byte* from, std::byte* to, std::int64_t count) const {
+  if (from == nullptr) {
+    std::memset(to, 0, count * target_.stride());
+  } else if (source_.storage.holds_float32) {
+    narrow_to_bf16(reinterpret_cast<const float*>(from), reinterpret_cast<std::uint16_t*>(to), count);
+  } else if (target_.storage.holds_float32) {
+    widen_from_bf16(reinterpret_cast<const std::uint16_t*>(from), reinterpret_cast<float*>(to), count);
+  } else {
+    std::memcpy(to, from, count * target_.stride());
+  }
+}
+
+void LegStream::copy_watched(const std::byte* from, const Run& run) {
+  const std::int64_t round = first_round_ + target_.pass;
+  const std::int64_t width = target_.stride();
+  std::byte* to = target_.address(run.offset);
+  std::int64_t* written_in =
+      &watch_->written_in[target_.slot * (watch_->written_in.size() / target_.storage.slots.size()) +
+                          run.offset];
+  const std::vector<std::byte> before(to, to + run.length * width);
+  copy(from, to, run.length);
+  if (!watch_->conflict && std::memcmp(before.data(), to, before.size()) != 0) {
+    for (std::int64_t i = 0; i < run.length && !watch_->conflict; ++i) {
+      const bool changed = std::memcmp(&before[i * width], to + i * width, width) != 0;
+      if (changed && written_in[i] == round) watch_->conflict = run.offset + i;
+    }
+  }
+  std::fill_n(written_in, run.length, round);
+}
+
+}  // namespace opsmith::aie
