@@ -1,0 +1,1 @@
+opsmith_module(aie_build USES aie_oplib aie_sim aie_tiler)

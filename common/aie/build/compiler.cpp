@@ -1,0 +1,91 @@
+#include "aie/build/compiler.h"
+
+#include "base/hash.h"
+#include "base/installation.h"
+#include "base/text.h"
+
+namespace opsmith::aie {
+namespace {
+
+constexpr Seconds kCompileTimeLimit{300};
+
+std::vector<std::string> flavor_flags(Flavor flavor) {
+  if (flavor == Flavor::Debug) return {"-O0", "-g"};
+  if (flavor == Flavor::Fast) return {};
+  // The kernel variant of AddressSanitizer calls a hook on each access and brings no run-time library, so
+  // the simulator itself can judge the address and name the buffer. opsmith/memcheck.h has the hooks.
+  return {"-O1",
+          "-DOPSMITH_MEMCHECK",
+          "-fsanitize=kernel-address",
+          "--param=asan-instrumentation-with-call-threshold=0",
+          "--param=asan-kernel-mem-intrinsic-prefix=1",
+          "-fsanitize=signed-integer-overflow,shift,integer-divide-by-zero,bounds,return,unreachable",
+          "-fno-wrapv"};
+}
+
+}  // namespace
+
+std::vector<std::string> compile_flags(const KernelTarget& target) {
+  const std::string headers = installation::share("device");
+  std::vector<std::string> flags;
+  for (const std::string& line : split(read_file(installation::share("device/flags.txt")), '\n')) {
+    if (line.starts_with('-')) flags.push_back(line);
+  }
+  flags.insert(flags.end(),
+               {sformat("-march={}", kCpuBaseline),
+                sformat("-D__AIE_ARCH__={}", static_cast<int>(target.architecture)), "-I" + headers,
+                "-I" + headers + "/aie_api", "-fdiagnostics-color=never",
+                // Debug information names no folder of this machine.
+                "-fdebug-prefix-map=" + headers + "=/device",
+                "-fdebug-prefix-map=" + installation::tool("..").lexically_normal().string() + "=/"});
+  const std::vector<std::string> more = flavor_flags(target.flavor);
+  flags.insert(flags.end(), more.begin(), more.end());
+  return flags;
+}
+
+std::vector<std::string> link_flags() {
+  // The plain specs leave out the search path that the environment's compiler writes into all it links.
+  return {"-shared",         "-static-libstdc++",
+          "-static-libgcc",  "-Wl,--exclude-libs,ALL",
+          "-Wl,--as-needed", "-specs=" + installation::library("plain.specs").string()};
+}
+
+std::string toolchain_key(const KernelTarget& target) {
+  static const std::string tools = fingerprint(
+      {fingerprint_path(installation::tool("g++")), fingerprint_path(installation::share("device"))});
+  return fingerprint({tools, join(compile_flags(target)), join(link_flags())});
+}
+
+std::vector<std::string> precompiled_header_flags(const KernelTarget& target, const Cache& cache) {
+  const fs::path folder = cache.get("headers", toolchain_key(target), [&](const fs::path& staging) {
+    write_file(staging / "device.h",
+               "#include <adf.h>\n#include <aie_api/aie.hpp>\n#include <opsmith/entry.h>\n");
+    const ProcessResult result = run_compiler(
+        staging, {compile_flags(target), {"-c", "-x", "c++-header", "device.h", "-o", "device.h.gch"}});
+    if (!result.succeeded()) throw std::runtime_error("the device headers do not compile:\n" + result.output);
+  });
+  return {"-include", folder / "device.h"};
+}
+
+ProcessResult run_compiler(const fs::path& folder,
+                           const std::vector<std::vector<std::string>>& argument_groups) {
+  Command command{.program = installation::tool("g++"),
+                  .environment = {{"LC_ALL", "C"}},
+                  .folder = folder,
+                  .time_limit = kCompileTimeLimit};
+  for (const auto& group : argument_groups) {
+    command.arguments.insert(command.arguments.end(), group.begin(), group.end());
+  }
+  return run_process(command);
+}
+
+std::vector<std::string> run_binutil(std::string_view name, std::vector<std::string> arguments) {
+  const ProcessResult result =
+      run_process({.program = installation::tool(sformat("x86_64-conda-linux-gnu-{}", name)),
+                   .arguments = std::move(arguments)});
+  if (!result.succeeded())
+    throw std::runtime_error(sformat("{} {}: {}", name, describe_end(result), result.output));
+  return split(trim(result.output), '\n');
+}
+
+}  // namespace opsmith::aie

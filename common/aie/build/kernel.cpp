@@ -1,0 +1,96 @@
+#include "aie/build/kernel.h"
+
+#include "aie/build/source_lines.h"
+#include "aie/build/symbols.h"
+#include "base/hash.h"
+#include "base/installation.h"
+#include "base/json.h"
+#include "base/text.h"
+
+namespace opsmith::aie {
+namespace {
+
+constexpr std::string_view kEntryFile = "<entry>";
+
+std::string translation_unit(const KernelSource& source, Flavor flavor) {
+  std::string text = source.bundle + sformat("#line 1 \"{}\"\n#include <opsmith/entry.h>\n", kEntryFile);
+  if (flavor == Flavor::Memcheck) text += "#include <opsmith/memcheck.h>\n";
+  text += "extern \"C\" [[gnu::visibility(\"default\")]] const opsmith::abi::Kernel opsmith_kernels[] = {\n";
+  for (const std::string& entry : source.entries) {
+    text += sformat("    opsmith::device::describe<&custom_ops::{}>(),\n", entry);
+  }
+  return text + "};\n";
+}
+
+/// Ready-parsed headers must not give a kernel what it does not include, nor miss a macro meant for them.
+bool can_use_precompiled_headers(std::string_view bundle) {
+  const auto mentions = [&](std::string_view word) { return bundle.find(word) != std::string_view::npos; };
+  return mentions("adf.h") && mentions("aie.hpp") && !mentions("AIE_API_");
+}
+
+void compile_object(const KernelSource& source, const std::vector<std::string>& flags, const fs::path& unit,
+                    const fs::path& object) {
+  // In the operator's folder, the compiler finds the lines that it quotes.
+  const fs::path folder = fs::canonical(source.folder);
+  const ProcessResult result = run_compiler(
+      folder, {flags,
+               {"-w", "-fmax-errors=1", "-fdebug-prefix-map=" + folder.string() + "=.",
+                "-fdebug-prefix-map=" + unit.parent_path().string() + "=/", "-c", unit, "-o", object}});
+  if (result.succeeded()) return;
+  Diagnostic error = compile_error(result.output, source.file);
+  if (result.timed_out) error.what = "the compiler ran out of time on this kernel";
+  if (error.where == source.file && result.output.find(kEntryFile) != std::string::npos) {
+    error.fix =
+        sformat("the tiler calls custom_ops::{}; define that template, with one type parameter per buffer",
+                join(source.entries, " and "));
+  }
+  throw CheckError(error);
+}
+
+/// Prints under __X86SIM__ are fine, so a suspect kernel is judged as the device's compiler would see it.
+Diagnostics check_symbols(const KernelSource& source, std::vector<std::string> flags, const fs::path& unit,
+                          const fs::path& object) {
+  ObjectSymbols symbols = inspect_symbols(object, source.file);
+  if (!symbols.missing_functions.empty() && source.bundle.find("__X86SIM__") != std::string::npos) {
+    flags.emplace_back("-U__X86SIM__");
+    const fs::path device_object = object.parent_path() / "device.o";
+    compile_object(source, flags, unit, device_object);
+    symbols = inspect_symbols(device_object, source.file);
+  }
+  if (!symbols.missing_functions.empty()) throw CheckError(symbols.missing_functions);
+  return symbols.large_statics;
+}
+
+void build_library(const KernelSource& source, const KernelTarget& target, const Cache& cache,
+                   const fs::path& entry) {
+  const TempFolder work = cache.scratch();
+  const fs::path unit = work / "kernel.cpp";
+  const fs::path object = work / "kernel.o";
+  write_file(unit, translation_unit(source, target.flavor));
+
+  std::vector<std::string> flags = compile_flags(target);
+  if (can_use_precompiled_headers(source.bundle)) {
+    for (const std::string& flag : precompiled_header_flags(target, cache)) flags.push_back(flag);
+  }
+  compile_object(source, flags, unit, object);
+  // Other flavors keep calls that an optimiser drops, and are only ever built beside this one.
+  const Diagnostics warnings =
+      target.flavor == Flavor::Fast ? check_symbols(source, flags, unit, object) : Diagnostics{};
+
+  const ProcessResult linked = run_compiler(work.path(), {{object, "-o", entry / "kernel.so"}, link_flags()});
+  if (!linked.succeeded()) throw CheckError(compile_error(linked.output, source.file));
+  write_file(entry / "warnings.json", json_text(nlohmann::json(warnings)));
+}
+
+}  // namespace
+
+CompiledKernel compile_kernel(const KernelSource& source, const KernelTarget& target, const Cache& cache) {
+  const std::string key =
+      fingerprint({translation_unit(source, target.flavor), toolchain_key(target), installation::build_id()});
+  const fs::path entry = cache.get(
+      "kernels", key, [&](const fs::path& staging) { build_library(source, target, cache, staging); });
+  return {.library = {entry / "kernel.so", source.entries},
+          .warnings = nlohmann::json::parse(read_file(entry / "warnings.json"))};
+}
+
+}  // namespace opsmith::aie
