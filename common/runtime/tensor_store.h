@@ -1,0 +1,12 @@
+#pragma once
+#include "base/files.h"
+#include "base/tensor.h"
+
+// Tensors in a folder, as they are in memory. Unlike npz it keeps bfloat16 and costs no more than a copy,
+// which suits the hand-over between processes and the cache.
+namespace opsmith::runtime {
+
+void store_tensors(const fs::path& folder, const TensorMap& tensors);
+[[nodiscard]] TensorMap load_tensors(const fs::path& folder);
+
+}  // namespace opsmith::runtime

@@ -1,0 +1,106 @@
+#include "runtime/worker.h"
+
+#include <csignal>
+
+#include "base/installation.h"
+#include "base/json.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "graph/io.h"
+#include "graph/run.h"
+#include "runtime/tensor_store.h"
+
+namespace opsmith::runtime {
+namespace {
+
+fs::path run_folder(const fs::path& job, std::size_t index) {
+  return job / sformat("run{}", index);
+}
+
+RunResult read_result(const fs::path& folder) {
+  RunResult result;
+  if (fs::exists(folder / "outputs/index.cbor")) result.outputs = load_tensors(folder / "outputs");
+  if (!fs::exists(folder / "findings.jsonl")) return result;
+  for (const std::string& line : split(trim(read_file(folder / "findings.jsonl")), '\n')) {
+    const nlohmann::json finding = nlohmann::json::parse(line);
+    merge_first_of_each_rule(result.diagnostics[finding.at("type")], finding.at("diagnostics"));
+  }
+  return result;
+}
+
+bool has_failed_operator(const RunResult& result) {
+  return std::ranges::any_of(result.diagnostics, [](const auto& entry) { return has_errors(entry.second); });
+}
+
+Diagnostic lost_worker(const ProcessResult& end, const Job& job) {
+  if (end.signal == SIGALRM) {
+    return {.rule = "SIM002",
+            .what = sformat("a kernel's statics are still being constructed after {} s",
+                            job.options.call_seconds),
+            .fix = "look for a loop that never ends in the initialiser of a static"};
+  }
+  return {.rule = "SIM001",
+          .what = sformat("the simulator's process {} while it ran a kernel", describe_end(end)),
+          .fix = "a kernel that writes far outside its buffers can do this; run again with --memcheck"};
+}
+
+}  // namespace
+
+void write_job(const Job& job, const fs::path& folder) {
+  aie::SimOptions options = job.options;
+  options.guarded = true;
+  write_file(folder / "options.json", json_text(nlohmann::json(options)));
+  nlohmann::json runs = nlohmann::json::array();
+  for (const ModelRun& run : job.runs) {
+    store_tensors(run_folder(folder, runs.size()) / "inputs", run.inputs);
+    runs.push_back({{"model", fs::absolute(run.model).string()}, {"taps", run.taps}});
+  }
+  write_file(folder / "job.json", json_text(nlohmann::json{{"library", fs::absolute(job.library).string()},
+                                                           {"catalog", fs::absolute(job.catalog).string()},
+                                                           {"threads", job.threads},
+                                                           {"runs", runs}}));
+}
+
+std::vector<RunResult> run_job(const Job& job, const fs::path& folder) {
+  write_job(job, folder);
+  const ProcessResult end = run_process({.program = installation::library("opsmith-worker"),
+                                         .arguments = {fs::absolute(folder)},
+                                         .show_output = true});
+
+  std::vector<RunResult> results(job.runs.size());
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    const fs::path run = run_folder(folder, index);
+    RunResult& result = results[index] = read_result(run);
+    if (result.outputs) continue;
+    if (has_failed_operator(result)) break;
+    if (fs::exists(run / "refusal.json")) {
+      throw InputError(nlohmann::json::parse(read_file(run / "refusal.json")).get<Diagnostics>());
+    }
+    result.diagnostics[""].push_back(lost_worker(end, job));
+    break;
+  }
+  return results;
+}
+
+void work_on_job(const fs::path& folder) {
+  const nlohmann::json job = nlohmann::json::parse(read_file(folder / "job.json"));
+  for (std::size_t index = 0; index < job.at("runs").size(); ++index) {
+    const nlohmann::json& task = job["runs"][index];
+    const fs::path run = run_folder(folder, index);
+    const ort::Options options{.custom_op_library = job.at("library").get<std::string>(),
+                               .config = {{kCatalogEntry, job.at("catalog")},
+                                          {kOptionsEntry, folder / "options.json"},
+                                          {kFindingsEntry, run / "findings.jsonl"}},
+                               .threads = job.at("threads")};
+    try {
+      const graph::Model model = graph::load_model(task.at("model").get<std::string>());
+      store_tensors(run / "outputs",
+                    graph::run(model, load_tensors(run / "inputs"), options, task.at("taps")));
+    } catch (const Error& error) {
+      write_file(run / "refusal.json", json_text(nlohmann::json(error.diagnostics())));
+      return;
+    }
+  }
+}
+
+}  // namespace opsmith::runtime

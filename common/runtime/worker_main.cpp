@@ -1,0 +1,20 @@
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+
+#include "runtime/worker.h"
+
+int main(int argc, char** argv) {
+  if (argc != 2) {
+    std::fputs("usage: opsmith-worker JOB_FOLDER (opsmith writes one with --debug)\n", stderr);
+    return 2;
+  }
+  try {
+    opsmith::runtime::work_on_job(argv[1]);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "opsmith-worker: %s\n", error.what());
+    std::_Exit(70);
+  }
+  // A kernel that was stopped in mid-call may hold a lock that an orderly exit would wait for.
+  std::_Exit(0);
+}
