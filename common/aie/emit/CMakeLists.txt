@@ -1,0 +1,1 @@
+opsmith_module(aie_emit USES ir)

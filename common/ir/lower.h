@@ -1,0 +1,16 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "graph/model.h"
+#include "ir/formula.h"
+
+namespace opsmith::ir {
+
+/// The formula that a spec computes. Throws InputError GEN001, naming all that cannot be generated.
+[[nodiscard]] Formula lower(const graph::Model& spec);
+
+/// The ONNX operators that lower() takes, sorted.
+[[nodiscard]] std::vector<std::string> supported_operators();
+
+}  // namespace opsmith::ir

@@ -1,0 +1,38 @@
+#pragma once
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <string_view>
+
+namespace opsmith::ir {
+
+/// A function of numbers that each target's library provides under this name.
+struct Primitive {
+  std::string_view name;
+  /// The ONNX operator that is just this function, if there is one. A binary primitive folds any more
+  /// operands.
+  std::string_view onnx;
+  int arity = 1;
+  /// How a formula writes it, if not as a call.
+  std::string_view symbol;
+};
+
+inline constexpr auto kPrimitives = std::to_array<Primitive>({
+    {"abs", "Abs", 1},      {"add", "Add", 2, "+"},
+    {"div", "Div", 2, "/"}, {"erf", "Erf", 1},
+    {"exp", "Exp", 1},      {"gelu", "", 1},
+    {"gelu_tanh", "", 1},   {"log", "Log", 1},
+    {"max", "Max", 2},      {"min", "Min", 2},
+    {"mul", "Mul", 2, "*"}, {"neg", "Neg", 1, "-"},
+    {"pow", "Pow", 2},      {"reciprocal", "Reciprocal", 1},
+    {"relu", "Relu", 1},    {"sigmoid", "Sigmoid", 1},
+    {"sqrt", "Sqrt", 1},    {"sub", "Sub", 2, "-"},
+    {"tanh", "Tanh", 1},
+});
+
+constexpr const Primitive& find_primitive(std::string_view name) {
+  const auto found = std::ranges::find(kPrimitives, name, &Primitive::name);
+  return found != kPrimitives.end() ? *found : throw std::logic_error("no such primitive");
+}
+
+}  // namespace opsmith::ir

@@ -1,0 +1,76 @@
+#include "ir/simplify.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <optional>
+
+namespace opsmith::ir {
+namespace {
+
+/// The other operand, if `id` applies the commutative `primitive` to a constant near `number`.
+std::optional<ValueId> operand_beside(const Formula& formula, ValueId id, std::string_view primitive,
+                                      double number) {
+  if (!formula.applies(id, primitive)) return std::nullopt;
+  const std::vector<ValueId>& operands = formula.values[id].arguments;
+  for (const int side : {0, 1}) {
+    const Value& operand = formula.values[operands[side]];
+    // Exporters round such constants in different ways.
+    const bool is_near = operand.kind == Value::Kind::Constant && std::abs(operand.number - number) < 1e-6;
+    if (is_near) return operands[1 - side];
+  }
+  return std::nullopt;
+}
+
+/// Whether `id` is 1 + erf(x / sqrt(2)).
+bool is_gelu_gate(const Formula& formula, ValueId id, ValueId x) {
+  const std::optional<ValueId> erf = operand_beside(formula, id, "add", 1);
+  return erf && formula.applies(*erf, "erf") &&
+         operand_beside(formula, formula.values[*erf].arguments[0], "mul", 1 / std::numbers::sqrt2) == x;
+}
+
+/// x, if the product is 0.5 * x * (1 + erf(x / sqrt(2))) in any order.
+std::optional<ValueId> gelu_argument(const Formula& formula, const std::vector<ValueId>& product) {
+  for (const int side : {0, 1}) {
+    if (!formula.applies(product[side], "mul")) continue;
+    std::vector<ValueId> factors = formula.values[product[side]].arguments;
+    factors.push_back(product[1 - side]);
+    std::ranges::sort(factors);
+    do {
+      if (formula.is_constant(factors[0], 0.5) && is_gelu_gate(formula, factors[1], factors[2]))
+        return factors[2];
+    } while (std::ranges::next_permutation(factors).found);
+  }
+  return std::nullopt;
+}
+
+std::optional<ValueId> simpler_power(Formula& formula, ValueId x, ValueId exponent) {
+  if (formula.is_constant(exponent, 1)) return x;
+  if (formula.is_constant(exponent, 2)) return formula.apply("mul", {x, x});
+  if (formula.is_constant(exponent, 3)) return formula.apply("mul", {formula.apply("mul", {x, x}), x});
+  if (formula.is_constant(exponent, -1)) return formula.apply("reciprocal", {x});
+  return std::nullopt;
+}
+
+std::optional<ValueId> simpler_quotient(Formula& formula, ValueId x, ValueId divisor) {
+  if (formula.is_constant(x, 1)) return formula.apply("reciprocal", {divisor});
+  const Value& value = formula.values[divisor];
+  if (value.kind != Value::Kind::Constant || !std::isnormal(1 / value.number)) return std::nullopt;
+  return apply_simplified(formula, "mul", {x, formula.constant(1 / value.number)});
+}
+
+}  // namespace
+
+ValueId apply_simplified(Formula& formula, std::string_view primitive,
+                         const std::vector<ValueId>& arguments) {
+  std::optional<ValueId> simpler;
+  if (primitive == "pow") simpler = simpler_power(formula, arguments[0], arguments[1]);
+  if (primitive == "div") simpler = simpler_quotient(formula, arguments[0], arguments[1]);
+  if (primitive == "mul") {
+    // The direct form has no cancellation in 1 + erf, and takes half the work.
+    if (const auto x = gelu_argument(formula, arguments)) simpler = formula.apply("gelu", {*x});
+  }
+  return simpler ? *simpler : formula.apply(primitive, arguments);
+}
+
+}  // namespace opsmith::ir

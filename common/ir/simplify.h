@@ -1,0 +1,9 @@
+#pragma once
+#include "ir/formula.h"
+
+namespace opsmith::ir {
+
+/// Formula::apply, or a cheaper or more accurate way to the same value.
+ValueId apply_simplified(Formula& formula, std::string_view primitive, const std::vector<ValueId>& arguments);
+
+}  // namespace opsmith::ir
