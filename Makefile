@@ -1,9 +1,37 @@
-# opsmith's verbs. `make help` lists them.
+# opsmith's verbs. Each sets up build/env and builds what it needs.
 
 ROOT := $(CURDIR)
-include common/build.mk
+WORKSPACE := .
 
-.PHONY: lint format test
+.DEFAULT_GOAL := help
+include common/build.mk common/verbs.mk
+
+.PHONY: help demo test test-models lint format bench
+
+define HELP
+make demo                            the whole flow on a small model
+make new-op NAME= MODEL= NODES=      an operator from nodes of a model (or SPEC=; neither gives an identity)
+make validate OP=                    simulate an operator, or all, and compare it with its spec
+make release MODEL=                  stitch the model's operators in, verify and package
+make check MODEL= [CONFIG=]          find the faults of custom operators that you already have
+make run MODEL= [INPUT=] [OUTPUT=]   run a model, custom nodes included
+make test, test-models, lint, format, bench
+docs/commands.md has every verb and variable.
+endef
+
+help:
+	@$(info $(HELP)):
+
+demo: build
+	@scripts/demo.sh
+
+test: build-tests
+	@ctest --test-dir build/cmake --output-on-failure --parallel $(JOBS) --no-tests=error
+	@pytest --quiet -m 'not models' tests
+	@$(OPSMITH) validate all
+
+test-models: build
+	@pytest --quiet -m models tests
 
 lint: configure
 	@ci/lint $(ONLY)
@@ -11,5 +39,5 @@ lint: configure
 format: env
 	@ci/format
 
-test: build-tests
-	@ctest --test-dir build/cmake --output-on-failure --parallel $(JOBS)
+bench: build
+	@python bench/run.py $(ONLY)

@@ -36,6 +36,7 @@ add_custom_target(tools)
 opsmith_share(scaffold ../scaffold)
 opsmith_share(device aie/device)
 opsmith_share(oplib aie/oplib)
+opsmith_share(op.mk op.mk)
 
 # The layers, lowest first. A module may use only those before it, which ci/check-layers enforces.
 file(STRINGS layers.txt layers REGEX "^[a-z]")

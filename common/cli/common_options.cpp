@@ -1,0 +1,98 @@
+#include "cli/common_options.h"
+
+#include <cstdio>
+#include <iostream>
+
+#include "base/text.h"
+
+namespace opsmith::cli {
+namespace {
+
+using Choices = std::map<std::string, int>;
+
+const Choices kRoundingModes{{"floor", 0},           {"ceil", 1},           {"symmetric_floor", 2},
+                             {"symmetric_ceil", 3},  {"negative_inf", 8},   {"positive_inf", 9},
+                             {"symmetric_zero", 10}, {"symmetric_inf", 11}, {"conv_even", 12},
+                             {"conv_odd", 13}};
+const Choices kSaturationModes{{"none", 0}, {"saturate", 1}, {"symmetric", 3}};
+
+/// 0 if the option is not given.
+int chosen(const Arguments& arguments, const std::string& option, const Choices& choices) {
+  const std::optional<std::string> choice = arguments.text(option);
+  if (!choice) return 0;
+  if (choices.contains(*choice)) return choices.at(*choice);
+  std::vector<std::string> names;
+  for (const auto& entry : choices) names.push_back(entry.first);
+  throw usage_error(sformat("--{} cannot be {}", option, quote(*choice)),
+                    sformat("choose from: {}", join(names)));
+}
+
+aie::TileId parse_core(const std::string& text) {
+  aie::TileId core;
+  int length = 0;
+  const bool parsed =
+      std::sscanf(text.c_str(), "%2d,%2d%n", &core.col, &core.row, &length) ==
+      2;  // NOLINT(bugprone-unchecked-string-to-number-conversion): two digits cannot overflow
+  if (!parsed || length != std::ssize(text) || core.col < 0 || core.col > 23 || core.row < 0 ||
+      core.row > 3) {
+    throw usage_error(sformat("{} is not a core", quote(text)), "write COLUMN,ROW, from 0,0 to 23,3");
+  }
+  return core;
+}
+
+flow::SimSettings sim_settings(const Arguments& arguments, const project::Workspace& workspace) {
+  arguments.allow_one_of({"memcheck", "no-memcheck"});
+  arguments.allow_one_of({"memcheck", "debug"});
+  flow::SimSettings settings{.threads = static_cast<int>(arguments.number("threads").value_or(0)),
+                             .debug = arguments.has("debug")};
+  if (arguments.has("memcheck") || arguments.has("no-memcheck"))
+    settings.memcheck = arguments.has("memcheck");
+  if (const auto seconds = arguments.number("time-limit")) settings.time_limit = Seconds(*seconds);
+  if (settings.time_limit.count() == 0)
+    throw usage_error("--time-limit cannot be 0", "give a number of seconds");
+  if (const auto core = arguments.text("print-core")) settings.options.print_core = parse_core(*core);
+  settings.options.rounding = chosen(arguments, "rounding", kRoundingModes);
+  settings.options.saturation = chosen(arguments, "saturation", kSaturationModes);
+  for (const std::string& word : arguments.all("dump")) {
+    for (const std::string& name : split(word, ',')) settings.options.dump.push_back(name);
+  }
+  settings.options.dump_folder = workspace.build_folder() / "dump";
+  return settings;
+}
+
+}  // namespace
+
+std::vector<Option> general_options() {
+  return {{"workspace,C", "DIR", "the folder that holds ops/, models/ and build/ (default: this one)"},
+          {"vitisai-config", "FILE", "the vendor's config (default: the model's own, or ve2 with one stamp)"},
+          {"dim", "NAME=VALUE...", "fix a dimension of the model"},
+          {"runner", "sim", "what runs the operators"},
+          {"target", "aie", "what the operators are for"},
+          {"json", "", "print one JSON object, with `ok` and `diagnostics`"},
+          {"help,h", "", "print this"}};
+}
+
+std::vector<Option> simulator_options() {
+  return {{"memcheck", "", "check all for unwritten memory, overruns, stack use and undefined behaviour"},
+          {"no-memcheck", "", "check none"},
+          {"time-limit", "SECONDS", "for one kernel call, and for a tiler on one shape (default: 10)"},
+          {"threads", "N", "host threads (default: all cores); results do not depend on it"},
+          {"rounding", "MODE", "the mode in which cores start (default: floor)"},
+          {"saturation", "MODE", "the mode in which cores start (default: none)"},
+          {"print-core", "COL,ROW", "show prints and L1 dumps of this core only"},
+          {"dump", "BUFFER...", "write these buffers, or `all`, to build/dump/ whenever they are full"},
+          {"debug", "", "build kernels for gdb, and leave the run in build/debug/"}};
+}
+
+flow::Context make_context(const Arguments& arguments) {
+  static_cast<void>(chosen(arguments, "runner", {{"sim", 0}}));
+  static_cast<void>(chosen(arguments, "target", {{"aie", 0}}));
+  const project::Workspace workspace(arguments.text("workspace").value_or("."));
+  return {.workspace = workspace,
+          .vitis_config = arguments.text("vitisai-config"),
+          .dims = graph::parse_dims(arguments.all("dim")),
+          .sim = sim_settings(arguments, workspace),
+          .progress = [](const std::string& step) { std::cerr << step + " ...\n"; }};
+}
+
+}  // namespace opsmith::cli

@@ -1,0 +1,105 @@
+#include "base/text.h"
+#include "cli/common_options.h"
+#include "cli/verb.h"
+#include "flow/compile.h"
+#include "flow/new_op.h"
+#include "flow/validate.h"
+
+namespace opsmith::cli {
+namespace {
+
+/// Runs `action` on the operator NAME, or on each one if that is "all".
+template <typename Action>
+Outcome for_named_operators(const flow::Context& context, const Arguments& arguments, Action action) {
+  const std::string name = arguments.required("NAME");
+  if (name != "all") return outcome_of(action(name));
+  const std::vector<std::string> names = context.workspace.operators();
+  if (names.empty()) throw usage_error("the workspace has no operator", "make one with `opsmith new-op`");
+
+  Outcome all;
+  std::vector<std::string> failed;
+  for (const std::string& each : names) {
+    const Outcome one = outcome_of(action(each));
+    if (!one.ok) failed.push_back(each);
+    merge_into(all.diagnostics, one.diagnostics);
+    all.text += one.text + '\n';
+    all.json["operators"].push_back(one.json);
+  }
+  all.ok = failed.empty();
+  all.text += all.ok ? sformat("{}: all OK\n", counted(names.size(), "operator"))
+                     : sformat("FAILED: {}\n", join(failed));
+  all.json["ok"] = all.ok;
+  all.json["diagnostics"] = all.diagnostics;
+  return all;
+}
+
+Outcome run_new_op(const flow::Context& context, const Arguments& arguments) {
+  arguments.allow_one_of({"model", "spec"});
+  arguments.allow_one_of({"from", "by-hand"});
+  arguments.require_with("model", {"nodes"});
+  arguments.require_with("nodes", {"model"});
+  arguments.require_with("from", {"spec", "model"});
+  return outcome_of(flow::new_op(context, {.name = arguments.required("NAME"),
+                                           .domain = arguments.text("domain").value_or("mydomain"),
+                                           .model = arguments.text("model"),
+                                           .nodes = arguments.all("nodes"),
+                                           .spec = arguments.text("spec"),
+                                           .adopt_from = arguments.text("from"),
+                                           .by_hand = arguments.has("by-hand")}));
+}
+
+Outcome run_compile(const flow::Context& context, const Arguments& arguments) {
+  return for_named_operators(context, arguments,
+                             [&](const std::string& name) { return flow::compile(context, name); });
+}
+
+Outcome run_validate(const flow::Context& context, const Arguments& arguments) {
+  arguments.allow_one_of({"strict", "rtol"});
+  arguments.allow_one_of({"strict", "atol"});
+  const flow::ValidateOptions options{.tolerance = {.rtol = arguments.number("rtol"),
+                                                    .atol = arguments.number("atol"),
+                                                    .strict = arguments.has("strict")},
+                                      .cases = arguments.all("case"),
+                                      .force = arguments.has("force")};
+  return for_named_operators(context, arguments, [&](const std::string& name) {
+    return flow::validate_and_report(context, name, options);
+  });
+}
+
+}  // namespace
+
+std::vector<Verb> operator_verbs() {
+  return {
+      {.name = "new-op",
+       .summary = "Make ops/NAME from nodes of a model, from a spec, or as an identity to edit",
+       .operands = {"NAME"},
+       .options = {{"model", "MODEL", "a name under models/, or a model file"},
+                   {"nodes", "NODE...",
+                    "the model's nodes to replace, as separate words or joined by commas"},
+                   {"spec", "FILE", "an .onnx or .onnxtxt file that says what the operator computes"},
+                   {"from", "DIR", "adopt this operator in the vendor's format instead of generating one"},
+                   {"by-hand", "", "write a kernel to fill in instead of generating one"},
+                   {"domain", "DOMAIN", "of the custom node (default: mydomain)"}},
+       .example = "new-op swish --model encoder.onnx --nodes Sigmoid_3,Mul_4 --dim batch=1",
+       .run = run_new_op},
+      {.name = "compile",
+       .summary = "Bundle, plan and compile an operator, or `all`",
+       .operands = {"NAME"},
+       .options = {{"time-limit", "SECONDS", "for the tiler on one shape (default: 10)"}},
+       .example = "compile gelu",
+       .run = run_compile},
+      {.name = "validate",
+       .summary = "Simulate every case of an operator, or of `all`, and compare with its spec",
+       .operands = {"NAME"},
+       .options = std::vector<Option>{{"case", "CASE...", "run only these cases"},
+                                      {"strict", "", "judge with an eps of 1e-7, Ascend's rule"},
+                                      {"rtol", "X", "judge by AMD's rule, with this relative tolerance"},
+                                      {"atol", "X", "judge by AMD's rule, with this absolute tolerance"},
+                                      {"force", "", "run even if nothing has changed"}} +
+                  simulator_options(),
+       .example = "validate gelu",
+       .run = run_validate},
+  };
+}
+
+}  // namespace opsmith::cli

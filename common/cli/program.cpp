@@ -1,0 +1,118 @@
+#include "cli/program.h"
+
+#include <algorithm>
+#include <iostream>
+
+#include "base/installation.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "cli/common_options.h"
+#include "cli/verb.h"
+
+namespace opsmith::cli {
+namespace {
+
+enum ExitStatus { kPassed = 0, kFailed = 1, kBadInput = 2, kOurBug = 70 };
+
+std::vector<Verb> all_verbs() {
+  std::vector<Verb> verbs = operator_verbs();
+  for (const Verb& verb : model_verbs()) verbs.push_back(verb);
+  return verbs;
+}
+
+std::string overview() {
+  std::string text =
+      "opsmith turns nodes of an ONNX model into validated custom operators for an NPU.\n\n"
+      "usage: opsmith VERB [OPTIONS]\n\n";
+  for (const Verb& verb : all_verbs()) text += sformat("  {:10}{}\n", verb.name, verb.summary);
+  return text + "\n`opsmith VERB --help` lists a verb's options.\n";
+}
+
+Verb find_verb(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Verb& verb : all_verbs()) {
+    if (verb.name == name) return verb;
+    names.push_back(verb.name);
+  }
+  throw usage_error(sformat("{} is not a verb", quote(name)),
+                    did_you_mean(name, names, "see `opsmith --help`"));
+}
+
+/// Removes the verb from `words`. The options that every verb has may come before it.
+std::optional<std::string> take_verb(std::vector<std::string>& words) {
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const bool is_value = word != words.begin() && (word[-1] == "-C" || word[-1] == "--workspace");
+    if (word->starts_with('-') || is_value) continue;
+    std::string verb = *word;
+    words.erase(word);
+    return verb;
+  }
+  return std::nullopt;
+}
+
+bool has_word(const std::vector<std::string>& words, std::string_view word) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+int print(const Outcome& outcome, bool as_json, ExitStatus status_if_failed) {
+  if (as_json) {
+    std::cout << json_text(outcome.json);
+  } else {
+    std::cout << outcome.text << std::flush;
+    std::cerr << to_text(outcome.diagnostics);
+  }
+  return outcome.ok ? kPassed : status_if_failed;
+}
+
+int print_failure(const Diagnostics& diagnostics, bool as_json, ExitStatus status) {
+  return print({.diagnostics = diagnostics, .json = {{"ok", false}, {"diagnostics", diagnostics}}}, as_json,
+               status);
+}
+
+int dispatch(std::vector<std::string> words, bool as_json) {
+  const std::optional<std::string> name = take_verb(words);
+  const bool wants_help = has_word(words, "--help") || has_word(words, "-h") || name == "help";
+  if (!name || name == "help") {
+    if (!wants_help && !has_word(words, "--version"))
+      throw usage_error("no verb was given", "see `opsmith --help`");
+    std::cout << (wants_help ? overview() : sformat("opsmith {}\n", installation::version()));
+    return kPassed;
+  }
+
+  const Verb verb = find_verb(*name);
+  const std::vector<Option> options = verb.options + general_options();
+  if (wants_help) {
+    std::cout << sformat("{}\n\nusage: opsmith {} {}\n\n{}\nexample: opsmith {}\n", verb.summary, verb.name,
+                         trim(join(verb.operands, " ") + " [OPTIONS]"), describe(options), verb.example);
+    return kPassed;
+  }
+  const Arguments arguments(verb.name, verb.operands, options, words);
+  return print(verb.run(make_context(arguments), arguments), as_json, kFailed);
+}
+
+}  // namespace
+
+int run_program(const std::vector<std::string>& words) {
+  const bool as_json = has_word(words, "--json");
+  try {
+    return dispatch(words, as_json);
+  } catch (const CheckError& error) {
+    return print_failure(error.diagnostics(), as_json, kFailed);
+  } catch (const Error& error) {
+    return print_failure(error.diagnostics(), as_json, kBadInput);
+  } catch (const fs::filesystem_error& error) {
+    return print_failure({{.rule = "IO001",
+                           .where = display_path(error.path1()),
+                           .what = sformat("cannot use this path: {}", error.code().message()),
+                           .fix = "check the path and its permissions"}},
+                         as_json, kBadInput);
+  } catch (const std::exception& error) {
+    return print_failure(
+        {{.rule = "BUG001",
+          .what = sformat("opsmith failed: {}", error.what()),
+          .fix = "this is a bug in opsmith; please report it with the command and its files"}},
+        as_json, kOurBug);
+  }
+}
+
+}  // namespace opsmith::cli

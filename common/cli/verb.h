@@ -1,0 +1,42 @@
+#pragma once
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "cli/arguments.h"
+#include "flow/context.h"
+#include "report/document.h"
+
+namespace opsmith::cli {
+
+/// A result in the forms in which it may be printed.
+struct Outcome {
+  bool ok = false;
+  Diagnostics diagnostics;
+  std::string text;
+  nlohmann::json json;
+};
+
+/// For any result value of the report module.
+template <typename Result>
+[[nodiscard]] Outcome outcome_of(const Result& result) {
+  return {result.ok(), result.diagnostics, report::to_text(to_document(result)), result};
+}
+
+struct Verb {
+  std::string name;
+  std::string summary;
+  /// The words that are not options, as the help calls them.
+  std::vector<std::string> operands;
+  /// Besides the general ones.
+  std::vector<Option> options;
+  /// What follows "opsmith".
+  std::string example;
+  Outcome (*run)(const flow::Context& context, const Arguments& arguments) = nullptr;
+};
+
+/// The verbs that work on an operator's folder, and those that work on a model.
+[[nodiscard]] std::vector<Verb> operator_verbs();
+[[nodiscard]] std::vector<Verb> model_verbs();
+
+}  // namespace opsmith::cli

@@ -1,0 +1,1 @@
+opsmith_module(flow USES aie_build aie_emit project report runtime)

@@ -1,0 +1,61 @@
+#include "flow/adopt.h"
+
+#include <algorithm>
+#include <set>
+
+#include "aie/tiler/operator_config.h"
+#include "base/diagnostic.h"
+#include "base/text.h"
+
+namespace opsmith::flow {
+namespace {
+
+bool is_operator_yaml(const fs::path& path) {
+  if (path.extension() != ".yaml" && path.extension() != ".yml") return false;
+  const std::string text = read_file(path);
+  return text.find("tiling") != std::string::npos || text.find("ml_adf_header") != std::string::npos;
+}
+
+InputError unadoptable(const fs::path& source, const std::string& what) {
+  return InputError(
+      {.rule = "GEN002",
+       .where = display_path(source),
+       .what = what,
+       .fix = "give --from the operator's YAML file, or the folder that holds it, its tiler and its kernel"});
+}
+
+fs::path find_operator_yaml(const fs::path& source) {
+  if (!fs::is_directory(source)) return source;
+  std::set<std::string> found;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(source)) {
+    if (entry.is_regular_file() && is_operator_yaml(entry.path())) found.insert(display_path(entry.path()));
+  }
+  if (found.empty()) throw unadoptable(source, "no YAML file here names a tiler");
+  if (found.size() > 1)
+    throw unadoptable(source, sformat("there are several operators here: {}", join(found)));
+  return *found.begin();
+}
+
+}  // namespace
+
+FileSet adopted_files(const fs::path& source, const std::string& name) {
+  const aie::OperatorConfig config = aie::read_operator_config(fs::absolute(find_operator_yaml(source)));
+  const fs::path folder = config.path.parent_path();
+  // Which kernel files the tiler names is known only per shape, so all sources come along.
+  const std::set<fs::path> extensions{".cpp", ".cc", ".h", ".hpp", ".inc", ".pdll"};
+  FileSet files{{name + ".yaml", read_file(config.path)}};
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (!entry.is_regular_file()) continue;
+    if (extensions.contains(entry.path().extension()) ||
+        entry.path().filename() == config.tiling.filename()) {
+      files[entry.path().lexically_relative(folder)] = read_file(entry.path());
+    }
+  }
+  if (!files.contains(config.tiling.lexically_normal().lexically_relative(folder.lexically_normal()))) {
+    throw unadoptable(config.path,
+                      sformat("its tiler {} is not in its folder", quote(config.tiling.string())));
+  }
+  return files;
+}
+
+}  // namespace opsmith::flow

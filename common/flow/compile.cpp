@@ -1,0 +1,31 @@
+#include "flow/compile.h"
+
+#include "base/text.h"
+#include "flow/custom_nodes.h"
+#include "flow/operator.h"
+#include "flow/target.h"
+
+namespace opsmith::flow {
+
+report::Written compile(const Context& context, const std::string& name) {
+  const Operator op = load_operator(context, name);
+  const aie::Device device = load_target(context).device;
+  std::vector<graph::Model> models;
+  for (const reference::Case& test : load_cases(op).cases) models.push_back(wrapped_node(op, test.shapes));
+  const Build build = build_models(context, models, {{op.type(), op.yaml()}}, device, {aie::Flavor::Fast});
+
+  report::Written written{.diagnostics = diagnostics_of(build)};
+  if (!written.ok()) return written;
+  const fs::path folder = context.workspace.op_build_folder(name) / "bundle";
+  TempFolder staging(folder.parent_path());
+  write_files(staging.path(), build.bundles.at(op.type()));
+  staging.replace(folder);
+  for (const auto& file : build.bundles.at(op.type())) written.files.push_back(folder / file.first);
+  written.summary = {sformat("Compiled {} for the simulator ({}) and planned {}.", name, describe(device),
+                             counted(models.size(), "case")),
+                     sformat("The files for the vendor's compiler are in {}.", display_path(folder))};
+  written.next = sformat("make validate OP={}", name);
+  return written;
+}
+
+}  // namespace opsmith::flow

@@ -1,0 +1,55 @@
+#include "flow/create_operator.h"
+
+#include "aie/emit/emit.h"
+#include "base/installation.h"
+#include "base/text.h"
+#include "flow/documents.h"
+#include "graph/io.h"
+#include "graph/spec.h"
+#include "ir/lower.h"
+
+namespace opsmith::flow {
+namespace {
+
+/// By a relative path inside the checkout, so that the folder can be committed.
+std::string makefile_for(const project::Workspace& workspace) {
+  const fs::path rules = fs::canonical(installation::share("op.mk"));
+  const fs::path relative = rules.lexically_relative(fs::weakly_canonical(workspace.root()));
+  const fs::path path = *relative.begin() == ".." ? rules : "../.." / relative;
+  return sformat("include {}\n", join(split(path.string(), ' '), "\\ "));
+}
+
+}  // namespace
+
+Blueprint generated_blueprint(const std::string& name, const graph::Model& spec, const std::string& domain) {
+  const FileSet files = aie::emit_pointwise(name, ir::lower(spec));
+  return {.name = name,
+          .config = {.domain = domain, .rank_free = true, .generated = project::hashes_of(files)},
+          .spec = graph::generalize_spec(spec),
+          .implementation = files};
+}
+
+std::vector<fs::path> create_operator(const Context& context, const Blueprint& blueprint) {
+  const project::CaseFile cases{
+      reference::default_cases(blueprint.spec, blueprint.config.rank_free, blueprint.production)};
+  FileSet files = blueprint.implementation;
+  files.insert({{"Makefile", makefile_for(context.workspace)},
+                {"op.yaml", project::to_yaml(blueprint.config)},
+                {std::string(kSpecFile), graph::to_text(blueprint.spec)},
+                {std::string(kCasesFile), project::to_yaml(cases)}});
+
+  const fs::path folder = context.workspace.op_folder(blueprint.name);
+  TempFolder staging(folder.parent_path());
+  write_files(staging.path(), files);
+  FileSet documents = render_documents(context, load_operator(blueprint.name, staging.path()));
+  write_files(staging.path(), documents);
+  files.merge(documents);
+  // Another command may have taken the name meanwhile.
+  if (!staging.move_to(folder)) context.workspace.require_new_operator(blueprint.name);
+
+  std::vector<fs::path> paths;
+  for (const auto& file : files) paths.push_back(folder / file.first);
+  return paths;
+}
+
+}  // namespace opsmith::flow

@@ -1,0 +1,29 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "flow/operator.h"
+
+namespace opsmith::flow {
+
+/// All that a new operator's folder is made from.
+struct Blueprint {
+  std::string name;
+  project::OpConfig config;
+  graph::Model spec;
+  /// The kernel, the tiler and the vendor's YAML.
+  FileSet implementation;
+  /// Input shapes that are in real use; each gets a test case.
+  std::vector<std::vector<Shape>> production;
+};
+
+/// The blueprint of a generated operator, which takes any shapes. `spec` is from make_spec or normalize_spec.
+/// Throws InputError GEN001 if it cannot be generated.
+[[nodiscard]] Blueprint generated_blueprint(const std::string& name, const graph::Model& spec,
+                                            const std::string& domain);
+
+/// Writes ops/<name>, whole or not at all, and returns its files. Throws InputError PRJ004 if it exists.
+std::vector<fs::path> create_operator(const Context& context, const Blueprint& blueprint);
+
+}  // namespace opsmith::flow

@@ -1,0 +1,138 @@
+#include "flow/documents.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "aie/build/plans.h"
+#include "aie/emit/scaffold.h"
+#include "aie/plan/memory_map.h"
+#include "base/text.h"
+#include "flow/custom_nodes.h"
+#include "flow/target.h"
+#include "graph/io.h"
+#include "ir/lower.h"
+#include "report/document.h"
+
+namespace opsmith::flow {
+namespace {
+
+constexpr std::size_t kMostPhasesShown = 4;
+
+std::optional<ir::Formula> formula_of(const graph::Model& spec) {
+  try {
+    return ir::lower(spec);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+report::Table tensor_table(const Operator& op, const std::vector<std::string>& tensors) {
+  report::Table table{.header = {"name", "type"}};
+  for (const std::string& tensor : tensors) {
+    const graph::ValueInfo info = graph::value_info(op.spec, tensor);
+    const bool is_generic = op.config.rank_free && !graph::static_type(op.spec, tensor);
+    table.rows.push_back(
+        {tensor, is_generic ? sformat("{}, any shape", name_of(*info.dtype)) : to_text(info)});
+  }
+  return table;
+}
+
+std::string shape_rule(const Operator& op) {
+  if (!op.config.rank_free) return "Shapes are those of the spec, where one name stands for one extent.";
+  return op.spec.inputs().size() == 1 ? "Any shape and rank."
+                                      : "Any shapes and ranks that broadcast as in NumPy.";
+}
+
+report::Table memory_table(const aie::Plan& plan, const aie::Phase& phase, aie::Level level) {
+  report::Table table{
+      .header = {level == aie::Level::L1 ? "L1 buffer" : "L2 buffer", "type", "slots", "bytes"}};
+  std::int64_t total = 0;
+  for (const aie::BufferId id : aie::buffers_of(plan, phase, level)) {
+    const aie::Buffer& buffer = plan.buffers[id];
+    std::vector<std::string> slots;
+    for (const std::int64_t address : buffer.slots) slots.push_back(aie::address_text(level, address));
+    const std::int64_t bytes = std::ssize(slots) * byte_count(buffer.type);
+    table.rows.push_back({buffer.name, to_text(buffer.type), join(slots), sformat("{}", bytes)});
+    total += bytes;
+  }
+  table.rows.push_back({"total", "", "", sformat("{}", total)});
+  return table;
+}
+
+std::int64_t ddr_bytes(const aie::Plan& plan, const aie::Phase& phase) {
+  std::int64_t bytes = 0;
+  for (const aie::Transfer& transfer : phase.transfers) {
+    for (const aie::Pattern* side : {&transfer.legs.front().source, &transfer.legs.front().target}) {
+      const aie::Buffer& buffer = plan.buffers[side->buffer];
+      if (buffer.level == aie::Level::L3) bytes += volume(*side) * size_of(buffer.type.dtype);
+    }
+  }
+  return bytes;
+}
+
+report::Document tiling_of(const aie::TilerResult& result, const aie::Instance& instance,
+                           const aie::Device& device) {
+  std::vector<std::string> inputs;
+  for (const TensorType& input : instance.inputs) inputs.push_back(to_text(input));
+  const std::string subject = sformat("For inputs {} ({})", join(inputs), describe(device));
+  if (!result.plan || has_errors(result.diagnostics)) {
+    return {report::Paragraph{subject + ", the tiler gives no valid plan:"},
+            report::Verbatim{to_text(result.diagnostics)}};
+  }
+  const aie::Plan& plan = *result.plan;
+  const std::vector<aie::Phase>& phases = plan.stamps.front().phases;
+  report::Document document{
+      report::Paragraph{sformat("{}, the plan uses {} of 16 cores; the first has {}.", subject,
+                                counted(plan.stamps.size(), "stamp"), counted(phases.size(), "phase"))}};
+  for (std::size_t index = 0; index < std::min(phases.size(), kMostPhasesShown); ++index) {
+    const aie::Phase& phase = phases[index];
+    append(document, {report::Heading{sformat("Phase {}", index), 3},
+                      report::Paragraph{sformat("Each core makes {} of {}; {} B pass to or from DDR.",
+                                                counted(phase.kernel.calls, "call"), phase.kernel.function,
+                                                ddr_bytes(plan, phase))},
+                      memory_table(plan, phase, aie::Level::L1), memory_table(plan, phase, aie::Level::L2)});
+  }
+  return document;
+}
+
+const reference::Case& largest_case(const project::CaseFile& file) {
+  return *std::ranges::max_element(file.cases, {}, [](const reference::Case& test) {
+    std::int64_t elements = 0;
+    for (const Shape& shape : test.shapes) elements += element_count(shape);
+    return elements;
+  });
+}
+
+}  // namespace
+
+FileSet render_documents(const Context& context, const Operator& op) {
+  const project::CaseFile cases = load_cases(op);
+  const graph::Model example = wrapped_node(op, largest_case(cases).shapes);
+  const aie::Instance instance = instance_of(graph::custom_nodes(example, {op.type()}).front());
+  const aie::Device device = load_target(context).device;
+  const aie::TilerResult planned = aie::plan_instances(aie::read_operator_config(op.yaml()), device,
+                                                       {instance}, context.sim.time_limit, context.cache())
+                                       .front();
+
+  const std::optional<ir::Formula> formula = formula_of(op.spec);
+  const std::string computation = formula ? join(ir::to_lines(*formula), "\n") : graph::to_text(op.spec);
+  std::vector<std::string_view> dtypes;
+  for (const DType dtype : op.config.dtypes) dtypes.push_back(name_of(dtype));
+  const nlohmann::json data{{"name", op.name},
+                            {"type", op.type()},
+                            {"inputs", op.spec.inputs()},
+                            {"outputs", op.spec.outputs()},
+                            {"dtypes", join(dtypes, " or ")},
+                            {"shapes", shape_rule(op)},
+                            {"is_pointwise", formula && op.config.generated.contains(op.name + ".cpp")},
+                            {"case_count", cases.cases.size()},
+                            {"computation", report::to_markdown({report::Verbatim{computation}})},
+                            {"parameters", report::to_markdown({tensor_table(op, op.spec.inputs())})},
+                            {"returns", report::to_markdown({tensor_table(op, op.spec.outputs())})},
+                            {"example", report::to_markdown({report::Verbatim{graph::to_text(example)}})},
+                            {"tiling", report::to_markdown(tiling_of(planned, instance, device))}};
+  return {{"README.md", aie::render("documents/README.md", data)},
+          {"design.md", aie::render("documents/design.md", data)}};
+}
+
+}  // namespace opsmith::flow

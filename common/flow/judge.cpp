@@ -1,0 +1,61 @@
+#include "flow/judge.h"
+
+#include "aie/plan/provenance.h"
+#include "base/text.h"
+
+namespace opsmith::flow {
+namespace {
+
+constexpr std::size_t kMostFailuresExplained = 3;
+
+/// `index` counts through the spec's outputs end to end, which is how the node's one result holds them.
+std::string producer_text(const Operator& op, const BuiltNode& node, std::int64_t index) {
+  if (op.custom.after) return "rearranged by after.onnxtxt";
+  const std::optional<aie::Producer> producer = aie::producer_of(node.programs.begin()->second.plan, index);
+  return producer ? "from " + to_text(*producer) : "no core wrote it";
+}
+
+}  // namespace
+
+std::vector<report::CaseResult> judge(const reference::Oracle& oracle, const Operator& op,
+                                      const reference::Tolerance& tolerance, const Sample& sample) {
+  const std::vector<Tensor> goldens = oracle.golden(sample.inputs);
+  std::vector<report::CaseResult> results;
+  std::int64_t first_element = 0;
+  for (std::size_t output = 0; output < goldens.size(); ++output) {
+    const Tensor& actual = sample.outputs[output];
+    const std::optional<double> eps = sample.eps.empty() ? std::nullopt : std::optional(sample.eps[output]);
+    report::CaseResult result{
+        .name = goldens.size() == 1 ? sample.name : sformat("{}, {}", sample.name, op.spec.outputs()[output]),
+        .input_shapes = shapes_of(sample.inputs),
+        .shape = actual.type.shape,
+        .verdict = oracle.judge(sample.inputs, actual, goldens[output], tolerance, eps, output)};
+    result.status =
+        result.verdict.passed ? report::CaseResult::Status::Passed : report::CaseResult::Status::Failed;
+    for (const reference::WrongElement& element : result.verdict.worst) {
+      if (!result.verdict.passed)
+        result.producers.push_back(producer_text(op, *sample.node, first_element + element.index));
+    }
+    first_element += element_count(actual.type.shape);
+    results.push_back(result);
+  }
+  return results;
+}
+
+Diagnostics gate_failures(const std::vector<report::CaseResult>& results, const Operator& op) {
+  Diagnostics diagnostics;
+  for (const report::CaseResult& result : results) {
+    if (result.status != report::CaseResult::Status::Failed || diagnostics.size() == kMostFailuresExplained)
+      continue;
+    diagnostics.push_back(report::gate_failure(result, display_path(op.folder)));
+  }
+  return diagnostics;
+}
+
+std::vector<Shape> shapes_of(const std::vector<Tensor>& tensors) {
+  std::vector<Shape> shapes;
+  for (const Tensor& tensor : tensors) shapes.push_back(tensor.type.shape);
+  return shapes;
+}
+
+}  // namespace opsmith::flow

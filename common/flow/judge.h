@@ -1,0 +1,34 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "flow/custom_nodes.h"
+#include "flow/operator.h"
+#include "reference/oracle.h"
+#include "report/validation.h"
+
+namespace opsmith::flow {
+
+/// What an operator made of some inputs.
+struct Sample {
+  std::string name;
+  /// Both in the spec's order.
+  std::vector<Tensor> inputs;
+  std::vector<Tensor> outputs;
+  /// The node that ran, to tell which core produced an element.
+  const BuiltNode* node = nullptr;
+  /// For inputs from which no eps should be taken: an ordinary case's, per output.
+  std::vector<double> eps;
+};
+
+/// The gate on each output of a sample.
+[[nodiscard]] std::vector<report::CaseResult> judge(const reference::Oracle& oracle, const Operator& op,
+                                                    const reference::Tolerance& tolerance,
+                                                    const Sample& sample);
+
+/// Diagnostics for the first few failed cases; a table shows the rest.
+[[nodiscard]] Diagnostics gate_failures(const std::vector<report::CaseResult>& results, const Operator& op);
+
+[[nodiscard]] std::vector<Shape> shapes_of(const std::vector<Tensor>& tensors);
+
+}  // namespace opsmith::flow

@@ -1,0 +1,87 @@
+#include "flow/new_op.h"
+
+#include <algorithm>
+
+#include "aie/emit/emit.h"
+#include "base/text.h"
+#include "flow/adopt.h"
+#include "flow/create_operator.h"
+#include "flow/model.h"
+#include "graph/io.h"
+#include "graph/region.h"
+#include "graph/spec.h"
+
+namespace opsmith::flow {
+namespace {
+
+constexpr std::string_view kIdentitySpec = R"(<ir_version: 10, opset_import: ["" : 21]>
+identity (float[N] x) => (float[N] y) { y = Identity (x) })";
+
+Blueprint blueprint_for(const NewOpRequest& request, const graph::Model& spec) {
+  if (!request.adopt_from && !request.by_hand) return generated_blueprint(request.name, spec, request.domain);
+  return {.name = request.name,
+          .config = {.domain = request.domain},
+          .spec = spec,
+          .implementation = request.adopt_from ? adopted_files(*request.adopt_from, request.name)
+                                               : aie::emit_by_hand(request.name, spec.inputs())};
+}
+
+void add_production_case(Blueprint& blueprint, const std::vector<TensorType>& inputs) {
+  std::vector<Shape> shapes;
+  for (const TensorType& input : inputs) shapes.push_back(input.shape);
+  if (std::ranges::count(blueprint.production, shapes) == 0) blueprint.production.push_back(shapes);
+}
+
+report::Written created(const Context& context, const Blueprint& blueprint) {
+  report::Written written{.files = create_operator(context, blueprint),
+                          .next = sformat("make validate OP={}", blueprint.name)};
+  const fs::path folder = context.workspace.op_folder(blueprint.name);
+  std::vector<std::string> names;
+  for (const fs::path& file : written.files) names.push_back(file.lexically_relative(folder));
+  written.summary = {sformat("Created {}: {}", display_path(folder), join(names))};
+  return written;
+}
+
+report::Written from_spec(const Context& context, const NewOpRequest& request) {
+  const graph::Model source =
+      request.spec ? graph::load_model(*request.spec) : graph::parse_model(kIdentitySpec);
+  const graph::Model spec = graph::normalize_spec(graph::fix_dimensions(source, context.dims), request.name);
+  Blueprint blueprint = blueprint_for(request, spec);
+  if (graph::free_dimensions(spec).empty()) add_production_case(blueprint, graph::input_types(spec));
+  return created(context, blueprint);
+}
+
+report::Written from_model(const Context& context, const NewOpRequest& request) {
+  const OpenModel opened = open_model(context, *request.model);
+  const graph::Region region = graph::select(opened.model, request.nodes);
+  graph::require_fixed_dimensions(opened.model);
+  Blueprint blueprint = blueprint_for(request, graph::make_spec(opened.model, region, request.name));
+
+  const project::ReleaseOperator entry{request.name, graph::node_words(opened.model, region.nodes)};
+  const Operator op{request.name, context.workspace.op_folder(request.name), blueprint.config,
+                    blueprint.spec};
+  const std::vector<graph::Match> matches = instances_in(opened.model, op, entry);
+  for (const graph::Match& match : matches) add_production_case(blueprint, match.input_types);
+
+  // The folder is read again under the lock, so that two commands at once both keep their entries.
+  const FileLock lock(context.workspace.build_folder() / "models.lock");
+  const project::ModelFolder folder = project::resolve_model(context.workspace, *request.model);
+  const std::string release = project::recorded_release(folder, context.dims, {entry});
+  report::Written written = created(context, blueprint);
+  write_file(folder.release_file(), release);
+  written.files.push_back(folder.release_file());
+  written.summary.push_back(sformat("Listed it in {}; the model has {} of these {}.",
+                                    display_path(folder.release_file()), counted(matches.size(), "instance"),
+                                    counted(region.nodes.size(), "node")));
+  return written;
+}
+
+}  // namespace
+
+report::Written new_op(const Context& context, const NewOpRequest& request) {
+  context.workspace.require_new_operator(request.name);
+  project::check_domain(request.domain);
+  return request.model ? from_model(context, request) : from_spec(context, request);
+}
+
+}  // namespace opsmith::flow

@@ -1,0 +1,28 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "flow/context.h"
+#include "report/written.h"
+
+namespace opsmith::flow {
+
+/// The spec comes from `nodes` of `model`, or from the file `spec`; with neither it is the identity.
+/// The kernel and the tiler are generated, unless `adopt_from` or `by_hand` says otherwise.
+struct NewOpRequest {
+  std::string name;
+  std::string domain = "mydomain";
+  std::optional<std::string> model;
+  std::vector<std::string> nodes;
+  std::optional<fs::path> spec;
+  /// An operator in the vendor's format.
+  std::optional<fs::path> adopt_from;
+  bool by_hand = false;
+};
+
+/// Writes ops/<name>, and lists it in the model's release.yaml if it comes from a model.
+/// Bad input throws InputError and changes nothing.
+[[nodiscard]] report::Written new_op(const Context& context, const NewOpRequest& request);
+
+}  // namespace opsmith::flow

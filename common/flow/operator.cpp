@@ -1,0 +1,95 @@
+#include "flow/operator.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/diagnostic.h"
+#include "base/text.h"
+#include "graph/io.h"
+#include "graph/spec.h"
+
+namespace opsmith::flow {
+namespace {
+
+std::optional<graph::Model> load_adapter(const fs::path& path) {
+  return fs::exists(path) ? std::optional(graph::load_model(path)) : std::nullopt;
+}
+
+/// A tiler may want the `axis` or `mode` of the one node that its operator stands for.
+graph::Attributes attributes_for_tiler(const graph::Model& spec) {
+  if (spec.nodes().size() != 1) return {};
+  graph::Attributes attributes = graph::plain_form(spec, 0).attributes;
+  std::erase_if(attributes, [](const auto& entry) {
+    const bool is_plain = !std::holds_alternative<Tensor>(entry.second) &&
+                          !std::holds_alternative<graph::OpaqueAttribute>(entry.second);
+    return !is_plain || entry.first == "shape" || entry.first == "data_type";
+  });
+  return attributes;
+}
+
+bool covers(const graph::Match& match, graph::NodeIndex node) {
+  return std::ranges::binary_search(match.nodes, node);
+}
+
+}  // namespace
+
+Operator load_operator(const std::string& name, const fs::path& folder) {
+  const project::OpConfig config = project::read_op_config(folder / "op.yaml");
+  const graph::Model spec = graph::load_model(folder / kSpecFile);
+  return {.name = name,
+          .folder = folder,
+          .config = config,
+          .spec = spec,
+          .custom = {.domain = config.domain,
+                     .op_type = name,
+                     .attributes = attributes_for_tiler(spec),
+                     .before = load_adapter(folder / "before.onnxtxt"),
+                     .after = load_adapter(folder / "after.onnxtxt")}};
+}
+
+Operator load_operator(const Context& context, const std::string& name) {
+  return load_operator(name, context.workspace.require_operator(name));
+}
+
+project::CaseFile load_cases(const Operator& op) {
+  return project::read_case_file(op.folder / kCasesFile, op.spec.inputs().size());
+}
+
+graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes) {
+  return graph::wrap(graph::bind_spec(op.spec, shapes, op.config.rank_free), op.custom);
+}
+
+std::vector<graph::Match> instances_in(const graph::Model& model, const Operator& op,
+                                       const project::ReleaseOperator& entry) {
+  const auto mismatch = [&](const std::string& what) {
+    return InputError(
+        {.rule = "REL002",
+         .where = model.origin(),
+         .what = what,
+         .fix = sformat("correct the entry of {} in the model's release.yaml, or remove it", op.name)});
+  };
+  // The nodes that the entry names come first, so that no overlapping instance can take them.
+  std::vector<graph::Match> matches;
+  graph::MatchOptions options{.rank_free = op.config.rank_free};
+  if (!entry.nodes.empty()) {
+    options.within = graph::find_nodes(model, entry.nodes);
+    matches = graph::find_matches(op.spec, model, options);
+    for (const graph::NodeIndex node : *options.within) {
+      const bool is_placed =
+          std::ranges::any_of(matches, [&](const auto& match) { return covers(match, node); });
+      if (is_placed || graph::is_constant(model, model.nodes()[node].outputs.front())) continue;
+      throw mismatch(sformat("{} is not part of an instance of {}", graph::describe(model.nodes()[node]),
+                             display_path(op.folder / kSpecFile)));
+    }
+    options.taken = *std::exchange(options.within, std::nullopt);
+  }
+  if (entry.all_instances) {
+    for (const graph::Match& match : graph::find_matches(op.spec, model, options)) matches.push_back(match);
+  }
+  if (matches.empty())
+    throw mismatch(sformat("the model has no instance of {}", display_path(op.folder / kSpecFile)));
+  std::ranges::sort(matches, {}, [](const graph::Match& match) { return match.nodes.back(); });
+  return matches;
+}
+
+}  // namespace opsmith::flow

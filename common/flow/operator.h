@@ -1,0 +1,45 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "flow/context.h"
+#include "graph/stitch.h"
+#include "project/case_file.h"
+#include "project/op_config.h"
+#include "project/release_config.h"
+
+namespace opsmith::flow {
+
+inline constexpr std::string_view kSpecFile = "spec.onnxtxt";
+inline constexpr std::string_view kCasesFile = "test/cases.yaml";
+
+/// An operator's folder, read.
+struct Operator {
+  std::string name;
+  fs::path folder;
+  project::OpConfig config;
+  graph::Model spec;
+  /// The node that stands for the spec, with the folder's adapters.
+  graph::CustomOp custom;
+
+  /// "domain.name"
+  [[nodiscard]] std::string type() const { return config.domain + "." + name; }
+  /// The vendor's operator config.
+  [[nodiscard]] fs::path yaml() const { return folder / (name + ".yaml"); }
+};
+
+/// `folder` need not be in ops/ yet.
+[[nodiscard]] Operator load_operator(const std::string& name, const fs::path& folder);
+[[nodiscard]] Operator load_operator(const Context& context, const std::string& name);
+
+[[nodiscard]] project::CaseFile load_cases(const Operator& op);
+
+/// The model that computes the spec, at these input shapes, by the operator's custom node.
+[[nodiscard]] graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes);
+
+/// The places in `model` that an entry of release.yaml gives to `op`.
+/// Throws InputError REL002 if there are none, or if a node that the entry names is in none of them.
+[[nodiscard]] std::vector<graph::Match> instances_in(const graph::Model& model, const Operator& op,
+                                                     const project::ReleaseOperator& entry);
+
+}  // namespace opsmith::flow

@@ -1,0 +1,84 @@
+#include "flow/package.h"
+
+#include "base/hash.h"
+#include "base/installation.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "flow/simulate.h"
+#include "graph/io.h"
+
+namespace opsmith::flow {
+namespace {
+
+constexpr int kManifestFormat = 1;
+
+void write_bundle(const fs::path& folder, const FileSet& bundle, const fs::path& yaml) {
+  for (const auto& file : bundle) {
+    const fs::path name = fs::path(file.first).lexically_normal();
+    if (name.is_relative() && *name.begin() != "..") continue;
+    throw InputError({.rule = "REL005",
+                      .where = display_path(yaml),
+                      .what = sformat("{} lies outside the operator's folder, so it cannot ship with it",
+                                      quote(file.first)),
+                      .fix = "move the file beside the YAML"});
+  }
+  write_files(folder, bundle);
+}
+
+nlohmann::json manifest_entry(const report::ReleasedOperator& op) {
+  nlohmann::json instances = nlohmann::json::array();
+  for (const report::ReleasedInstance& instance : op.instances) {
+    const report::CaseResult& first = instance.results.front();
+    instances.push_back(
+        {{"nodes", instance.nodes}, {"input_shapes", first.input_shapes}, {"shape", first.shape}});
+  }
+  return {{"type", op.type},
+          {"instances", instances},
+          {"cases", op.validation.cases.size()},
+          {"verified_by", "sim"}};
+}
+
+}  // namespace
+
+bool is_free_or_a_release(const fs::path& folder) {
+  if (!fs::exists(folder)) return true;
+  return fs::is_directory(folder) && (fs::is_empty(folder) || (fs::exists(folder / "manifest.json") &&
+                                                               fs::exists(folder / "lib/catalog.json")));
+}
+
+void write_payload(const fs::path& folder, const std::vector<StitchStep>& steps, const Build& build,
+                   const project::WiredConfig& wired) {
+  graph::save_model(build.models.front().model, folder / "model.onnx");
+  write_file(folder / "vitisai_config.json", wired.text);
+  for (const StitchStep& step : steps) {
+    write_bundle(folder / "custom_ops" / step.op.name, build.bundles.at(step.op.type()), step.op.yaml());
+  }
+  for (const project::CarriedOp& carried : wired.carried) {
+    write_bundle(folder / carried.destination.parent_path(), build.bundles.at(carried.type), carried.source);
+  }
+  runtime::write_catalog(folder / "lib", programs_of(build, aie::Flavor::Fast));
+  write_file(folder / "lib" / runtime::kLibraryName, read_file(installation::library(runtime::kLibraryName)));
+}
+
+void write_records(const fs::path& folder, const OpenModel& opened, const report::Release& result) {
+  write_files(folder, {{"report.md", to_markdown(to_full_document(result))},
+                       {"report.json", json_text(nlohmann::json(result))}});
+  nlohmann::json manifest{
+      {"format", kManifestFormat},
+      {"opsmith", installation::version()},
+      {"model",
+       {{"name", result.model}, {"source_sha256", sha256(read_file(opened.file))}, {"dims", opened.dims}}},
+      {"device", result.device},
+      {"library", {{"cpu", aie::kCpuBaseline}, {"glibc", "2.28"}, {"onnxruntime", "1.17"}}},
+      {"verified_by", "sim"},
+      {"ran_on_hardware", false}};
+  for (const report::ReleasedOperator& op : result.operators)
+    manifest["operators"].push_back(manifest_entry(op));
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (entry.is_regular_file())
+      manifest["files"][entry.path().lexically_relative(folder)] = sha256(read_file(entry.path()));
+  }
+  write_file(folder / "manifest.json", json_text(manifest));
+}
+
+}  // namespace opsmith::flow

@@ -1,0 +1,19 @@
+#pragma once
+#include <vector>
+
+#include "flow/verify.h"
+
+// The files of a release.
+namespace opsmith::flow {
+
+/// Whether a release may take the place of `folder`: it is missing, empty, or an earlier release.
+[[nodiscard]] bool is_free_or_a_release(const fs::path& folder);
+
+/// What is deployed: model.onnx, vitisai_config.json, custom_ops/ and lib/.
+void write_payload(const fs::path& folder, const std::vector<StitchStep>& steps, const Build& build,
+                   const project::WiredConfig& wired);
+
+/// The reports, and then manifest.json with the hash of every other file.
+void write_records(const fs::path& folder, const OpenModel& opened, const report::Release& result);
+
+}  // namespace opsmith::flow

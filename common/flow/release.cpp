@@ -1,0 +1,107 @@
+#include "flow/release.h"
+
+#include "base/text.h"
+#include "flow/package.h"
+#include "flow/validate.h"
+#include "flow/verify.h"
+#include "graph/region.h"
+#include "reference/model_inputs.h"
+
+namespace opsmith::flow {
+namespace {
+
+void require_releasable(const OpenModel& opened, const std::vector<project::ReleaseOperator>& entries,
+                        const fs::path& folder) {
+  graph::require_fixed_dimensions(opened.model);
+  if (entries.empty()) {
+    throw InputError(
+        {.rule = "REL001",
+         .where = display_path(opened.folder.release_file()),
+         .what = sformat("no operator is listed for {}", opened.folder.name),
+         .fix = sformat("make one: make new-op NAME=<name> MODEL={} NODES=<nodes>", opened.folder.name)});
+  }
+  if (!is_free_or_a_release(folder)) {
+    throw InputError({.rule = "REL004",
+                      .where = display_path(folder),
+                      .what = "this is not an earlier release, and a release replaces its whole folder",
+                      .fix = "give --output a new or empty folder"});
+  }
+}
+
+std::vector<StitchStep> stitch_operators(const Context& context, const graph::Model& original,
+                                         const std::vector<project::ReleaseOperator>& entries) {
+  std::vector<StitchStep> steps;
+  for (const project::ReleaseOperator& entry : entries) {
+    const graph::Model before = steps.empty() ? original : steps.back().after;
+    Operator op = load_operator(context, entry.name);
+    std::vector<graph::Match> matches = instances_in(before, op, entry);
+    const graph::Model after = graph::stitch(before, matches, op.custom);
+    steps.push_back({std::move(op), std::move(matches), before, after});
+  }
+  return steps;
+}
+
+report::ReleasedOperator validated_operator(const Context& context, const StitchStep& step,
+                                            const aie::Device& device) {
+  // The model's own activations come later, from the stitched model.
+  report::ReleasedOperator released{.type = step.op.type(),
+                                    .validation = validate(context, step.op, device, {.with_models = false})};
+  for (const graph::Match& match : step.matches)
+    released.instances.push_back({graph::node_words(step.before, match.nodes)});
+  return released;
+}
+
+project::Wiring wiring_for(const std::vector<StitchStep>& steps, const aie::Device& device) {
+  project::Wiring wiring{.overlay = device.overlay, .tp_size = device.stamps};
+  for (const StitchStep& step : steps)
+    wiring.custom_ops[step.op.type()] = sformat("custom_ops/{0}/{0}.yaml", step.op.name);
+  return wiring;
+}
+
+}  // namespace
+
+report::Release release(const Context& context, const OpenModel& opened, const ReleaseOptions& options) {
+  const aie::Device& device = opened.target.device;
+  const std::vector<project::ReleaseOperator> entries =
+      options.operators.value_or(opened.folder.config.operators);
+  const fs::path folder =
+      fs::weakly_canonical(
+          fs::absolute(options.folder.value_or(context.workspace.release_folder(opened.folder.name))) / "")
+          .parent_path();
+  require_releasable(opened, entries, folder);
+  const TensorMap inputs =
+      options.inputs ? reference::read_inputs(opened.model, *options.inputs) : model_inputs(opened);
+  const std::vector<StitchStep> steps = stitch_operators(context, opened.model, entries);
+  const project::WiredConfig wired = project::wire(opened.target.config, wiring_for(steps, device));
+
+  report::Release result{.model = opened.folder.name,
+                         .device = describe(device),
+                         .least_similarity = options.least_similarity.value_or(opened.folder.config.cosine),
+                         .config_changes = wired.changes};
+  for (const StitchStep& step : steps) {
+    result.operators.push_back(validated_operator(context, step, device));
+    merge_into(result.diagnostics, result.operators.back().validation.diagnostics);
+  }
+  if (!result.ok()) return result;
+
+  context.progress(sformat("Stitching {} and comparing it with the original", result.model));
+  OperatorFiles operators;
+  for (const project::CarriedOp& carried : wired.carried) operators[carried.type] = carried.source;
+  for (const StitchStep& step : steps) operators[step.op.type()] = step.op.yaml();
+  const Build build = build_models(context, {steps.back().after}, operators, device, {aie::Flavor::Fast});
+  merge_first_of_each_rule(result.diagnostics, diagnostics_of(build));
+  if (!result.ok()) return result;
+
+  TempFolder staging(folder.parent_path());
+  write_payload(staging.path(), steps, build, wired);
+  verify(context,
+         {.opened = opened, .steps = steps, .build = build, .folder = staging.path(), .inputs = inputs},
+         result);
+  if (!result.ok()) return result;
+  write_records(staging.path(), opened, result);
+  staging.replace(folder);
+  result.folder = folder;
+  return result;
+}
+
+}  // namespace opsmith::flow

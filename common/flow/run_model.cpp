@@ -1,0 +1,85 @@
+#include "flow/run_model.h"
+
+#include <algorithm>
+
+#include "base/npy.h"
+#include "base/text.h"
+#include "flow/model.h"
+#include "flow/simulate.h"
+#include "reference/model_inputs.h"
+
+namespace opsmith::flow {
+namespace {
+
+/// Gives the dimensions that are still free the extents that `inputs` have.
+graph::Model fitted_to(const graph::Model& model, const TensorMap& inputs) {
+  graph::Dims dims;
+  for (const std::string& input : model.inputs()) {
+    const auto dimensions =
+        graph::value_info(model, input).dimensions.value_or(std::vector<graph::Dimension>{});
+    for (std::size_t axis = 0; axis < dimensions.size(); ++axis) {
+      if (dimensions[axis].extent) continue;
+      const std::string& symbol = dimensions[axis].symbol;
+      dims[symbol.empty() ? sformat("{}:{}", input, axis) : symbol] = inputs.at(input).type.shape.at(axis);
+    }
+  }
+  return graph::fix_dimensions(model, dims);
+}
+
+report::CustomNodeSummary summary_of(const BuiltNode& built) {
+  report::CustomNodeSummary summary{.type = graph::qualified_type(built.node.node),
+                                    .output = built.node.node.outputs.front(),
+                                    .input_types = built.node.input_types,
+                                    .output_type = built.node.output_type};
+  if (built.programs.empty()) return summary;
+  const std::vector<aie::Stamp>& stamps = built.programs.begin()->second.plan.stamps;
+  summary.stamps = std::ssize(stamps);
+  summary.phases = std::ssize(stamps.front().phases);
+  for (const aie::Phase& phase : stamps.front().phases) summary.calls += phase.kernel.calls;
+  return summary;
+}
+
+Diagnostics unused_operators(const Target& target, const std::vector<report::CustomNodeSummary>& nodes) {
+  Diagnostics diagnostics;
+  for (const auto& [type, yaml] : target.config.custom_ops) {
+    if (std::ranges::count(nodes, type, &report::CustomNodeSummary::type) > 0) continue;
+    diagnostics.push_back(
+        {.rule = "CHK002",
+         .severity = Severity::Warning,
+         .where = display_path(target.config.path),
+         .what = sformat("no node of the model uses {}, so it was not checked", quote(type)),
+         .fix = "make the key equal the node's domain.op_type, or check the model that has the node"});
+  }
+  return diagnostics;
+}
+
+}  // namespace
+
+report::ModelRun run_model(const Context& context, const RunRequest& request) {
+  const OpenModel opened = open_model(context, request.model);
+  TensorMap inputs =
+      request.inputs ? reference::read_inputs(opened.model, *request.inputs) : model_inputs(opened);
+  const aie::Flavor flavor = main_flavor(context.sim);
+  const Build build = build_models(context, {fitted_to(opened.model, inputs)},
+                                   opened.target.config.custom_ops, opened.target.device, {flavor});
+
+  report::ModelRun run{.model = display_path(opened.file),
+                       .device = describe(opened.target.device),
+                       .diagnostics = diagnostics_of(build)};
+  for (const BuiltNode& node : build.models.front().nodes) run.nodes.push_back(summary_of(node));
+  merge_into(run.diagnostics, unused_operators(opened.target, run.nodes));
+  if (!run.ok()) return run;
+
+  std::vector<Trial> trials;
+  trials.emplace_back(0, std::move(inputs));
+  const TrialResult result = std::move(simulate(context, build, flavor, std::move(trials)).front());
+  merge_into(run.diagnostics, result.diagnostics);
+  run.memory_checked = flavor == aie::Flavor::Memcheck;
+  if (result.tensors && request.outputs) {
+    run.outputs = *request.outputs / "outputs.npz";
+    write_npz(run.outputs, *result.tensors);
+  }
+  return run;
+}
+
+}  // namespace opsmith::flow

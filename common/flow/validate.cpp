@@ -1,0 +1,143 @@
+#include "flow/validate.h"
+
+#include <algorithm>
+
+#include "aie/build/compiler.h"
+#include "aie/oplib/bundle.h"
+#include "aie/plan/plan_json.h"
+#include "base/hash.h"
+#include "base/installation.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "flow/activations.h"
+#include "flow/run_cases.h"
+
+namespace opsmith::flow {
+namespace {
+
+reference::Tolerance overridden(reference::Tolerance stored, const reference::Tolerance& chosen) {
+  if (chosen.strict) return {.threshold = stored.threshold, .strict = true};
+  if (chosen.rtol) stored.rtol = chosen.rtol;
+  if (chosen.atol) stored.atol = chosen.atol;
+  return stored;
+}
+
+std::vector<TestCase> gather_cases(const Operator& op, const project::CaseFile& file,
+                                   std::vector<Activations> activations) {
+  const DType device_type = op.config.dtypes.front();
+  std::vector<TestCase> cases;
+  for (const reference::Case& described : file.cases) {
+    cases.push_back({described.name, reference::make_inputs(op.spec, described, device_type),
+                     reference::is_ordinary(described)});
+  }
+  for (Activations& real : activations) cases.push_back({real.name, std::move(real.inputs), true});
+  return cases;
+}
+
+void select_cases(std::vector<TestCase>& cases, const std::vector<std::string>& wanted, const Operator& op) {
+  std::vector<std::string> names;
+  for (TestCase& test : cases) {
+    names.push_back(test.name);
+    test.selected = wanted.empty() || std::ranges::count(wanted, test.name) > 0;
+  }
+  for (const std::string& name : wanted) {
+    if (std::ranges::count(names, name) > 0) continue;
+    throw InputError(
+        {.rule = "USE001",
+         .where = display_path(op.folder / kCasesFile),
+         .what = sformat("{} has no case {}", op.name, quote(name)),
+         .fix = did_you_mean(name, names, "give a name from the first column of validate's table")});
+  }
+}
+
+/// All in the folder that can change a result, with the library code that it takes in.
+FileSet sources_of(const Operator& op) {
+  FileSet sources;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(op.folder)) {
+    const fs::path name = entry.path().lexically_relative(op.folder);
+    if (!entry.is_regular_file() || name.extension() == ".md") continue;
+    if (name.extension() == ".py") {
+      sources[name] = aie::bundle_tiler(op.folder, name).text;
+    } else {
+      sources[name] =
+          name.extension() == ".cpp" ? aie::bundle_kernel(op.folder, name) : read_file(entry.path());
+    }
+  }
+  return sources;
+}
+
+/// None if the user is after something that only a real run gives: prints, dumps, a job to debug.
+std::optional<std::string> result_key(const Context& context, const Operator& op,
+                                      const report::Validation& blank, const aie::Device& device,
+                                      const std::vector<Activations>& activations,
+                                      const ValidateOptions& options) {
+  if (options.force || context.sim.debug || !context.sim.options.dump.empty()) return std::nullopt;
+  const nlohmann::json settings{blank,
+                                device,
+                                context.sim.options,
+                                options.cases,
+                                display_path(op.folder),
+                                context.sim.memcheck ? sformat("{}", *context.sim.memcheck) : ""};
+  const std::string common =
+      json_line(settings) + installation::build_id() + aie::toolchain_key({device.architecture});
+  std::vector<std::string_view> parts{common};
+  const FileSet sources = sources_of(op);
+  for (const auto& [name, text] : sources) {
+    if (text.find("printf") != std::string::npos || text.find("cout") != std::string::npos)
+      return std::nullopt;
+    parts.insert(parts.end(), {name, text});
+  }
+  std::vector<std::string> labels;
+  for (const Activations& real : activations) {
+    for (const Tensor& input : real.inputs) {
+      labels.push_back(real.name + to_text(input.type));
+      parts.emplace_back(reinterpret_cast<const char*>(input.bytes.data()), input.bytes.size());
+    }
+  }
+  return fingerprint({fingerprint(parts), join(labels)});
+}
+
+}  // namespace
+
+report::Validation validate(const Context& context, const Operator& op, const aie::Device& device,
+                            const ValidateOptions& options) {
+  const project::CaseFile file = load_cases(op);
+  std::vector<Activations> activations;
+  if (options.with_models) activations = real_activations(context, op);
+  report::Validation validation{.name = op.name,
+                                .device = describe(device),
+                                .tolerance = overridden(file.tolerance, options.tolerance)};
+
+  const std::optional<std::string> key = result_key(context, op, validation, device, activations, options);
+  if (const auto stored = key ? context.cache().find("validations", *key) : std::nullopt) {
+    validation = nlohmann::json::from_cbor(read_file(*stored / "result.cbor"));
+    validation.reused = true;
+    return validation;
+  }
+
+  std::vector<TestCase> cases = gather_cases(op, file, std::move(activations));
+  select_cases(cases, options.cases, op);
+  run_cases(context, op, device, cases, validation);
+  if (key && validation.ok()) {
+    std::string bytes;
+    nlohmann::json::to_cbor(validation, bytes);
+    context.cache().get("validations", *key,
+                        [&](const fs::path& entry) { write_file(entry / "result.cbor", bytes); });
+  }
+  return validation;
+}
+
+report::Validation validate_and_report(const Context& context, const std::string& name,
+                                       const ValidateOptions& options) {
+  const report::Validation validation =
+      validate(context, load_operator(context, name), load_target(context).device, options);
+  report::Document document = to_document(validation);
+  if (!validation.diagnostics.empty())
+    document.emplace_back(report::Verbatim{to_text(validation.diagnostics)});
+  write_files(
+      context.workspace.op_build_folder(name),
+      {{"precision.md", to_markdown(document)}, {"precision.json", json_text(nlohmann::json(validation))}});
+  return validation;
+}
+
+}  // namespace opsmith::flow

@@ -1,0 +1,102 @@
+#include "flow/verify.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "flow/judge.h"
+#include "flow/simulate.h"
+
+namespace opsmith::flow {
+namespace {
+
+/// The tensors at the edges of all instances, but for constants, which stitching may have folded away.
+std::vector<std::string> boundary_tensors(const std::vector<StitchStep>& steps) {
+  std::vector<std::string> tensors;
+  for (const StitchStep& step : steps) {
+    for (const graph::Match& match : step.matches) {
+      std::ranges::copy_if(match.inputs, std::back_inserter(tensors),
+                           [&](const std::string& input) { return !graph::is_constant(step.before, input); });
+      tensors.insert(tensors.end(), match.outputs.begin(), match.outputs.end());
+    }
+  }
+  return tensors;
+}
+
+/// The custom node behind an instance's output, looking past the nodes of its adapter.
+const BuiltNode& node_behind(const BuiltModel& built, const std::string& output) {
+  for (std::vector<std::string> pending{output};; pending.erase(pending.begin())) {
+    const std::optional<graph::NodeIndex> producer = built.model.producer(pending.at(0));
+    if (!producer) continue;
+    const auto found =
+        std::ranges::find(built.nodes, *producer, [](const BuiltNode& node) { return node.node.index; });
+    if (found != built.nodes.end()) return *found;
+    const std::vector<std::string>& inputs = built.model.nodes()[*producer].inputs;
+    pending.insert(pending.end(), inputs.begin(), inputs.end());
+  }
+}
+
+Diagnostics judge_instances(const StitchStep& step, const BuiltModel& built, const TensorMap& tensors,
+                            report::ReleasedOperator& released) {
+  const reference::Oracle oracle(step.op.spec, step.op.config.dtypes.front());
+  std::vector<report::CaseResult> all;
+  for (std::size_t index = 0; index < step.matches.size(); ++index) {
+    const graph::Match& match = step.matches[index];
+    Sample sample{.name = match.outputs.front(), .node = &node_behind(built, match.outputs.front())};
+    for (const std::string& input : match.inputs) {
+      sample.inputs.push_back(tensors.contains(input) ? tensors.at(input)
+                                                      : graph::constant_value(step.before, input).value());
+    }
+    for (const std::string& output : match.outputs) sample.outputs.push_back(tensors.at(output));
+    const auto& results = released.instances[index].results =
+        judge(oracle, step.op, released.validation.tolerance, sample);
+    all.insert(all.end(), results.begin(), results.end());
+  }
+  return gate_failures(all, step.op);
+}
+
+/// The first operator with which `output` drifts too far from the original's.
+const Operator& culprit(const Context& context, const Candidate& candidate, const std::string& output,
+                        const Tensor& original, double least_similarity) {
+  const auto has_drifted = [&](const StitchStep& step) {
+    const TensorMap outputs = evaluate(context, step.after, candidate.build.operators,
+                                       candidate.opened.target.device, candidate.inputs);
+    return reference::similarity(outputs.at(output), original) < least_similarity;
+  };
+  return std::find_if(candidate.steps.begin(), candidate.steps.end() - 1, has_drifted)->op;
+}
+
+}  // namespace
+
+void verify(const Context& context, const Candidate& candidate, report::Release& result) {
+  const OpenModel& opened = candidate.opened;
+  const TrialResult run =
+      simulate_release(context, candidate.build, candidate.folder,
+                       {.inputs = candidate.inputs, .taps = boundary_tensors(candidate.steps)});
+  merge_first_of_each_rule(result.diagnostics, run.diagnostics);
+  if (!run.tensors) return;
+  for (std::size_t index = 0; index < candidate.steps.size(); ++index) {
+    merge_into(result.diagnostics, judge_instances(candidate.steps[index], candidate.build.models.front(),
+                                                   *run.tensors, result.operators[index]));
+  }
+
+  const TensorMap original =
+      evaluate(context, opened.model, candidate.build.operators, opened.target.device, candidate.inputs);
+  for (const std::string& name : opened.model.outputs()) {
+    const double similarity = reference::similarity(run.tensors->at(name), original.at(name));
+    result.outputs.push_back({name, similarity, similarity >= result.least_similarity});
+    if (result.outputs.back().passed || !result.ok()) continue;
+    const Operator& op = culprit(context, candidate, name, original.at(name), result.least_similarity);
+    result.diagnostics.push_back(
+        {.rule = "REL003",
+         .where = display_path(op.folder),
+         .what =
+             sformat("output {} has a similarity of {:.6f} to the original's and needs {}; it first falls "
+                     "short once {} is stitched in",
+                     quote(name), similarity, result.least_similarity, op.name),
+         .fix = sformat("the model magnifies bf16 rounding there: take {} out of release.yaml or name fewer "
+                        "instances, or, if the loss is acceptable, lower `cosine`",
+                        op.name)});
+  }
+}
+
+}  // namespace opsmith::flow

@@ -1,0 +1,1 @@
+opsmith_module(report USES reference)

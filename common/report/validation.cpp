@@ -1,0 +1,118 @@
+#include "report/validation.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+
+namespace opsmith::report {
+namespace {
+
+using Status = CaseResult::Status;
+
+bool is_judged(const CaseResult& result) {
+  return result.status == Status::Passed || result.status == Status::Failed;
+}
+
+std::string notes_on(const CaseResult& result) {
+  const reference::Verdict& verdict = result.verdict;
+  std::vector<std::string> notes;
+  if (verdict.exact) notes.emplace_back("exact");
+  if (verdict.mismatches > 0) notes.push_back(sformat("{} mismatched", verdict.mismatches));
+  if (verdict.left_out > 0) notes.push_back(sformat("{} at a pole or step", verdict.left_out));
+  if (verdict.at_range_limit > 0) notes.push_back(sformat("{} at the range's limit", verdict.at_range_limit));
+  return join(notes);
+}
+
+std::string failure_reason(const reference::Verdict& verdict) {
+  if (verdict.exact)
+    return sformat("{} of {} elements differ, and must be equal", verdict.mismatches, verdict.elements);
+  std::string reason = sformat("MERE {:.2e}, MARE {:.2e} (limits {:.2e}, {:.2e})", verdict.standard.mere,
+                               verdict.standard.mare, verdict.threshold, 10 * verdict.threshold);
+  if (verdict.mismatches > 0) reason += sformat("; {} infinities or NaNs differ", verdict.mismatches);
+  if (verdict.standard.passed) {
+    reason += sformat("; strict MERE {:.2e}, MARE {:.2e}; {} outside rtol {} and atol {}",
+                      verdict.strict.mere, verdict.strict.mare, counted(verdict.amd.outside, "element"),
+                      verdict.amd.rtol, verdict.amd.atol);
+  }
+  return reason;
+}
+
+}  // namespace
+
+bool Validation::ok() const {
+  const auto passed = [](const CaseResult& result) { return result.status == Status::Passed; };
+  return !has_errors(diagnostics) && !cases.empty() && std::ranges::all_of(cases, passed);
+}
+
+std::string_view name_of(Status status) {
+  return std::to_array({"pass", "FAIL", "ERROR", "not run"}).at(static_cast<int>(status));
+}
+
+std::string tally(const std::vector<CaseResult>& cases) {
+  return sformat("{} of {} passed", std::ranges::count(cases, Status::Passed, &CaseResult::status),
+                 counted(cases.size(), "case"));
+}
+
+Table case_table(const std::vector<CaseResult>& cases) {
+  Table table{.header = {"case", "inputs", "result", "MERE", "MARE", "strict", "AMD", "notes"}};
+  for (const CaseResult& result : cases) {
+    std::vector<std::string> shapes;
+    for (const Shape& shape : result.input_shapes) shapes.push_back(opsmith::to_text(shape));
+    std::vector<std::string> row{result.name, join(shapes, " "), std::string(name_of(result.status))};
+    if (is_judged(result)) {
+      const reference::Verdict& verdict = result.verdict;
+      row.insert(row.end(),
+                 {sformat("{:.1e}", verdict.standard.mere), sformat("{:.1e}", verdict.standard.mare),
+                  verdict.strict.passed ? "yes" : "no", verdict.amd.passed ? "yes" : "no", notes_on(result)});
+    }
+    row.resize(table.header.size());
+    table.rows.push_back(row);
+  }
+  return table;
+}
+
+std::string describe_gate(const Validation& validation) {
+  const auto judged = std::ranges::find_if(validation.cases, is_judged);
+  if (judged == validation.cases.end()) return "No case got as far as the gate.";
+  const reference::Tolerance& tolerance = validation.tolerance;
+  const reference::Verdict& verdict = judged->verdict;
+  if (tolerance.rtol || tolerance.atol) {
+    return sformat("Gate, as chosen for this operator: AMD's rule, rtol {} and atol {}.", verdict.amd.rtol,
+                   verdict.amd.atol);
+  }
+  const bool is_chosen = tolerance.strict || tolerance.threshold;
+  return sformat(
+      "Gate{}: MERE < {:.1e} and MARE < {:.1e}{}.", is_chosen ? ", as chosen for this operator" : "",
+      verdict.threshold, 10 * verdict.threshold,
+      tolerance.strict ? ", with the strict eps of 1e-7" : "; the strict and AMD rules are for information");
+}
+
+Diagnostic gate_failure(const CaseResult& result, const std::string& where) {
+  std::string what =
+      sformat("case {} fails the gate: {}", quote(result.name), failure_reason(result.verdict));
+  for (std::size_t index = 0; index < result.verdict.worst.size(); ++index) {
+    const reference::WrongElement& element = result.verdict.worst[index];
+    what += sformat("\n{} is {:.6g}, should be {:.6g}: {}",
+                    opsmith::to_text(coordinates_of(element.index, result.shape)), element.actual,
+                    element.golden, result.producers.at(index));
+  }
+  return {.rule = "VAL001",
+          .where = where,
+          .what = what,
+          .fix =
+              "compare the kernel and the tiler with the spec; docs/debugging.md shows how to look inside a "
+              "core"};
+}
+
+Document to_document(const Validation& validation) {
+  const auto memory_checked = std::ranges::count_if(validation.cases, &CaseResult::memory_checked);
+  return {
+      Heading{sformat("{} on the simulator ({})", validation.name, validation.device)},
+      case_table(validation.cases), Paragraph{describe_gate(validation)},
+      Paragraph{sformat("{}: {}; {}, {} with the memory check{}", validation.name,
+                        validation.ok() ? "PASSED" : "FAILED", tally(validation.cases), memory_checked,
+                        validation.reused ? " (nothing changed since that run; --force repeats it)" : "")}};
+}
+
+}  // namespace opsmith::report

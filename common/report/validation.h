@@ -1,0 +1,70 @@
+#pragma once
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "reference/gate.h"
+#include "report/document.h"
+
+namespace opsmith::report {
+
+/// One output of an operator on one set of inputs.
+struct CaseResult {
+  enum class Status {
+    Passed,
+    /// The gate said no.
+    Failed,
+    /// There was no result to judge; a diagnostic says why.
+    Error,
+    /// An error in an earlier case ended the run.
+    NotRun,
+  };
+  std::string name;
+  std::vector<Shape> input_shapes;
+  /// The output's.
+  Shape shape;
+  Status status = Status::NotRun;
+  /// Meaningful when passed or failed.
+  reference::Verdict verdict;
+  /// For a failed case, the core and call behind each of verdict.worst.
+  std::vector<std::string> producers;
+  bool memory_checked = false;
+};
+
+struct Validation {
+  std::string name;
+  /// "aie2ps, 1 stamp, aie2_6x4x4.yaml"
+  std::string device;
+  reference::Tolerance tolerance;
+  std::vector<CaseResult> cases;
+  Diagnostics diagnostics;
+  /// Nothing that the result depends on had changed, so it is the stored one.
+  bool reused = false;
+
+  [[nodiscard]] bool ok() const;
+};
+
+[[nodiscard]] std::string_view name_of(CaseResult::Status status);
+
+/// "35 of 35 cases passed"
+[[nodiscard]] std::string tally(const std::vector<CaseResult>& cases);
+
+/// One row per case.
+[[nodiscard]] Table case_table(const std::vector<CaseResult>& cases);
+
+/// Which rule decided, and its limits.
+[[nodiscard]] std::string describe_gate(const Validation& validation);
+
+/// The diagnostic for a failed case: its figures, its worst elements, and who produced them.
+[[nodiscard]] Diagnostic gate_failure(const CaseResult& result, const std::string& where);
+
+[[nodiscard]] Document to_document(const Validation& validation);
+
+void to_json(nlohmann::json& json, const CaseResult& result);
+void to_json(nlohmann::json& json, const Validation& validation);
+/// Numbers that are not finite survive only a binary form of JSON, such as CBOR.
+void from_json(const nlohmann::json& json, Validation& validation);
+
+}  // namespace opsmith::report

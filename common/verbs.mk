@@ -1,0 +1,45 @@
+# The user's verbs, each one call of opsmith. The including Makefile sets ROOT and WORKSPACE.
+
+OPSMITH = "$(ROOT)/build/bin/opsmith"
+
+# Values reach opsmith through the environment, unexpanded, so that a node's name may hold any character.
+# Only those on make's command line count: a shell may export NAME or MODEL for reasons of its own.
+VARIABLES := NAME OP MODEL NODES SPEC FROM BY_HAND DOMAIN CONFIG DIMS RUNNER TARGET OUTPUT INPUT CASE MEMCHECK \
+  FORCE JSON
+GIVEN := $(foreach name,$(VARIABLES),$(if $(filter command,$(origin $(name))),$(if $(value $(name)),$(name))))
+$(foreach name,$(GIVEN),$(eval export OPSMITH_$(name) := $$(value $(name))))
+unexport $(VARIABLES)
+MAKEOVERRIDES :=
+
+option = $(if $(filter $1,$(GIVEN)),$2 "$$OPSMITH_$1")
+switch = $(if $(filter $1,$(GIVEN)),$(if $(filter 0,$(value $1)),$3,$2))
+needed = $(if $(filter $1,$(GIVEN)),"$$OPSMITH_$1",$(or $2,$(error `make $@` needs $1=)))
+
+# ARGS adds any other option of opsmith.
+COMMON = -C "$(WORKSPACE)" $(call option,CONFIG,--vitisai-config) $(call option,DIMS,--dim) \
+  $(call option,RUNNER,--runner) $(call option,TARGET,--target) $(call switch,JSON,--json) $(ARGS)
+THE_OP = $(call needed,OP,$(DEFAULT_OP))
+THE_MODEL = --model $(call needed,MODEL) $(call option,INPUT,--input-dir)
+MEMORY = $(call switch,MEMCHECK,--memcheck,--no-memcheck)
+
+.PHONY: new-op compile validate release check run
+
+new-op: build
+	@$(OPSMITH) new-op $(call needed,NAME) $(call option,MODEL,--model) $(call option,NODES,--nodes) \
+	  $(call option,SPEC,--spec) $(call option,FROM,--from) $(call switch,BY_HAND,--by-hand) \
+	  $(call option,DOMAIN,--domain) $(COMMON)
+
+compile: build
+	@$(OPSMITH) compile $(THE_OP) $(COMMON)
+
+validate: build
+	@$(OPSMITH) validate $(THE_OP) $(call option,CASE,--case) $(call switch,FORCE,--force) $(MEMORY) $(COMMON)
+
+release: build
+	@$(OPSMITH) release $(THE_MODEL) $(call option,OUTPUT,--output) $(MEMORY) $(COMMON)
+
+check: build
+	@$(OPSMITH) check $(THE_MODEL) $(MEMORY) $(COMMON)
+
+run: build
+	@$(OPSMITH) run $(THE_MODEL) $(call option,OUTPUT,--output-dir) $(MEMORY) $(COMMON)
