@@ -40,6 +40,10 @@ struct Lanes<T, N, std::integer_sequence<unsigned, I...>, std::integer_sequence<
   static constexpr unsigned kPerPart = sizeof...(J);
   using Part = Simd<T, kPerPart>;
   using Flags = Lanes<SignedOfSize<sizeof(T)>, N>;
+  /// Integer lanes wrap by design, so they compute as unsigned, where no sanitizer takes that for a fault.
+  using Wrapping =
+      Simd<std::conditional_t<std::is_integral_v<T>, std::make_unsigned_t<SignedOfSize<sizeof(T)>>, T>,
+           kPerPart>;
 
   Part part[sizeof...(I)];
 
@@ -113,30 +117,32 @@ struct Lanes<T, N, std::integer_sequence<unsigned, I...>, std::integer_sequence<
     return {{(a.part[I] < b.part[I] ? b.part[I] : a.part[I])...}};
   }
 
-  OPSMITH_INLINE Lanes operator-() const { return {{-part[I]...}}; }
+  OPSMITH_INLINE Lanes operator-() const {
+    return {{reinterpret_cast<Part>(-reinterpret_cast<Wrapping>(part[I]))...}};
+  }
   OPSMITH_INLINE Lanes operator~() const { return {{~part[I]...}}; }
   OPSMITH_INLINE Lanes operator<<(unsigned count) const { return {{(part[I] << count)...}}; }
   OPSMITH_INLINE Lanes operator>>(unsigned count) const { return {{(part[I] >> count)...}}; }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define OPSMITH_LANES_OPERATOR(Result, op)                                           \
-  OPSMITH_INLINE Result operator op(const Lanes& other) const {                      \
-    return {{reinterpret_cast<typename Result::Part>(part[I] op other.part[I])...}}; \
-  }                                                                                  \
+#define OPSMITH_LANES_OPERATOR(Result, Operand, op)                                                         \
+  OPSMITH_INLINE Result operator op(const Lanes& other) const {                                             \
+    return {{reinterpret_cast<typename Result::Part>(reinterpret_cast<Operand>(part[I])                     \
+                                                         op reinterpret_cast<Operand>(other.part[I]))...}}; \
+  }                                                                                                         \
   OPSMITH_INLINE Result operator op(T value) const { return *this op all(value); }
   // NOLINTEND(bugprone-macro-parentheses)
-  OPSMITH_LANES_OPERATOR(Lanes, +)
-  OPSMITH_LANES_OPERATOR(Lanes, -)
-  OPSMITH_LANES_OPERATOR(Lanes, *)
-  OPSMITH_LANES_OPERATOR(Lanes, /)
-  OPSMITH_LANES_OPERATOR(Lanes, &)
-  OPSMITH_LANES_OPERATOR(Lanes, |)
-  OPSMITH_LANES_OPERATOR(Lanes, ^)
-  OPSMITH_LANES_OPERATOR(Flags, <)
-  OPSMITH_LANES_OPERATOR(Flags, >)
-  OPSMITH_LANES_OPERATOR(Flags, >=)
-  OPSMITH_LANES_OPERATOR(Flags, ==)
-  OPSMITH_LANES_OPERATOR(Flags, !=)
+  OPSMITH_LANES_OPERATOR(Lanes, Wrapping, +)
+  OPSMITH_LANES_OPERATOR(Lanes, Wrapping, -)
+  OPSMITH_LANES_OPERATOR(Lanes, Wrapping, *)
+  OPSMITH_LANES_OPERATOR(Lanes, Part, &)
+  OPSMITH_LANES_OPERATOR(Lanes, Part, |)
+  OPSMITH_LANES_OPERATOR(Lanes, Part, ^)
+  OPSMITH_LANES_OPERATOR(Flags, Part, <)
+  OPSMITH_LANES_OPERATOR(Flags, Part, >)
+  OPSMITH_LANES_OPERATOR(Flags, Part, >=)
+  OPSMITH_LANES_OPERATOR(Flags, Part, ==)
+  OPSMITH_LANES_OPERATOR(Flags, Part, !=)
 #undef OPSMITH_LANES_OPERATOR
 
  private:
@@ -217,8 +223,8 @@ struct SplitFloats {
  private:
   OPSMITH_INLINE static SplitFloats admit(const Half& even, const Half& odd) {
     const Half nan = Half::all(__builtin_nanf(""));
-    return {choose(even != even, nan, even),
-            choose(odd != odd, nan, odd)};  // NOLINT(misc-redundant-expression)
+    // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
+    return {choose(even != even, nan, even), choose(odd != odd, nan, odd)};
   }
 };
 

@@ -102,6 +102,7 @@ struct accfloat {};
 struct accauto {};
 
 template <typename Format>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification): the type is ours.
 struct std::numeric_limits<opsmith::device::SmallFloat<Format>> {
  private:
   using Float = opsmith::device::SmallFloat<Format>;
