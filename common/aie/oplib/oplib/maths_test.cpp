@@ -67,6 +67,7 @@ void check_unary(Block narrow, Block wide, Formula formula, Formula bound) {
 void check_binary(Block narrow, Block wide, Formula formula, Formula bound) {
   for (const auto& [block, xs] : {std::pair{narrow, inputs(false)}, {wide, inputs(true)}}) {
     Floats ys = xs;
+    // NOLINTNEXTLINE(bugprone-random-generator-seed): a test must repeat.
     std::shuffle(ys.begin(), ys.end(), std::mt19937(2));
     check_pairs(block, xs, ys, formula, bound);
     for (const float y : kSecondOperands) {
@@ -181,6 +182,7 @@ TEST_CASE("gelu keeps 12 bits down to -2, and fewer where it vanishes") {
 /// The worst error as the precision gate measures it, on inputs from [low, high], must be below bfloat16's
 /// rounding.
 void check_chain(Block block, Formula formula, double low, double high) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a test must repeat.
   std::mt19937 random(3);
   std::uniform_real_distribution<double> range(low, high);
   Floats xs(4096);

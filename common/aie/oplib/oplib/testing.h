@@ -20,6 +20,7 @@ inline Floats every_bfloat() {
 
 /// Two floats with random lower halves in each step between normal bfloat16 values, and those values.
 inline Floats many_floats() {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a test must repeat.
   std::mt19937 random(1);
   Floats values = every_bfloat();
   for (std::uint32_t index = 0; index < 0x20000; ++index) {
