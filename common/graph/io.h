@@ -8,7 +8,10 @@
 // Models in and out. Bad input throws InputError (MOD001 to MOD004).
 namespace opsmith::graph {
 
-/// Reads ONNX text from a file that ends in .onnxtxt, and the binary format from any other. Nodes are
+/// Whether the name ends in .onnxtxt, in any letter case.
+[[nodiscard]] bool is_text_model(const fs::path& path);
+
+/// Reads ONNX text or the binary format, by the extension. Nodes are
 /// sorted. Weights, external ones too, are mapped and are read only when something needs their values.
 [[nodiscard]] Model load_model(const fs::path& path);
 

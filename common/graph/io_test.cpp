@@ -24,8 +24,9 @@ Diagnostic refusal_of(const std::string& file_name, const std::string& contents)
 TEST_CASE("a saved model loads with the same weights, in either format") {
   const Model model = weighted_model();
   const TempFolder folder;
-  for (const char* name : {"m.onnx", "m.onnxtxt"}) {
+  for (const char* name : {"m.onnx", "m.onnxtxt", "M.ONNXTXT"}) {
     save_model(model, folder / name);
+    CHECK(read_file(folder / name).starts_with("<ir_version") == (std::string(name) != "m.onnx"));
     const Model loaded = load_model(folder / name);
     CHECK(to_doubles(constant_value(loaded, "w").value()).at(299) == 299);
     CHECK(run(loaded, sample_inputs(model)) == run(model, sample_inputs(model)));

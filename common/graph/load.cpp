@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <onnx/defs/parser.h>
+#include <strings.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -155,11 +156,15 @@ Draft parse_text(std::string_view text, const std::string& origin) {
 
 }  // namespace
 
+bool is_text_model(const fs::path& path) {
+  return strcasecmp(path.extension().c_str(), ".onnxtxt") == 0;
+}
+
 Model load_model(const fs::path& path) {
   const std::string origin = display_path(path);
   const SharedBytes file = map_file(path);
   Draft draft{.origin = origin};
-  if (path.extension() == ".onnxtxt") {
+  if (is_text_model(path)) {
     draft = parse_text(file.view, origin);
   } else if (!read_wire_format(file, draft) || !draft.proto.has_graph() ||
              draft.proto.opset_import().empty()) {

@@ -174,7 +174,7 @@ std::string serialize(const Model& model) {
 }
 
 void save_model(const Model& model, const fs::path& path) {
-  if (path.extension() == ".onnxtxt") return write_file(path, to_text(model));
+  if (is_text_model(path)) return write_file(path, to_text(model));
   save_binary(model.data().draft, path);
 }
 

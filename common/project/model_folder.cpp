@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/installation.h"
 #include "base/text.h"
+#include "graph/io.h"
 #include "project/download.h"
 
 namespace opsmith::project {
@@ -55,7 +56,7 @@ ModelFolder model_of_folder(const Workspace& workspace, const fs::path& folder) 
   if (fs::exists(folder / "release.yaml")) return stored_model(folder);
   std::vector<fs::path> files;
   for (const auto& entry : fs::directory_iterator(folder)) {
-    if (entry.path().extension() == ".onnx" || entry.path().extension() == ".onnxtxt")
+    if (entry.path().extension() == ".onnx" || graph::is_text_model(entry.path()))
       files.push_back(entry.path());
   }
   if (files.size() == 1) return model_of_file(workspace, files.front());
