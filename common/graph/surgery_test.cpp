@@ -143,7 +143,7 @@ TEST_CASE("a shape that is read from inside a selection becomes a constant") {
 TEST_CASE("random regions of random graphs can be cut and stitched without changing a result") {
   const Names unary{"Tanh", "Neg", "Abs", "Sigmoid"};
   const Names binary{"Add", "Sub", "Mul", "Max"};
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   int convex = 0;
   for (int round = 0; round < 40; ++round) {
     Names tensors{"x", "w", "half"};

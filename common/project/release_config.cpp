@@ -76,6 +76,13 @@ std::string with_dimension(const std::string& text, const fs::path& path, const 
   return put_entry(text, path, "dims", entries, index.value_or(entries.size() - 1));
 }
 
+InputError not_editable(const fs::path& path) {
+  return InputError({.rule = "CFG005",
+                     .where = display_path(path),
+                     .what = "this file's layout cannot be added to without risk to what it holds",
+                     .fix = "save it as UTF-8 with one key on each line, as in docs/formats.md"});
+}
+
 }  // namespace
 
 ReleaseConfig parse_release_config(std::string_view text, const fs::path& path) {
@@ -145,13 +152,11 @@ std::string edit_release_config(std::string_view text, const fs::path& path, con
       edited = put_entry(edited, path, "operators", operator_entries(wanted.operators), index);
     }
     if (parse_release_config(edited, path) == wanted) return edited;
-  } catch (
-      const InputError&) {  // NOLINT(bugprone-empty-catch): an edit that broke the file is refused below.
+  } catch (const InputError&) {
+    // The file was valid before, so the edit broke it.
+    throw not_editable(path);
   }
-  throw InputError({.rule = "CFG005",
-                    .where = display_path(path),
-                    .what = "this file's layout cannot be added to without risk to what it holds",
-                    .fix = "save it as UTF-8 with one key on each line, as in docs/formats.md"});
+  throw not_editable(path);
 }
 
 }  // namespace opsmith::project
