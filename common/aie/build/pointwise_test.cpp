@@ -1,0 +1,227 @@
+// The library's pointwise schedule and loop, from the tiler through the simulator.
+#include <catch2/catch_test_macros.hpp>
+#include <random>
+
+#include "aie/build/operator.h"
+#include "aie/build/plans.h"
+#include "aie/sim/simulator.h"
+#include "aie/tiler/testing.h"
+
+namespace opsmith::aie {
+namespace {
+
+/// Sums its inputs, each weighted by its place, in one stage or two. All values stay exact.
+constexpr std::string_view kWeightedSumTiler = R"(import tensor_expr
+from oplib.pointwise import Stage, schedule_pointwise
+
+def getTiling(operator, tiling: tensor_expr.AieConfig):
+    count = operator.getNumOperands()
+    stages = [Stage(f"sum{count}", inputs=list(range(count)))]
+    if count == 5:
+        stages = [Stage("first3", inputs=[0, 1, 2]), Stage("last2", inputs=[3, 4], partials=[0])]
+    schedule_pointwise(operator, tiling, "sum.cpp", stages)
+)";
+
+constexpr std::string_view kWeightedSumKernel = R"(#include "oplib/add.h"
+#include "oplib/pointwise.h"
+
+namespace custom_ops {
+using namespace oplib;
+using N = Narrow;
+using Params = const uint32_t (&)[kPointwiseParams];
+template <typename T> using In = adf::input_buffer_conf<T, adf::bpc_sync_0d>;
+template <typename T> using Out = adf::output_buffer_conf<T, adf::bpc_sync_0d>;
+
+inline Wide weigh(N only) { return widen(only); }
+template <typename... Rest> Wide weigh(N first, Rest... rest) {
+  const Wide others = weigh(rest...);
+  return add(add(others, others), first);
+}
+constexpr auto kWeigh = [](auto... values) { return weigh(values...); };
+
+template <typename A, typename O> void sum1(In<A>& a, Out<O>& out, Params params) {
+  pointwise<N, N>(a.data(), out.data(), params, kWeigh);
+}
+#define STAGE(name, function, ...)                                                                  \
+  template <typename A, typename B, typename O> void name(In<A>& a, In<B>& b, Out<O>& out, Params params) { \
+    pointwise<__VA_ARGS__>(a.data(), b.data(), out.data(), params, function);                       \
+  }
+constexpr auto kFinish = [](N d, N e, Wide partial) {
+  const Wide twice = add(weigh(d, e), weigh(d, e));
+  return add(add(add(twice, twice), add(twice, twice)), partial);
+};
+STAGE(sum2, kWeigh, N, N, N)
+STAGE(sum3, kWeigh, N, N, N, N)
+STAGE(sum4, kWeigh, N, N, N, N, N)
+STAGE(first3, kWeigh, Wide, N, N, N)
+STAGE(last2, kFinish, N, N, N, Wide)
+}
+)";
+
+void require_silence(const Diagnostics& diagnostics) {
+  INFO(to_text(diagnostics));
+  REQUIRE(diagnostics.empty());
+}
+
+struct WeightedSum {
+  TempFolder folder;
+  Cache cache{folder / "cache"};
+  OperatorConfig config;
+
+  WeightedSum() {
+    write_files(folder.path(), {{"sum.yaml", "tiling: sum_tiling.py\nauto_pad: true\n"},
+                                {"sum_tiling.py", std::string(kWeightedSumTiler)},
+                                {"sum.cpp", std::string(kWeightedSumKernel)}});
+    config = read_operator_config(folder / "sum.yaml");
+  }
+
+  [[nodiscard]] Plan plan(const Instance& instance, const Device& device = {}) const {
+    const TilerResult result = plan_instances(config, device, {instance}, Seconds(10), cache).at(0);
+    require_silence(result.diagnostics);
+    return *result.plan;
+  }
+};
+
+Instance broadcast_instance(const std::vector<Shape>& inputs) {
+  Shape output;
+  for (const Shape& shape : inputs) {
+    if (shape.size() > output.size()) output.insert(output.begin(), shape.size() - output.size(), 1);
+    std::transform(shape.rbegin(), shape.rend(), output.rbegin(), output.rbegin(), std::ranges::max);
+  }
+  return float_instance(inputs, output);
+}
+
+/// Instances of 1 to 5 inputs and rank 0 to 6, a third of them with a tuned tile.
+std::vector<Instance> random_broadcasts(std::mt19937& random, int count, double most_elements) {
+  const Shape sizes{1, 1, 2, 3, 5, 7, 16, 33, 64, 65, 127, 768, 1031, 4099, 70001, 2200001};
+  std::vector<Instance> instances;
+  while (std::ssize(instances) < count) {
+    Shape full(random() % 7);
+    double elements = 1;
+    for (std::int64_t& size : full) {
+      size = sizes[random() % sizes.size()];
+      elements *= static_cast<double>(size);
+    }
+    if (elements > most_elements) continue;
+
+    std::vector<Shape> inputs(1 + random() % 5, full);
+    for (Shape& shape : inputs) {
+      const auto broadcast_thirds = random() % 3;
+      std::ranges::replace_if(shape, [&](std::int64_t) { return random() % 3 < broadcast_thirds; }, 1);
+      while (!shape.empty() && shape.front() == 1 && random() % 2 == 0) shape.erase(shape.begin());
+    }
+    instances.push_back(broadcast_instance(inputs));
+    if (random() % 3 == 0)
+      instances.back().attributes["tune_tile"] = static_cast<std::int64_t>(1 + random() % 3000);
+  }
+  return instances;
+}
+
+std::vector<Device> varied_devices() {
+  return {{},
+          {.stamps = 5},
+          {.overlay = "aie2_6x4x4_performant.yaml", .stamps = 6},
+          {.architecture = Architecture::Aie2p, .overlay = "rai_2x4x4.json", .stamps = 2}};
+}
+
+std::string shapes_text(const Instance& instance) {
+  std::string text;
+  for (const TensorType& input : instance.inputs) text += to_text(input.shape);
+  return text;
+}
+
+/// Adds `weight` times `input`, broadcast to `shape`, to `sums`.
+void add_broadcast(const std::vector<float>& input, Shape input_shape, const Shape& shape, float weight,
+                   std::vector<float>& sums) {
+  input_shape.insert(input_shape.begin(), shape.size() - input_shape.size(), 1);
+  const std::int64_t* const sizes = shape.data();
+  const std::int64_t* const input_sizes = input_shape.data();
+  for (std::int64_t index = 0; index < std::ssize(sums); ++index) {
+    std::int64_t at = 0;
+    std::int64_t stride = 1;
+    std::int64_t rest = index;
+    for (std::size_t axis = shape.size(); axis-- > 0; rest /= sizes[axis]) {
+      at += rest % sizes[axis] % input_sizes[axis] * stride;
+      stride *= input_sizes[axis];
+    }
+    sums[index] += weight * input[at];
+  }
+}
+
+/// The elements that cross the DDR channels, over those of moving each tensor once.
+double traffic_ratio(const Plan& plan) {
+  double moved = 0;
+  for (const Stamp& stamp : plan.stamps) {
+    for (const Phase& phase : stamp.phases) {
+      for (const Transfer& transfer : phase.transfers) {
+        if (transfer.route == Route::L3ToL2) moved += static_cast<double>(volume(transfer.legs[0].source));
+        if (transfer.route == Route::L2ToL3) moved += static_cast<double>(volume(transfer.legs[0].target));
+      }
+    }
+  }
+  double once = 0;
+  for (const Operand& operand : plan.operands)
+    once += static_cast<double>(element_count(operand.model.shape));
+  return moved / once;
+}
+
+TEST_CASE("the pointwise schedule breaks no rule on large random broadcasts", "[pointwise]") {
+  const WeightedSum sum;
+  std::mt19937 random(1);
+  for (const Device& device : varied_devices()) {
+    const std::vector<Instance> instances = random_broadcasts(random, 25, 2e7);
+    const auto results = plan_instances(sum.config, device, instances, Seconds(10), sum.cache);
+    for (std::size_t index = 0; index < instances.size(); ++index) {
+      CAPTURE(device.overlay, device.stamps, shapes_text(instances[index]));
+      require_silence(results[index].diagnostics);
+    }
+  }
+}
+
+TEST_CASE("the pointwise schedule computes random broadcasts exactly", "[pointwise]") {
+  const WeightedSum sum;
+  std::mt19937 random(2);
+  Simulator simulator;
+  for (const Device& device : varied_devices()) {
+    const std::vector<Instance> instances = random_broadcasts(random, 30, 1.5e5);
+    const BuiltOperator built = build_operator(sum.config, instances, {.device = device}, sum.cache);
+    for (std::size_t index = 0; index < instances.size(); ++index) {
+      const Instance& instance = instances[index];
+      CAPTURE(device.overlay, device.stamps, shapes_text(instance));
+      require_silence(built.instances[index].diagnostics);
+
+      std::vector<float> expected(element_count(instance.output.shape));
+      std::vector<float> actual(expected.size(), -1);
+      std::vector<std::vector<float>> inputs;
+      NodeTensors tensors{.output = std::as_writable_bytes(std::span(actual))};
+      for (const TensorType& type : instance.inputs) {
+        std::vector<float>& values = inputs.emplace_back(element_count(type.shape));
+        for (float& value : values) value = static_cast<float>(random() % 8);
+        add_broadcast(values, type.shape, instance.output.shape, 1 << (inputs.size() - 1), expected);
+        tensors.inputs.push_back(std::as_bytes(std::span(values)));
+      }
+      require_silence(simulator.run(built.instances[index].programs.at(0), tensors));
+      CHECK(std::ranges::mismatch(actual, expected).in1 - actual.begin() == std::ssize(expected));
+    }
+  }
+}
+
+TEST_CASE("a flat run is a body of full blocks and one tail, even beside a scalar", "[pointwise]") {
+  const Plan plan = WeightedSum().plan(broadcast_instance({{1000003}, {}}));
+  const std::vector<Phase>& phases = plan.stamps.at(0).phases;
+  REQUIRE(phases.size() == 2);
+  CHECK(phases[0].kernel.calls == 61);
+  CHECK(plan.buffers[phases[1].kernel.arguments.back()].type.shape == Shape{1, 64});
+}
+
+TEST_CASE("small operands add little traffic, and small tensors leave stamps idle", "[pointwise]") {
+  const WeightedSum sum;
+  CHECK(traffic_ratio(sum.plan(broadcast_instance({{1365, 768}, {768}, {768}}))) < 1.07);
+  CHECK(traffic_ratio(sum.plan(broadcast_instance({{1009, 997}, {1009, 1}, {997}}))) < 1.07);
+  CHECK(traffic_ratio(sum.plan(broadcast_instance({{12, 256, 256}, {256, 256}, {12, 1, 1}}))) < 1.07);
+  CHECK(sum.plan(broadcast_instance({{4099}}), {.stamps = 6}).stamps.size() == 1);
+  CHECK(sum.plan(broadcast_instance({{1000003}}), {.stamps = 6}).stamps.size() == 6);
+}
+
+}  // namespace
+}  // namespace opsmith::aie
