@@ -167,8 +167,8 @@ double traffic_ratio(const Plan& plan) {
 
 TEST_CASE("the pointwise schedule breaks no rule on large random broadcasts", "[pointwise]") {
   const WeightedSum sum;
-  std::mt19937 random(1);
   for (const Device& device : varied_devices()) {
+    std::mt19937 random(device.stamps);
     const std::vector<Instance> instances = random_broadcasts(random, 25, 2e7);
     const auto results = plan_instances(sum.config, device, instances, Seconds(10), sum.cache);
     for (std::size_t index = 0; index < instances.size(); ++index) {
@@ -180,9 +180,9 @@ TEST_CASE("the pointwise schedule breaks no rule on large random broadcasts", "[
 
 TEST_CASE("the pointwise schedule computes random broadcasts exactly", "[pointwise]") {
   const WeightedSum sum;
-  std::mt19937 random(2);
   Simulator simulator;
   for (const Device& device : varied_devices()) {
+    std::mt19937 random(device.stamps);
     const std::vector<Instance> instances = random_broadcasts(random, 30, 1.5e5);
     const BuiltOperator built = build_operator(sum.config, instances, {.device = device}, sum.cache);
     for (std::size_t index = 0; index < instances.size(); ++index) {
