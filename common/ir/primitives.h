@@ -18,16 +18,13 @@ struct Primitive {
 };
 
 inline constexpr auto kPrimitives = std::to_array<Primitive>({
-    {"abs", "Abs", 1},      {"add", "Add", 2, "+"},
-    {"div", "Div", 2, "/"}, {"erf", "Erf", 1},
-    {"exp", "Exp", 1},      {"gelu", "", 1},
-    {"gelu_tanh", "", 1},   {"log", "Log", 1},
-    {"max", "Max", 2},      {"min", "Min", 2},
-    {"mul", "Mul", 2, "*"}, {"neg", "Neg", 1, "-"},
-    {"pow", "Pow", 2},      {"reciprocal", "Reciprocal", 1},
-    {"relu", "Relu", 1},    {"sigmoid", "Sigmoid", 1},
-    {"sqrt", "Sqrt", 1},    {"sub", "Sub", 2, "-"},
-    {"tanh", "Tanh", 1},
+    {"abs", "Abs", 1},           {"add", "Add", 2, "+"},    {"div", "Div", 2, "/"},
+    {"erf", "Erf", 1},           {"exp", "Exp", 1},         {"gelu", "", 1},
+    {"gelu_halved_last", "", 1}, {"gelu_tanh", "", 1},      {"log", "Log", 1},
+    {"max", "Max", 2},           {"min", "Min", 2},         {"mul", "Mul", 2, "*"},
+    {"neg", "Neg", 1, "-"},      {"pow", "Pow", 2},         {"reciprocal", "Reciprocal", 1},
+    {"relu", "Relu", 1},         {"sigmoid", "Sigmoid", 1}, {"sqrt", "Sqrt", 1},
+    {"sub", "Sub", 2, "-"},      {"tanh", "Tanh", 1},
 });
 
 constexpr const Primitive& find_primitive(std::string_view name) {

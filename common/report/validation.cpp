@@ -30,6 +30,11 @@ std::string failure_reason(const reference::Verdict& verdict) {
   std::string reason = sformat("MERE {:.2e}, MARE {:.2e} (limits {:.2e}, {:.2e})", verdict.standard.mere,
                                verdict.standard.mare, verdict.threshold, 10 * verdict.threshold);
   if (verdict.mismatches > 0) reason += sformat("; {} infinities or NaNs differ", verdict.mismatches);
+  if (verdict.left_out > 0) {
+    reason +=
+        sformat("; {} of {} elements are wrong at a pole, a step or the end of the range, where 1% may be",
+                verdict.left_out, verdict.elements);
+  }
   if (verdict.standard.passed) {
     reason += sformat("; strict MERE {:.2e}, MARE {:.2e}; {} outside rtol {} and atol {}",
                       verdict.strict.mere, verdict.strict.mare, counted(verdict.amd.outside, "element"),

@@ -56,7 +56,8 @@ class PhaseRun {
 
   void check_kernel_signature() const {
     const abi::Kernel& kernel = run_.cores.front()->kernel();
-    const KernelSignature signature{std::vector<bool>(kernel.is_async, kernel.is_async + kernel.ports), kernel.params};
+    const KernelSignature signature{std::vector<bool>(kernel.is_async, kernel.is_async + kernel.ports),
+                                    kernel.params};
     const Diagnostics mismatches = check_signature(plan_, phase_, signature);
     if (has_errors(mismatches)) throw CheckError(mismatches);
   }
