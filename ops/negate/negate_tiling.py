@@ -1,0 +1,17 @@
+"""The tiler of negate, for any shapes that broadcast.
+
+Generated from scaffold/aie/pointwise/tiler.py.inja. Edit it as you like;
+`make generate OP=negate` renders it again and keeps an edited file.
+"""
+
+import tensor_expr
+
+from oplib.pointwise import Stage, schedule_pointwise
+
+STAGES = [
+    Stage("negate", inputs=[0]),
+]
+
+
+def getTiling(opInterface: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig) -> None:
+    schedule_pointwise(opInterface, tiling, "negate.cpp", STAGES)

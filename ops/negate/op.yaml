@@ -1,0 +1,10 @@
+format: 1
+domain: mydomain
+targets: [aie]
+dtypes: [bfloat16]
+rank_free: true
+# The SHA-256 of each file as it was generated, which tells your edits apart.
+generated:
+  negate.cpp: "06ee6b7458fa9461ce69d6fa62605db157844a1e0bbabd6d5b012a765c87ffc5"
+  negate.yaml: "260f345970c1e0cd18217ef253882240fc429479050daac4ca15cd2fb1e7a424"
+  negate_tiling.py: "811733313969734865c4fcacda7ea927f3974583acb1058c009bba2ab3e7e050"
