@@ -34,7 +34,7 @@ test-models: build
 	@pytest --quiet -m models tests
 
 lint: configure
-	@ci/lint $(ONLY)
+	@ci/lint "$(ONLY)"
 
 format: env
 	@ci/format
