@@ -89,44 +89,6 @@ TensorType adapted_result_type(const Site& site, const CustomOp& op, const Match
                       sformat("the adapter after it takes {}, which is not static", to_text(info)));
 }
 
-TensorType packed_type(const Site& site, const CustomOp& op, const Match& match) {
-  TensorType packed{match.output_types.at(0).dtype, {0}};
-  for (const TensorType& type : match.output_types) {
-    if (type.dtype != packed.dtype) {
-      throw cannot_stitch(
-          site.model, op,
-          "a custom node has one output, and outputs of different dtypes cannot be packed into it");
-    }
-    packed.shape[0] += element_count(type.shape);
-  }
-  return packed;
-}
-
-void unpack(const Site& site, const Match& match, const std::string& packed) {
-  const auto integers = [&](const std::string& role, const Shape& values) {
-    const std::string name = site.names.take(site.node_name + "/" + role);
-    const Tensor tensor = make_tensor({DType::Int64, {std::ssize(values)}}, {values.begin(), values.end()});
-    *site.draft.graph().add_initializer() = encode_tensor(tensor, name);
-    return name;
-  };
-  std::int64_t start = 0;
-  for (std::size_t i = 0; i < match.outputs.size(); ++i) {
-    const Shape& shape = match.output_types[i].shape;
-    const std::int64_t end = start + element_count(shape);
-    const std::string flat = site.names.take(sformat("{}/flat{}", site.node_name, i));
-    *site.draft.graph().add_node() =
-        site.model.opset() < 10
-            ? make_node("Slice", {packed}, flat, {{"starts", Shape{start}}, {"ends", Shape{end}}})
-            : make_node(
-                  "Slice",
-                  {packed, integers(sformat("start{}", i), {start}), integers(sformat("end{}", i), {end})},
-                  flat);
-    *site.draft.graph().add_node() =
-        make_node("Reshape", {flat, integers(sformat("shape{}", i), shape)}, match.outputs[i]);
-    start = end;
-  }
-}
-
 }  // namespace
 
 std::string FreshNames::take(const std::string& wanted) {
@@ -153,7 +115,7 @@ NodeResult node_result(const Site& site, const CustomOp& op, const Match& match)
 
 void add_after(const Site& site, const CustomOp& op, const Match& match, const NodeResult& result) {
   if (!op.after) {
-    if (match.outputs.size() > 1) unpack(site, match, result.name);
+    if (match.outputs.size() > 1) unpack(site, op.packing, match, result);
     return;
   }
   const Model staged = stage_adapter(site, op, *op.after, {result.name}, {result.type});

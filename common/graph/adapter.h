@@ -37,6 +37,12 @@ struct NodeResult {
 
 [[nodiscard]] NodeResult node_result(const Site& site, const CustomOp& op, const Match& match);
 
+/// The type of the result that holds all of the match's outputs.
+[[nodiscard]] TensorType packed_type(const Site& site, const CustomOp& op, const Match& match);
+
+/// Adds the nodes that slice the match's outputs out of that result.
+void unpack(const Site& site, Packing packing, const Match& match, const NodeResult& result);
+
 /// Adds whatever turns `result` into the match's outputs.
 void add_after(const Site& site, const CustomOp& op, const Match& match, const NodeResult& result);
 

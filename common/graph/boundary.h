@@ -1,4 +1,5 @@
 #pragma once
+#include "base/diagnostic.h"
 #include "graph/model.h"
 
 // Private to this module: how a set of nodes, given in ascending order, meets the rest of its graph.
@@ -11,5 +12,8 @@ namespace opsmith::graph {
 
 /// The other nodes on some path that leaves `nodes` and comes back, in order. Empty if they are convex.
 [[nodiscard]] std::vector<NodeIndex> detour(const Model& model, const std::vector<NodeIndex>& nodes);
+
+/// SEL004
+[[nodiscard]] InputError nothing_selected(const Model& model, bool none_given);
 
 }  // namespace opsmith::graph

@@ -86,6 +86,15 @@ std::vector<NodeIndex> detour(const Model& model, const std::vector<NodeIndex>& 
   return {};
 }
 
+InputError nothing_selected(const Model& model, bool none_given) {
+  return InputError({.rule = "SEL004",
+                     .where = model.origin(),
+                     .what = none_given
+                                 ? "no node is selected"
+                                 : "the selected nodes compute only constants, or nothing that is used",
+                     .fix = "select the nodes that the operator should replace"});
+}
+
 Region make_region(const Model& model, std::vector<NodeIndex> nodes) {
   std::ranges::sort(nodes);
   nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
@@ -96,14 +105,7 @@ Region make_region(const Model& model, std::vector<NodeIndex> nodes) {
   }
 
   Region region{.nodes = nodes, .outputs = escaping_tensors(model, nodes)};
-  if (region.outputs.empty()) {
-    throw InputError({.rule = "SEL004",
-                      .where = model.origin(),
-                      .what = none_given
-                                  ? "no node is selected"
-                                  : "the selected nodes compute only constants, or nothing that is used",
-                      .fix = "select the nodes that the operator should replace"});
-  }
+  if (region.outputs.empty()) throw nothing_selected(model, none_given);
   std::unordered_set<std::string> seen;
   for (const NodeIndex index : nodes) {
     const Node& node = model.nodes()[index];

@@ -18,9 +18,8 @@ struct Region {
   std::vector<std::string> outputs;
 };
 
-/// The nodes that `words` name. A word is one name, or several joined by commas; an exact name wins over any
-/// other reading. A name that no node has may be that of a tensor, and then means its producer.
-/// Throws InputError SEL001 (unknown, with near matches) or SEL002 (several nodes have that name).
+/// All nodes that `words` select, in the language of graph/selection.h.
+/// Throws InputError SEL001 (unknown, with near matches), SEL002 (several nodes have that name) or SEL005.
 [[nodiscard]] std::vector<NodeIndex> find_nodes(const Model& model, const std::vector<std::string>& words);
 
 /// For each node, a word that find_nodes reads as that node alone: its name, or else a tensor that it
@@ -31,7 +30,7 @@ struct Region {
 /// that is used.
 [[nodiscard]] Region make_region(const Model& model, std::vector<NodeIndex> nodes);
 
-/// make_region of find_nodes.
+/// The first of select_regions.
 [[nodiscard]] Region select(const Model& model, const std::vector<std::string>& words);
 
 /// The region as a model of its own. Names, types and symbolic dimensions stay; its constants and the local

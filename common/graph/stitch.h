@@ -10,6 +10,14 @@
 // in a domain imported at version 1.
 namespace opsmith::graph {
 
+/// How several outputs of one dtype share the node's one result. A single output is the result itself.
+enum class Packing {
+  /// Flattened, end to end.
+  Flat,
+  /// [K, ...S], where S is the broadcast of the K outputs' shapes. Plane k holds output k, broadcast to S.
+  Stack,
+};
+
 struct CustomOp {
   std::string domain;
   std::string op_type;
@@ -20,8 +28,9 @@ struct CustomOp {
   std::optional<Model> before;
   /// Turns the node's result, its one input, into the spec's outputs. That input's symbolic dimensions take
   /// their extents from the same symbols on its outputs or on the inputs of `before`.
-  /// Without it, several outputs of one dtype are flattened, packed end to end and sliced apart again.
+  /// Without it, several outputs are sliced out of the result as `packing` says.
   std::optional<Model> after;
+  Packing packing = Packing::Flat;
 };
 
 /// Replaces each match by one custom node, and drops the constants that only they read. The result is sorted

@@ -1,0 +1,18 @@
+#include "cli/selection_options.h"
+
+namespace opsmith::cli {
+
+Option nodes_option() {
+  return {"nodes", "NODE...", "names, tensors, types, globs or first..last; see docs/selection.md"};
+}
+
+std::vector<Option> widening_options() {
+  return {{"absorb-layout", "", "also take the Transposes and Reshapes around the nodes"},
+          {"absorb-qdq", "", "also take their DequantizeLinear and QuantizeLinear bracket"}};
+}
+
+graph::Widening widening_of(const Arguments& arguments) {
+  return {.layout = arguments.has("absorb-layout"), .qdq = arguments.has("absorb-qdq")};
+}
+
+}  // namespace opsmith::cli
