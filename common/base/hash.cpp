@@ -12,13 +12,15 @@ std::string sha256(std::string_view bytes) {
 }
 
 std::string fingerprint(const std::vector<std::string_view>& parts) {
-  boost::hash2::xxh3_128 hash;
-  for (const std::string_view part : parts) {
-    const std::size_t size = part.size();
-    hash.update(&size, sizeof size);
-    hash.update(part.data(), size);
-  }
-  return to_string(hash.result());
+  // One update per hash: Boost's XXH3 fails an assertion when short updates follow long ones of some lengths.
+  const auto digest = [](std::string_view bytes) {
+    boost::hash2::xxh3_128 hash;
+    hash.update(bytes.data(), bytes.size());
+    return to_string(hash.result());
+  };
+  std::string digests;
+  for (const std::string_view part : parts) digests += digest(part);
+  return digest(digests);
 }
 
 std::string fingerprint_path(const fs::path& path) {
