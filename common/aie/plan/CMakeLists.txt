@@ -1,3 +1,3 @@
 opsmith_module(aie_plan USES base)
-# The simulator spends its transfer time in these two.
-set_source_files_properties(operand.cpp pattern.cpp PROPERTIES COMPILE_OPTIONS -O2)
+# The simulator spends its time in these.
+set_source_files_properties(locks.cpp operand.cpp pattern.cpp PROPERTIES COMPILE_OPTIONS -O2)

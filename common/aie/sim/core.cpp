@@ -1,7 +1,5 @@
 #include "aie/sim/core.h"
 
-#include <pmmintrin.h>
-
 #include <algorithm>
 #include <cstring>
 #include <utility>
@@ -103,9 +101,6 @@ void SimCore::resume() {
 }
 
 void SimCore::make_calls() {
-  // The device's float datapath flushes subnormals. These flags are part of the fiber's context.
-  _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
-  _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
   stack_top_ = static_cast<const std::byte*>(__builtin_frame_address(0));
 
   const KernelCall& planned = assignment_->phase().kernel;

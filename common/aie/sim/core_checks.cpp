@@ -52,8 +52,8 @@ void SimCore::report(std::string_view rule, Severity severity, const std::string
 }
 
 void SimCore::fail(std::string_view rule, const std::string& what, std::string_view fix) {
-  report(rule, Severity::Error, what, fix);
   state_ = State::Failed;
+  report(rule, Severity::Error, what, fix);
   fiber_.suspend();
 }
 

@@ -1,5 +1,7 @@
 #include "aie/sim/ddr.h"
 
+#include "aie/sim/conversion.h"
+
 namespace opsmith::aie {
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "aie/sim/conversion.h"
 #include "base/npy.h"
 #include "base/text.h"
 

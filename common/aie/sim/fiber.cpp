@@ -1,28 +1,38 @@
 #include "aie/sim/fiber.h"
 
+#include <ucontext.h>
+
 namespace opsmith::aie {
 
 void Fiber::start(std::function<void()> body) {
   body_ = std::move(body);
-  getcontext(&context_);
-  context_.uc_stack = {.ss_sp = stack_.begin(), .ss_size = static_cast<std::size_t>(stack_.size())};
-  context_.uc_link = &caller_;
-  // makecontext passes only ints.
-  const auto self = reinterpret_cast<std::uintptr_t>(this);
-  makecontext(&context_, reinterpret_cast<void (*)()>(enter), 2, static_cast<unsigned>(self >> 32),
-              static_cast<unsigned>(self));
+  has_entered_ = false;
 }
 
 void Fiber::enter(unsigned high, unsigned low) {
-  reinterpret_cast<Fiber*>(std::uintptr_t{high} << 32 | low)->body_();
+  auto* self = reinterpret_cast<Fiber*>(std::uintptr_t{high} << 32 | low);
+  self->body_();
+  _longjmp(self->caller_, 1);
 }
 
 void Fiber::resume() {
-  swapcontext(&caller_, &context_);
+  if (_setjmp(caller_) != 0) return;
+  if (has_entered_) _longjmp(inside_, 1);
+  has_entered_ = true;
+
+  ucontext_t context;
+  getcontext(&context);
+  context.uc_stack = {.ss_sp = stack_.begin(), .ss_size = static_cast<std::size_t>(stack_.size())};
+  context.uc_link = nullptr;
+  // makecontext passes only ints.
+  const auto self = reinterpret_cast<std::uintptr_t>(this);
+  makecontext(&context, reinterpret_cast<void (*)()>(enter), 2, static_cast<unsigned>(self >> 32),
+              static_cast<unsigned>(self));
+  setcontext(&context);
 }
 
 void Fiber::suspend() {
-  swapcontext(&context_, &caller_);
+  if (_setjmp(inside_) == 0) _longjmp(caller_, 1);
 }
 
 }  // namespace opsmith::aie

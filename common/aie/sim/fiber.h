@@ -1,6 +1,5 @@
 #pragma once
-#include <ucontext.h>
-
+#include <csetjmp>
 #include <functional>
 
 #include "aie/sim/mapping.h"
@@ -9,6 +8,8 @@ namespace opsmith::aie {
 
 /// A function with its own stack, which can pause and go on later on any thread.
 /// Built on the C library's contexts, because a release may depend on no other library.
+/// A context only gets a fiber onto its stack. After that it switches by _longjmp, which, unlike swapcontext,
+/// makes no system call; so the signal mask and the floating-point modes stay the thread's.
 class Fiber {
  public:
   /// Drops whatever the fiber was doing, without unwinding it, and makes `body` its next work.
@@ -25,8 +26,9 @@ class Fiber {
 
   Mapping stack_{1 << 20};
   std::function<void()> body_;
-  ucontext_t context_{};
-  ucontext_t caller_{};
+  bool has_entered_ = false;
+  std::jmp_buf inside_{};
+  std::jmp_buf caller_{};
 };
 
 }  // namespace opsmith::aie

@@ -29,7 +29,8 @@ thread_local Sighting last_sighting;
 thread_local volatile bool is_printing = false;
 
 void on_fault(int signal, siginfo_t* info, void* /*context*/) {
-  if (SimCore* core = SimCore::running()) core->interrupt(signal, info->si_addr);
+  SimCore* core = SimCore::running();
+  if (core != nullptr && !core->failed()) core->interrupt(signal, info->si_addr);
   // Not a kernel's doing: end the process as the signal would have.
   std::signal(signal, SIG_DFL);
   std::raise(signal);
@@ -37,7 +38,7 @@ void on_fault(int signal, siginfo_t* info, void* /*context*/) {
 
 void on_tick(int signal, siginfo_t* /*info*/, void* /*context*/) {
   SimCore* core = SimCore::running();
-  if (core == nullptr) return;
+  if (core == nullptr || core->failed()) return;
   const bool same_call = core == last_sighting.core && core->call_serial() == last_sighting.call_serial;
   last_sighting = {core, core->call_serial(), same_call ? last_sighting.ticks + 1 : 0};
   const double seconds = last_sighting.ticks * (kTickNanoseconds / 1e9);
@@ -76,8 +77,8 @@ ssize_t on_print(void* /*cookie*/, const char* text, std::size_t size) {
 
 void take_over_process() {
   struct sigaction action{};
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
-  sigaddset(&action.sa_mask, kTimeLimitSignal);
+  // A handler that ends a core never returns, so a signal that it blocked would stay blocked.
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | SA_NODEFER;
   action.sa_sigaction = on_fault;
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigaction(signal, &action, nullptr);
   action.sa_sigaction = on_tick;

@@ -1,5 +1,6 @@
 #include "aie/sim/simulator.h"
 
+#include <pmmintrin.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,6 +23,18 @@ constexpr std::uint8_t kOtherPoison = 0x5B;
 
 /// Below this many bytes of operands, waking other threads costs more than they save.
 constexpr std::int64_t kLeastBytesForThreads = 1 << 17;
+
+/// While it lives, this thread's floats behave as the device's: subnormals are flushed to zero.
+class DeviceFloats {
+ public:
+  DeviceFloats() { _mm_setcsr(_MM_MASK_MASK | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
+  DeviceFloats(const DeviceFloats&) = delete;
+  DeviceFloats& operator=(const DeviceFloats&) = delete;
+  ~DeviceFloats() { _mm_setcsr(hosts_); }
+
+ private:
+  unsigned hosts_ = _mm_getcsr();
+};
 
 std::int64_t operand_bytes(const Plan& plan) {
   std::int64_t bytes = 0;
@@ -113,6 +126,7 @@ Diagnostics Simulator::run_once(const Program& program, const NodeTensors& tenso
   const ThreadPool guarded_pool = [&](const std::function<void()>& work) {
     const auto guarded_work = [&] {
       const Guard guard(options);
+      const DeviceFloats floats;
       work();
     };
     pool&& operand_bytes(plan) >= kLeastBytesForThreads ? pool(guarded_work) : guarded_work();

@@ -3,17 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/dtype.h"
+#include "aie/sim/conversion.h"
 
 namespace opsmith::aie {
-
-void narrow_to_bf16(const float* __restrict from, std::uint16_t* __restrict to, std::int64_t count) {
-  for (std::int64_t i = 0; i < count; ++i) to[i] = to_bf16_bits(from[i]);
-}
-
-void widen_from_bf16(const std::uint16_t* __restrict from, float* __restrict to, std::int64_t count) {
-  for (std::int64_t i = 0; i < count; ++i) to[i] = from_bf16_bits(from[i]);
-}
 
 LegStream::LegStream(const Pattern& source, Storage from, const Pattern& target, Storage to)
     : source_{RunCursor(source), std::move(from), volume(source), volume(source)},

@@ -60,7 +60,4 @@ class LegStream {
   std::int64_t first_round_ = 0;
 };
 
-void narrow_to_bf16(const float* from, std::uint16_t* to, std::int64_t count);
-void widen_from_bf16(const std::uint16_t* from, float* to, std::int64_t count);
-
 }  // namespace opsmith::aie

@@ -12,7 +12,7 @@ namespace {
 template <typename Condition>
 void spin_until(Condition condition) {
   for (int looks = 0; !condition(); ++looks) {
-    if (looks < 256) {
+    if (looks < 4096) {
       _mm_pause();
     } else {
       std::this_thread::yield();
