@@ -71,7 +71,7 @@ aie::ThreadPool threads_of(const Ort::KernelContext& context) {
       (*static_cast<std::function<void()>*>(function))();
     };
     const unsigned threads =
-        std::clamp<unsigned>(std::thread::hardware_concurrency(), 1, aie::kStampCores / 2);
+        std::clamp<unsigned>(std::thread::hardware_concurrency(), 1, aie::Team::kMaxMembers);
     context.ParallelFor(call, threads, 0, const_cast<std::function<void()>*>(&work));
   };
 }

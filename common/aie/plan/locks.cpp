@@ -1,6 +1,7 @@
 #include "aie/plan/locks.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "base/text.h"
@@ -26,6 +27,8 @@ Locks::Locks(const Plan& plan, const Phase& phase)
     for (int leg = 0; leg < std::ssize(phase.transfers[transfer].legs); ++leg) add_leg(transfer, leg);
   }
   first_stream_.push_back(std::ssize(streams_));
+  positions_.resize(streams_.size());
+  limits_.resize(streams_.size());
 }
 
 void Locks::add_leg(int transfer, int leg) {
@@ -53,7 +56,7 @@ int Locks::store_of(BufferId buffer, int core) {
   std::optional<int>& index = store_index_[buffer * kStampCores + (level == Level::L1 ? core : 0)];
   if (!index) {
     index = std::ssize(stores_);
-    stores_.push_back({.buffer = buffer});
+    stores_.push_back({.buffer = buffer, .slots = std::ssize(plan_.buffers[buffer].slots)});
   }
   return *index;
 }
@@ -63,86 +66,87 @@ int Locks::port_stream(int core, int port) const {
 }
 
 const Locks::Party* Locks::slowest(const std::vector<Party>& parties) const {
-  const auto passed = [&](const Party& party) { return streams_[party.stream].position / party.volume; };
-  return parties.empty() ? nullptr : &*std::ranges::min_element(parties, {}, passed);
+  if (parties.size() <= 1) return parties.empty() ? nullptr : parties.data();
+  return &*std::ranges::min_element(parties, {}, [&](const Party& party) { return passed(party); });
 }
 
 std::int64_t Locks::readable(const Stream& stream) const {
   const Party* writer = stream.source == kDdr ? nullptr : slowest(stores_[stream.source].writers);
-  if (writer == nullptr) return stream.length;
-  return std::min(stream.length, streams_[writer->stream].position / writer->volume * stream.source_volume);
+  return writer == nullptr ? stream.length : std::min(stream.length, passed(*writer) * stream.source_volume);
 }
 
 std::int64_t Locks::writable(const Stream& stream) const {
   const Party* reader = stream.target == kDdr ? nullptr : slowest(stores_[stream.target].readers);
   if (reader == nullptr) return stream.length;
-  const std::int64_t slots = std::ssize(plan_.buffers[stores_[stream.target].buffer].slots);
-  const std::int64_t freed = streams_[reader->stream].position / reader->volume;
-  return std::min(stream.length, (freed + slots) * stream.target_volume);
+  return std::min(stream.length, (passed(*reader) + stores_[stream.target].slots) * stream.target_volume);
+}
+
+bool Locks::is_held_up(int stream) const {
+  return std::min(readable(streams_[stream]), writable(streams_[stream])) <= positions_[stream];
 }
 
 int Locks::merge_turn(int transfer) const {
-  const auto first = streams_.begin() + first_stream_[transfer];
-  const auto last = streams_.begin() + first_stream_[transfer + 1];
-  const auto buffers_sent = [](const Stream& stream) { return stream.position / stream.source_volume; };
-  return std::ranges::min_element(first, last, {}, buffers_sent) - streams_.begin();
+  const auto buffers_sent = [&](int stream) { return passed({stream, streams_[stream].source_volume}); };
+  return std::ranges::min(std::views::iota(first_stream_[transfer], first_stream_[transfer + 1]), {},
+                          buffers_sent);
 }
 
-std::vector<Move> Locks::advance() {
-  // All limits come from the state before this step, which is what makes its moves independent.
-  std::vector<std::int64_t> limits(streams_.size());
-  for (int index = first_stream_.front(); index < first_stream_.back(); ++index) {
-    limits[index] = std::min(readable(streams_[index]), writable(streams_[index]));
+bool Locks::advance_merge(int transfer) {
+  bool moved = false;
+  for (int turn = merge_turn(transfer); limits_[turn] > positions_[turn];) {
+    const std::int64_t volume = streams_[turn].source_volume;
+    const std::int64_t buffer_end = (positions_[turn] / volume + 1) * volume;
+    positions_[turn] = std::min(limits_[turn], buffer_end);
+    moved = true;
+    if (positions_[turn] == buffer_end && ++turn == first_stream_[transfer + 1])
+      turn = first_stream_[transfer];
   }
+  return moved;
+}
 
-  std::vector<Move> moves;
-  const auto move_to = [&](int index, std::int64_t end) {
-    Stream& stream = streams_[index];
-    if (end <= stream.position) return false;
-    moves.push_back({stream.transfer, stream.leg, stream.position, end});
-    stream.position = end;
-    return true;
-  };
-  for (int transfer = 0; transfer < std::ssize(phase_.transfers); ++transfer) {
-    if (phase_.transfers[transfer].route == Route::L1ToL2) {
-      for (bool moved = true; moved;) {
-        const int turn = merge_turn(transfer);
-        const Stream& stream = streams_[turn];
-        const std::int64_t buffer_end = (stream.position / stream.source_volume + 1) * stream.source_volume;
-        moved = move_to(turn, std::min(limits[turn], buffer_end));
-      }
-    } else {
-      const int first = first_stream_[transfer];
-      const int last = first_stream_[transfer + 1];
-      const std::int64_t end = *std::min_element(limits.begin() + first, limits.begin() + last);
-      for (int index = first; index < last; ++index) move_to(index, end);
-    }
+bool Locks::advance_together(int transfer) {
+  const int first = first_stream_[transfer];
+  const int last = first_stream_[transfer + 1];
+  const std::int64_t end = *std::min_element(limits_.begin() + first, limits_.begin() + last);
+  if (end <= positions_[first]) return false;
+  std::fill(positions_.begin() + first, positions_.begin() + last, end);
+  return true;
+}
+
+bool Locks::advance() {
+  // All limits come from the state before this step, which is what makes its moves independent.
+  for (int index = first_stream_.front(); index < first_stream_.back(); ++index) {
+    limits_[index] = std::min(readable(streams_[index]), writable(streams_[index]));
   }
-  return moves;
+  bool moved = false;
+  for (int transfer = 0; transfer < std::ssize(phase_.transfers); ++transfer) {
+    moved |= phase_.transfers[transfer].route == Route::L1ToL2 ? advance_merge(transfer)
+                                                               : advance_together(transfer);
+  }
+  return moved;
 }
 
 bool Locks::can_acquire(int core, int port) const {
-  const Stream& stream = streams_[port_stream(core, port)];
-  return stream.position < std::min(readable(stream), writable(stream));
+  return !is_held_up(port_stream(core, port));
 }
 
 std::int64_t Locks::released(int core, int port) const {
-  return streams_[port_stream(core, port)].position;
+  return positions_[port_stream(core, port)];
 }
 
 void Locks::release(int core, int port) {
-  ++streams_[port_stream(core, port)].position;
+  ++positions_[port_stream(core, port)];
 }
 
 std::int64_t Locks::filled(BufferId buffer) const {
   const std::optional<int> store = store_index_[buffer * kStampCores];
   const Party* writer = store ? slowest(stores_[*store].writers) : nullptr;
-  return writer == nullptr ? 0 : streams_[writer->stream].position / writer->volume;
+  return writer == nullptr ? 0 : passed(*writer);
 }
 
 bool Locks::transfers_done() const {
-  return std::all_of(streams_.begin() + first_stream_.front(), streams_.end(),
-                     [](const Stream& stream) { return stream.position == stream.length; });
+  return std::ranges::all_of(std::views::iota(first_stream_.front(), first_stream_.back()),
+                             [&](int stream) { return is_done(stream); });
 }
 
 std::string Locks::name_of_stream(int stream) const {
@@ -154,9 +158,10 @@ std::string Locks::name_of_stream(int stream) const {
   return sformat("the transfer from {} ({})", routes.at(static_cast<int>(transfer.route)), transfer.origin);
 }
 
-Locks::Wait Locks::wait_on_stores(const Stream& stream) const {
-  const bool starved = readable(stream) <= stream.position;
-  const Store& store = stores_[starved ? stream.source : stream.target];
+Locks::Wait Locks::wait_on_stores(int stream) const {
+  const Stream& waiter = streams_[stream];
+  const bool starved = readable(waiter) <= positions_[stream];
+  const Store& store = stores_[starved ? waiter.source : waiter.target];
   const int other = slowest(starved ? store.writers : store.readers)->stream;
   return {sformat("waits for {} to {} {}", name_of_stream(other), starved ? "fill" : "free",
                   plan_.buffers[store.buffer].name),
@@ -168,17 +173,14 @@ Locks::Wait Locks::wait_of(int stream, const std::array<CoreWait, kStampCores>& 
   if (waiter.transfer < 0) {
     const CoreWait& core = cores.at(waiter.core);
     if (!core.port) return {sformat("has made all its {}", counted(core.call, "call"))};
-    const Stream& port = streams_[port_stream(waiter.core, *core.port)];
-    if (port.position == port.length) return {sformat("asks in call {} for a buffer too many", core.call)};
+    const int port = port_stream(waiter.core, *core.port);
+    if (is_done(port)) return {sformat("asks in call {} for a buffer too many", core.call)};
     const Wait wait = wait_on_stores(port);
     return {sformat("{}, in call {}", wait.text, core.call), wait.on};
   }
-  if (waiter.position == waiter.length) return {sformat("has moved all its {} elements", waiter.length)};
+  if (is_done(stream)) return {sformat("has moved all its {} elements", waiter.length)};
 
-  const auto is_held_up = [&](int index) {
-    return std::min(readable(streams_[index]), writable(streams_[index])) <= streams_[index].position;
-  };
-  if (is_held_up(stream)) return wait_on_stores(waiter);
+  if (is_held_up(stream)) return wait_on_stores(stream);
   if (phase_.transfers[waiter.transfer].route == Route::L1ToL2) {
     const int turn = merge_turn(waiter.transfer);
     return {sformat("waits for its turn in the merge, after {}", name_of_stream(turn)), turn};
@@ -191,10 +193,9 @@ Locks::Wait Locks::wait_of(int stream, const std::array<CoreWait, kStampCores>& 
 std::vector<std::string> Locks::explain_stall(const std::array<CoreWait, kStampCores>& cores) const {
   const auto waiting =
       std::ranges::find_if(cores, [](const CoreWait& core) { return core.port.has_value(); });
-  const auto unfinished = std::find_if(streams_.begin() + first_stream_.front(), streams_.end(),
-                                       [](const Stream& stream) { return stream.position < stream.length; });
-  std::optional<int> stream =
-      waiting != cores.end() ? port_stream(waiting - cores.begin(), 0) : unfinished - streams_.begin();
+  int unfinished = first_stream_.front();
+  while (unfinished + 1 < first_stream_.back() && is_done(unfinished)) ++unfinished;
+  std::optional<int> stream = waiting != cores.end() ? port_stream(waiting - cores.begin(), 0) : unfinished;
 
   std::vector<std::string> lines;
   std::set<std::string> seen;

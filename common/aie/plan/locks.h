@@ -9,14 +9,6 @@
 
 namespace opsmith::aie {
 
-/// The elements [begin, end) of one leg's stream.
-struct Move {
-  int transfer = 0;
-  int leg = 0;
-  std::int64_t begin = 0;
-  std::int64_t end = 0;
-};
-
 /// Where a core stands when nothing can move.
 struct CoreWait {
   std::int64_t call = 0;
@@ -34,9 +26,15 @@ class Locks {
  public:
   Locks(const Plan& plan, const Phase& phase);
 
-  /// Everything that the channels can move now, which counts as moved from here on. Moves of different legs
-  /// do not depend on each other. A core may go on once the moves of its own legs have been made.
-  [[nodiscard]] std::vector<Move> advance();
+  /// Counts all that the channels can move now as moved, and returns whether there was any. What different
+  /// legs gain in one step does not depend on each other, and a core may go on once its own legs have caught
+  /// up.
+  bool advance();
+
+  /// How many elements a leg has moved.
+  [[nodiscard]] std::int64_t moved(int transfer, int leg) const {
+    return positions_[first_stream_[transfer] + leg];
+  }
 
   /// `core` is index_of(Core). Different cores may call these three at the same time.
   [[nodiscard]] bool can_acquire(int core, int port) const;
@@ -63,6 +61,7 @@ class Locks {
   /// An L2 buffer, or one core's copy of an L1 buffer.
   struct Store {
     BufferId buffer = 0;
+    std::int64_t slots = 1;
     std::vector<Party> writers;
     std::vector<Party> readers;
   };
@@ -77,7 +76,6 @@ class Locks {
     std::int64_t source_volume = 1;
     std::int64_t target_volume = 1;
     std::int64_t length = 0;
-    std::int64_t position = 0;
   };
 
   struct Wait {
@@ -88,12 +86,19 @@ class Locks {
   void add_leg(int transfer, int leg);
   int store_of(BufferId buffer, int core);
   [[nodiscard]] int port_stream(int core, int port) const;
-  [[nodiscard]] const Party* slowest(const std::vector<Party>& parties) const;
-  [[nodiscard]] std::int64_t readable(const Stream& stream) const;
-  [[nodiscard]] std::int64_t writable(const Stream& stream) const;
+  [[nodiscard]] std::int64_t passed(const Party& party) const {
+    return positions_[party.stream] / party.volume;
+  }
+  [[nodiscard]] bool is_held_up(int stream) const;
+  [[nodiscard]] bool is_done(int stream) const { return positions_[stream] == streams_[stream].length; }
+  bool advance_merge(int transfer);
+  bool advance_together(int transfer);
+  [[nodiscard]] inline const Party* slowest(const std::vector<Party>& parties) const;
+  [[nodiscard]] inline std::int64_t readable(const Stream& stream) const;
+  [[nodiscard]] inline std::int64_t writable(const Stream& stream) const;
   [[nodiscard]] int merge_turn(int transfer) const;
   [[nodiscard]] std::string name_of_stream(int stream) const;
-  [[nodiscard]] Wait wait_on_stores(const Stream& stream) const;
+  [[nodiscard]] Wait wait_on_stores(int stream) const;
   [[nodiscard]] Wait wait_of(int stream, const std::array<CoreWait, kStampCores>& cores) const;
 
   const Plan& plan_;
@@ -104,6 +109,9 @@ class Locks {
   /// The cores' ports first, then the legs in the phase's order.
   std::vector<Stream> streams_;
   std::vector<int> first_stream_;
+  /// Per stream. All that changes is packed here, because the simulator's threads pass it to and fro.
+  std::vector<std::int64_t> positions_;
+  std::vector<std::int64_t> limits_;
 };
 
 }  // namespace opsmith::aie

@@ -35,7 +35,7 @@ std::optional<Diagnostic> find_stall(const Plan& plan, const Stamp& stamp, std::
   Locks locks(plan, phase);
   std::array<CoreWait, kStampCores> cores;
   for (bool progressed = true; progressed;) {
-    progressed = !locks.advance().empty();
+    progressed = locks.advance();
     for (int core = 0; core < kStampCores; ++core) {
       progressed |= play_core(locks, core, ratios.at(core), phase.kernel.calls, cores.at(core));
     }

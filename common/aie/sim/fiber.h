@@ -24,7 +24,8 @@ class Fiber {
  private:
   static void enter(unsigned high, unsigned low);
 
-  Mapping stack_{1 << 20};
+  /// Far more than a core has, because an unoptimised kernel keeps every vector on its stack.
+  Mapping stack_{8 << 20};
   std::function<void()> body_;
   bool has_entered_ = false;
   std::jmp_buf inside_{};

@@ -16,7 +16,7 @@ namespace {
 constexpr int kReadTasks = 4;
 constexpr int kTaskCount = kStampCores + kReadTasks + 1;
 
-/// The channels' tasks come at both ends, where the threads of a team start, because they are the longest.
+/// The channels' tasks come at both ends, so that two threads each get some of them and half of the cores.
 constexpr int kFirstCoreTask = kReadTasks / 2;
 constexpr int kWriteTask = kFirstCoreTask + kStampCores;
 
@@ -49,9 +49,10 @@ class PhaseRun {
   }
 
  private:
-  struct Connection {
+  struct alignas(64) Connection {
     LegStream stream;
-    int task = 0;
+    int transfer = 0;
+    int leg = 0;
   };
 
   void check_kernel_signature() const {
@@ -72,9 +73,10 @@ class PhaseRun {
 
   void connect_legs() {
     int reads = 0;
-    for (const Transfer& transfer : phase_.transfers) {
-      std::vector<Connection>& legs = connections_.emplace_back();
-      for (const Leg& leg : transfer.legs) {
+    for (int transfer_index = 0; transfer_index < std::ssize(phase_.transfers); ++transfer_index) {
+      const Transfer& transfer = phase_.transfers[transfer_index];
+      for (int leg_index = 0; leg_index < std::ssize(transfer.legs); ++leg_index) {
+        const Leg& leg = transfer.legs[leg_index];
         LegStream stream(leg.source, storage_of(leg.source.buffer, leg.core), leg.target,
                          storage_of(leg.target.buffer, leg.core));
         const bool writes_result = plan_.buffers[leg.target.buffer].operand == std::ssize(plan_.operands) - 1;
@@ -86,31 +88,26 @@ class PhaseRun {
         int task = kFirstCoreTask + index_of(leg.core);
         if (transfer.route == Route::L3ToL2) task = read_task(reads++);
         if (transfer.route == Route::L2ToL3) task = kWriteTask;
-        legs.push_back({std::move(stream), task});
+        connections_.at(task).push_back({std::move(stream), transfer_index, leg_index});
       }
     }
   }
 
   /// Returns whether there was anything to do and no core failed.
   bool play_round() {
-    for (std::vector<Move>& moves : task_moves_) moves.clear();
-    const std::vector<Move> moves = locks_.advance();
-    for (const Move& move : moves) task_moves_.at(connections_[move.transfer][move.leg].task).push_back(move);
-    if (moves.empty() && std::ranges::none_of(run_.cores, &SimCore::can_run)) return false;
-
-    const auto play = [this](int task) { play_task(task); };
+    if (!locks_.advance() && std::ranges::none_of(run_.cores, &SimCore::can_run)) return false;
     if (l2_.watches().empty()) {
-      run_.team.round(kTaskCount, play);
+      run_.team.round(kTaskCount, play_task_);
     } else {
       // Writers that share a place take turns, so that the same one always comes last.
-      std::ranges::for_each(std::views::iota(0, kTaskCount), play);
+      for (int task = 0; task < kTaskCount; ++task) play_task(task);
     }
     return first_failed_ == kStampCores;
   }
 
   void play_task(int task) {
-    for (const Move& move : task_moves_.at(task)) {
-      connections_[move.transfer][move.leg].stream.move(move.end - move.begin);
+    for (Connection& connection : connections_.at(task)) {
+      connection.stream.move_to(locks_.moved(connection.transfer, connection.leg));
     }
     const int index = task - kFirstCoreTask;
     // Cores after a failed one are spared, or sixteen endless calls would each run out their time.
@@ -157,9 +154,9 @@ class PhaseRun {
   Locks locks_;
   Assignment assignment_;
   L2Memory l2_;
-  /// Per transfer and leg.
-  std::vector<std::vector<Connection>> connections_;
-  std::array<std::vector<Move>, kTaskCount> task_moves_;
+  /// Per task.
+  std::array<std::vector<Connection>, kTaskCount> connections_;
+  std::function<void(int)> play_task_ = [this](int task) { play_task(task); };
   std::atomic<int> first_failed_ = kStampCores;
   std::map<BufferId, std::int64_t> dumped_;
 };

@@ -19,16 +19,17 @@ void LegStream::watch(ConflictWatch& watch, std::int64_t first_round) {
 Run LegStream::End::next(std::int64_t limit) {
   if (left_in_pass == 0) {
     left_in_pass = volume;
-    slot = ++pass % storage.slots.size();
+    ++pass;
+    if (++slot == storage.slots.size()) slot = 0;
   }
   const Run run = cursor.next(std::min(limit, left_in_pass));
   left_in_pass -= run.length;
   return run;
 }
 
-void LegStream::move(std::int64_t count) {
-  while (count > 0) {
-    const Run read = source_.next(count);
+void LegStream::move_to(std::int64_t position) {
+  while (position_ < position) {
+    const Run read = source_.next(position - position_);
     for (std::int64_t done = 0; done < read.length;) {
       const Run write = target_.next(read.length - done);
       const std::byte* from = read.padding ? nullptr : source_.address(read.offset + done);
@@ -39,7 +40,7 @@ void LegStream::move(std::int64_t count) {
       }
       done += write.length;
     }
-    count -= read.length;
+    position_ += read.length;
   }
 }
 

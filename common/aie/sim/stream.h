@@ -32,8 +32,8 @@ class LegStream {
   /// Checks every write from here on. The target pattern's first pass counts as round `first_round`.
   void watch(ConflictWatch& watch, std::int64_t first_round);
 
-  /// Moves the stream's next `count` elements.
-  void move(std::int64_t count);
+  /// Moves elements until `position` of them have been moved in all.
+  void move_to(std::int64_t position);
 
  private:
   struct End {
@@ -56,6 +56,7 @@ class LegStream {
 
   End source_;
   End target_;
+  std::int64_t position_ = 0;
   ConflictWatch* watch_ = nullptr;
   std::int64_t first_round_ = 0;
 };

@@ -2,6 +2,8 @@
 
 #include <immintrin.h>
 
+#include <algorithm>
+#include <bit>
 #include <exception>
 #include <thread>
 
@@ -36,9 +38,8 @@ void Team::run(const ThreadPool& pool, const std::function<void(Team&)>& leader)
   const auto join = [&] {
     const int member = team.members_++;
     if (member == 0) return lead();
-    for (unsigned seen = 0; !team.done_;) {
-      spin_until([&] { return team.done_ || team.rounds_ != seen; });
-      seen = team.rounds_;
+    while (member < kMaxMembers && !team.done_) {
+      spin_until([&] { return team.done_ || team.shares_.at(member).tasks != 0; });
       team.take_tasks(member);
     }
   };
@@ -47,31 +48,36 @@ void Team::run(const ThreadPool& pool, const std::function<void(Team&)>& leader)
 }
 
 void Team::round(int count, const std::function<void(int)>& task) {
-  if (members_ == 1) {
+  const int members = std::min<int>(members_, kMaxMembers);
+  if (members == 1) {
     for (int index = 0; index < count; ++index) task(index);
     return;
   }
-  task_ = &task;
+  // A task goes to the same member in every round, and so tends to find its data in that thread's cache.
+  const auto first_task_bit = [&](int member) { return std::uint64_t{1} << (member * count / members); };
   unfinished_.store(count, std::memory_order_relaxed);
-  count_.store(count, std::memory_order_relaxed);
-  for (int index = 0; index < count; ++index) tickets_.at(index).open.store(true, std::memory_order_release);
-  ++rounds_;
+  for (int member = members - 1; member >= 0; --member) {
+    shares_.at(member).task = &task;
+    shares_.at(member).tasks.store(first_task_bit(member + 1) - first_task_bit(member),
+                                   std::memory_order_release);
+  }
   take_tasks(0);
   spin_until([&] { return unfinished_ == 0; });
 }
 
 void Team::take_tasks(int member) {
-  // Members work towards each other in pairs from fixed places, so a task tends to stay on one thread and
-  // find its data in that thread's cache.
-  const int count = count_.load(std::memory_order_relaxed);
-  const int start = (member + member % 2) * count / (members_ + members_ % 2);
+  const int members = std::min<int>(members_, kMaxMembers);
   int finished = 0;
-  for (int step = 0; step < count; ++step) {
-    const int index = (member % 2 == 0 ? start + step : start + count - 1 - step) % count;
-    std::atomic<bool>& open = tickets_.at(index).open;
-    if (!open.load(std::memory_order_relaxed) || !open.exchange(false)) continue;
-    (*task_)(index);
-    ++finished;
+  for (int step = 0; step < members; ++step) {
+    Share& share = shares_.at((member + step) % members);
+    // Neighbours work towards each other, so that the one that is done first takes over what lies next to its
+    // own.
+    for (std::uint32_t open = share.tasks; open != 0; open = share.tasks) {
+      const int index = member % 2 == 0 ? std::countr_zero(open) : std::bit_width(open) - 1;
+      if (!share.tasks.compare_exchange_weak(open, open & ~(1U << index))) continue;
+      (*share.task)(index);
+      ++finished;
+    }
   }
   unfinished_ -= finished;
 }

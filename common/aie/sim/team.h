@@ -1,6 +1,7 @@
 #pragma once
 #include <array>
 #include <atomic>
+#include <cstdint>
 #include <functional>
 
 namespace opsmith::aie {
@@ -14,6 +15,8 @@ using ThreadPool = std::function<void(const std::function<void()>&)>;
 class Team {
  public:
   static constexpr int kMaxTasks = 32;
+  /// More threads than this would mostly wait for each other.
+  static constexpr int kMaxMembers = 8;
 
   /// Runs `leader` on one thread of `pool`, while the others help with its rounds. An empty pool stands for
   /// the calling thread alone. Rethrows what `leader` throws.
@@ -23,18 +26,19 @@ class Team {
   void round(int count, const std::function<void(int)>& task);
 
  private:
-  struct alignas(64) Ticket {
-    std::atomic<bool> open = false;
+  /// The tasks that one member has yet to start, a bit each. Passing a cache line between threads can cost as
+  /// much as a task, so each member works from a line of its own and looks at the others' only when that is
+  /// empty.
+  struct alignas(64) Share {
+    std::atomic<std::uint32_t> tasks = 0;
+    const std::function<void(int)>* task = nullptr;
   };
 
   void take_tasks(int member);
 
-  std::array<Ticket, kMaxTasks> tickets_;
-  const std::function<void(int)>* task_ = nullptr;
+  std::array<Share, kMaxMembers> shares_;
   alignas(64) std::atomic<int> unfinished_ = 0;
-  alignas(64) std::atomic<unsigned> rounds_ = 0;
-  std::atomic<int> count_ = 0;
-  std::atomic<int> members_ = 0;
+  alignas(64) std::atomic<int> members_ = 0;
   std::atomic<bool> done_ = false;
 };
 
