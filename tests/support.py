@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
+import yaml
 
 ROOT = Path(__file__).resolve().parent.parent
 OPSMITH = ROOT / "build/bin/opsmith"
@@ -67,6 +68,14 @@ class Workspace:
     def copy_in(self, name):
         """Copies a folder of the checkout, such as ops/mul."""
         shutil.copytree(ROOT / name, self.root / name)
+
+    def copy_model(self, name):
+        """Copies a folder of models/ without the operators that it lists, and shares the checkout's downloads."""
+        self.copy_in(f"models/{name}")
+        path = self.root / "models" / name / "release.yaml"
+        path.write_text(yaml.safe_dump({**yaml.safe_load(path.read_text()), "operators": []}))
+        (ROOT / "build/downloads").mkdir(exist_ok=True)
+        (self.root / "build/downloads").symlink_to(ROOT / "build/downloads")
 
     def write_model(self, name, graph):
         return self.write(name, HEADER + graph)

@@ -1,5 +1,7 @@
 #include "flow/simulate.h"
 
+#include <algorithm>
+
 #include "aie/build/source_lines.h"
 #include "base/installation.h"
 #include "base/text.h"
@@ -28,6 +30,27 @@ std::vector<TrialResult> run_and_place(const runtime::Job& job, const Build& bui
     }
   }
   return results;
+}
+
+/// Checks the names that the user asked for, and clears away the last run's dumps.
+void prepare_dump(const Context& context, const runtime::Programs& programs) {
+  std::vector<std::string> names{"all"};
+  for (const auto& [type, instances] : programs) {
+    for (const aie::Program& program : instances) {
+      for (const aie::Buffer& buffer : program.plan.buffers) names.push_back(to_identifier(buffer.name));
+    }
+  }
+  std::ranges::sort(names);
+  names.erase(std::ranges::unique(names).begin(), names.end());
+  for (const std::string& name : context.sim.options.dump) {
+    if (std::ranges::binary_search(names, to_identifier(name))) continue;
+    throw InputError({.rule = "USE001",
+                      .where = "--dump",
+                      .what = sformat("no plan has a buffer {}", quote(name)),
+                      .fix = sformat("choose from: {}", join(names))});
+  }
+  fs::remove_all(context.sim.options.dump_folder);
+  context.progress(sformat("Dumping buffers to {}", display_path(context.sim.options.dump_folder)));
 }
 
 /// Writes the catalog and the models into `folder`.
@@ -77,6 +100,7 @@ runtime::Programs programs_of(const Build& build, aie::Flavor flavor) {
 std::vector<TrialResult> simulate(const Context& context, const Build& build, aie::Flavor flavor,
                                   std::vector<Trial> trials) {
   if (trials.empty()) return {};
+  if (!context.sim.options.dump.empty()) prepare_dump(context, programs_of(build, flavor));
   if (flavor == aie::Flavor::Debug) leave_job_for_debugger(context, build, trials);
   const TempFolder work = context.cache().scratch();
   return run_and_place(stage_job(context, build, flavor, std::move(trials), work.path()), build, work.path());

@@ -79,8 +79,8 @@ aie::ThreadPool threads_of(const Ort::KernelContext& context) {
 /// One custom node of a session.
 class SimulatedNode {
  public:
-  SimulatedNode(std::string type, const Settings& settings, std::vector<const CatalogEntry*> candidates)
-      : type_(std::move(type)), settings_(settings), candidates_(std::move(candidates)) {}
+  SimulatedNode(std::string type, Settings settings, std::vector<const CatalogEntry*> candidates)
+      : type_(std::move(type)), settings_(std::move(settings)), candidates_(std::move(candidates)) {}
 
   OrtStatus* ComputeV2(OrtKernelContext* context) {
     return as_status([&] {
@@ -136,7 +136,7 @@ class SimulatedNode {
   }
 
   std::string type_;
-  const Settings& settings_;
+  Settings settings_;
   /// The instances that have this node's attributes, the most particular first.
   std::vector<const CatalogEntry*> candidates_;
   std::optional<aie::Program> program_;
@@ -177,7 +177,9 @@ class SimulatedOp : public Ort::CustomOpBase<SimulatedOp, SimulatedNode, true> {
       for (const CatalogEntry& entry : entries_) {
         if (has_attributes(Ort::ConstKernelInfo(info), entry.instance)) candidates.push_back(&entry);
       }
-      *kernel = new SimulatedNode(type_, settings_, candidates);
+      Settings settings = settings_;
+      settings.options.dump_folder += "/" + to_identifier(Ort::ConstKernelInfo(info).GetOutputName(0));
+      *kernel = new SimulatedNode(type_, settings, candidates);
     });
   }
 

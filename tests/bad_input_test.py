@@ -1,0 +1,59 @@
+"""Bad input gives one clear diagnostic and exit status 2, and changes nothing."""
+
+import subprocess
+
+import onnx
+import pytest
+from support import ROOT
+
+GRAPH = """g (float[batch,8] x) => (float[batch,8] y) {
+  [squash] t = Tanh (x)
+  [soft] y = Softmax (t)
+}"""
+
+NEW_OP = "new-op fresh --model m.onnxtxt"
+
+
+@pytest.mark.parametrize(
+    ("command", "rule", "words"),
+    [
+        (f"{NEW_OP} --nodes sqash --dim batch=2", "SEL001", ['"sqash"', 'did you mean "squash"']),
+        ("new-op fresh --model cut.onnx --nodes squash", "MOD001", ["cut.onnx"]),
+        (f"{NEW_OP} --nodes squash", "MOD006", ["batch", "--dim"]),
+        (f"{NEW_OP} --nodes soft --dim batch=2", "GEN001", ["Softmax", "--by-hand"]),
+        ("new-op negate --model m.onnxtxt --nodes squash --dim batch=2", "PRJ004", ["ops/negate"]),
+        ("new-op ../escape", "PRJ003", ["../escape"]),
+        ("new-op fresh --spec m.onnxtxt --from .", "GEN002", ["several operators"]),
+        (NEW_OP, "USE001", ["--nodes"]),
+        ("validate negat", "PRJ002", ['did you mean "negate"']),
+        ("validate negate --case tipical", "USE001", ['did you mean "typical"']),
+        ("validate negate --memchek", "USE001", ['did you mean "--memcheck"']),
+        ("validate negate --time-limit soon", "USE001", ['"soon"']),
+        ("validat negate", "USE001", ['did you mean "validate"']),
+        ("release --model m.onnxtxt --dim batch=2", "REL001", ["new-op"]),
+        ("check --model custom.onnxtxt", "CHK001", ["mydomain.unknown", "--vitisai-config"]),
+    ],
+)
+def test_bad_input(workspace, command, rule, words):
+    workspace.copy_in("ops/negate")
+    workspace.copy_in("ops/mul")
+    whole = onnx.load(workspace.write_model("m.onnxtxt", GRAPH)).SerializeToString()
+    (workspace / "cut.onnx").write_bytes(whole[: len(whole) // 2])
+    custom = 'y = mydomain.unknown <shape = [2], data_type = "float32"> (x)'
+    workspace.write_model("custom.onnxtxt", f"g (float[2] x) => (float[2] y) {{ {custom} }}")
+    before = workspace.snapshot()
+
+    diagnostic = workspace.run(*command.split()).only(rule, status=2)
+    assert diagnostic["where"] and diagnostic["fix"]
+    for word in words:
+        assert word in " ".join(diagnostic.values())
+    assert workspace.snapshot() == before
+
+
+def test_make_hands_any_node_name_over_unchanged(workspace):
+    name = "a$(shell touch made)'`touch made`;b"
+    model = workspace.write_model("m.onnxtxt", f'g (float[4] x) => (float[4] y) {{ ["{name}"] y = Neg (x) }}')
+    variables = [f"WORKSPACE={workspace.root}", "NAME=odd", f"MODEL={model}", f"NODES={name}"]
+    subprocess.run(["make", "--assume-old=build", "new-op", *variables], cwd=ROOT, check=True)
+    assert "touch made" in (workspace / "models/m/release.yaml").read_text()
+    assert not (ROOT / "made").exists()

@@ -1,0 +1,76 @@
+"""Generated pointwise operators pass the gate."""
+
+import numpy as np
+import pytest
+from support import ROOT, random_bf16, to_bf16
+
+# Between them: every operator of the family, constants, and more inputs than one phase can read.
+CHAINS = {
+    "arithmetic": """(float[N] a, float[N] b, float[N] c) => (float[N] y) <float k = {0.3}, float top = {2.5}> {
+        t1 = Mul (a, b)  t2 = Sub (t1, c)  t3 = Abs (t2)  t4 = Add (t3, k)  t5 = Div (c, t4)
+        t6 = Max (t5, a, b)  t7 = Neg (t6)  t8 = Min (t7, k)  y = Clip (t8, "", top) }""",
+    "softplus": """(float[N] x) => (float[N] y) <float one = {1}> {
+        t1 = Exp (x)  t2 = Add (t1, one)  t3 = Log (t2)  t4 = Tanh (t3)  y = Mul (x, t4) }""",
+    "powers": """(float[N] a, float[N] b) => (float[N] y) {
+        t1 = Pow (a, b)  t2 = Sqrt (t1)  y = Reciprocal (t2) }""",
+    "activations": """(float[N] a, float[N] b) => (float[N] y) {
+        t1 = Sigmoid (a)  t2 = Erf (b)  t3 = Relu (t2)  t4 = Gelu <approximate = "tanh"> (t3)
+        y = Add (t1, t4) }""",
+    "six_inputs": """(float[N] a, float[N] b, float[N] c, float[N] d, float[N] e, float[N] f) => (float[N] y) {
+        t1 = Mul (a, b)  t2 = Mul (c, d)  t3 = Sub (t1, t2)  t4 = Mul (t3, e)  y = Add (t4, f) }""",
+}
+
+
+@pytest.mark.parametrize("name", CHAINS)
+def test_a_chain_passes_all_its_cases(workspace, name):
+    workspace.write_model("spec.onnxtxt", f"g {CHAINS[name]}")
+    workspace.ok("new-op", name, "--spec", "spec.onnxtxt")
+    assert len(workspace.ok("validate", name).json["cases"]) >= 30
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"device": "stx"},
+        {"overlay": "aie2_6x4x4.yaml", "tp_size": 6},
+    ],
+)
+def test_gelu_passes_on_other_hardware_from_a_hostile_starting_mode(workspace, settings):
+    workspace.copy_in("ops/gelu")
+    config = workspace.write_config(**settings)
+    modes = ["--rounding", "symmetric_ceil", "--saturation", "symmetric"]
+    result = workspace.ok("validate", "gelu", "--vitisai-config", config, "--no-memcheck", *modes)
+    assert result.json["device"].startswith("aie2p, 1 stamp" if "device" in settings else "aie2ps, 6 stamps")
+
+
+def test_weights_become_operands_and_four_million_elements_are_exact_on_any_thread_count(workspace):
+    graph = "g (float[1024,1024,4] x) => (float[1024,1024,4] y) <float[4] w = {1, -2, 0.5, 3}> { [n] y = Mul (w, x) }"
+    workspace.write_model("m.onnxtxt", graph)
+    workspace.ok("new-op", "scale", "--model", "m.onnxtxt", "--nodes", "n")
+    workspace.ok("release", "--model", "m", "--no-memcheck")
+    x = random_bf16(1024, 1024, 4)
+    for threads in (1, 2):
+        y = workspace.outputs_for("build/release/m/model.onnx", {"x": x}, "--threads", threads)["y"]
+        assert np.array_equal(y, to_bf16(x * np.float32([1, -2, 0.5, 3])))
+
+
+def test_with_no_spec_new_op_gives_a_working_identity(workspace):
+    workspace.ok("new-op", "mine")
+    assert all(case["verdict"]["exact"] for case in workspace.ok("validate", "mine").json["cases"])
+
+
+def test_what_cannot_be_generated_gets_a_scaffold_that_runs_and_then_passes(workspace):
+    workspace.write_model("spec.onnxtxt", "g (float[4,6] x) => (float[6,4] y) { y = Transpose (x) }")
+    workspace.ok("new-op", "flip", "--spec", "spec.onnxtxt", "--by-hand")
+    assert set(workspace.run("validate", "flip", "--no-memcheck").rules()) == {"VAL001"}
+    workspace.edit(
+        "ops/flip/flip.cpp", "result[index] = 0", "result[index] = x_data[index % 4 * 6 + index / 4]"
+    )
+    workspace.ok("validate", "flip", "--no-memcheck")
+
+
+@pytest.mark.parametrize("name", ["gelu", "mul", "negate"])
+def test_the_checkouts_operators_are_what_new_op_writes_today(workspace, name):
+    workspace.ok("new-op", name, "--spec", ROOT / "ops" / name / "spec.onnxtxt")
+    for path in (workspace / "ops" / name).rglob("*.*"):
+        assert path.read_text() == (ROOT / path.relative_to(workspace.root)).read_text(), path.name
