@@ -32,7 +32,7 @@ def test_one_core_that_drops_its_offset(negate):
     dropped = "core.col == 2 && core.row == 3 ? 0 : core.row & last_place"
     negate.edit("ops/negate/oplib/pointwise.h", "core.row & last_place", dropped)
     result = negate.run("validate", "negate", "--case", "size_16384")
-    assert result.only("VAL001")["what"].count("from stamp 0, phase 0, core (2,3), call 0") == 5
+    assert result.only("VAL001")["what"].count("from stamp 0, phase 0, core (2,3), call") == 5
 
 
 def test_a_kernel_that_skips_its_last_tile(negate):

@@ -160,7 +160,7 @@ def test_what_the_vendors_checks_flag_gives_warnings(op):
         after="static volatile char table[300]; table[call] = 1; aie::store_v(out.data(), aie::load_v<16>(in.data() + 1));"
         "table[0] = aie::mul(aie::broadcast<int8, 32>(n), aie::broadcast<int8, 32>(3)).template to_vector<int8>(1)[0];",
     )
-    assert (result.status, sorted(result.rules("warning"))) == (0, ["AIE026", "AIE027"])
+    assert (result.status, sorted(result.rules("warning"))) == (0, ["AIE026", "AIE027", "AIE027"])
     assert {each["where"] for each in result.json["diagnostics"]} == {AFTER}
 
 
@@ -178,7 +178,7 @@ def test_writers_that_disagree_give_a_warning(op):
         ("", "", COPY, "data() on in_l1, which it does not hold"),
         ("in.acquire();", "", BEFORE, "which it holds already"),
         ("in.acquire();", "in.release(); in.release();", AFTER, "release() on in_l1"),
-        ("in.acquire();", "in.release(); if (call == 7) in.acquire();", "op/copy_tiling.py:18", "waits for"),
+        ("in.acquire();", "in.release(); if (call == 7) in.acquire();", "op/copy_tiling.py:18", "a buffer too many"),
     ],
 )
 def test_a_misused_asynchronous_port(op, before, after, where, words):

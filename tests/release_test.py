@@ -128,6 +128,14 @@ def test_a_failed_release_names_its_culprit_and_leaves_the_previous_one(released
     assert [path.name for path in release.parent.iterdir()] == ["demo"]
 
 
+def test_a_second_release_replaces_the_first_whole(released):
+    released.ok("release", "--model", "demo", "--output", "again/")
+    first = files_of(released / "again")
+    released.write("again/stale.txt", "")
+    released.ok("release", "--model", "demo", "--output", "again/")
+    assert files_of(released / "again") == first
+
+
 def test_a_release_never_replaces_a_folder_of_the_users(released):
     notes = released.write("mine/notes.txt", "keep me")
     released.run("release", "--model", "demo", "--output", "mine").only("REL004", status=2)

@@ -10,6 +10,12 @@
 namespace opsmith::flow {
 namespace {
 
+/// With links followed and no final slash, so that it has a parent in which to stage and a name to take.
+fs::path real_folder(const fs::path& path) {
+  const fs::path real = fs::weakly_canonical(fs::absolute(path));
+  return real.has_filename() ? real : real.parent_path();
+}
+
 void require_releasable(const OpenModel& opened, const std::vector<project::ReleaseOperator>& entries,
                         const fs::path& folder) {
   graph::require_fixed_dimensions(opened.model);
@@ -64,10 +70,7 @@ report::Release release(const Context& context, const OpenModel& opened, const R
   const aie::Device& device = opened.target.device;
   const std::vector<project::ReleaseOperator> entries =
       options.operators.value_or(opened.folder.config.operators);
-  const fs::path folder =
-      fs::weakly_canonical(
-          fs::absolute(options.folder.value_or(context.workspace.release_folder(opened.folder.name))) / "")
-          .parent_path();
+  const fs::path folder = real_folder(options.folder.value_or(context.workspace.release_folder(opened.folder.name)));
   require_releasable(opened, entries, folder);
   const TensorMap inputs =
       options.inputs ? reference::read_inputs(opened.model, *options.inputs) : model_inputs(opened);

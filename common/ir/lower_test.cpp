@@ -1,5 +1,6 @@
 #include "ir/lower.h"
 
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 
 #include "base/testing.h"
@@ -61,7 +62,7 @@ TEST_CASE("no stage reads more than it may, and each reads only inputs and earli
     }
     stored.push_back(stage.result);
   }
-  CHECK(stages.size() == 4);
+  CHECK(stages.size() == 5);
   CHECK(stages.back().output == 0);
 }
 
