@@ -161,7 +161,9 @@ def test_what_the_vendors_checks_flag_gives_warnings(op):
         "table[0] = aie::mul(aie::broadcast<int8, 32>(n), aie::broadcast<int8, 32>(3)).template to_vector<int8>(1)[0];",
     )
     assert (result.status, sorted(result.rules("warning"))) == (0, ["AIE026", "AIE027", "AIE027"])
-    assert {each["where"] for each in result.json["diagnostics"]} == {AFTER}
+    static, misaligned, biased = result.json["diagnostics"]
+    assert "table takes 300 B" in static["what"] and "byte 2 of in_l1" in misaligned["what"]
+    assert misaligned["where"] == biased["where"] == AFTER
 
 
 def test_writers_that_disagree_give_a_warning(op):
@@ -178,7 +180,12 @@ def test_writers_that_disagree_give_a_warning(op):
         ("", "", COPY, "data() on in_l1, which it does not hold"),
         ("in.acquire();", "", BEFORE, "which it holds already"),
         ("in.acquire();", "in.release(); in.release();", AFTER, "release() on in_l1"),
-        ("in.acquire();", "in.release(); if (call == 7) in.acquire();", "op/copy_tiling.py:18", "a buffer too many"),
+        (
+            "in.acquire();",
+            "in.release(); if (call == 7) in.acquire();",
+            "op/copy_tiling.py:18",
+            "a buffer too many",
+        ),
     ],
 )
 def test_a_misused_asynchronous_port(op, before, after, where, words):

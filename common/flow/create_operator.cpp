@@ -23,9 +23,10 @@ std::string makefile_for(const project::Workspace& workspace) {
 
 Blueprint generated_blueprint(const std::string& name, const graph::Model& spec, const std::string& domain) {
   const FileSet files = aie::emit_pointwise(name, ir::lower(spec));
+  const graph::Model any_shape = graph::generalize_spec(spec);
   return {.name = name,
           .config = {.domain = domain, .rank_free = true, .generated = project::hashes_of(files)},
-          .spec = graph::generalize_spec(spec),
+          .spec = any_shape,
           .implementation = files};
 }
 

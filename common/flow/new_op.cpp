@@ -19,11 +19,9 @@ identity (float[N] x) => (float[N] y) { y = Identity (x) })";
 
 Blueprint blueprint_for(const NewOpRequest& request, const graph::Model& spec) {
   if (!request.adopt_from && !request.by_hand) return generated_blueprint(request.name, spec, request.domain);
-  return {.name = request.name,
-          .config = {.domain = request.domain},
-          .spec = spec,
-          .implementation = request.adopt_from ? adopted_files(*request.adopt_from, request.name)
-                                               : aie::emit_by_hand(request.name, spec.inputs())};
+  const FileSet files = request.adopt_from ? adopted_files(*request.adopt_from, request.name)
+                                           : aie::emit_by_hand(request.name, spec.inputs());
+  return {.name = request.name, .config = {.domain = request.domain}, .spec = spec, .implementation = files};
 }
 
 void add_production_case(Blueprint& blueprint, const std::vector<TensorType>& inputs) {

@@ -70,7 +70,8 @@ report::Release release(const Context& context, const OpenModel& opened, const R
   const aie::Device& device = opened.target.device;
   const std::vector<project::ReleaseOperator> entries =
       options.operators.value_or(opened.folder.config.operators);
-  const fs::path folder = real_folder(options.folder.value_or(context.workspace.release_folder(opened.folder.name)));
+  const fs::path folder =
+      real_folder(options.folder.value_or(context.workspace.release_folder(opened.folder.name)));
   require_releasable(opened, entries, folder);
   const TensorMap inputs =
       options.inputs ? reference::read_inputs(opened.model, *options.inputs) : model_inputs(opened);

@@ -80,6 +80,7 @@ void check_operator_name(const std::string& name) {
     suggestion = to_identifier("my_" + suggestion.substr(0, kLongestName / 2));
   throw InputError(
       {.rule = "PRJ003",
+       .where = "NAME",
        .what = sformat("{} cannot be an operator's name, which is also that of a C++ function", quote(name)),
        .fix = sformat("use up to {} letters, digits and single underscores, a letter first, and no reserved "
                       "word: {}, for example",
@@ -91,6 +92,7 @@ void check_domain(const std::string& domain) {
   if (!domain.empty() && !reserved && std::ranges::all_of(split(domain, '.'), graph::is_safe_identifier))
     return;
   throw InputError({.rule = "PRJ003",
+                    .where = "--domain",
                     .what = sformat("{} cannot be the domain of a custom operator", quote(domain)),
                     .fix = "use identifiers of your own joined by dots, such as mydomain or com.example"});
 }

@@ -35,8 +35,8 @@ std::vector<std::string> compile_flags(const KernelTarget& target) {
                {sformat("-march={}", kCpuBaseline),
                 sformat("-D__AIE_ARCH__={}", static_cast<int>(target.architecture)), "-I" + headers,
                 "-I" + headers + "/aie_api", "-fdiagnostics-color=never",
-// A tail call would hide the line that made it.
-"-fno-optimize-sibling-calls",
+                // A tail call would hide the line that made it.
+                "-fno-optimize-sibling-calls",
                 // Debug information names no folder of this machine.
                 "-fdebug-prefix-map=" + headers + "=/device",
                 "-fdebug-prefix-map=" + installation::tool("..").lexically_normal().string() + "=/"});
