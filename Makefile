@@ -10,8 +10,10 @@ include common/build.mk common/verbs.mk
 
 define HELP
 make demo                            the whole flow on a small model
-make new-op NAME= MODEL= NODES=      an operator from nodes of a model (or SPEC=; neither gives an identity)
+make new-op NAME= MODEL= NODES=      an operator from nodes of a model (or SPEC= or EXPR=; none gives an identity)
 make validate OP=                    simulate an operator, or all, and compare it with its spec
+make status [OP=]                    which stages are done, stale or missing, and what to run next
+make generate, docs, review OP=      render again; refresh the documents; find red lines
 make release MODEL=                  stitch the model's operators in, verify and package
 make check MODEL= [CONFIG=]          find the faults of custom operators that you already have
 make run MODEL= [INPUT=] [OUTPUT=]   run a model, custom nodes included

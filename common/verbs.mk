@@ -4,7 +4,7 @@ OPSMITH = "$(ROOT)/build/bin/opsmith"
 
 # Values reach opsmith through the environment, unexpanded, so that a node's name may hold any character.
 # Only those on make's command line count: a shell may export NAME or MODEL for reasons of its own.
-VARIABLES := NAME OP MODEL NODES SPEC FROM BY_HAND DOMAIN CONFIG DIMS RUNNER TARGET OUTPUT INPUT CASE MEMCHECK \
+VARIABLES := NAME OP MODEL NODES SPEC EXPR FROM BY_HAND DOMAIN CONFIG DIMS RUNNER TARGET OUTPUT INPUT CASE MEMCHECK \
   FORCE JSON
 GIVEN := $(foreach name,$(VARIABLES),$(if $(filter command,$(origin $(name))),$(if $(value $(name)),$(name))))
 $(foreach name,$(GIVEN),$(eval export OPSMITH_$(name) := $$(value $(name))))
@@ -22,15 +22,21 @@ THE_OP = $(call needed,OP,$(DEFAULT_OP))
 THE_MODEL = --model $(call needed,MODEL) $(call option,INPUT,--input-dir)
 MEMORY = $(call switch,MEMCHECK,--memcheck,--no-memcheck)
 
-.PHONY: new-op compile validate release check run
+.PHONY: new-op generate compile validate docs review status release check run
 
 new-op: build
 	@$(OPSMITH) new-op $(call needed,NAME) $(call option,MODEL,--model) $(call option,NODES,--nodes) \
-	  $(call option,SPEC,--spec) $(call option,FROM,--from) $(call switch,BY_HAND,--by-hand) \
-	  $(call option,DOMAIN,--domain) $(COMMON)
+	  $(call option,SPEC,--spec) $(call option,EXPR,--expr) $(call option,FROM,--from) \
+	  $(call switch,BY_HAND,--by-hand) $(call option,DOMAIN,--domain) $(COMMON)
 
-compile: build
-	@$(OPSMITH) compile $(THE_OP) $(COMMON)
+generate: build
+	@$(OPSMITH) generate $(THE_OP) $(call switch,FORCE,--force) $(COMMON)
+
+compile docs review: build
+	@$(OPSMITH) $@ $(THE_OP) $(COMMON)
+
+status: build
+	@$(OPSMITH) status $(call needed,OP,$(or $(DEFAULT_OP),all)) $(COMMON)
 
 validate: build
 	@$(OPSMITH) validate $(THE_OP) $(call option,CASE,--case) $(call switch,FORCE,--force) $(MEMORY) $(COMMON)

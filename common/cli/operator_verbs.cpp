@@ -2,7 +2,11 @@
 #include "cli/common_options.h"
 #include "cli/verb.h"
 #include "flow/compile.h"
+#include "flow/documents.h"
+#include "flow/generate.h"
 #include "flow/new_op.h"
+#include "flow/review.h"
+#include "flow/status.h"
 #include "flow/validate.h"
 
 namespace opsmith::cli {
@@ -19,7 +23,16 @@ Outcome for_named_operators(const flow::Context& context, const Arguments& argum
   Outcome all;
   std::vector<std::string> failed;
   for (const std::string& each : names) {
-    const Outcome one = outcome_of(action(each));
+    Outcome one;
+    // One operator's fault must not hide the results of the others.
+    try {
+      one = outcome_of(action(each));
+    } catch (const Error& error) {
+      one = {.diagnostics = error.diagnostics(),
+             .json = {{"ok", false}, {"diagnostics", error.diagnostics()}}};
+      all.had_bad_input |= dynamic_cast<const InputError*>(&error) != nullptr;
+    }
+    one.json["name"] = each;
     if (!one.ok) failed.push_back(each);
     merge_into(all.diagnostics, one.diagnostics);
     all.text += one.text + '\n';
@@ -34,23 +47,32 @@ Outcome for_named_operators(const flow::Context& context, const Arguments& argum
 }
 
 Outcome run_new_op(const flow::Context& context, const Arguments& arguments) {
-  arguments.allow_one_of({"model", "spec"});
+  arguments.allow_one_of({"model", "spec", "expr"});
   arguments.allow_one_of({"from", "by-hand"});
   arguments.require_with("model", {"nodes"});
   arguments.require_with("nodes", {"model"});
-  arguments.require_with("from", {"spec", "model"});
+  arguments.require_with("from", {"spec", "model", "expr"});
   return outcome_of(flow::new_op(context, {.name = arguments.required("NAME"),
                                            .domain = arguments.text("domain").value_or("mydomain"),
                                            .model = arguments.text("model"),
                                            .nodes = arguments.all("nodes"),
                                            .spec = arguments.text("spec"),
+                                           .formula = arguments.text("expr"),
                                            .adopt_from = arguments.text("from"),
                                            .by_hand = arguments.has("by-hand")}));
 }
 
-Outcome run_compile(const flow::Context& context, const Arguments& arguments) {
+/// For the verbs that need nothing but the operator's name.
+template <auto Flow>
+Outcome run_on_operators(const flow::Context& context, const Arguments& arguments) {
   return for_named_operators(context, arguments,
-                             [&](const std::string& name) { return flow::compile(context, name); });
+                             [&](const std::string& name) { return Flow(context, name); });
+}
+
+Outcome run_generate(const flow::Context& context, const Arguments& arguments) {
+  return for_named_operators(context, arguments, [&](const std::string& name) {
+    return flow::generate(context, name, arguments.has("force"));
+  });
 }
 
 Outcome run_validate(const flow::Context& context, const Arguments& arguments) {
@@ -71,23 +93,30 @@ Outcome run_validate(const flow::Context& context, const Arguments& arguments) {
 std::vector<Verb> operator_verbs() {
   return {
       {.name = "new-op",
-       .summary = "Make ops/NAME from nodes of a model, from a spec, or as an identity to edit",
+       .summary = "Make ops/NAME from nodes of a model, from a spec or a formula, or as an identity to edit",
        .operands = {"NAME"},
        .options = {{"model", "MODEL", "a name under models/, or a model file"},
                    {"nodes", "NODE...",
                     "the model's nodes to replace, as separate words or joined by commas"},
                    {"spec", "FILE", "an .onnx or .onnxtxt file that says what the operator computes"},
+                   {"expr", "FORMULA", "what it computes, as in 'y = x * Sigmoid(1.702 * x)'"},
                    {"from", "DIR", "adopt this operator in the vendor's format instead of generating one"},
                    {"by-hand", "", "write a kernel to fill in instead of generating one"},
                    {"domain", "DOMAIN", "of the custom node (default: mydomain)"}},
        .example = "new-op swish --model encoder.onnx --nodes Sigmoid_3,Mul_4 --dim batch=1",
        .run = run_new_op},
+      {.name = "generate",
+       .summary = "Render an operator, or `all`, again from its spec; edited files are kept",
+       .operands = {"NAME"},
+       .options = {{"force", "", "overwrite generated files that were edited"}},
+       .example = "generate gelu",
+       .run = run_generate},
       {.name = "compile",
        .summary = "Bundle, plan and compile an operator, or `all`",
        .operands = {"NAME"},
        .options = {{"time-limit", "SECONDS", "for the tiler on one shape (default: 10)"}},
        .example = "compile gelu",
-       .run = run_compile},
+       .run = run_on_operators<flow::compile>},
       {.name = "validate",
        .summary = "Simulate every case of an operator, or of `all`, and compare with its spec",
        .operands = {"NAME"},
@@ -99,6 +128,21 @@ std::vector<Verb> operator_verbs() {
                   simulator_options(),
        .example = "validate gelu",
        .run = run_validate},
+      {.name = "docs",
+       .summary = "Refresh the computed parts of README.md and design.md of an operator, or of `all`",
+       .operands = {"NAME"},
+       .example = "docs gelu",
+       .run = run_on_operators<flow::refresh_documents>},
+      {.name = "review",
+       .summary = "Check an operator, or `all`, for red lines and anti-patterns",
+       .operands = {"NAME"},
+       .example = "review gelu",
+       .run = run_on_operators<flow::review>},
+      {.name = "status",
+       .summary = "Show which stages of an operator, or of `all`, are done, and what to run next",
+       .operands = {"NAME"},
+       .example = "status all",
+       .run = run_on_operators<flow::status>},
   };
 }
 

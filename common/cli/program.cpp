@@ -87,7 +87,8 @@ int dispatch(std::vector<std::string> words, bool as_json) {
     return kPassed;
   }
   const Arguments arguments(verb.name, verb.operands, options, words);
-  return print(verb.run(make_context(arguments), arguments), as_json, kFailed);
+  const Outcome outcome = verb.run(make_context(arguments), arguments);
+  return print(outcome, as_json, outcome.had_bad_input ? kBadInput : kFailed);
 }
 
 }  // namespace

@@ -15,6 +15,8 @@ struct Outcome {
   Diagnostics diagnostics;
   std::string text;
   nlohmann::json json;
+  /// A part of the work was refused, and the rest done.
+  bool had_bad_input = false;
 };
 
 /// For any result value of the report module.

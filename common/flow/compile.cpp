@@ -1,19 +1,16 @@
 #include "flow/compile.h"
 
 #include "base/text.h"
-#include "flow/custom_nodes.h"
-#include "flow/operator.h"
+#include "flow/stages.h"
 #include "flow/target.h"
 
 namespace opsmith::flow {
 
-report::Written compile(const Context& context, const std::string& name) {
-  const Operator op = load_operator(context, name);
-  const aie::Device device = load_target(context).device;
-  std::vector<graph::Model> models;
-  for (const reference::Case& test : load_cases(op).cases) models.push_back(wrapped_node(op, test.shapes));
-  const Build build = build_models(context, models, {{op.type(), op.yaml()}}, device, {aie::Flavor::Fast});
+namespace {
 
+report::Written compiled(const Context& context, const Operator& op) {
+  const std::string& name = op.name;
+  const Build build = build_cases(context, op);
   report::Written written{.diagnostics = diagnostics_of(build)};
   if (!written.ok()) return written;
   const fs::path folder = context.workspace.op_build_folder(name) / "bundle";
@@ -21,11 +18,25 @@ report::Written compile(const Context& context, const std::string& name) {
   write_files(staging.path(), build.bundles.at(op.type()));
   staging.replace(folder);
   for (const auto& file : build.bundles.at(op.type())) written.files.push_back(folder / file.first);
-  written.summary = {sformat("Compiled {} for the simulator ({}) and planned {}.", name, describe(device),
-                             counted(models.size(), "case")),
+  written.summary = {sformat("Compiled {} for the simulator ({}) and planned {}.", name,
+                             describe(load_target(context).device), counted(build.models.size(), "case")),
                      sformat("The files for the vendor's compiler are in {}.", display_path(folder))};
   written.next = sformat("make validate OP={}", name);
   return written;
+}
+
+}  // namespace
+
+Build build_cases(const Context& context, const Operator& op) {
+  std::vector<graph::Model> models;
+  for (const reference::Case& test : load_cases(op).cases) models.push_back(wrapped_node(op, test.shapes));
+  return build_models(context, models, {{op.type(), op.yaml()}}, load_target(context).device,
+                      {aie::Flavor::Fast});
+}
+
+report::Written compile(const Context& context, const std::string& name) {
+  const Operator op = load_operator(context, name);
+  return run_stage(context, op, Stage::Build, [&] { return compiled(context, op); });
 }
 
 }  // namespace opsmith::flow

@@ -1,13 +1,16 @@
 #pragma once
 #include <string>
 
-#include "flow/context.h"
+#include "flow/custom_nodes.h"
+#include "flow/operator.h"
 #include "report/written.h"
 
 namespace opsmith::flow {
 
-/// Plans every case of an operator, compiles its kernels, and writes what would ship to
-/// build/ops/<name>/bundle.
+/// Plans every case of an operator and compiles its kernels. Throws as build_models does.
+[[nodiscard]] Build build_cases(const Context& context, const Operator& op);
+
+/// build_cases, with what would ship written to build/ops/<name>/bundle.
 [[nodiscard]] report::Written compile(const Context& context, const std::string& name);
 
 }  // namespace opsmith::flow

@@ -25,19 +25,30 @@ Blueprint generated_blueprint(const std::string& name, const graph::Model& spec,
   const FileSet files = aie::emit_pointwise(name, ir::lower(spec));
   const graph::Model any_shape = graph::generalize_spec(spec);
   return {.name = name,
-          .config = {.domain = domain, .rank_free = true, .generated = project::hashes_of(files)},
+          .config = {.domain = domain,
+                     .rank_free = true,
+                     .stacks_outputs = spec.outputs().size() > 1,
+                     .generated = project::hashes_of(files)},
           .spec = any_shape,
           .implementation = files};
 }
 
+std::string default_case_file(const graph::Model& spec, bool rank_free,
+                              const std::vector<std::vector<Shape>>& production) {
+  return project::to_yaml(
+      project::CaseFile{reference::default_cases(graph::inline_functions(spec), rank_free, production)});
+}
+
 std::vector<fs::path> create_operator(const Context& context, const Blueprint& blueprint) {
-  const project::CaseFile cases{
-      reference::default_cases(blueprint.spec, blueprint.config.rank_free, blueprint.production)};
+  const std::string cases =
+      default_case_file(blueprint.spec, blueprint.config.rank_free, blueprint.production);
+  project::OpConfig config = blueprint.config;
+  config.generated.merge(project::hashes_of({{std::string(kCasesFile), cases}}));
   FileSet files = blueprint.implementation;
   files.insert({{"Makefile", makefile_for(context.workspace)},
-                {"op.yaml", project::to_yaml(blueprint.config)},
+                {"op.yaml", project::to_yaml(config)},
                 {std::string(kSpecFile), graph::to_text(blueprint.spec)},
-                {std::string(kCasesFile), project::to_yaml(cases)}});
+                {std::string(kCasesFile), cases}});
 
   const fs::path folder = context.workspace.op_folder(blueprint.name);
   TempFolder staging(folder.parent_path());

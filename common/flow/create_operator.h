@@ -23,6 +23,10 @@ struct Blueprint {
 [[nodiscard]] Blueprint generated_blueprint(const std::string& name, const graph::Model& spec,
                                             const std::string& domain);
 
+/// The text of a new cases.yaml.
+[[nodiscard]] std::string default_case_file(const graph::Model& spec, bool rank_free,
+                                            const std::vector<std::vector<Shape>>& production);
+
 /// Writes ops/<name>, whole or not at all, and returns its files. Throws InputError PRJ004 if it exists.
 std::vector<fs::path> create_operator(const Context& context, const Blueprint& blueprint);
 

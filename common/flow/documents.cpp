@@ -8,6 +8,7 @@
 #include "aie/plan/memory_map.h"
 #include "base/text.h"
 #include "flow/custom_nodes.h"
+#include "flow/marked_part.h"
 #include "flow/target.h"
 #include "graph/io.h"
 #include "ir/lower.h"
@@ -133,6 +134,29 @@ FileSet render_documents(const Context& context, const Operator& op) {
                             {"tiling", report::to_markdown(tiling_of(planned, instance, device))}};
   return {{"README.md", aie::render("documents/README.md", data)},
           {"design.md", aie::render("documents/design.md", data)}};
+}
+
+FileSet outdated_documents(const Context& context, const Operator& op) {
+  FileSet outdated;
+  for (const auto& [name, rendered] : render_documents(context, op)) {
+    const fs::path path = op.folder / name;
+    const std::string wanted = fs::exists(path) ? with_marked_part(path, rendered) : rendered;
+    if (!fs::exists(path) || read_file(path) != wanted) outdated[name] = wanted;
+  }
+  return outdated;
+}
+
+report::Written refresh_documents(const Context& context, const std::string& name) {
+  const FileLock lock = lock_operator(context, name);
+  const Operator op = load_operator(context, name);
+  report::Written written;
+  for (const auto& [file, text] : outdated_documents(context, op)) {
+    write_file(op.folder / file, text);
+    written.files.push_back(op.folder / file);
+    written.summary.push_back(sformat("Refreshed {}.", display_path(op.folder / file)));
+  }
+  if (written.files.empty()) written.summary = {sformat("The documents of {} are up to date.", name)};
+  return written;
 }
 
 }  // namespace opsmith::flow

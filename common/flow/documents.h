@@ -1,10 +1,18 @@
 #pragma once
 #include "flow/operator.h"
+#include "report/written.h"
 
 namespace opsmith::flow {
 
 /// README.md and design.md as they would be written today. The tables come from the plan for the operator's
 /// largest case, on the command line's target.
 [[nodiscard]] FileSet render_documents(const Context& context, const Operator& op);
+
+/// The operator's documents that are missing or whose marked part is out of date, as they should be.
+/// Throws InputError DOC001.
+[[nodiscard]] FileSet outdated_documents(const Context& context, const Operator& op);
+
+/// Writes those.
+[[nodiscard]] report::Written refresh_documents(const Context& context, const std::string& name);
 
 }  // namespace opsmith::flow

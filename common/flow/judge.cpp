@@ -8,7 +8,23 @@ namespace {
 
 constexpr std::size_t kMostFailuresExplained = 3;
 
-/// `index` counts through the spec's outputs end to end, which is how the node's one result holds them.
+/// Where the node's one result holds element `index` of output number `output`.
+std::int64_t index_in_result(const Operator& op, const Sample& sample, std::size_t output,
+                             std::int64_t index) {
+  if (op.custom.packing == graph::Packing::Flat || sample.outputs.size() == 1 || op.custom.after) {
+    for (std::size_t earlier = 0; earlier < output; ++earlier)
+      index += element_count(sample.outputs[earlier].type.shape);
+    return index;
+  }
+  const Shape& stack = sample.node->node.output_type.shape;
+  Shape coordinates = coordinates_of(index, sample.outputs[output].type.shape);
+  coordinates.insert(coordinates.begin(), stack.size() - coordinates.size(), 0);
+  coordinates.front() = static_cast<std::int64_t>(output);
+  std::int64_t stacked = 0;
+  for (std::size_t axis = 0; axis < stack.size(); ++axis) stacked = stacked * stack[axis] + coordinates[axis];
+  return stacked;
+}
+
 std::string producer_text(const Operator& op, const BuiltNode& node, std::int64_t index) {
   if (op.custom.after) return "rearranged by after.onnxtxt";
   const std::optional<aie::Producer> producer = aie::producer_of(node.programs.begin()->second.plan, index);
@@ -21,7 +37,6 @@ std::vector<report::CaseResult> judge(const reference::Oracle& oracle, const Ope
                                       const reference::Tolerance& tolerance, const Sample& sample) {
   const std::vector<Tensor> goldens = oracle.golden(sample.inputs);
   std::vector<report::CaseResult> results;
-  std::int64_t first_element = 0;
   for (std::size_t output = 0; output < goldens.size(); ++output) {
     const Tensor& actual = sample.outputs[output];
     const std::optional<double> eps = sample.eps.empty() ? std::nullopt : std::optional(sample.eps[output]);
@@ -34,9 +49,9 @@ std::vector<report::CaseResult> judge(const reference::Oracle& oracle, const Ope
         result.verdict.passed ? report::CaseResult::Status::Passed : report::CaseResult::Status::Failed;
     for (const reference::WrongElement& element : result.verdict.worst) {
       if (!result.verdict.passed)
-        result.producers.push_back(producer_text(op, *sample.node, first_element + element.index));
+        result.producers.push_back(
+            producer_text(op, *sample.node, index_in_result(op, sample, output, element.index)));
     }
-    first_element += element_count(actual.type.shape);
     results.push_back(result);
   }
   return results;

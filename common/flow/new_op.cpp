@@ -7,15 +7,13 @@
 #include "flow/adopt.h"
 #include "flow/create_operator.h"
 #include "flow/model.h"
+#include "graph/expression.h"
 #include "graph/io.h"
 #include "graph/region.h"
 #include "graph/spec.h"
 
 namespace opsmith::flow {
 namespace {
-
-constexpr std::string_view kIdentitySpec = R"(<ir_version: 10, opset_import: ["" : 21]>
-identity (float[N] x) => (float[N] y) { y = Identity (x) })";
 
 Blueprint blueprint_for(const NewOpRequest& request, const graph::Model& spec) {
   if (!request.adopt_from && !request.by_hand) return generated_blueprint(request.name, spec, request.domain);
@@ -41,8 +39,8 @@ report::Written created(const Context& context, const Blueprint& blueprint) {
 }
 
 report::Written from_spec(const Context& context, const NewOpRequest& request) {
-  const graph::Model source =
-      request.spec ? graph::load_model(*request.spec) : graph::parse_model(kIdentitySpec);
+  const graph::Model source = request.spec ? graph::load_model(*request.spec)
+                                           : graph::parse_expression(request.formula.value_or("y = x"));
   const graph::Model spec = graph::normalize_spec(graph::fix_dimensions(source, context.dims), request.name);
   Blueprint blueprint = blueprint_for(request, spec);
   if (graph::free_dimensions(spec).empty()) add_production_case(blueprint, graph::input_types(spec));

@@ -8,7 +8,8 @@
 
 namespace opsmith::flow {
 
-/// The spec comes from `nodes` of `model`, or from the file `spec`; with neither it is the identity.
+/// The spec comes from `nodes` of `model`, from the file `spec` or from `formula`; with none it is the
+/// identity.
 /// The kernel and the tiler are generated, unless `adopt_from` or `by_hand` says otherwise.
 struct NewOpRequest {
   std::string name;
@@ -16,6 +17,7 @@ struct NewOpRequest {
   std::optional<std::string> model;
   std::vector<std::string> nodes;
   std::optional<fs::path> spec;
+  std::optional<std::string> formula;
   /// An operator in the vendor's format.
   std::optional<fs::path> adopt_from;
   bool by_hand = false;

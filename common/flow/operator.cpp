@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "aie/oplib/bundle.h"
 #include "base/diagnostic.h"
 #include "base/text.h"
 #include "graph/io.h"
@@ -27,6 +28,13 @@ graph::Attributes attributes_for_tiler(const graph::Model& spec) {
   return attributes;
 }
 
+/// What editors and Python leave behind.
+bool is_hidden_or_backup(const fs::path& name) {
+  return std::ranges::any_of(name, [](const std::string& part) {
+    return part.starts_with('.') || part.ends_with('~') || part == "__pycache__";
+  });
+}
+
 bool covers(const graph::Match& match, graph::NodeIndex node) {
   return std::ranges::binary_search(match.nodes, node);
 }
@@ -44,7 +52,8 @@ Operator load_operator(const std::string& name, const fs::path& folder) {
                      .op_type = name,
                      .attributes = attributes_for_tiler(spec),
                      .before = load_adapter(folder / "before.onnxtxt"),
-                     .after = load_adapter(folder / "after.onnxtxt")}};
+                     .after = load_adapter(folder / "after.onnxtxt"),
+                     .packing = config.stacks_outputs ? graph::Packing::Stack : graph::Packing::Flat}};
 }
 
 Operator load_operator(const Context& context, const std::string& name) {
@@ -53,6 +62,26 @@ Operator load_operator(const Context& context, const std::string& name) {
 
 project::CaseFile load_cases(const Operator& op) {
   return project::read_case_file(op.folder / kCasesFile, op.spec.inputs().size());
+}
+
+FileSet sources_of(const Operator& op) {
+  FileSet sources;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(op.folder)) {
+    const fs::path name = entry.path().lexically_relative(op.folder);
+    if (!entry.is_regular_file() || name.extension() == ".md" || is_hidden_or_backup(name)) continue;
+    if (name.extension() == ".py") {
+      sources[name] = aie::bundle_tiler(op.folder, name).text;
+    } else {
+      sources[name] =
+          name.extension() == ".cpp" ? aie::bundle_kernel(op.folder, name) : read_file(entry.path());
+    }
+  }
+  return sources;
+}
+
+FileLock lock_operator(const Context& context, const std::string& name) {
+  static_cast<void>(context.workspace.require_operator(name));
+  return FileLock(context.workspace.op_build_folder(name) / ".lock");
 }
 
 graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes) {

@@ -34,6 +34,12 @@ struct Operator {
 
 [[nodiscard]] project::CaseFile load_cases(const Operator& op);
 
+/// All in the folder that can change a result, with the library code that it takes in.
+[[nodiscard]] FileSet sources_of(const Operator& op);
+
+/// Held while writing several of an operator's files or reports, so that they come from one command.
+[[nodiscard]] FileLock lock_operator(const Context& context, const std::string& name);
+
 /// The model that computes the spec, at these input shapes, by the operator's custom node.
 [[nodiscard]] graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes);
 

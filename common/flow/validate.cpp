@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "aie/build/compiler.h"
-#include "aie/oplib/bundle.h"
 #include "aie/plan/plan_json.h"
 #include "base/hash.h"
 #include "base/installation.h"
@@ -11,6 +10,8 @@
 #include "base/text.h"
 #include "flow/activations.h"
 #include "flow/run_cases.h"
+#include "flow/stages.h"
+#include "report/junit.h"
 
 namespace opsmith::flow {
 namespace {
@@ -48,22 +49,6 @@ void select_cases(std::vector<TestCase>& cases, const std::vector<std::string>& 
          .what = sformat("{} has no case {}", op.name, quote(name)),
          .fix = did_you_mean(name, names, "give a name from the first column of validate's table")});
   }
-}
-
-/// All in the folder that can change a result, with the library code that it takes in.
-FileSet sources_of(const Operator& op) {
-  FileSet sources;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(op.folder)) {
-    const fs::path name = entry.path().lexically_relative(op.folder);
-    if (!entry.is_regular_file() || name.extension() == ".md") continue;
-    if (name.extension() == ".py") {
-      sources[name] = aie::bundle_tiler(op.folder, name).text;
-    } else {
-      sources[name] =
-          name.extension() == ".cpp" ? aie::bundle_kernel(op.folder, name) : read_file(entry.path());
-    }
-  }
-  return sources;
 }
 
 /// None if the user is after something that only a real run gives: prints, dumps, a job to debug.
@@ -129,14 +114,25 @@ report::Validation validate(const Context& context, const Operator& op, const ai
 
 report::Validation validate_and_report(const Context& context, const std::string& name,
                                        const ValidateOptions& options) {
-  const report::Validation validation =
-      validate(context, load_operator(context, name), load_target(context).device, options);
+  const Operator op = load_operator(context, name);
+  const StageRun build(context, op, Stage::Build);
+  const StageRun precision(context, op, Stage::Precision);
+  const report::Validation validation = validate(context, op, load_target(context).device, options);
   report::Document document = to_document(validation);
   if (!validation.diagnostics.empty())
     document.emplace_back(report::Verbatim{to_text(validation.diagnostics)});
-  write_files(
-      context.workspace.op_build_folder(name),
-      {{"precision.md", to_markdown(document)}, {"precision.json", json_text(nlohmann::json(validation))}});
+  const FileLock lock = lock_operator(context, name);
+  write_files(context.workspace.op_build_folder(name),
+              {{"precision.md", to_markdown(document)},
+               {"precision.json", json_text(nlohmann::json(validation))},
+               {"precision.xml", to_junit(validation)}});
+
+  // Some of the cases can show that an operator is wrong, but only all that it is right. Another gate than
+  // its own shows neither.
+  const bool is_whole = options.cases.empty() && options.with_models;
+  if (is_whole && std::ranges::all_of(validation.cases, report::is_judged)) build.finish(true);
+  if (options.tolerance == reference::Tolerance{} && (is_whole || !validation.ok()))
+    precision.finish(validation.ok());
   return validation;
 }
 

@@ -74,6 +74,23 @@ void retype_to_float32(onnx::GraphProto& graph) {
   }
 }
 
+/// ONNX Runtime's Erf turns NaN into 1.
+void pass_nan_through_erf(onnx::GraphProto& graph) {
+  google::protobuf::RepeatedPtrField<onnx::NodeProto> nodes;
+  nodes.Swap(graph.mutable_node());
+  for (onnx::NodeProto& node : nodes) {
+    for (onnx::GraphProto* body : mutable_bodies_of(node)) pass_nan_through_erf(*body);
+    if (node.op_type() == "Erf" && node.domain().empty()) {
+      const std::string input = node.input(0);
+      const std::string output = node.output(0);
+      *graph.add_node() = make_node("IsNaN", {input}, output + "/is_nan");
+      *graph.add_node() = make_node("Erf", {input}, output + "/erf");
+      node = make_node("Where", {output + "/is_nan", input, output + "/erf"}, output);
+    }
+    *graph.add_node() = std::move(node);
+  }
+}
+
 }  // namespace
 
 Model bind_spec(const Model& spec, const std::vector<Shape>& shapes, bool rank_free) {
@@ -152,6 +169,7 @@ Model float32_form(const Model& spec, double largest, const std::vector<std::str
     *graph.add_input() = named_type(factor, encode_type({DType::Float32, {}}));
     *graph.add_node() = make_node("Mul", {unscaled, factor}, tensor);
   }
+  pass_nan_through_erf(graph);
   return finish(std::move(draft));
 }
 

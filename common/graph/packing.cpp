@@ -14,7 +14,8 @@ Shape with_rank(Shape shape, std::size_t rank) {
 }
 
 Shape stacked_shape(const Site& site, const CustomOp& op, const std::vector<TensorType>& types) {
-  Shape plane;
+  // A DMA moves whole words, so even a scalar's plane is a row, which can be padded.
+  Shape plane{1};
   for (const TensorType& type : types) {
     plane = with_rank(plane, std::max(plane.size(), type.shape.size()));
     const Shape shape = with_rank(type.shape, plane.size());

@@ -14,7 +14,8 @@ namespace opsmith::graph {
 enum class Packing {
   /// Flattened, end to end.
   Flat,
-  /// [K, ...S], where S is the broadcast of the K outputs' shapes. Plane k holds output k, broadcast to S.
+  /// [K, ...S], where S is the broadcast of the K outputs' shapes and [1]. Plane k holds output k, broadcast
+  /// to S.
   Stack,
 };
 

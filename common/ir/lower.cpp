@@ -6,6 +6,7 @@
 #include "base/diagnostic.h"
 #include "base/text.h"
 #include "graph/shapes.h"
+#include "graph/spec.h"
 #include "ir/primitives.h"
 #include "ir/simplify.h"
 
@@ -110,7 +111,8 @@ std::vector<std::string> supported_operators() {
   return {names.begin(), names.end()};
 }
 
-Formula lower(const graph::Model& spec) {
+Formula lower(const graph::Model& source) {
+  const graph::Model spec = graph::inline_functions(source);
   if (const std::set<std::string> found = obstacles(spec); !found.empty()) throw refusal(spec, join(found));
 
   Formula formula;

@@ -7,8 +7,9 @@
 
 namespace opsmith::ir {
 
-/// The formula that a spec computes. Throws InputError GEN001, naming all that cannot be generated.
-[[nodiscard]] Formula lower(const graph::Model& spec);
+/// The formula that a spec computes, local functions included. Throws InputError GEN001, naming all that
+/// cannot be generated.
+[[nodiscard]] Formula lower(const graph::Model& source);
 
 /// The ONNX operators that lower() takes, sorted.
 [[nodiscard]] std::vector<std::string> supported_operators();

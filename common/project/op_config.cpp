@@ -4,12 +4,33 @@
 #include "base/text.h"
 #include "project/workspace.h"
 #include "project/yaml.h"
+#include "project/yaml_edit.h"
 
 namespace opsmith::project {
 
-OpConfig read_op_config(const fs::path& path) {
-  const YamlValue root = YamlValue::parse(read_file(path), path);
-  root.allow_keys({"format", "domain", "targets", "dtypes", "rank_free", "generated"});
+namespace {
+
+std::string hash_line(const std::string& file, const std::string& hash) {
+  return sformat("{}: {}", yaml_scalar(file), quote(hash));
+}
+
+std::string with_hash(const std::string& text, const fs::path& path, const std::string& file,
+                      const std::string& hash) {
+  std::vector<EntryLines> entries;
+  std::optional<std::size_t> index;
+  if (const auto generated = YamlValue::parse(text, path).find("generated")) {
+    for (const YamlValue& member : generated->members()) {
+      if (member.key() == file) index = entries.size();
+      entries.push_back({hash_line(member.key(), member.key() == file ? hash : member.text())});
+    }
+  }
+  if (!index) entries.push_back({hash_line(file, hash)});
+  return put_entry(text, path, "generated", entries, index.value_or(entries.size() - 1));
+}
+
+OpConfig parse_op_config(std::string_view text, const fs::path& path) {
+  const YamlValue root = YamlValue::parse(text, path);
+  root.allow_keys({"format", "domain", "targets", "dtypes", "rank_free", "packing", "generated"});
   OpConfig config;
   if (const auto domain = root.find("domain")) {
     config.domain = domain->text();
@@ -35,10 +56,18 @@ OpConfig read_op_config(const fs::path& path) {
     if (config.dtypes.empty()) throw dtypes->must_be("a list of at least one dtype, such as [bfloat16]");
   }
   if (const auto rank_free = root.find("rank_free")) config.rank_free = rank_free->flag();
+  if (const auto packing = root.find("packing"))
+    config.stacks_outputs = packing->one_of({"flat", "stack"}) == "stack";
   if (const auto generated = root.find("generated")) {
     for (const YamlValue& file : generated->members()) config.generated[file.key()] = file.text();
   }
   return config;
+}
+
+}  // namespace
+
+OpConfig read_op_config(const fs::path& path) {
+  return parse_op_config(read_file(path), path);
 }
 
 std::string to_yaml(const OpConfig& config) {
@@ -47,11 +76,17 @@ std::string to_yaml(const OpConfig& config) {
   std::string text =
       sformat("format: {}\ndomain: {}\ntargets: [{}]\ndtypes: [{}]\nrank_free: {}\n", kFormatVersion,
               yaml_scalar(config.domain), join(config.targets), join(dtypes), config.rank_free);
+  if (config.stacks_outputs) text += "packing: stack\n";
   if (config.generated.empty()) return text;
   text += "# The SHA-256 of each file as it was generated, which tells your edits apart.\ngenerated:\n";
-  for (const auto& [file, hash] : config.generated)
-    text += sformat("  {}: {}\n", yaml_scalar(file), quote(hash));
+  for (const auto& [file, hash] : config.generated) text += sformat("  {}\n", hash_line(file, hash));
   return text;
+}
+
+std::string edited_op_config(const fs::path& path, const OpConfig& wanted) {
+  std::string text = read_file(path);
+  for (const auto& [file, hash] : wanted.generated) text = with_hash(text, path, file, hash);
+  return parse_op_config(text, path) == wanted ? text : to_yaml(wanted);
 }
 
 std::map<std::string, std::string> hashes_of(const FileSet& files) {

@@ -17,6 +17,8 @@ struct OpConfig {
   std::vector<DType> dtypes = {DType::BFloat16};
   /// Whether the spec's inputs take shapes of any rank.
   bool rank_free = false;
+  /// Whether several outputs are stacked in the node's result, rather than flattened end to end.
+  bool stacks_outputs = false;
   /// The SHA-256 of each file as it was generated, by its path in the folder.
   std::map<std::string, std::string> generated;
   bool operator==(const OpConfig&) const = default;
@@ -25,6 +27,9 @@ struct OpConfig {
 /// Throws InputError CFG001 to CFG004, with the file and line.
 [[nodiscard]] OpConfig read_op_config(const fs::path& path);
 [[nodiscard]] std::string to_yaml(const OpConfig& config);
+
+/// The text of the op.yaml at `path`, changed to say `wanted`. Comments stay if only hashes change.
+[[nodiscard]] std::string edited_op_config(const fs::path& path, const OpConfig& wanted);
 
 /// For OpConfig::generated.
 [[nodiscard]] std::map<std::string, std::string> hashes_of(const FileSet& files);

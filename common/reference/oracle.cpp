@@ -141,8 +141,8 @@ bool is_requantized(const graph::Model& spec, std::string tensor) {
 
 }  // namespace
 
-Oracle::Oracle(graph::Model spec, DType device)
-    : spec_(std::move(spec)),
+Oracle::Oracle(const graph::Model& spec, DType device)
+    : spec_(graph::inline_functions(spec)),
       device_(device),
       session_(graph::open_session(graph::float32_form(spec_, largest_finite(device)))) {}
 

@@ -11,7 +11,7 @@ namespace opsmith::reference {
 class Oracle {
  public:
   /// `spec` need not be bound. Throws ort::Failure if ONNX Runtime cannot load it.
-  Oracle(graph::Model spec, DType device);
+  Oracle(const graph::Model& spec, DType device);
 
   /// The spec's outputs, computed in float32 from `inputs` rounded to the device's type. Both in the spec's
   /// order. Throws ort::Failure.

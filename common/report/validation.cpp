@@ -10,10 +10,6 @@ namespace {
 
 using Status = CaseResult::Status;
 
-bool is_judged(const CaseResult& result) {
-  return result.status == Status::Passed || result.status == Status::Failed;
-}
-
 std::string notes_on(const CaseResult& result) {
   const reference::Verdict& verdict = result.verdict;
   std::vector<std::string> notes;
@@ -44,6 +40,10 @@ std::string failure_reason(const reference::Verdict& verdict) {
 }
 
 }  // namespace
+
+bool is_judged(const CaseResult& result) {
+  return result.status == Status::Passed || result.status == Status::Failed;
+}
 
 bool Validation::ok() const {
   const auto passed = [](const CaseResult& result) { return result.status == Status::Passed; };

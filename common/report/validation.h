@@ -48,6 +48,9 @@ struct Validation {
 
 [[nodiscard]] std::string_view name_of(CaseResult::Status status);
 
+/// Whether it got as far as the gate.
+[[nodiscard]] bool is_judged(const CaseResult& result);
+
 /// "35 of 35 cases passed"
 [[nodiscard]] std::string tally(const std::vector<CaseResult>& cases);
 

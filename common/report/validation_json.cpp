@@ -45,9 +45,7 @@ void to_json(nlohmann::json& json, const CaseResult& result) {
   json = {{"name", result.name},           {"input_shapes", result.input_shapes},
           {"shape", result.shape},         {"status", result.status},
           {"producers", result.producers}, {"memory_checked", result.memory_checked}};
-  const bool is_judged =
-      result.status == CaseResult::Status::Passed || result.status == CaseResult::Status::Failed;
-  if (is_judged) json["verdict"] = result.verdict;
+  if (is_judged(result)) json["verdict"] = result.verdict;
 }
 
 void to_json(nlohmann::json& json, const Validation& validation) {

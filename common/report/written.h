@@ -14,6 +14,8 @@ struct Written {
   /// What was done, a sentence each.
   std::vector<std::string> summary;
   std::vector<fs::path> files;
+  /// In the unified format: what was not written, because the user had edited the file.
+  std::string diff;
   /// The command to give next, if there is an obvious one.
   std::string next;
   Diagnostics diagnostics;

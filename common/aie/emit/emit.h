@@ -9,7 +9,7 @@
 // give the same text. Names must be safe identifiers.
 namespace opsmith::aie {
 
-/// Throws InputError GEN001 for a formula that the schedule cannot run.
+/// With several outputs, the result is their stack, as for graph::Packing::Stack.
 [[nodiscard]] FileSet emit_pointwise(const std::string& name, const ir::Formula& formula);
 
 /// A start for an operator that the user writes: it moves whole tensors and computes nothing yet.

@@ -5,7 +5,6 @@
 
 #include "aie/emit/emit.h"
 #include "aie/emit/scaffold.h"
-#include "base/diagnostic.h"
 #include "base/dtype.h"
 #include "base/text.h"
 #include "ir/stages.h"
@@ -95,6 +94,7 @@ class PointwiseEmitter {
     std::vector<std::string> schedule{quote(function)};
     if (!inputs.empty()) schedule.push_back(sformat("inputs=[{}]", join(inputs)));
     if (!partials.empty()) schedule.push_back(sformat("partials=[{}]", join(partials)));
+    if (stage.output && formula_.outputs.size() > 1) schedule.push_back(sformat("output={}", *stage.output));
     using Words = std::vector<std::string>;
     const bool has_two_ports = stage.reads.size() > 1;
     return {{"purpose", stage.output ? sformat("the output {}.", result_name(index))
@@ -119,12 +119,6 @@ class PointwiseEmitter {
 }  // namespace
 
 FileSet emit_pointwise(const std::string& name, const ir::Formula& formula) {
-  if (formula.outputs.size() > 1) {
-    throw InputError({.rule = "GEN001",
-                      .where = name,
-                      .what = sformat("cannot generate an operator with {} outputs", formula.outputs.size()),
-                      .fix = "select nodes of which only one result is used elsewhere"});
-  }
   return PointwiseEmitter(name, formula).emit();
 }
 

@@ -52,8 +52,10 @@ def advanced(offsets: list[int], axis: Axis, steps: int) -> list[int]:
     return [offset + steps * stride for offset, stride in zip(offsets, axis.strides, strict=True)]
 
 
-def broadcast_strides(tensor: tensor_expr.OperandInfo, result_shape: list[int]) -> list[int]:
-    shape, padded = tensor.getShape(), tensor.getPaddedShape()
+def broadcast_strides(
+    tensor: tensor_expr.OperandInfo, result_shape: list[int], first_axis: int = 0
+) -> list[int]:
+    shape, padded = tensor.getShape()[first_axis:], tensor.getPaddedShape()[first_axis:]
     if tensor.getDType() != tensor_expr.OperandType.BFloat16:
         raise ValueError(f"tensors must be bfloat16, or float32 converted to it, not {tensor.getDType()}")
     if padded[-1] % WORD:
@@ -71,11 +73,14 @@ def broadcast_strides(tensor: tensor_expr.OperandInfo, result_shape: list[int]) 
     return strides
 
 
-def broadcast_space(operator: tensor_expr.OperatorInfo) -> Space:
-    """The whole padded result. Its tensors are the operator's inputs, then the result."""
-    result = operator.getResultInfo()
-    strides = [broadcast_strides(tensor, result.getShape()) for tensor in operator]
-    axes = [Axis(size, [each[axis] for each in strides]) for axis, size in enumerate(result.getPaddedShape())]
+def broadcast_space(operator: tensor_expr.OperatorInfo, stacked: bool = False) -> Space:
+    """The padded result, or a `stacked` one's first plane. Its tensors are the inputs, then the result."""
+    *inputs, result = operator
+    first_axis = 1 if stacked else 0
+    shape, padded = result.getShape()[first_axis:], result.getPaddedShape()[first_axis:]
+    strides = [broadcast_strides(tensor, shape) for tensor in inputs]
+    strides.append(broadcast_strides(result, shape, first_axis))
+    axes = [Axis(size, [each[axis] for each in strides]) for axis, size in enumerate(padded)]
     return Space(axes, [0] * len(strides))
 
 

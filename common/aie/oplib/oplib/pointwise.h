@@ -11,7 +11,7 @@
 //   oplib::pointwise<oplib::Narrow, oplib::Narrow, oplib::Wide>(
 //       a.data(), b.data(), out.data(), lp_params, [](oplib::Narrow x, oplib::Wide partial) { return ...; });
 //
-// The first template argument is how the result is stored: Narrow in the last stage, Wide in the others. The
+// The first template argument is how the result is stored: Narrow for an output, Wide for a partial. The
 // rest are the operands in the Stage's order: Narrow for each of its inputs, then Wide for each partial.
 // The function may return either kind. It also runs on padding, so it must accept any bits.
 namespace oplib {

@@ -15,14 +15,22 @@ class Stage:
 
     Its operands are the operator's `inputs`, as Narrow, then `partials`, the results of the earlier stages
     with those indices, as Wide. The last stage's result is the operator's; the others' are Wide.
+
+    An operator with K outputs has the result [K, ...S]. There, a stage with `output=k` writes plane k, as
+    Narrow, and those without are the Wide ones.
     """
 
     def __init__(
-        self, function: str, inputs: list[int] | None = None, partials: list[int] | None = None
+        self,
+        function: str,
+        inputs: list[int] | None = None,
+        partials: list[int] | None = None,
+        output: int | None = None,
     ) -> None:
         self.function = function
         self.inputs = inputs or []
         self.partials = partials or []
+        self.output = output
 
 
 def check_stages(stages: list[Stage], input_count: int) -> None:
@@ -31,8 +39,21 @@ def check_stages(stages: list[Stage], input_count: int) -> None:
             raise ValueError(f"the stage {stage.function} must read 1 to {MOST_OPERANDS} tensors")
         if not all(0 <= tensor < input_count for tensor in stage.inputs):
             raise ValueError(f"the stage {stage.function} reads inputs {stage.inputs} of only {input_count}")
-        if not all(0 <= partial < index for partial in stage.partials):
-            raise ValueError(f"the stage {stage.function} can read only the results of earlier stages")
+        if not all(0 <= partial < index and stages[partial].output is None for partial in stage.partials):
+            raise ValueError(f"the stage {stage.function} can read only the Wide results of earlier stages")
+
+
+def planes_written(stages: list[Stage], result_shape: list[int]) -> dict[int, int]:
+    """For the index of each stage that writes to the result, the plane that it writes."""
+    planes = {index: stage.output for index, stage in enumerate(stages) if stage.output is not None}
+    if not planes:
+        return {len(stages) - 1: 0}
+    if len(result_shape) < 2 or sorted(planes.values()) != list(range(result_shape[0])):
+        raise ValueError(
+            f"the stages write the outputs {sorted(planes.values())}, and the result {result_shape} is not "
+            "their stack: give each output one stage, and set `packing: stack` in op.yaml"
+        )
+    return planes
 
 
 def schedule_pointwise(
@@ -45,23 +66,26 @@ def schedule_pointwise(
     if tuned_tile is not None and (not isinstance(tuned_tile, int) or tuned_tile < 1):
         raise ValueError(f"tune_tile must be a positive integer, not {tuned_tile!r}")
 
-    space = broadcast_space(operator)
+    planes = planes_written(stages, operator.getResultInfo().getShape())
+    space = broadcast_space(operator, stacked=any(stage.output is not None for stage in stages))
     tensors = [tensor.getTensorVar().Reshape([math.prod(tensor.getPaddedShape())]) for tensor in operator]
-    partials: list[tensor_expr.TensorExpr] = []
-    for _ in stages[:-1]:
-        partial = tiling.create_l3_scratch(shape=[2 * tensors[result].getShape()[0]], type=BF16)
-        partials.append(partial)
+    plane_size = tensors[result].getShape()[0] // len(planes)
+    partials: dict[int, tensor_expr.TensorExpr] = {}
+    for number in range(len(stages)):
+        if number not in planes:
+            partial = tiling.create_l3_scratch(shape=[2 * plane_size], type=BF16)
+            partials[number] = partial
 
     # A stamp takes the same elements through all stages, so it reads only scratch that it wrote.
     for stamp, share in zip(tiling, share_among_stamps(space, len(tiling)), strict=False):
         unused_phases = [stamp[0]]
-        for stage, target in zip(stages, [*partials, tensors[result]], strict=True):
+        for number, stage in enumerate(stages):
             ddr = [tensors[index] for index in stage.inputs] + [partials[index] for index in stage.partials]
-            widths = (
-                [1] * len(stage.inputs) + [2] * len(stage.partials) + [1 if target is tensors[result] else 2]
-            )
-            # Scratch has the result's shape.
+            target = partials.get(number, tensors[result])
+            widths = [1] * len(stage.inputs) + [2] * len(stage.partials) + [1 if number in planes else 2]
+            # Scratch has the shape of a plane.
             stage_space = share.of_tensors(stage.inputs + [result] * (len(stage.partials) + 1))
+            stage_space.offsets[-1] += planes.get(number, 0) * plane_size
             for sweep in cover(stage_space, widths, tuned_tile):
                 phase = unused_phases.pop() if unused_phases else stamp.create_phase()
                 set_up_phase(phase, sweep, [*ddr, target])

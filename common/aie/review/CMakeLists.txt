@@ -1,0 +1,1 @@
+opsmith_module(aie_review USES aie_plan)

@@ -1,0 +1,125 @@
+#include "flow/generate.h"
+
+#include <algorithm>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "flow/create_operator.h"
+#include "flow/status.h"
+#include "graph/spec.h"
+
+namespace opsmith::flow {
+namespace {
+
+bool is_as_generated(const Operator& op, const std::string& file) {
+  if (!op.config.generated.contains(file)) return false;
+  // A checkout may turn line ends into CRLF, which is no edit.
+  std::string text = read_text(op.folder / file);
+  std::erase(text, '\r');
+  return sha256(text) == op.config.generated.at(file);
+}
+
+std::vector<std::vector<Shape>> shapes_from_models(const Operator& op) {
+  std::vector<std::vector<Shape>> shapes;
+  if (misfit_of_cases(op)) return shapes;
+  for (const reference::Case& test : load_cases(op).cases) {
+    if (test.name == "model" || test.name.starts_with("model_")) shapes.push_back(test.shapes);
+  }
+  return shapes;
+}
+
+std::string unified_diff(const Context& context, const fs::path& file, const std::string& rendered) {
+  const TempFolder work = context.cache().scratch();
+  write_file(work / "rendered", rendered);
+  const std::string label = display_path(file);
+  return run_process({.program = "/usr/bin/env",
+                      .arguments = {"diff", "--unified", "--text", "--strip-trailing-cr", "--label", label,
+                                    "--label", label + " (generated)", file, work / "rendered"}})
+      .output;
+}
+
+Diagnostic kept_edit(const Operator& op, const std::string& file) {
+  return {
+      .rule = "GEN003",
+      .severity = Severity::Warning,
+      .where = display_path(op.folder / file),
+      .what = "this file was edited, so it stays as it is",
+      .fix = "take over what you want of the difference, or add --force (FORCE=1) to overwrite your edits"};
+}
+
+}  // namespace
+
+FileSet rendered_implementation(const Operator& op) {
+  if (!op.config.generated.contains(op.name + ".cpp")) return {};
+  // The user may have edited the spec, and its names become C++ identifiers.
+  const graph::Model spec = graph::normalize_spec(op.spec, op.name);
+  if (spec.inputs().size() != op.spec.inputs().size()) {
+    throw InputError({.rule = "GEN001",
+                      .where = display_path(op.folder / kSpecFile),
+                      .what = "cannot generate a spec that holds weights",
+                      .fix = "make each constant that has more than one element an input"});
+  }
+  return generated_blueprint(op.name, spec, op.config.domain).implementation;
+}
+
+std::string rendered_cases(const Operator& op) {
+  return default_case_file(op.spec, op.config.rank_free, shapes_from_models(op));
+}
+
+bool has_users_cases(const Operator& op) {
+  return fs::exists(op.folder / kCasesFile) && !is_as_generated(op, std::string(kCasesFile));
+}
+
+std::optional<Diagnostic> misfit_of_cases(const Operator& op) {
+  try {
+    for (const reference::Case& test : load_cases(op).cases)
+      static_cast<void>(graph::bind_spec(op.spec, test.shapes, op.config.rank_free));
+    return std::nullopt;
+  } catch (const InputError& error) {
+    Diagnostic misfit = error.diagnostics().front();
+    if (misfit.rule == "SPC002") misfit.where = display_path(op.folder / kCasesFile);
+    return misfit;
+  }
+}
+
+report::Written generate(const Context& context, const std::string& name, bool force) {
+  const FileLock lock = lock_operator(context, name);
+  const Operator op = load_operator(context, name);
+  FileSet files = rendered_implementation(op);
+  project::OpConfig config = op.config;
+  report::Written written;
+  if (files.empty()) {
+    written.summary.push_back(
+        sformat("The kernel and the tiler of {} are written by hand, and stay as they are.", name));
+  } else {
+    config.stacks_outputs = op.spec.outputs().size() > 1;
+  }
+  if (!has_users_cases(op) || misfit_of_cases(op)) files[std::string(kCasesFile)] = rendered_cases(op);
+
+  std::vector<std::string> renewed;
+  for (const auto& [file, text] : files) {
+    const fs::path path = op.folder / file;
+    config.generated[file] = sha256(text);
+    const std::string difference = fs::exists(path) ? unified_diff(context, path, text) : "missing";
+    if (difference.empty()) continue;
+    if (!force && fs::exists(path) && !is_as_generated(op, file)) {
+      written.diff += difference;
+      written.diagnostics.push_back(kept_edit(op, file));
+      continue;
+    }
+    write_file(path, text);
+    written.files.push_back(path);
+    renewed.push_back(file);
+  }
+  // Last, so that after an interruption the old files still count as generated.
+  if (config != op.config)
+    write_file(op.folder / "op.yaml", project::edited_op_config(op.folder / "op.yaml", config));
+
+  written.summary.push_back(renewed.empty()
+                                ? sformat("No file of {} was changed.", name)
+                                : sformat("Generated in {}: {}", display_path(op.folder), join(renewed)));
+  written.next = status(context, name).next();
+  return written;
+}
+
+}  // namespace opsmith::flow

@@ -1,0 +1,28 @@
+#pragma once
+#include <optional>
+#include <string>
+
+#include "flow/operator.h"
+#include "report/written.h"
+
+// Rendering an existing operator again.
+namespace opsmith::flow {
+
+/// The kernel, the tiler and the vendor's YAML that the spec gives today. None for an operator that was
+/// adopted or is written by hand. Throws InputError GEN001.
+[[nodiscard]] FileSet rendered_implementation(const Operator& op);
+
+/// The cases.yaml that the spec gives today, with the shapes from models that the present one has.
+[[nodiscard]] std::string rendered_cases(const Operator& op);
+
+/// Whether cases.yaml exists and is not as it was generated.
+[[nodiscard]] bool has_users_cases(const Operator& op);
+
+/// Why the operator's cases cannot run on its spec, if they cannot.
+[[nodiscard]] std::optional<Diagnostic> misfit_of_cases(const Operator& op);
+
+/// Writes the files that the spec gives. One that the user edited stays, and its difference is shown, unless
+/// `force` is set. Code that was never generated, and the user's cases while they fit the spec, always stay.
+[[nodiscard]] report::Written generate(const Context& context, const std::string& name, bool force);
+
+}  // namespace opsmith::flow

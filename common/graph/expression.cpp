@@ -1,0 +1,287 @@
+#include "graph/expression.h"
+
+#include <onnx/defs/schema.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <set>
+
+#include "base/text.h"
+#include "graph/analysis.h"
+#include "graph/expression_reader.h"
+
+namespace opsmith::graph {
+namespace {
+
+constexpr int kFormulaOpset = 21;
+/// The newest that ONNX Runtime runs; taken only for an operator that kFormulaOpset lacks.
+constexpr int kNewestFormulaOpset = 24;
+constexpr int kDeepestNesting = 64;
+
+const std::map<std::string, double> kNamedNumbers{{"pi", std::numbers::pi}, {"inf", HUGE_VAL}};
+
+std::vector<std::string> onnx_operator_names() {
+  std::vector<std::string> names;
+  for (const onnx::OpSchema& schema : onnx::OpSchemaRegistry::get_all_schemas()) {
+    if (schema.domain().empty()) names.push_back(schema.Name());
+  }
+  return names;
+}
+
+/// Recursive descent. Each rule adds its nodes to the draft and returns the name of its result. Names that
+/// the parser makes up start with "%", as none of the user's can.
+class ExpressionParser {
+ public:
+  explicit ExpressionParser(std::string_view text) : reader_(text) {}
+
+  Model parse() {
+    while (reader_.peek().kind != Kind::End) {
+      if (!reader_.accept(";")) statement();
+    }
+    if (results_.empty()) throw reader_.unexpected("a statement");
+    draft_.origin = "the formula";
+    draft_.proto.set_ir_version(10);
+    draft_.graph().set_name("formula");
+    import_opset(draft_.proto, "", opset_);
+    for (const std::string& result : results_) draft_.graph().add_output()->set_name(result);
+    const Model untyped = finish(draft_);
+    if (const auto& refusals = untyped.data().analysis().refusals(); !refusals.empty()) {
+      const auto& [index, reason] = *refusals.begin();
+      throw reader_.error(
+          offsets_.at(index),
+          sformat("{} does not take these operands: {}", untyped.nodes()[index].op_type, reason),
+          "a formula's inputs are float[N]; for other types and ranks, write a spec");
+    }
+    declare_output_types(draft_, untyped);
+    return finish(std::move(draft_));
+  }
+
+ private:
+  using Kind = ExpressionToken::Kind;
+
+  void statement() {
+    ExpressionToken target{.text = "y", .offset = reader_.peek().offset};
+    if (reader_.peek().kind == Kind::Name && reader_.sees("=", 1)) {
+      target = reader_.take();
+      reader_.expect("=");
+    }
+    const std::string value = sum();
+    if (reader_.peek().kind != Kind::End && !reader_.sees(";"))
+      throw reader_.unexpected("an operator such as * or +");
+    if (kNamedNumbers.contains(target.text) || !defined_.insert(target.text).second) {
+      throw reader_.error(target.offset, sformat("{} already has a value", quote(target.text)),
+                          "give this result a name of its own: name = ...");
+    }
+    auto& nodes = *draft_.graph().mutable_node();
+    if (value.starts_with('%') && !nodes.empty() && nodes.rbegin()->output(0) == value) {
+      nodes.rbegin()->set_output(0, target.text);
+    } else {
+      *nodes.Add() = make_node("Identity", {value}, target.text);
+    }
+    offsets_.resize(nodes.size(), target.offset);
+    results_.push_back(target.text);
+  }
+
+  std::string sum() {
+    std::string left = product();
+    while (reader_.sees("+") || reader_.sees("-")) {
+      const std::string type = reader_.take().text == "+" ? "Add" : "Sub";
+      left = apply(type, {left, product()});
+    }
+    return left;
+  }
+
+  std::string product() {
+    std::string left = factor();
+    while (reader_.sees("*") || reader_.sees("/")) {
+      const std::string type = reader_.take().text == "*" ? "Mul" : "Div";
+      left = apply(type, {left, factor()});
+    }
+    return left;
+  }
+
+  /// All recursion passes through here. As in Python, -x^2 is -(x^2), and a^b^c is a^(b^c).
+  std::string factor() {
+    if (++depth_ > kDeepestNesting) {
+      throw reader_.error(reader_.peek().offset, sformat("this is nested more than {} deep", kDeepestNesting),
+                          "give the inner parts statements of their own");
+    }
+    std::string result;
+    if (reader_.accept("-")) {
+      result = apply("Neg", {factor()});
+    } else if (reader_.accept("+")) {
+      result = factor();
+    } else {
+      result = primary();
+      if (reader_.accept("^")) result = apply("Pow", {result, factor()});
+    }
+    --depth_;
+    return result;
+  }
+
+  std::string primary() {
+    if (reader_.accept("(")) {
+      std::string inner = sum();
+      reader_.expect(")");
+      return inner;
+    }
+    if (reader_.sees("[")) {
+      const Shape values = list(&ExpressionParser::integer);
+      return constant({DType::Int64, {std::ssize(values)}}, {values.begin(), values.end()});
+    }
+    if (reader_.peek().kind == Kind::Number) return constant({}, {reader_.take().number});
+    if (reader_.peek().kind != Kind::Name) throw reader_.unexpected("a number, a name or a bracket");
+    const ExpressionToken& name = reader_.take();
+    return reader_.accept("(") ? call(name) : variable(name.text);
+  }
+
+  std::string variable(const std::string& name) {
+    if (kNamedNumbers.contains(name)) return constant({}, {kNamedNumbers.at(name)});
+    std::erase(results_, name);
+    if (defined_.insert(name).second) {
+      onnx::TypeProto type = encode_type({});
+      type.mutable_tensor_type()->mutable_shape()->add_dim()->set_dim_param("N");
+      *draft_.graph().add_input() = named_type(name, type);
+    }
+    return name;
+  }
+
+  const onnx::OpSchema& schema_of(const ExpressionToken& name) {
+    for (const int opset : {kFormulaOpset, kNewestFormulaOpset}) {
+      const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(name.text, opset);
+      if (schema == nullptr) continue;
+      opset_ = std::max(opset_, opset);
+      return *schema;
+    }
+    throw reader_.error(name.offset, sformat("ONNX has no operator {}", quote(name.text)),
+                        did_you_mean(name.text, onnx_operator_names(), "call one of ONNX's operators"));
+  }
+
+  std::string call(const ExpressionToken& name) {
+    const onnx::OpSchema& schema = schema_of(name);
+    std::vector<std::string> operands;
+    Attributes attributes;
+    while (!reader_.accept(")")) {
+      if (reader_.peek().kind == Kind::Name && reader_.sees("=", 1)) {
+        named_argument(schema, operands, attributes);
+      } else {
+        operands.push_back(sum());
+      }
+      if (!reader_.accept(",") && !reader_.sees(")")) throw reader_.unexpected("\",\" or \")\"");
+    }
+    if (std::ssize(operands) < schema.min_input() || std::ssize(operands) > schema.max_input()) {
+      throw reader_.error(
+          name.offset, sformat("{} does not take {}", name.text, counted(operands.size(), "operand")),
+          sformat("its parameters are {}; give attributes as name=value", join(parameter_names(schema))));
+    }
+    return apply(name.text, operands, attributes);
+  }
+
+  /// The inputs in their order, then the attributes.
+  static std::vector<std::string> parameter_names(const onnx::OpSchema& schema) {
+    std::vector<std::string> names;
+    for (const auto& input : schema.inputs()) names.push_back(input.GetName());
+    for (const auto& attribute : schema.attributes()) names.push_back(attribute.first);
+    std::sort(names.begin() + std::ssize(schema.inputs()), names.end());
+    return names;
+  }
+
+  void named_argument(const onnx::OpSchema& schema, std::vector<std::string>& operands,
+                      Attributes& attributes) {
+    const ExpressionToken& key = reader_.take();
+    reader_.expect("=");
+    const std::vector<std::string> names = parameter_names(schema);
+    const std::size_t position = std::ranges::find(names, key.text) - names.begin();
+    if (position == names.size()) {
+      throw reader_.error(key.offset, sformat("{} has no parameter {}", schema.Name(), quote(key.text)),
+                          did_you_mean(key.text, names, "it has " + join(names)));
+    }
+    const bool is_operand = position < schema.inputs().size();
+    if (is_operand) operands.resize(std::max(operands.size(), position + 1));
+    if (is_operand ? !operands[position].empty() : attributes.contains(key.text))
+      throw reader_.error(key.offset, sformat("{} is given twice", quote(key.text)), "remove one");
+    if (is_operand) {
+      operands[position] = sum();
+    } else {
+      attributes[key.text] = attribute(schema.attributes().at(key.text).type, key);
+    }
+  }
+
+  Attribute attribute(onnx::AttributeProto::AttributeType type, const ExpressionToken& key) {
+    switch (type) {
+      case onnx::AttributeProto::INT:
+        return integer();
+      case onnx::AttributeProto::INTS:
+        return list(&ExpressionParser::integer);
+      case onnx::AttributeProto::FLOAT:
+        return real();
+      case onnx::AttributeProto::FLOATS:
+        return list(&ExpressionParser::real);
+      case onnx::AttributeProto::STRING:
+        if (reader_.peek().kind != Kind::String) throw reader_.unexpected("a string in quotes");
+        return reader_.take().text;
+      default:
+        throw reader_.error(key.offset, sformat("a formula cannot spell the value of {}", quote(key.text)),
+                            "write the spec as ONNX text, and give that to --spec");
+    }
+  }
+
+  float real() {
+    const double sign = reader_.accept("-") ? -1 : 1;
+    if (reader_.peek().kind != Kind::Number) throw reader_.unexpected("a number");
+    return static_cast<float>(sign * reader_.take().number);
+  }
+
+  std::int64_t integer() {
+    const std::int64_t sign = reader_.accept("-") ? -1 : 1;
+    const ExpressionToken& token = reader_.peek();
+    if (token.kind != Kind::Number || token.number != std::floor(token.number) || token.number > 0x1p53)
+      throw reader_.unexpected("a whole number");
+    return sign * static_cast<std::int64_t>(reader_.take().number);
+  }
+
+  template <typename Item>
+  std::vector<Item> list(Item (ExpressionParser::*item)()) {
+    reader_.expect("[");
+    std::vector<Item> items;
+    while (!reader_.accept("]")) {
+      items.push_back((this->*item)());
+      if (!reader_.sees("]")) reader_.expect(",");
+    }
+    return items;
+  }
+
+  std::string constant(const TensorType& type, const std::vector<double>& values) {
+    std::string name = sformat("%{}", ++made_up_);
+    *draft_.graph().add_initializer() = encode_tensor(make_tensor(type, values), name);
+    return name;
+  }
+
+  std::string apply(const std::string& type, const std::vector<std::string>& operands,
+                    const Attributes& attributes = {}) {
+    std::string name = sformat("%{}", ++made_up_);
+    *draft_.graph().add_node() = make_node(type, operands, name, attributes);
+    return name;
+  }
+
+  ExpressionReader reader_;
+  Draft draft_;
+  /// Inputs, and the names of statements.
+  std::set<std::string> defined_;
+  /// The statements that nothing has read so far.
+  std::vector<std::string> results_;
+  /// For each node, where its statement starts.
+  std::vector<std::size_t> offsets_;
+  int opset_ = kFormulaOpset;
+  int depth_ = 0;
+  int made_up_ = 0;
+};
+
+}  // namespace
+
+Model parse_expression(std::string_view text) {
+  return ExpressionParser(text).parse();
+}
+
+}  // namespace opsmith::graph
