@@ -97,13 +97,15 @@ void ExpressionReader::expect(std::string_view symbol) {
 
 InputError ExpressionReader::error(std::size_t offset, const std::string& what,
                                    const std::string& fix) const {
-  const std::vector<std::string> before = split(text_.substr(0, offset), '\n');
-  const std::size_t column = before.back().size();
-  const std::string line = split(text_.substr(offset - column), '\n').front();
-  return InputError({.rule = "EXP001",
-                     .where = sformat("the formula, line {}, column {}", before.size(), column + 1),
-                     .what = sformat("{}\n| {}\n| {}^", what, line, std::string(column, ' ')),
-                     .fix = fix});
+  const std::string_view before = text_.substr(0, offset);
+  const std::size_t start = before.rfind('\n') + 1;
+  const std::size_t column = offset - start;
+  const std::string_view line = text_.substr(start, text_.find_first_of("\r\n", start) - start);
+  return InputError(
+      {.rule = "EXP001",
+       .where = sformat("the formula, line {}, column {}", std::ranges::count(before, '\n') + 1, column + 1),
+       .what = sformat("{}\n| {}\n| {}^", what, line, std::string(column, ' ')),
+       .fix = fix});
 }
 
 InputError ExpressionReader::unexpected(const std::string& wanted) const {

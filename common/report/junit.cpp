@@ -23,7 +23,7 @@ std::string xml_text(const std::string& text) {
 }
 
 std::string junit_fault(std::string_view tag, const std::string& details) {
-  return sformat(R"(<{0} message="{1}">{2}</{0}>)", tag, xml_text(split(details, '\n').front()),
+  return sformat(R"(<{0} message="{1}">{2}</{0}>)", tag, xml_text(details.substr(0, details.find('\n'))),
                  xml_text(details));
 }
 
