@@ -61,6 +61,31 @@ Diagnostics check_symbols(const KernelSource& source, std::vector<std::string> f
   return symbols.large_statics;
 }
 
+/// Whether an expression failed only because bfloat16 is a class here; see opsmith/scalars.h.
+bool needs_builtin_bfloat16(const CheckError& error) {
+  const std::string_view what = error.what();
+  const auto mentions = [&](std::string_view word) { return what.find(word) != std::string_view::npos; };
+  return mentions("BfloatFormat") && (mentions("'?:'") || mentions("operator"));
+}
+
+/// Returns the flags with which the kernel compiled.
+std::vector<std::string> compile_for(const KernelSource& source, const KernelTarget& target,
+                                     const Cache& cache, const fs::path& unit, const fs::path& object) {
+  std::vector<std::string> flags = compile_flags(target);
+  if (can_use_precompiled_headers(source.bundle)) {
+    for (const std::string& flag : precompiled_header_flags(target, cache)) flags.push_back(flag);
+  }
+  try {
+    compile_object(source, flags, unit, object);
+  } catch (const CheckError& error) {
+    if (!needs_builtin_bfloat16(error)) throw;
+    flags = compile_flags(target);
+    flags.insert(flags.end(), {"-DOPSMITH_BUILTIN_BFLOAT16", "-fexcess-precision=16"});
+    compile_object(source, flags, unit, object);
+  }
+  return flags;
+}
+
 void build_library(const KernelSource& source, const KernelTarget& target, const Cache& cache,
                    const fs::path& entry) {
   const TempFolder work = cache.scratch();
@@ -68,11 +93,7 @@ void build_library(const KernelSource& source, const KernelTarget& target, const
   const fs::path object = work / "kernel.o";
   write_file(unit, translation_unit(source, target.flavor));
 
-  std::vector<std::string> flags = compile_flags(target);
-  if (can_use_precompiled_headers(source.bundle)) {
-    for (const std::string& flag : precompiled_header_flags(target, cache)) flags.push_back(flag);
-  }
-  compile_object(source, flags, unit, object);
+  const std::vector<std::string> flags = compile_for(source, target, cache, unit, object);
   // Other flavors keep calls that an optimiser drops, and are only ever built beside this one.
   const Diagnostics warnings =
       target.flavor == Flavor::Fast ? check_symbols(source, flags, unit, object) : Diagnostics{};

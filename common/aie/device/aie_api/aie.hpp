@@ -28,3 +28,7 @@
 #include "aie_api/detail/tile.h"
 #include "aie_api/detail/vector.h"
 #include "aie_api/operators.hpp"
+
+// Kernels build their loop pragmas with this macro, which the vendor's header leaves defined.
+#define OPSMITH_QUOTED(words) #words
+#define STRINGIFY(words) OPSMITH_QUOTED(words)

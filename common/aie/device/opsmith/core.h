@@ -88,9 +88,18 @@ inline aie::saturation_mode saturation = aie::saturation_mode::none;
 inline aie::rounding_mode rounding = aie::rounding_mode::floor;
 inline BfloatRounding bfloat_rounding{aie::rounding_mode::floor};
 
+/// The host compiler does not know that narrowing to its own bfloat16 reads the mode.
+OPSMITH_INLINE void fence_builtin_narrowing() {
+#ifdef OPSMITH_BUILTIN_BFLOAT16
+  asm volatile("" ::: "memory");
+#endif
+}
+
 OPSMITH_INLINE void change_rounding(aie::rounding_mode mode) {
+  fence_builtin_narrowing();
   rounding = mode;
   bfloat_rounding = BfloatRounding(mode);
+  fence_builtin_narrowing();
 }
 
 /// The byte that fills undefined lanes. All ones is a NaN in every float type.

@@ -9,6 +9,8 @@
 #define restrict __restrict
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
+#define __aie_inline __attribute__((always_inline))
+#define __aie_noinline __attribute__((noinline))
 #define __aie_dm_resource_a
 #define __aie_dm_resource_b
 #define __aie_dm_resource_c

@@ -80,7 +80,33 @@ using int16 = std::int16_t;
 using uint16 = std::uint16_t;
 using int32 = std::int32_t;
 using uint32 = std::uint32_t;
+
+// No class can convert both to and from int and still stand opposite one in `flag ? x : 0`. A kernel that
+// needs such an expression gets the host compiler's own type, which is slower: each narrowing calls the
+// function here.
+#ifdef OPSMITH_BUILTIN_BFLOAT16
+using bfloat16 = __bf16;
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" [[gnu::used]] inline bfloat16 __truncsfbf2(float value) {
+  return __builtin_bit_cast(bfloat16, opsmith::device::BfloatFormat::encode_by_mode(value));
+}
+/// Integers come this way too.
+extern "C" [[gnu::used]] inline bfloat16 __truncdfbf2(double value) {
+  return __truncsfbf2(static_cast<float>(value));
+}
+// NOLINTEND(bugprone-reserved-identifier)
+#else
 using bfloat16 = opsmith::device::SmallFloat<opsmith::device::BfloatFormat>;
+#endif
+
+namespace opsmith::device {
+
+OPSMITH_INLINE constexpr bfloat16 bfloat_from_bits(unsigned pattern) {
+  return __builtin_bit_cast(bfloat16, static_cast<std::uint16_t>(pattern));
+}
+
+}  // namespace opsmith::device
 
 #if __AIE_ARCH__ == 22
 using float16 = opsmith::device::SmallFloat<opsmith::device::HalfFormat>;
@@ -101,11 +127,14 @@ struct acc64 {};
 struct accfloat {};
 struct accauto {};
 
-template <typename Format>
-// NOLINTNEXTLINE(bugprone-std-namespace-modification): the type is ours.
-struct std::numeric_limits<opsmith::device::SmallFloat<Format>> {
+namespace opsmith::device {
+
+template <typename Float, typename Format>
+struct FloatLimits {
  private:
-  using Float = opsmith::device::SmallFloat<Format>;
+  static constexpr Float from_bits(unsigned pattern) {
+    return __builtin_bit_cast(Float, static_cast<typename Format::Bits>(pattern));
+  }
 
  public:
   static constexpr bool is_specialized = true;
@@ -120,11 +149,25 @@ struct std::numeric_limits<opsmith::device::SmallFloat<Format>> {
   static constexpr int min_exponent = 3 - (1 << (Format::kExponentBits - 1));
   static constexpr int max_exponent = (1 << (Format::kExponentBits - 1)) + (has_infinity ? 0 : 1);
 
-  static constexpr Float min() { return Float::from_bits(1U << Format::kMantissaBits); }
-  static constexpr Float denorm_min() { return Float::from_bits(1); }
-  static constexpr Float max() { return Float::from_bits(Format::kLargest); }
+  static constexpr Float min() { return from_bits(1U << Format::kMantissaBits); }
+  static constexpr Float denorm_min() { return from_bits(1); }
+  static constexpr Float max() { return from_bits(Format::kLargest); }
   static constexpr Float lowest() { return -max(); }
-  static constexpr Float epsilon() { return opsmith::device::power_of_two(-Format::kMantissaBits); }
-  static constexpr Float infinity() { return Float::from_bits(has_infinity ? Format::kLargest + 1U : 0); }
-  static constexpr Float quiet_NaN() { return Float::from_bits((1U << (8 * sizeof(Float) - 1)) - 1); }
+  static constexpr Float epsilon() { return power_of_two(-Format::kMantissaBits); }
+  static constexpr Float infinity() { return from_bits(has_infinity ? Format::kLargest + 1U : 0); }
+  static constexpr Float quiet_NaN() { return from_bits((1U << (8 * sizeof(Float) - 1)) - 1); }
 };
+
+}  // namespace opsmith::device
+
+// NOLINTBEGIN(bugprone-std-namespace-modification): the types are ours.
+template <typename Format>
+struct std::numeric_limits<opsmith::device::SmallFloat<Format>>
+    : opsmith::device::FloatLimits<opsmith::device::SmallFloat<Format>, Format> {};
+
+#ifdef OPSMITH_BUILTIN_BFLOAT16
+template <>
+struct std::numeric_limits<bfloat16> : opsmith::device::FloatLimits<bfloat16, opsmith::device::BfloatFormat> {
+};
+#endif
+// NOLINTEND(bugprone-std-namespace-modification)

@@ -36,10 +36,10 @@ constexpr double exp2_minus_one(double x) {
 inline bfloat16 coarse_exp2(float x) {
   const float cut = float_from_bits(float_bits(x) & 0xFFFF0000);
   const double line = (static_cast<double>(cut) + 127) * 0x1p23;
-  if (x != x) return bfloat16::from_bits(0x7FC0);  // NOLINT(misc-redundant-expression)
-  if (line < 1) return bfloat16::from_bits(0);
+  if (x != x) return bfloat_from_bits(0x7FC0);  // NOLINT(misc-redundant-expression)
+  if (line < 1) return bfloat_from_bits(0);
   const std::uint32_t bits = line > 0x7F800000 ? 0x7F800000 : static_cast<std::uint32_t>(line);
-  return bfloat16::from_bits((bits - (float_bits(x) >> 31)) >> 16);
+  return bfloat_from_bits((bits - (float_bits(x) >> 31)) >> 16);
 }
 
 /// aie2ps reads 11 fractional bits of x.

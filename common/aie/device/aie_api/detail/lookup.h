@@ -105,7 +105,7 @@ class linear_approx {
       const auto steps =
           detail::whole_below(detail::Lanes<float, 8>::all(x) * detail::power_of_two(-step_bits_));
       const int step = detail::saturated_integers<int16>(steps).get(0);
-      return bfloat16::from_bits(detail::float_bits(read(lane, step, 0)) >> 16) * static_cast<float>(x) +
+      return detail::bfloat_from_bits(detail::float_bits(read(lane, step, 0)) >> 16) * static_cast<float>(x) +
              read(lane, step, 1);
     } else {
       const int step = x >> step_bits_;
