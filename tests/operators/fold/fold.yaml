@@ -1,0 +1,2 @@
+tiling: fold_tiling.py
+kernel: fold.cpp

@@ -1,0 +1,3 @@
+tiling: spread_tiling.py
+match_on:
+  original_model: leaky.pdll

@@ -1,0 +1,2 @@
+tiling: spread_tiling.py
+auto_pad: true

@@ -1,0 +1,1 @@
+tiling: twice_tiling.py
