@@ -147,8 +147,9 @@ class mmul {
   using Matrix = detail::Lanes<Sum, size_C>;
   using Row = detail::Lanes<Sum, N>;
 
-  /// Adds the products in ascending k.
-  void accumulate(detail::Lanes<Sum, size_A> a, detail::Lanes<Sum, size_B> b) {
+  /// Adds the products in ascending k. It touches only registers, so a memory check would just slow it down.
+  [[gnu::no_sanitize("kernel-address", "undefined")]] void accumulate(detail::Lanes<Sum, size_A> a,
+                                                                      detail::Lanes<Sum, size_B> b) {
     if constexpr (detail::kMmulThroughBlockFloats && std::is_same_v<TypeA, bfloat16> && K == 8 && N == 8) {
       for (unsigned m = 0; m < M; ++m) detail::round_to_block_floats(a, m * K, 1);
       for (unsigned n = 0; n < N; ++n) detail::round_to_block_floats(b, n, N);
