@@ -214,3 +214,17 @@ def test_an_adopted_operator_is_validated_and_released(workspace):
 
     workspace.edit("ops/fold/fold.cpp", "aie::mac", "aie::msc")
     assert workspace.run("validate", "fold").status == 1
+
+
+def test_op_yaml_gives_an_adopted_tiler_its_attributes(workspace):
+    spec = workspace.write_model("spec.onnxtxt", "g(float[256] x) => (float[256] y) { y = Identity(x) }")
+    workspace.ok("new-op", "same", "--from", OPERATORS / "spread/spread.yaml", "--spec", spec)
+    attributes = "attributes: {kernel: copy, alpha: 2.0, axes: [-1, 2], label: '7'}\n"
+    workspace.edit("ops/same/op.yaml", "targets:", attributes + "targets:")
+    wanted = "{'kernel': 'copy', 'alpha': 2.0, 'axes': [-1, 2], 'label': '7'}"
+    check = f"assert all(repr(opInterface.attributes[k]) == repr(v) for k, v in {wanted}.items())"
+    workspace.edit("ops/same/spread_tiling.py", "x, y = opInterface", f"x, y = opInterface; {check}")
+    workspace.ok("validate", "same", "--case", "typical", "--no-memcheck")
+
+    workspace.edit("ops/same/op.yaml", "label:", "shape:")
+    assert "shape" in workspace.run("validate", "same").only("CFG002", status=2)["what"]

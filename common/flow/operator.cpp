@@ -28,6 +28,13 @@ graph::Attributes attributes_for_tiler(const graph::Model& spec) {
   return attributes;
 }
 
+graph::Attributes node_attributes(const graph::Model& spec, const project::OpConfig& config) {
+  graph::Attributes attributes = attributes_for_tiler(spec);
+  for (const auto& [name, given] : config.attributes)
+    attributes[name] = std::visit([](const auto& value) { return graph::Attribute(value); }, given);
+  return attributes;
+}
+
 /// What editors and Python leave behind.
 bool is_hidden_or_backup(const fs::path& name) {
   return std::ranges::any_of(name, [](const std::string& part) {
@@ -50,7 +57,7 @@ Operator load_operator(const std::string& name, const fs::path& folder) {
           .spec = spec,
           .custom = {.domain = config.domain,
                      .op_type = name,
-                     .attributes = attributes_for_tiler(spec),
+                     .attributes = node_attributes(spec, config),
                      .before = load_adapter(folder / "before.onnxtxt"),
                      .after = load_adapter(folder / "after.onnxtxt"),
                      .packing = config.stacks_outputs ? graph::Packing::Stack : graph::Packing::Flat}};

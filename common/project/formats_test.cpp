@@ -32,11 +32,16 @@ std::string with_gelu(const std::string& text, const graph::Dims& dims = {}) {
 }  // namespace
 
 TEST_CASE("op.yaml round-trips, also as Windows saves it, and tells which files were edited") {
-  const OpConfig config{"com.example",
-                        {"aie", "ascend"},
-                        {DType::Int8},
-                        true,
-                        hashes_of({{"a.cpp", "1"}, {"test/b", "2"}, {"c", "3"}})};
+  const OpConfig config{.domain = "com.example",
+                        .targets = {"aie", "ascend"},
+                        .dtypes = {DType::Int8},
+                        .rank_free = true,
+                        .stacks_outputs = true,
+                        .attributes = {{"axis", std::int64_t{-1}},
+                                       {"gain", 2.0F},
+                                       {"label", "7"},
+                                       {"steps", std::vector{1.0F, 1e-7F}}},
+                        .generated = hashes_of({{"a.cpp", "1"}, {"test/b", "2"}, {"c", "3"}})};
   CHECK(read_text(to_yaml(config), read_op_config) == config);
   CHECK(read_text(as_windows_saves(to_yaml(config)), read_op_config) == config);
   const TempFolder folder;

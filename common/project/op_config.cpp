@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "project/node_attribute.h"
 #include "project/workspace.h"
 #include "project/yaml.h"
 #include "project/yaml_edit.h"
@@ -30,7 +31,8 @@ std::string with_hash(const std::string& text, const fs::path& path, const std::
 
 OpConfig parse_op_config(std::string_view text, const fs::path& path) {
   const YamlValue root = YamlValue::parse(text, path);
-  root.allow_keys({"format", "domain", "targets", "dtypes", "rank_free", "packing", "generated"});
+  root.allow_keys(
+      {"format", "domain", "targets", "dtypes", "rank_free", "packing", "attributes", "generated"});
   OpConfig config;
   if (const auto domain = root.find("domain")) {
     config.domain = domain->text();
@@ -58,6 +60,10 @@ OpConfig parse_op_config(std::string_view text, const fs::path& path) {
   if (const auto rank_free = root.find("rank_free")) config.rank_free = rank_free->flag();
   if (const auto packing = root.find("packing"))
     config.stacks_outputs = packing->one_of({"flat", "stack"}) == "stack";
+  if (const auto attributes = root.find("attributes")) {
+    for (const YamlValue& value : attributes->members())
+      config.attributes[value.key()] = parse_attribute(value);
+  }
   if (const auto generated = root.find("generated")) {
     for (const YamlValue& file : generated->members()) config.generated[file.key()] = file.text();
   }
@@ -77,6 +83,9 @@ std::string to_yaml(const OpConfig& config) {
       sformat("format: {}\ndomain: {}\ntargets: [{}]\ndtypes: [{}]\nrank_free: {}\n", kFormatVersion,
               yaml_scalar(config.domain), join(config.targets), join(dtypes), config.rank_free);
   if (config.stacks_outputs) text += "packing: stack\n";
+  if (!config.attributes.empty()) text += "attributes:\n";
+  for (const auto& [name, value] : config.attributes)
+    text += sformat("  {}: {}\n", yaml_scalar(name), attribute_yaml(value));
   if (config.generated.empty()) return text;
   text += "# The SHA-256 of each file as it was generated, which tells your edits apart.\ngenerated:\n";
   for (const auto& [file, hash] : config.generated) text += sformat("  {}\n", hash_line(file, hash));

@@ -1,12 +1,16 @@
 #pragma once
 #include <map>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "base/dtype.h"
 #include "base/files.h"
 
 namespace opsmith::project {
+
+using NodeAttribute =
+    std::variant<std::int64_t, float, std::string, std::vector<std::int64_t>, std::vector<float>>;
 
 /// ops/<name>/op.yaml; docs/formats.md describes it.
 struct OpConfig {
@@ -19,6 +23,8 @@ struct OpConfig {
   bool rank_free = false;
   /// Whether several outputs are stacked in the node's result, rather than flattened end to end.
   bool stacks_outputs = false;
+  /// What the custom node carries for a hand-written tiler, over what the spec gives.
+  std::map<std::string, NodeAttribute> attributes;
   /// The SHA-256 of each file as it was generated, by its path in the folder.
   std::map<std::string, std::string> generated;
   bool operator==(const OpConfig&) const = default;

@@ -39,6 +39,7 @@ class YamlValue {
 
   [[nodiscard]] bool is_map() const { return node_.IsMap(); }
   [[nodiscard]] bool is_list() const { return node_.IsSequence(); }
+  [[nodiscard]] bool is_quoted() const { return node_.Tag() == "!"; }
   /// Whether it is written with an entry on each line, rather than in brackets.
   [[nodiscard]] bool is_block() const { return node_.Style() == YAML::EmitterStyle::Block; }
   [[nodiscard]] const std::string& key() const { return key_; }
