@@ -47,3 +47,5 @@ foreach(layer IN LISTS layers)
     add_subdirectory(${layer})
   endif()
 endforeach()
+
+opsmith_lint_kernels(../ops/*.cpp ../tests/*.cpp aie/device/opsmith/memcheck.h)

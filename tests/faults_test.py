@@ -12,7 +12,7 @@ TILER = """import tensor_expr as te
 
 def getTiling(op: te.OperatorInfo, tiling: te.AieConfig):
     x, y = op
-    phase, dtype = tiling[0][0], x.getDType()
+    phase, dtype, ddr = tiling[0][0], x.getDType(), y.getTensorVar()
     in_l2 = te.TensorVar.make([te.Location(0, 0, 0), te.Location(0, 0, 0x1000)], [4, 64], dtype)
     out_l2 = te.TensorVar.make([te.Location(1, 0, 0), te.Location(1, 0, 0x1000)], [4, 4, 16], dtype)
     in_l1 = te.TensorVar.make([te.Location(0), te.Location(0x80)], [64], dtype)
@@ -24,7 +24,7 @@ def getTiling(op: te.OperatorInfo, tiling: te.AieConfig):
         phase.set_l2_to_l1_transfer(channel, in_l2[col], in_l1)  # input
     for col, channel in enumerate(phase.get_l1_to_l2_channels()):
         phase.set_l1_to_l2_transfer(channel, out_l1, [out_l2[col, row] for row in range(4)])
-    phase.set_l2_to_l3_transfer(phase.get_l2_to_l3_channels()[0], out_l2, y.getTensorVar().Reshape([8, 4, 4, 16]))
+    phase.set_l2_to_l3_transfer(phase.get_l2_to_l3_channels()[0], out_l2, ddr.Reshape([8, 4, 4, 16]))
     phase.set_kernel_arguments([in_l1, out_l1])
     phase.set_kernel_function_name("copy")
     phase.set_kernel_impl("copy.cpp")
@@ -40,8 +40,8 @@ KERNEL = """#include <adf.h>
 #include <stdlib.h>
 namespace custom_ops {
 template <typename In, typename Out>
-void copy(adf::input_buffer_conf<In, adf::bpc_sync_0d>& in, adf::output_buffer_conf<Out, adf::bpc_sync_0d>& out,
-          const uint32_t (&params)[1]) {
+void copy(adf::input_buffer_conf<In, adf::bpc_sync_0d>& in,
+          adf::output_buffer_conf<Out, adf::bpc_sync_0d>& out, const uint32_t (&params)[1]) {
   static int calls = 0;
   const int call = calls++, n = params[0];
   const auto id = aie::tile::current().id();
@@ -155,11 +155,13 @@ def test_prints_for_the_simulator_are_labelled_and_can_be_limited_to_one_core(op
 
 
 def test_what_the_vendors_checks_flag_gives_warnings(op):
-    result = check(
-        op,
-        after="static volatile char table[300]; table[call] = 1; aie::store_v(out.data(), aie::load_v<16>(in.data() + 1));"
-        "table[0] = aie::mul(aie::broadcast<int8, 32>(n), aie::broadcast<int8, 32>(3)).template to_vector<int8>(1)[0];",
-    )
+    statements = [
+        "static volatile char table[300];",
+        "aie::store_v(out.data(), aie::load_v<16>(in.data() + 1));",
+        "const auto bytes = aie::broadcast<int8, 32>(n);",
+        "table[call] = aie::mul(bytes, bytes).template to_vector<int8>(1)[0];",
+    ]
+    result = check(op, after=" ".join(statements))
     assert (result.status, sorted(result.rules("warning"))) == (0, ["AIE026", "AIE027", "AIE027"])
     static, misaligned, biased = result.json["diagnostics"]
     assert "table takes 300 B" in static["what"] and "byte 2 of in_l1" in misaligned["what"]

@@ -6,7 +6,8 @@ from support import ROOT, random_bf16, to_bf16
 
 # Between them: every operator of the family, constants, and more inputs than one phase can read.
 CHAINS = {
-    "arithmetic": """(float[N] a, float[N] b, float[N] c) => (float[N] y) <float k = {0.3}, float top = {2.5}> {
+    "arithmetic": """(float[N] a, float[N] b, float[N] c) => (float[N] y)
+        <float k = {0.3}, float top = {2.5}> {
         t1 = Mul (a, b)  t2 = Sub (t1, c)  t3 = Abs (t2)  t4 = Add (t3, k)  t5 = Div (c, t4)
         t6 = Max (t5, a, b)  t7 = Neg (t6)  t8 = Min (t7, k)  y = Clip (t8, "", top) }""",
     "softplus": """(float[N] x) => (float[N] y) <float one = {1}> {
@@ -16,7 +17,8 @@ CHAINS = {
     "activations": """(float[N] a, float[N] b) => (float[N] y) {
         t1 = Sigmoid (a)  t2 = Erf (b)  t3 = Relu (t2)  t4 = Gelu <approximate = "tanh"> (t3)
         y = Add (t1, t4) }""",
-    "six_inputs": """(float[N] a, float[N] b, float[N] c, float[N] d, float[N] e, float[N] f) => (float[N] y) {
+    "six_inputs": """(float[N] a, float[N] b, float[N] c, float[N] d, float[N] e, float[N] f)
+        => (float[N] y) {
         t1 = Mul (a, b)  t2 = Mul (c, d)  t3 = Sub (t1, t2)  t4 = Mul (t3, e)  y = Add (t4, f) }""",
 }
 
@@ -44,7 +46,8 @@ def test_gelu_passes_on_other_hardware_from_a_hostile_starting_mode(workspace, s
 
 
 def test_weights_become_operands_and_four_million_elements_are_exact_on_any_thread_count(workspace):
-    graph = "g (float[1024,1024,4] x) => (float[1024,1024,4] y) <float[4] w = {1, -2, 0.5, 3}> { [n] y = Mul (w, x) }"
+    graph = """g (float[1024,1024,4] x) => (float[1024,1024,4] y)
+        <float[4] w = {1, -2, 0.5, 3}> { [n] y = Mul (w, x) }"""
     workspace.write_model("m.onnxtxt", graph)
     workspace.ok("new-op", "scale", "--model", "m.onnxtxt", "--nodes", "n")
     workspace.ok("release", "--model", "m", "--no-memcheck")

@@ -70,7 +70,7 @@ class Workspace:
         shutil.copytree(ROOT / name, self.root / name)
 
     def copy_model(self, name):
-        """Copies a folder of models/ without the operators that it lists, and shares the checkout's downloads."""
+        """Copies a folder of models/ without its operators, and shares the checkout's downloads."""
         self.copy_in(f"models/{name}")
         path = self.root / "models" / name / "release.yaml"
         path.write_text(yaml.safe_dump({**yaml.safe_load(path.read_text()), "operators": []}))

@@ -1,12 +1,15 @@
 #include "cli/common_options.h"
 
-#include <cstdio>
 #include <iostream>
 
 #include "base/text.h"
 
 namespace opsmith::cli {
 namespace {
+
+/// Six stamps of four by four cores.
+constexpr int kMostColumns = 24;
+constexpr int kRows = 4;
 
 using Choices = std::map<std::string, int>;
 
@@ -28,16 +31,13 @@ int chosen(const Arguments& arguments, const std::string& option, const Choices&
 }
 
 aie::TileId parse_core(const std::string& text) {
-  aie::TileId core;
-  int length = 0;
-  const bool parsed =
-      std::sscanf(text.c_str(), "%2d,%2d%n", &core.col, &core.row, &length) ==
-      2;  // NOLINT(bugprone-unchecked-string-to-number-conversion): two digits cannot overflow
-  if (!parsed || length != std::ssize(text) || core.col < 0 || core.col > 23 || core.row < 0 ||
-      core.row > 3) {
-    throw usage_error(sformat("{} is not a core", quote(text)), "write COLUMN,ROW, from 0,0 to 23,3");
+  for (int col = 0; col < kMostColumns; ++col) {
+    for (int row = 0; row < kRows; ++row) {
+      if (text == sformat("{},{}", col, row)) return {col, row};
+    }
   }
-  return core;
+  throw usage_error(sformat("{} is not a core", quote(text)),
+                    sformat("write COLUMN,ROW, from 0,0 to {},{}", kMostColumns - 1, kRows - 1));
 }
 
 flow::SimSettings sim_settings(const Arguments& arguments, const project::Workspace& workspace) {

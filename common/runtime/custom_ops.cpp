@@ -166,7 +166,7 @@ class SimulatedOp : public Ort::CustomOpBase<SimulatedOp, SimulatedNode, true> {
 
   static Ort::Status InferOutputShape(Ort::ShapeInferContext& node) {
     const Shape shape = node.GetAttrInts("shape");
-    const DType dtype = parse_dtype(node.GetAttrString("data_type").c_str()).value();
+    const DType dtype = parse_dtype(node.GetAttrString("data_type")).value();
     return node.SetOutputShape(0, {shape.begin(), shape.end()},
                                static_cast<ONNXTensorElementDataType>(dtype));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <regex>
+#include <span>
 
 #include "aie/build/compiler.h"
 #include "base/text.h"
@@ -16,6 +17,16 @@ constexpr std::size_t kMostContextLines = 4;
 bool is_users_file(std::string_view file) {
   return !file.starts_with('/') && !file.starts_with("oplib/") && !file.starts_with("??") &&
          !file.starts_with('<');
+}
+
+/// The indented lines in which the compiler shows the code that it has just complained of.
+std::string quoted_code(std::span<const std::string> lines) {
+  std::string text;
+  for (const std::string& line : lines.first(std::min(lines.size(), kMostContextLines))) {
+    if (!line.starts_with(' ')) break;
+    text += "\n" + line;
+  }
+  return text;
 }
 
 std::string resolve_addresses(const std::string& where) {
@@ -58,11 +69,7 @@ Diagnostic compile_error(std::string_view output, const std::string& file) {
     if (!is_error) continue;
     diagnostic.what = sformat("the kernel does not compile: {}", words.str(1));
     if (!users_line.empty()) diagnostic.where = users_line;
-    const bool shows_users_code = is_users_file(place.str(1));
-    for (std::size_t count = 0; shows_users_code && count < kMostContextLines; ++count) {
-      if (++line == lines.end() || !line->starts_with(' ')) break;
-      diagnostic.what += "\n" + *line;
-    }
+    if (is_users_file(place.str(1))) diagnostic.what += quoted_code({line + 1, lines.end()});
     break;
   }
   return diagnostic;

@@ -2,21 +2,33 @@
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS flags.txt)
 
-# opsmith_device_test(NAME SOURCES file... [USES target...]): the programs NAME_aie2ps and NAME_aie2p, compiled
-# as kernels are.
-function(opsmith_device_test name)
+function(compile_as_kernel target version)
   set(device "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
   file(STRINGS "${device}/flags.txt" flags)
   # clang-tidy rejects these two, and neither changes a result.
   list(FILTER flags EXCLUDE REGEX "gnu-unique|vect-cost-model")
+  target_compile_options(${target} PRIVATE ${flags} -g0 -O1 -march=x86-64-v3)
+  target_compile_definitions(${target} PRIVATE __AIE_ARCH__=${version})
+  target_include_directories(${target} PRIVATE "${device}" "${device}/../oplib")
+endfunction()
+
+# opsmith_device_test(NAME SOURCES file... [USES target...]): the programs NAME_aie2ps and NAME_aie2p, compiled
+# as kernels are.
+function(opsmith_device_test name)
   set(architectures aie2ps aie2p)
   set(versions 22 21)
   foreach(architecture version IN ZIP_LISTS architectures versions)
     opsmith_test(${name}_${architecture} ${ARGN})
-    target_compile_options(${name}_${architecture} PRIVATE ${flags} -g0 -O1 -march=x86-64-v3)
-    target_compile_definitions(${name}_${architecture} PRIVATE __AIE_ARCH__=${version})
-    target_include_directories(${name}_${architecture} PRIVATE "${device}" "${CMAKE_CURRENT_SOURCE_DIR}")
+    compile_as_kernel(${name}_${architecture} ${version})
   endforeach()
+endfunction()
+
+# opsmith_lint_kernels(GLOB...): tells clang-tidy how to read files that only opsmith itself compiles.
+function(opsmith_lint_kernels)
+  file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${ARGN})
+  add_library(kernels_to_lint OBJECT EXCLUDE_FROM_ALL ${kernels})
+  set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
+  compile_as_kernel(kernels_to_lint 22)
 endfunction()
 
 file(GLOB_RECURSE api_tests CONFIGURE_DEPENDS aie_api/*_test.cpp opsmith/*_test.cpp)

@@ -98,8 +98,8 @@ bool Locks::advance_merge(int transfer) {
     const std::int64_t buffer_end = (positions_[turn] / volume + 1) * volume;
     positions_[turn] = std::min(limits_[turn], buffer_end);
     moved = true;
-    if (positions_[turn] == buffer_end && ++turn == first_stream_[transfer + 1])
-      turn = first_stream_[transfer];
+    if (positions_[turn] < buffer_end) break;
+    turn = turn + 1 == first_stream_[transfer + 1] ? first_stream_[transfer] : turn + 1;
   }
   return moved;
 }
@@ -151,7 +151,7 @@ bool Locks::transfers_done() const {
 
 std::string Locks::name_of_stream(int stream) const {
   const Stream& named = streams_[stream];
-  const std::string core = to_text(core_at(named.core));
+  std::string core = to_text(core_at(named.core));
   if (named.transfer < 0) return core;
   const Transfer& transfer = phase_.transfers[named.transfer];
   const std::array<std::string, 4> routes{"L3 to L2", "L2 to " + core, core + " to L2", "L2 to L3"};

@@ -1,4 +1,3 @@
-#pragma once
 #include <opsmith/entry.h>
 
 // The hooks that the compiler's sanitizers call in a memory-check build. They hand each finding to the

@@ -166,6 +166,11 @@ TEST_CASE("pow has C's special values, and an error that grows with the result's
                FORMULA(0x1p-13 * (1 + std::abs(y * std::log(std::abs(x))))));
 }
 
+double gelu_bound(double x) {
+  if (loses_low_term(x)) return 0x1p-7;
+  return x >= -2 ? 0x1p-12 : x >= -3 ? 0x1p-9 : 0x1p-5;
+}
+
 TEST_CASE("gelu keeps 12 bits down to -2, and fewer where it vanishes") {
   check_unary(NARROW_AND_WIDE(oplib::gelu(x)), FORMULA(gelu_formula(x)), FORMULA(gelu_bound(x)));
   check_unary(NARROW_AND_WIDE(oplib::gelu_halved_last(x)), FORMULA(x >= 0x1p127 ? HUGE_VAL : gelu_formula(x)),
@@ -216,11 +221,6 @@ TEST_CASE("chains that magnify errors or cancel stay accurate") {
   check_chain(CHAIN(oplib::mul(x, oplib::add(exact(1.0F), oplib::erf(oplib::div(x, constant(1.41421356F)))))),
               FORMULA(2 * gelu_formula(x)), -4, -1);
   check_chain(CHAIN(oplib::sub(oplib::div(x, y), exact(1.0F))), FORMULA(x / y - 1), 1, 1.25);
-}
-
-double gelu_bound(double x) {
-  if (loses_low_term(x)) return 0x1p-7;
-  return x >= -2 ? 0x1p-12 : x >= -3 ? 0x1p-9 : 0x1p-5;
 }
 
 }  // namespace
