@@ -22,7 +22,7 @@ THE_OP = $(call needed,OP,$(DEFAULT_OP))
 THE_MODEL = --model $(call needed,MODEL) $(call option,INPUT,--input-dir)
 MEMORY = $(call switch,MEMCHECK,--memcheck,--no-memcheck)
 
-.PHONY: new-op generate compile validate docs review status release check run
+.PHONY: new-op generate compile validate profile docs review status release check run
 
 new-op: build
 	@$(OPSMITH) new-op $(call needed,NAME) $(call option,MODEL,--model) $(call option,NODES,--nodes) \
@@ -40,6 +40,9 @@ status: build
 
 validate: build
 	@$(OPSMITH) validate $(THE_OP) $(call option,CASE,--case) $(call switch,FORCE,--force) $(MEMORY) $(COMMON)
+
+profile: build
+	@$(OPSMITH) profile $(THE_OP) $(call option,CASE,--case) $(COMMON)
 
 release: build
 	@$(OPSMITH) release $(THE_MODEL) $(call option,OUTPUT,--output) $(MEMORY) $(COMMON)

@@ -16,6 +16,7 @@ enum ExitStatus { kPassed = 0, kFailed = 1, kBadInput = 2, kOurBug = 70 };
 
 std::vector<Verb> all_verbs() {
   std::vector<Verb> verbs = operator_verbs();
+  for (const Verb& verb : performance_verbs()) verbs.push_back(verb);
   for (const Verb& verb : model_verbs()) verbs.push_back(verb);
   return verbs;
 }

@@ -40,5 +40,6 @@ struct Verb {
 /// The verbs that work on an operator's folder, and those that work on a model.
 [[nodiscard]] std::vector<Verb> operator_verbs();
 [[nodiscard]] std::vector<Verb> model_verbs();
+[[nodiscard]] std::vector<Verb> performance_verbs();
 
 }  // namespace opsmith::cli

@@ -91,6 +91,25 @@ FileLock lock_operator(const Context& context, const std::string& name) {
   return FileLock(context.workspace.op_build_folder(name) / ".lock");
 }
 
+void require_cases(const Operator& op, const std::vector<std::string>& wanted,
+                   const std::vector<std::string>& names) {
+  for (const std::string& name : wanted) {
+    if (std::ranges::count(names, name) > 0) continue;
+    throw InputError(
+        {.rule = "USE001",
+         .where = display_path(op.folder / kCasesFile),
+         .what = sformat("{} has no case {}", op.name, quote(name)),
+         .fix = did_you_mean(name, names, "give a name from the first column of validate's table")});
+  }
+}
+
+TensorMap by_input_name(const Operator& op, std::vector<Tensor> inputs) {
+  TensorMap named;
+  for (std::size_t index = 0; index < inputs.size(); ++index)
+    named[op.spec.inputs()[index]] = std::move(inputs[index]);
+  return named;
+}
+
 graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes) {
   return graph::wrap(graph::bind_spec(op.spec, shapes, op.config.rank_free), op.custom);
 }

@@ -40,6 +40,13 @@ struct Operator {
 /// Held while writing several of an operator's files or reports, so that they come from one command.
 [[nodiscard]] FileLock lock_operator(const Context& context, const std::string& name);
 
+/// Throws InputError USE001, with near matches, for a name in `wanted` that is not among `names`.
+void require_cases(const Operator& op, const std::vector<std::string>& wanted,
+                   const std::vector<std::string>& names);
+
+/// `inputs` is in the spec's order.
+[[nodiscard]] TensorMap by_input_name(const Operator& op, std::vector<Tensor> inputs);
+
 /// The model that computes the spec, at these input shapes, by the operator's custom node.
 [[nodiscard]] graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes);
 

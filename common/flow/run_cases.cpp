@@ -51,12 +51,8 @@ void simulate_cases(const Context& context, const Operator& op, const Build& bui
                     const std::vector<std::size_t>& indices, std::vector<CaseRun>& runs,
                     Diagnostics& diagnostics) {
   std::vector<Trial> trials;
-  for (const std::size_t index : indices) {
-    Trial& trial = trials.emplace_back(index);
-    for (std::size_t input = 0; input < op.spec.inputs().size(); ++input) {
-      trial.inputs[op.spec.inputs()[input]] = runs[index].test->inputs[input];
-    }
-  }
+  for (const std::size_t index : indices)
+    trials.emplace_back(index, by_input_name(op, runs[index].test->inputs));
   std::vector<TrialResult> results = simulate(context, build, flavor, std::move(trials));
   for (std::size_t position = 0; position < results.size(); ++position) {
     CaseRun& run = runs[indices[position]];

@@ -23,6 +23,7 @@ std::vector<TrialResult> run_and_place(const runtime::Job& job, const Build& bui
   std::vector<TrialResult> results;
   for (runtime::RunResult& run : runtime::run_job(job, work)) {
     TrialResult& result = results.emplace_back(std::move(run.outputs));
+    result.counts = std::move(run.counts);
     for (const auto& [type, diagnostics] : run.diagnostics) {
       merge_into(
           result.diagnostics,

@@ -22,6 +22,8 @@ struct TrialResult {
   std::optional<TensorMap> tensors;
   /// Placed in the user's files.
   Diagnostics diagnostics;
+  /// For aie::price_work, in the counted flavor.
+  std::string counts;
 };
 
 /// Runs the trials in order in one child process, which stops at the first that fails.

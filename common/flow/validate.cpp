@@ -41,14 +41,7 @@ void select_cases(std::vector<TestCase>& cases, const std::vector<std::string>& 
     names.push_back(test.name);
     test.selected = wanted.empty() || std::ranges::count(wanted, test.name) > 0;
   }
-  for (const std::string& name : wanted) {
-    if (std::ranges::count(names, name) > 0) continue;
-    throw InputError(
-        {.rule = "USE001",
-         .where = display_path(op.folder / kCasesFile),
-         .what = sformat("{} has no case {}", op.name, quote(name)),
-         .fix = did_you_mean(name, names, "give a name from the first column of validate's table")});
-  }
+  require_cases(op, wanted, names);
 }
 
 /// None if the user is after something that only a real run gives: prints, dumps, a job to debug.

@@ -1,1 +1,1 @@
-opsmith_module(report USES reference)
+opsmith_module(report USES aie_cost reference)

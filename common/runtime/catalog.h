@@ -17,6 +17,9 @@ inline constexpr const char* kOptionsEntry = "opsmith.options";
 /// A file to which each node appends its diagnostics, as one line of JSON with `type` and `diagnostics`.
 inline constexpr const char* kFindingsEntry = "opsmith.findings";
 
+/// For SimOptions::counts_file.
+inline constexpr const char* kCountsEntry = "opsmith.counts";
+
 /// Each operator's instances, by "domain.op_type".
 using Programs = std::map<std::string, std::vector<aie::Program>>;
 

@@ -206,6 +206,7 @@ void register_operators(Ort::UnownedSessionOptions session) {
   if (session.HasConfigEntry(kOptionsEntry)) {
     settings.options = nlohmann::json::parse(read_file(session.GetConfigEntry(kOptionsEntry)));
   }
+  settings.options.counts_file = session.GetConfigEntryOrDefault(kCountsEntry, "");
 
   // ONNX Runtime borrows operators and domains for as long as any session lives, so they are never freed.
   std::map<std::string, Ort::CustomOpDomain*> domains;

@@ -20,6 +20,7 @@ fs::path run_folder(const fs::path& job, std::size_t index) {
 RunResult read_result(const fs::path& folder) {
   RunResult result;
   if (fs::exists(folder / "outputs/index.cbor")) result.outputs = load_tensors(folder / "outputs");
+  if (fs::exists(folder / "counts.bin")) result.counts = read_file(folder / "counts.bin");
   if (!fs::exists(folder / "findings.jsonl")) return result;
   for (const std::string& line : split(trim(read_file(folder / "findings.jsonl")), '\n')) {
     const nlohmann::json finding = nlohmann::json::parse(line);
@@ -90,6 +91,7 @@ void work_on_job(const fs::path& folder) {
     const ort::Options options{.custom_op_library = job.at("library").get<std::string>(),
                                .config = {{kCatalogEntry, job.at("catalog")},
                                           {kOptionsEntry, folder / "options.json"},
+                                          {kCountsEntry, run / "counts.bin"},
                                           {kFindingsEntry, run / "findings.jsonl"}},
                                .threads = job.at("threads")};
     try {

@@ -32,6 +32,8 @@ struct RunResult {
   std::optional<TensorMap> outputs;
   /// By the operator's "domain.op_type". What concerns no one operator is under "".
   std::map<std::string, Diagnostics> diagnostics;
+  /// What counted kernels did, for aie::price_work.
+  std::string counts;
 };
 
 /// Writes `job` into the empty `folder`, where `opsmith-worker FOLDER` finds it.

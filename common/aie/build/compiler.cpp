@@ -12,6 +12,10 @@ constexpr Seconds kCompileTimeLimit{300};
 std::vector<std::string> flavor_flags(Flavor flavor) {
   if (flavor == Flavor::Debug) return {"-O0", "-g"};
   if (flavor == Flavor::Fast) return {};
+  // Scalar loops must stay scalar, as they do on the device, and the counting code borrows the stack.
+  if (flavor == Flavor::Counted)
+    return {"-DOPSMITH_COUNTED", "-fno-tree-vectorize", "-fno-tree-loop-distribute-patterns",
+            "-mno-red-zone"};
   // The kernel variant of AddressSanitizer calls a hook on each access and brings no run-time library, so
   // the simulator itself can judge the address and name the buffer. opsmith/memcheck.h has the hooks.
   return {"-O1",

@@ -19,6 +19,8 @@ enum class Flavor {
   Memcheck,
   /// Unoptimised, with all that a debugger needs.
   Debug,
+  /// Counts the operations that the device would do, for the cost model.
+  Counted,
 };
 
 struct KernelTarget {

@@ -1,5 +1,6 @@
 #include "aie/build/kernel.h"
 
+#include "aie/build/scalar_counts.h"
 #include "aie/build/source_lines.h"
 #include "aie/build/symbols.h"
 #include "base/hash.h"
@@ -32,10 +33,11 @@ void compile_object(const KernelSource& source, const std::vector<std::string>& 
                     const fs::path& object) {
   // In the operator's folder, the compiler finds the lines that it quotes.
   const fs::path folder = fs::canonical(source.folder);
-  const ProcessResult result = run_compiler(
-      folder, {flags,
-               {"-w", "-fmax-errors=1", "-fdebug-prefix-map=" + folder.string() + "=.",
-                "-fdebug-prefix-map=" + unit.parent_path().string() + "=/", "-c", unit, "-o", object}});
+  const ProcessResult result =
+      run_compiler(folder, {flags,
+                            {"-w", "-fmax-errors=1", "-fdebug-prefix-map=" + folder.string() + "=.",
+                             "-fdebug-prefix-map=" + unit.parent_path().string() + "=/",
+                             object.extension() == ".s" ? "-S" : "-c", unit, "-o", object}});
   if (result.succeeded()) return;
   Diagnostic error = compile_error(result.output, source.file);
   if (result.timed_out) error.what = "the compiler ran out of time on this kernel";
@@ -90,10 +92,12 @@ void build_library(const KernelSource& source, const KernelTarget& target, const
                    const fs::path& entry) {
   const TempFolder work = cache.scratch();
   const fs::path unit = work / "kernel.cpp";
-  const fs::path object = work / "kernel.o";
+  // The linking step also assembles.
+  const fs::path object = work / (target.flavor == Flavor::Counted ? "kernel.s" : "kernel.o");
   write_file(unit, translation_unit(source, target.flavor));
 
   const std::vector<std::string> flags = compile_for(source, target, cache, unit, object);
+  if (target.flavor == Flavor::Counted) write_file(object, with_scalar_counts(read_file(object)));
   // Other flavors keep calls that an optimiser drops, and are only ever built beside this one.
   const Diagnostics warnings =
       target.flavor == Flavor::Fast ? check_symbols(source, flags, unit, object) : Diagnostics{};

@@ -126,6 +126,24 @@ bool Locks::advance() {
   return moved;
 }
 
+std::optional<Locks::Step> Locks::next_step(int transfer) const {
+  const bool is_merge = phase_.transfers[transfer].route == Route::L1ToL2;
+  Step step{.first_stream = is_merge ? merge_turn(transfer) : first_stream_[transfer],
+            .streams = is_merge ? 1 : first_stream_[transfer + 1] - first_stream_[transfer]};
+  for (int index = step.first_stream; index < step.first_stream + step.streams; ++index) {
+    if (is_held_up(index)) return std::nullopt;
+    const Stream& stream = streams_[index];
+    const auto left_of = [&](std::int64_t volume) { return volume - positions_[index] % volume; };
+    const std::int64_t in_slots = std::min(left_of(stream.source_volume), left_of(stream.target_volume));
+    step.elements = index == step.first_stream ? in_slots : std::min(step.elements, in_slots);
+  }
+  return step;
+}
+
+void Locks::take(const Step& step) {
+  for (int index = 0; index < step.streams; ++index) positions_[step.first_stream + index] += step.elements;
+}
+
 bool Locks::can_acquire(int core, int port) const {
   return !is_held_up(port_stream(core, port));
 }

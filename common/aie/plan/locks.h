@@ -31,6 +31,17 @@ class Locks {
   /// up.
   bool advance();
 
+  /// What a channel moves between two lock operations.
+  struct Step {
+    int first_stream = 0;
+    int streams = 0;
+    std::int64_t elements = 0;
+  };
+
+  /// For moving one slot at a time, in place of advance(): what a transfer could start now, and its end.
+  [[nodiscard]] std::optional<Step> next_step(int transfer) const;
+  void take(const Step& step);
+
   /// How many elements a leg has moved.
   [[nodiscard]] std::int64_t moved(int transfer, int leg) const {
     return positions_[first_stream_[transfer] + leg];

@@ -45,6 +45,9 @@ SimCore::SimCore(int index) : index_(index) {
   access = [](abi::Core* core, const void* address, std::uint64_t bytes, bool write) {
     self(core).on_access(address, static_cast<std::int64_t>(bytes), write);
   };
+  record_counts = [](abi::Core* core, const std::uint64_t* counts) {
+    std::copy_n(counts, abi::kOps, self(core).counts_.emplace_back().begin());
+  };
   undefined = [](abi::Core* core, const char* what) {
     self(core).fail("MEM004", sformat("undefined behaviour: {}", what),
                     "the device's compiler may do anything here; keep the operation within its range");
@@ -86,6 +89,7 @@ void SimCore::begin_phase(const Assignment& assignment) {
   std::ranges::fill(held, nullptr);
   state_ = State::Running;
   call_ = 0;
+  counts_.clear();
   wanted_port_.reset();
   fiber_.start([this] { make_calls(); });
 }

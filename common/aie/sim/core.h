@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "aie/cost/counts.h"
 #include "aie/plan/locks.h"
 #include "aie/sim/fiber.h"
 #include "aie/sim/kernel_copy.h"
@@ -48,6 +49,9 @@ class SimCore : public abi::Core {
   /// Hands over what the core has found since it was last asked.
   [[nodiscard]] Diagnostics take_diagnostics();
 
+  /// For a counted kernel, the operations of each call of this phase.
+  [[nodiscard]] const std::vector<OpCounts>& counts() const { return counts_; }
+
   /// The core whose fiber is running on this thread, if any.
   [[nodiscard]] static SimCore* running();
   /// Differs between any two calls that a thread makes one after the other.
@@ -89,6 +93,7 @@ class SimCore : public abi::Core {
   std::array<std::int64_t, abi::kMaxPorts> acquired_in_call_{};
   const std::byte* stack_top_ = nullptr;
   Diagnostics diagnostics_;
+  std::vector<OpCounts> counts_;
 };
 
 }  // namespace opsmith::aie

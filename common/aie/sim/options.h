@@ -37,6 +37,10 @@ struct SimOptions {
   /// Buffers to write as npy files, each time they are full, into `dump_folder`.
   std::vector<std::string> dump;
   std::string dump_folder;
+
+  /// Where kernels that count their operations leave them, as aie/cost/counts.h describes. Not stored as
+  /// JSON.
+  std::string counts_file;
 };
 
 void to_json(nlohmann::json& json, const SimOptions& options);

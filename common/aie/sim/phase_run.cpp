@@ -1,6 +1,7 @@
 #include "aie/sim/phase_run.h"
 
 #include <algorithm>
+#include <fstream>
 #include <ranges>
 
 #include "aie/plan/rules.h"
@@ -45,6 +46,7 @@ class PhaseRun {
     Diagnostics diagnostics = collect_diagnostics();
     if (!has_errors(diagnostics) && !(cores_done && locks_.transfers_done())) diagnostics.push_back(stall());
     if (has_errors(diagnostics)) throw CheckError(diagnostics);
+    store_counts();
     return diagnostics;
   }
 
@@ -128,6 +130,15 @@ class PhaseRun {
             run_.options, plan_.buffers[id], l2_.storage(id), next,
             sformat("phase{}_stamp{}_iteration{}", assignment_.phase_index, assignment_.stamp.index, next));
       }
+    }
+  }
+
+  void store_counts() const {
+    if (run_.options.counts_file.empty() || run_.cores.front()->counts().empty()) return;
+    std::ofstream file(run_.options.counts_file, std::ios::binary | std::ios::app);
+    for (const auto& core : run_.cores) {
+      file.write(reinterpret_cast<const char*>(core->counts().data()),
+                 std::span(core->counts()).size_bytes());
     }
   }
 

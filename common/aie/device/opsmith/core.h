@@ -2,6 +2,7 @@
 #include <cstdint>
 
 #include "opsmith/core_abi.h"
+#include "opsmith/cost.h"
 #include "opsmith/keywords.h"
 
 /// A vector stays in host registers only if every function that touches it is inlined.

@@ -7,6 +7,38 @@ namespace opsmith::abi {
 
 inline constexpr int kMaxPorts = 3;
 
+/// What a counted build counts.
+enum class Op {
+  /// Of 512 bits each.
+  kLoad,
+  kStore,
+  /// Instructions of the move slot and of the vector slot.
+  kMove,
+  kVector,
+  /// An emulated fp32 product of up to 32 lanes.
+  kFloatProduct,
+  /// Multiply-accumulates of an mmul.
+  kBfloatMac,
+  kByteMac,
+  /// One lane into or out of a vector.
+  kLane,
+  /// One step of a reduction, which waits for the step before.
+  kHalving,
+  kScalar,
+  kScalarLoad,
+  kScalarStore,
+  /// Of 8 or 16 bits, which is a read, a change and a write.
+  kNarrowStore,
+  /// A scalar sum or narrowing, which goes through the vector unit.
+  kScalarFloat,
+  /// Library calls.
+  kSoftFloat,
+  kSoftDivide,
+  /// A loop's trip, or an `if`.
+  kBranch,
+};
+inline constexpr int kOps = static_cast<int>(Op::kBranch) + 1;
+
 /// A core as its kernel sees it. The simulator owns it, so the modes outlive calls and phases.
 struct Core {
   /// As aie::tile::id() reports them.
@@ -33,6 +65,8 @@ struct Core {
   void (*access)(Core* core, const void* address, std::uint64_t bytes, bool write) = nullptr;
   /// In a memory-check build, undefined behaviour. Does not return.
   void (*undefined)(Core* core, const char* what) = nullptr;
+  /// In a counted build, after each call: how many of each Op it took.
+  void (*record_counts)(Core* core, const std::uint64_t* counts) = nullptr;
 };
 
 /// One instantiation of a kernel template.

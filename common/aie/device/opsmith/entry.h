@@ -22,6 +22,10 @@ void run_on(abi::Core* core, Body body) {
   change_rounding(static_cast<aie::rounding_mode>(core->rounding));
   saturation = static_cast<aie::saturation_mode>(core->saturation);
   body();
+#ifdef OPSMITH_COUNTED
+  core->record_counts(core, opsmith_counts);
+  for (std::uint64_t& count : opsmith_counts) count = 0;
+#endif
   core->rounding = static_cast<std::uint8_t>(rounding);
   core->saturation = static_cast<std::uint8_t>(saturation);
 }

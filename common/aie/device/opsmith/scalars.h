@@ -24,7 +24,9 @@ struct SmallFloat {
   OPSMITH_INLINE constexpr SmallFloat(Number number)
       : bits(std::is_constant_evaluated() || std::is_same_v<Number, double>
                  ? Format::encode_nearest(static_cast<float>(number))
-                 : Format::encode_by_mode(static_cast<float>(number))) {}
+                 : Format::encode_by_mode(static_cast<float>(number))) {
+    OPSMITH_COST({Op::kScalarFloat, __builtin_constant_p(number) ? 0U : 1U});
+  }
 
   OPSMITH_INLINE static constexpr SmallFloat from_bits(unsigned pattern) {
     return __builtin_bit_cast(SmallFloat, static_cast<typename Format::Bits>(pattern));
@@ -38,10 +40,11 @@ struct SmallFloat {
 
 // With its own type or an integer the result is narrow. With float or double the built-in operator applies.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define OPSMITH_SCALAR_OPERATOR(op)                                    \
+#define OPSMITH_SCALAR_OPERATOR(op, kind)                              \
   template <std::derived_from<SmallFloat> A, typename B>               \
     requires std::derived_from<B, SmallFloat> || std::integral<B>      \
   OPSMITH_INLINE friend constexpr SmallFloat operator op(A a, B b) {   \
+    OPSMITH_COST({kind, 1});                                           \
     return static_cast<float>(a) op static_cast<float>(SmallFloat(b)); \
   }                                                                    \
   template <std::integral A, std::derived_from<SmallFloat> B>          \
@@ -53,10 +56,10 @@ struct SmallFloat {
     return *this = *this op b;                                         \
   }
   // NOLINTEND(bugprone-macro-parentheses)
-  OPSMITH_SCALAR_OPERATOR(+)
-  OPSMITH_SCALAR_OPERATOR(-)
-  OPSMITH_SCALAR_OPERATOR(*)
-  OPSMITH_SCALAR_OPERATOR(/)
+  OPSMITH_SCALAR_OPERATOR(+, Op::kScalarFloat)
+  OPSMITH_SCALAR_OPERATOR(-, Op::kScalarFloat)
+  OPSMITH_SCALAR_OPERATOR(*, Op::kSoftFloat)
+  OPSMITH_SCALAR_OPERATOR(/, Op::kSoftDivide)
 #undef OPSMITH_SCALAR_OPERATOR
 };
 

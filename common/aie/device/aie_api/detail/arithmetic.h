@@ -34,6 +34,8 @@ inline constexpr Integer<kBits<T>, false> kSignBit = 1U << (kBits<T> - 1);
 template <typename A, typename B, typename V = detail::VectorAmong<A, B>>
   requires detail::VectorOperands<A, B>
 OPSMITH_INLINE V add(const A& a, const B& b) {
+  OPSMITH_COST({detail::Op::kMove, (V::is_integral() ? 1 : 3) * detail::words(V::bits())},
+               {detail::Op::kVector, V::is_integral() ? 0 : detail::issues(32 * V::size())});
   return detail::from_values<typename V::value_type>(detail::lanewise(detail::operand<V>(a)) +
                                                      detail::lanewise(detail::operand<V>(b)));
 }
@@ -41,17 +43,23 @@ OPSMITH_INLINE V add(const A& a, const B& b) {
 template <typename A, typename B, typename V = detail::VectorAmong<A, B>>
   requires detail::VectorOperands<A, B>
 OPSMITH_INLINE V sub(const A& a, const B& b) {
+  OPSMITH_COST({detail::Op::kMove, (V::is_integral() ? 1 : 3) * detail::words(V::bits())},
+               {detail::Op::kVector, V::is_integral() ? 0 : detail::issues(32 * V::size())});
   return detail::from_values<typename V::value_type>(detail::lanewise(detail::operand<V>(a)) -
                                                      detail::lanewise(detail::operand<V>(b)));
 }
 
 template <typename Tag, unsigned N, typename B>
 OPSMITH_INLINE accum<Tag, N> add(const accum<Tag, N>& a, const B& b) {
+  OPSMITH_COST({detail::Op::kVector, detail::issues(accum<Tag, N>::bits())},
+               {detail::Op::kMove, detail::kIsVector<B> ? 1 : 0});
   return accum<Tag, N>(a.host_lanes + detail::addend<Tag, N>(b));
 }
 
 template <typename Tag, unsigned N, typename B>
 OPSMITH_INLINE accum<Tag, N> sub(const accum<Tag, N>& a, const B& b) {
+  OPSMITH_COST({detail::Op::kVector, detail::issues(accum<Tag, N>::bits())},
+               {detail::Op::kMove, detail::kIsVector<B> ? 1 : 0});
   return accum<Tag, N>(a.host_lanes - detail::addend<Tag, N>(b));
 }
 
@@ -70,6 +78,7 @@ OPSMITH_INLINE detail::Scalar<A> sub(A a, B b) {
 template <typename A, typename B, typename V = detail::VectorAmong<A, B>>
   requires detail::VectorOperands<A, B>
 OPSMITH_INLINE V saturating_add(const A& a, const B& b) {
+  OPSMITH_COST({detail::Op::kVector, 1}, {detail::Op::kMove, 2 * detail::words(V::bits())});
   static_assert(V::is_integral(), "saturating_add is for integers");
   return detail::fit<typename V::value_type>(
       detail::roomy_values(detail::operand<V>(a)) + detail::roomy_values(detail::operand<V>(b)),
@@ -79,6 +88,7 @@ OPSMITH_INLINE V saturating_add(const A& a, const B& b) {
 template <typename A, typename B, typename V = detail::VectorAmong<A, B>>
   requires detail::VectorOperands<A, B>
 OPSMITH_INLINE V saturating_sub(const A& a, const B& b) {
+  OPSMITH_COST({detail::Op::kVector, 1}, {detail::Op::kMove, 2 * detail::words(V::bits())});
   static_assert(V::is_integral(), "saturating_sub is for integers");
   return detail::fit<typename V::value_type>(
       detail::roomy_values(detail::operand<V>(a)) - detail::roomy_values(detail::operand<V>(b)),
@@ -95,6 +105,7 @@ OPSMITH_INLINE V maxdiff(const A& a, const B& b) {
 /// Unsigned lanes stay as they are.
 template <typename T, unsigned N>
 OPSMITH_INLINE vector<T, N> neg(const vector<T, N>& v) {
+  OPSMITH_COST({detail::Op::kMove, detail::words(N * detail::kBits<T>)});
   if constexpr (detail::kIsFloat<T>) {
     return vector<T, N>((detail::raw_bits(v) ^ detail::kSignBit<T>).template as<detail::Stored<T>>());
   } else if constexpr (detail::kIsSigned<T>) {
@@ -106,11 +117,13 @@ OPSMITH_INLINE vector<T, N> neg(const vector<T, N>& v) {
 
 template <typename Tag, unsigned N>
 OPSMITH_INLINE accum<Tag, N> neg(const accum<Tag, N>& a) {
+  OPSMITH_COST({detail::Op::kVector, detail::issues(accum<Tag, N>::bits())});
   return accum<Tag, N>(-a.host_lanes);
 }
 
 template <typename T, unsigned N>
 OPSMITH_INLINE vector<T, N> abs(const vector<T, N>& v) {
+  OPSMITH_COST({detail::Op::kMove, detail::words(N * detail::kBits<T>)});
   if constexpr (detail::kIsFloat<T>) {
     return vector<T, N>((detail::raw_bits(v) & (detail::kSignBit<T> - 1)).template as<detail::Stored<T>>());
   } else if constexpr (detail::kIsSigned<T>) {

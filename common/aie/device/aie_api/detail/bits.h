@@ -30,6 +30,7 @@ consteval void check_shift() {
 template <typename A, typename B, typename V = detail::VectorAmong<A, B>>
   requires detail::VectorOperands<A, B>
 OPSMITH_INLINE V bit_and(const A& a, const B& b) {
+  OPSMITH_COST({detail::Op::kMove, detail::words(V::bits())});
   detail::check_bit_operands<A, B>();
   return V(V::Storage::bits_of(detail::bit_operand<V>(a) & detail::bit_operand<V>(b)));
 }
@@ -37,6 +38,7 @@ OPSMITH_INLINE V bit_and(const A& a, const B& b) {
 template <typename A, typename B, typename V = detail::VectorAmong<A, B>>
   requires detail::VectorOperands<A, B>
 OPSMITH_INLINE V bit_or(const A& a, const B& b) {
+  OPSMITH_COST({detail::Op::kMove, detail::words(V::bits())});
   detail::check_bit_operands<A, B>();
   return V(V::Storage::bits_of(detail::bit_operand<V>(a) | detail::bit_operand<V>(b)));
 }
@@ -44,18 +46,21 @@ OPSMITH_INLINE V bit_or(const A& a, const B& b) {
 template <typename A, typename B, typename V = detail::VectorAmong<A, B>>
   requires detail::VectorOperands<A, B>
 OPSMITH_INLINE V bit_xor(const A& a, const B& b) {
+  OPSMITH_COST({detail::Op::kMove, detail::words(V::bits())});
   detail::check_bit_operands<A, B>();
   return V(V::Storage::bits_of(detail::bit_operand<V>(a) ^ detail::bit_operand<V>(b)));
 }
 
 template <typename T, unsigned N, typename V = vector<T, N>>
 OPSMITH_INLINE V bit_not(const vector<T, N>& v) {
+  OPSMITH_COST({detail::Op::kMove, detail::words(V::bits())});
   return V(V::Storage::bits_of(~detail::bit_operand<V>(v)));
 }
 
 /// The device shifts in an accumulator, so the way back obeys the saturation mode.
 template <typename T, unsigned N>
 OPSMITH_INLINE vector<T, N> upshift(const vector<T, N>& v, unsigned shift) {
+  OPSMITH_COST({detail::Op::kMove, 2 * detail::words(N * detail::kBits<T>)});
   detail::check_shift<T>();
   if (detail::saturation == saturation_mode::none) [[likely]] {
     return shift < detail::kBits<T> ? detail::from_values<T>(detail::values(v) << shift) : zeros<T, N>();
@@ -68,6 +73,7 @@ OPSMITH_INLINE vector<T, N> upshift(const vector<T, N>& v, unsigned shift) {
 /// Rounds down whatever the mode.
 template <typename T, unsigned N>
 OPSMITH_INLINE vector<T, N> downshift(const vector<T, N>& v, unsigned shift) {
+  OPSMITH_COST({detail::Op::kMove, 2 * detail::words(N * detail::kBits<T>)});
   detail::check_shift<T>();
   if (shift < detail::kBits<T>) return detail::from_values<T>(detail::values(v) >> shift);
   return detail::from_values<T>(detail::values(v) >> (detail::kBits<T> - 1) >> 1);

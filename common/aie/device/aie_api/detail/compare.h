@@ -16,16 +16,19 @@ OPSMITH_INLINE mask<Flags::kSize> to_mask(const Flags& flags) {
 
 template <typename Vector>
 OPSMITH_INLINE auto is_less(const Vector& a, const Vector& b) {
+  OPSMITH_COST({detail::Op::kMove, detail::words(Vector::bits())});
   return to_mask(lanewise(a) < lanewise(b));
 }
 
 template <typename Vector>
 OPSMITH_INLINE auto is_not_less(const Vector& a, const Vector& b) {
+  OPSMITH_COST({detail::Op::kMove, detail::words(Vector::bits())});
   return to_mask(lanewise(a) >= lanewise(b));
 }
 
 template <typename T, unsigned N>
 OPSMITH_INLINE vector<T, N> pick(const vector<T, N>& a, const vector<T, N>& b, const mask<N>& take_b) {
+  OPSMITH_COST({detail::Op::kMove, detail::words(N * detail::kBits<T>)});
   if constexpr (kIsNibble<T>) {
     return from_values<T>(choose(take_b.host_lanes.template to<std::int8_t>(), values(b), values(a)));
   } else {
@@ -36,6 +39,7 @@ OPSMITH_INLINE vector<T, N> pick(const vector<T, N>& a, const vector<T, N>& b, c
 
 template <typename T, unsigned N>
 OPSMITH_INLINE vector<T, N> maximum(const vector<T, N>& a, const vector<T, N>& b) {
+  OPSMITH_COST({detail::Op::kMove, (std::is_same_v<T, float> ? 3 : 1) * detail::words(N * detail::kBits<T>)});
   if constexpr (kIsSmallFloat<T>) {
     return pick(a, b, is_less(a, b));
   } else {
@@ -45,6 +49,7 @@ OPSMITH_INLINE vector<T, N> maximum(const vector<T, N>& a, const vector<T, N>& b
 
 template <typename T, unsigned N>
 OPSMITH_INLINE vector<T, N> minimum(const vector<T, N>& a, const vector<T, N>& b) {
+  OPSMITH_COST({detail::Op::kMove, (std::is_same_v<T, float> ? 3 : 1) * detail::words(N * detail::kBits<T>)});
   if constexpr (kIsFloat<T>) {
     return pick(a, b, is_not_less(a, b));
   } else {
@@ -91,6 +96,7 @@ OPSMITH_INLINE auto le(const A& a, const B& b) {
 template <typename A, typename B, typename V = detail::VectorAmong<A, B>>
   requires detail::VectorOperands<A, B>
 OPSMITH_INLINE mask<V::size()> eq(const A& a, const B& b) {
+  OPSMITH_COST({detail::Op::kMove, 2 * detail::words(V::bits())});
   if constexpr (V::is_floating_point()) {
     return aie::ge(a, b) & aie::ge(b, a);
   } else {

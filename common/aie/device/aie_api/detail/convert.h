@@ -40,6 +40,8 @@ OPSMITH_INLINE Lanes<float, N> whole_below(const Lanes<float, N>& values) {
 /// Ties go to even, and the result saturates.
 template <typename R = int32, typename T, unsigned N>
 OPSMITH_INLINE vector<R, N> to_fixed(const vector<T, N>& v, int shift = 0) {
+  OPSMITH_COST({detail::Op::kVector, 4 * detail::words(32 * N)},
+               {detail::Op::kMove, 4 * detail::words(32 * N)});
   static_assert(detail::kIsOneOf<T, float, bfloat16> && detail::kIsInteger<R>,
                 "to_fixed converts float or bfloat16 to an integer type");
   return detail::saturated_integers<R>(
@@ -54,6 +56,8 @@ OPSMITH_INLINE vector<R, N> to_fixed(const accum<accfloat, N>& a, int shift = 0)
 /// An int16 result is the low half of the int32 one.
 template <typename R = int32, typename T, unsigned N>
 OPSMITH_INLINE vector<R, N> to_fixed_floor(const vector<T, N>& v, int shift = 0) {
+  OPSMITH_COST({detail::Op::kVector, 4 * detail::words(32 * N)},
+               {detail::Op::kMove, 4 * detail::words(32 * N)});
   static_assert(std::is_same_v<T, bfloat16> && detail::kIsOneOf<R, int16, int32>,
                 "to_fixed_floor converts bfloat16 to int16 or int32");
   const auto whole = detail::whole_below(detail::values(v) * detail::power_of_two(shift));
@@ -62,6 +66,8 @@ OPSMITH_INLINE vector<R, N> to_fixed_floor(const vector<T, N>& v, int shift = 0)
 
 template <typename R = float, typename T, unsigned N>
 OPSMITH_INLINE vector<R, N> to_float(const vector<T, N>& v, int shift = 0) {
+  OPSMITH_COST({detail::Op::kVector, 4 * detail::words(32 * N)},
+               {detail::Op::kMove, 4 * detail::words(32 * N)});
   static_assert(detail::kIsInteger<T> && detail::kIsOneOf<R, float, bfloat16>,
                 "to_float converts integers to float or bfloat16; between floats, go through an accfloat");
   const auto words = detail::values(v).template to<detail::Integer<32, !std::is_same_v<T, uint32>>>();

@@ -19,6 +19,7 @@ inline double square_root(double value) {
 /// Applies `function` to each lane as a float, and rounds by the current mode.
 template <typename T, unsigned N, typename Function>
 vector<T, N> lane_by_lane(const vector<T, N>& v, Function function) {
+  OPSMITH_COST({detail::Op::kLane, 3 * N});
   static_assert(kIsOneOf<T, float, bfloat16>, "inv, invsqrt, sqrt and div are for float and bfloat16");
   const auto lanes = values(v);
   return from_values<T>(tabulate<float, N>([&](unsigned lane) { return function(lanes[lane]); }));
@@ -119,6 +120,7 @@ inline float div(float a, float b) {
 
 template <typename R = bfloat16, typename T, unsigned N>
 vector<R, N> exp2(const vector<T, N>& v) {
+  OPSMITH_COST({detail::Op::kVector, (N + 15) / 16});
   static_assert(std::is_same_v<T, float>, "exp2 takes a vector of float; widen it through an accfloat");
   static_assert(std::is_same_v<R, bfloat16> || (detail::kIsAie2ps && std::is_same_v<R, float>),
                 "exp2 gives bfloat16, or on aie2ps also float");
@@ -135,6 +137,7 @@ vector<R, N> exp2(const vector<T, N>& v) {
 
 template <typename R = bfloat16, typename T, unsigned N>
 vector<R, N> tanh(const vector<T, N>& v) {
+  OPSMITH_COST({detail::Op::kVector, (N + 15) / 16});
   static_assert(std::is_same_v<T, float> && std::is_same_v<R, bfloat16>,
                 "tanh takes a vector of float and gives bfloat16");
   vector<R, N> result;

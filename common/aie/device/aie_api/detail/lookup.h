@@ -52,6 +52,7 @@ class parallel_lookup {
   /// The current rounding mode applies to the dropped bits.
   template <unsigned N>
   [[nodiscard]] vector<Value, N> fetch(const vector<T, N>& v) const {
+    OPSMITH_COST({detail::Op::kLoad, N / 2}, {detail::Op::kMove, N / 4});
     const auto indices =
         detail::shift_and_round(detail::values(v).template to<int32>(), step_bits_, detail::rounding);
     // An 8-bit value takes 16 bits.
@@ -90,6 +91,7 @@ class linear_approx {
 
   template <unsigned N>
   [[nodiscard]] accum<Tag, N> compute(const vector<T, N>& v) const {
+    OPSMITH_COST({detail::Op::kLoad, N / 2}, {detail::Op::kMove, N / 4}, {detail::Op::kVector, 1});
     static_assert(N <= (sizeof(T) == 1 ? 32 : 16), "linear_approx computes at most 16 lanes, or 32 of int8");
     return accum<Tag, N>(
         detail::to_sums(detail::tabulate<Sum, N>([&](unsigned lane) { return line(lane, v[lane]); })));

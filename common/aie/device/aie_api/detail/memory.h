@@ -33,6 +33,7 @@ consteval void check_store() {
 
 template <unsigned N, aie_dm_resource = aie_dm_resource::none, typename T>
 OPSMITH_INLINE vector<T, N> load_v(const T* pointer) {
+  OPSMITH_COST({detail::Op::kLoad, detail::words(N * detail::kBits<T>)});
   using Vector = vector<T, N>;
   return Vector(Vector::Storage::load(detail::aligned_for<Vector>(pointer)));
 }
@@ -44,6 +45,7 @@ OPSMITH_INLINE vector<T> load_v(const T* pointer) {
 
 template <aie_dm_resource = aie_dm_resource::none, typename Pointee, typename T, unsigned N>
 OPSMITH_INLINE Pointee* store_v(Pointee* pointer, const vector<T, N>& v) {
+  OPSMITH_COST({detail::Op::kStore, detail::words(N * detail::kBits<T>)});
   detail::check_store<Pointee, T>();
   v.host_lanes.store(detail::aligned_for<vector<T, N>>(const_cast<std::remove_const_t<Pointee>*>(pointer)));
   return pointer;
@@ -59,6 +61,8 @@ Pointee* store_v(Pointee* pointer, const Source& /*source*/) {
 
 template <unsigned N, aie_dm_resource = aie_dm_resource::none, typename T>
 OPSMITH_INLINE vector<T, N> load_unaligned_v(const T* pointer, unsigned /*aligned_elems*/ = 1) {
+  OPSMITH_COST({detail::Op::kLoad, detail::words(N * detail::kBits<T>) + 1},
+               {detail::Op::kMove, detail::words(N * detail::kBits<T>)});
   static_assert(vector<T, N>::bits() <= 1024, "an unaligned load has at most 1024 bits");
   return vector<T, N>(vector<T, N>::Storage::load(pointer));
 }
@@ -66,6 +70,8 @@ OPSMITH_INLINE vector<T, N> load_unaligned_v(const T* pointer, unsigned /*aligne
 template <aie_dm_resource = aie_dm_resource::none, typename Pointee, typename T, unsigned N>
 OPSMITH_INLINE Pointee* store_unaligned_v(Pointee* pointer, const vector<T, N>& v,
                                           unsigned /*aligned_elems*/ = 1) {
+  OPSMITH_COST({detail::Op::kLoad, 2}, {detail::Op::kMove, detail::words(N * detail::kBits<T>) + 1},
+               {detail::Op::kStore, detail::words(N * detail::kBits<T>) + 1});
   detail::check_store<Pointee, T>();
   v.host_lanes.store(pointer);
   return pointer;
@@ -83,6 +89,7 @@ class vector_iterator {
   OPSMITH_INLINE explicit vector_iterator(T* pointer) : pointer_(pointer) {}
 
   OPSMITH_INLINE reference operator*() const {
+    OPSMITH_COST({detail::Op::kLoad, detail::words(value_type::bits())});
     return reinterpret_cast<reference>(*detail::aligned_for<value_type>(pointer_));
   }
   OPSMITH_INLINE auto* operator->() const { return &**this; }

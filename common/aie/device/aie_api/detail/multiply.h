@@ -11,6 +11,8 @@ OPSMITH_INLINE auto product(const vector<A, N>& a, const vector<B, M>& b) {
   using Result = accum<ProductTag<Tag, A, B>, N>;
   using ResultTag = typename Result::value_type;
   check_product<ResultTag, A, B>();
+  OPSMITH_COST({Op::kVector, issues(Result::bits())},
+               {Op::kFloatProduct, std::is_same_v<A, float> ? (N + 31) / 32 : 0});
   if constexpr (!can_multiply<A, B>() || N != M) {
     return Result();
   } else if constexpr (std::is_same_v<A, float>) {

@@ -29,16 +29,19 @@ OPSMITH_INLINE auto fold(const Values& lanes) {
 
 template <typename T, unsigned N>
 OPSMITH_INLINE T reduce_add(const vector<T, N>& v) {
+  OPSMITH_COST({detail::Op::kHalving, __builtin_ctz(N)});
   return detail::fold<detail::Reduction::kAdd>(detail::values(v));
 }
 
 template <typename T, unsigned N>
 OPSMITH_INLINE T reduce_max(const vector<T, N>& v) {
+  OPSMITH_COST({detail::Op::kHalving, __builtin_ctz(N)});
   return detail::fold<detail::Reduction::kMax>(detail::values(v));
 }
 
 template <typename T, unsigned N>
 OPSMITH_INLINE T reduce_min(const vector<T, N>& v) {
+  OPSMITH_COST({detail::Op::kHalving, __builtin_ctz(N)});
   return detail::fold<detail::Reduction::kMin>(detail::values(v));
 }
 

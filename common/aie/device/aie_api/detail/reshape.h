@@ -11,6 +11,7 @@ namespace detail {
 /// A vector whose lane i is lane `source_of(i)` of `v`.
 template <unsigned Out, typename T, unsigned N, typename Function>
 OPSMITH_INLINE vector<T, Out> permuted(const vector<T, N>& v, Function source_of) {
+  OPSMITH_COST({detail::Op::kMove, detail::words(Out * kBits<T>)});
   vector<T, Out> result;
   for (unsigned lane = 0; lane < Out; ++lane) result.set(v.get(source_of(lane)), lane);
   return result;
@@ -24,6 +25,7 @@ OPSMITH_INLINE vector<T, 2 * N> joined(const vector<T, N>& low, const vector<T, 
 /// N lanes from position `start` of the sequence low, high. Undefined if they do not lie within it.
 template <typename T, unsigned N>
 OPSMITH_INLINE vector<T, N> window(const vector<T, N>& low, const vector<T, N>& high, unsigned start) {
+  OPSMITH_COST({detail::Op::kMove, detail::words(N * kBits<T>)});
   if (start > N) return {};
   const vector<T, 2 * N> both = joined(low, high);
   if constexpr (kIsNibble<T>) {
@@ -36,6 +38,7 @@ OPSMITH_INLINE vector<T, N> window(const vector<T, N>& low, const vector<T, N>& 
 /// The even (First = 0) or odd (First = 1) chunks of `v`.
 template <unsigned First, typename T, unsigned N>
 OPSMITH_INLINE vector<T, N / 2> alternate_chunks(const vector<T, N>& v, unsigned chunk) {
+  OPSMITH_COST({detail::Op::kMove, detail::words(N / 2 * kBits<T>)});
   using Half = vector<T, N / 2>;
   if constexpr (!kIsNibble<T>) {
     if (chunk == 1) return Half(Half::Storage::template alternate<First>(v.host_lanes));
@@ -45,6 +48,7 @@ OPSMITH_INLINE vector<T, N / 2> alternate_chunks(const vector<T, N>& v, unsigned
 
 template <typename T, unsigned N>
 OPSMITH_INLINE vector<T, 2 * N> zip_chunks(const vector<T, N>& a, const vector<T, N>& b, unsigned chunk) {
+  OPSMITH_COST({detail::Op::kMove, detail::words(2 * N * kBits<T>)});
   using Both = vector<T, 2 * N>;
   if constexpr (!kIsNibble<T>) {
     if (chunk == 1) return Both(Both::Storage::interleaved(a.host_lanes, b.host_lanes));

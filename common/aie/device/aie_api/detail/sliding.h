@@ -11,6 +11,8 @@ template <unsigned Lanes, unsigned Points, int CoeffStep = 1, int DataStepX = 1,
 accum<Tag, Lanes> sliding_mac(accum<Tag, Lanes> sum, const vector<Coeff, CoeffLanes>& coeff,
                               unsigned coeff_start, const vector<Data, DataLanes>& data,
                               unsigned data_start) {
+  OPSMITH_COST({detail::Op::kVector, Points * detail::issues(accum<Tag, Lanes>::bits())},
+               {detail::Op::kMove, Points});
   static_assert(
       CoeffStep == 1 && DataStepX == 1 && DataStepY == 1,
       "opsmith models sliding_mul only with steps of 1; the others that the device allows vary by type");

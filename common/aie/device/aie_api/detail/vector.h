@@ -112,6 +112,7 @@ class vector {
   static constexpr bool is_floating_point() { return detail::kIsFloat<T>; }
 
   [[nodiscard]] OPSMITH_INLINE T get(unsigned lane) const {
+    OPSMITH_COST({detail::Op::kLane, 1});
     lane %= Elems;
     if constexpr (detail::kIsNibble<T>) {
       return host_lanes[lane / 2] >> (lane % 2 * 4);
@@ -121,6 +122,7 @@ class vector {
   }
 
   OPSMITH_INLINE void set(T value, unsigned lane) {
+    OPSMITH_COST({detail::Op::kLane, 1});
     lane %= Elems;
     if constexpr (detail::kIsNibble<T>) {
       const unsigned shift = lane % 2 * 4;
@@ -243,6 +245,8 @@ OPSMITH_INLINE auto roomy_values(const vector<T, N>& v) {
 template <typename T, unsigned N>
 OPSMITH_INLINE vector<T, N> filled(T value) {
   using Storage = typename vector<T, N>::Storage;
+  // A constant is broadcast once, ahead of the loop.
+  OPSMITH_COST({Op::kMove, __builtin_constant_p(__builtin_bit_cast(Stored<T>, value)) ? 0U : 1U});
   if constexpr (kIsNibble<T>) {
     return vector<T, N>(Storage::all((value & 15) * 0x11));
   } else {
@@ -283,6 +287,7 @@ OPSMITH_INLINE Vector operand(const Operand& value) {
 template <typename T, unsigned Elems>
 template <typename U>
 OPSMITH_INLINE vector<U, Elems> vector<T, Elems>::unpack() const {
+  OPSMITH_COST({detail::Op::kMove, detail::words(Elems * detail::kBits<U>)});
   static_assert(detail::kIsInteger<T> && detail::kIsInteger<U> && detail::kBits<U> > detail::kBits<T>,
                 "unpack widens integers of 4, 8 or 16 bits");
   return detail::from_values<U>(detail::values(*this));
@@ -291,6 +296,7 @@ OPSMITH_INLINE vector<U, Elems> vector<T, Elems>::unpack() const {
 template <typename T, unsigned Elems>
 template <typename U>
 OPSMITH_INLINE vector<U, Elems> vector<T, Elems>::pack() const {
+  OPSMITH_COST({detail::Op::kMove, detail::words(bits())});
   static_assert(detail::kIsInteger<T> && detail::kIsInteger<U> && detail::kBits<U> < detail::kBits<T>,
                 "pack narrows integers of 8, 16 or 32 bits");
   if constexpr (detail::kIsSigned<T>) {

@@ -1,0 +1,36 @@
+#pragma once
+#include <array>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "aie/plan/plan.h"
+
+namespace opsmith::aie {
+
+/// What a kernel did in one phase of one stamp, priced in cycles.
+struct PhaseWork {
+  /// Per core, by index_of, and per call.
+  std::array<std::vector<double>, kStampCores> call_cycles;
+  /// The busiest core's cycles by what takes them: "load", "store", "move", "vector", "scalar", "soft_float",
+  /// "overhead". The slots of the VLIW overlap, so these add up to more than its calls.
+  std::map<std::string, double> busy_cycles;
+};
+
+/// Per stamp of the plan, and per phase.
+using KernelWork = std::vector<std::vector<PhaseWork>>;
+
+/// The work of a kernel whose every call takes `cycles_per_call(phase)`.
+template <typename Cost>
+[[nodiscard]] KernelWork uniform_work(const Plan& plan, Cost cycles_per_call) {
+  KernelWork work;
+  for (const Stamp& stamp : plan.stamps) {
+    std::vector<PhaseWork>& phases = work.emplace_back();
+    for (const Phase& phase : stamp.phases) {
+      phases.emplace_back().call_cycles.fill(std::vector<double>(phase.kernel.calls, cycles_per_call(phase)));
+    }
+  }
+  return work;
+}
+
+}  // namespace opsmith::aie

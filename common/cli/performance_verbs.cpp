@@ -1,0 +1,29 @@
+#include "cli/common_options.h"
+#include "cli/each_operator.h"
+#include "flow/profile.h"
+
+namespace opsmith::cli {
+namespace {
+
+Outcome run_profile(const flow::Context& context, const Arguments& arguments) {
+  return for_named_operators(context, arguments, [&](const std::string& name) {
+    return flow::profile(context, name, {.cases = arguments.all("case")});
+  });
+}
+
+}  // namespace
+
+std::vector<Verb> performance_verbs() {
+  return {
+      {.name = "profile",
+       .summary = "Estimate how fast an operator, or `all`, will be on the device, and why",
+       .operands = {"NAME"},
+       .options = {{"case", "CASE...", "estimate only these cases"},
+                   {"time-limit", "SECONDS",
+                    "for one kernel call, and for the tiler on one shape (default: 10)"}},
+       .example = "profile gelu",
+       .run = run_profile},
+  };
+}
+
+}  // namespace opsmith::cli

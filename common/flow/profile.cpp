@@ -1,0 +1,122 @@
+#include "flow/profile.h"
+
+#include <algorithm>
+#include <set>
+
+#include "aie/cost/pricing.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "flow/floor.h"
+#include "flow/simulate.h"
+#include "flow/stages.h"
+#include "flow/target.h"
+#include "graph/spec.h"
+
+namespace opsmith::flow {
+namespace {
+
+constexpr std::size_t kLeastCases = 8;
+
+/// Below this, a case times little but the start of a phase.
+constexpr std::int64_t kLeastTimedElements = 4000;
+
+std::int64_t input_elements(const reference::Case& test) {
+  std::int64_t elements = 0;
+  for (const Shape& shape : test.shapes) elements = std::max(elements, element_count(shape));
+  return elements;
+}
+
+std::vector<reference::Case> cases_worth_timing(const std::vector<reference::Case>& all) {
+  std::vector<reference::Case> chosen;
+  std::vector<reference::Case> spare;
+  std::set<std::vector<Shape>> seen;
+  for (const reference::Case& test : all) {
+    const bool is_in_use = test.name.starts_with("model");
+    const bool is_large = reference::is_ordinary(test) && input_elements(test) >= kLeastTimedElements;
+    ((is_in_use || is_large) && seen.insert(test.shapes).second ? chosen : spare).push_back(test);
+  }
+  // An operator of one fixed shape makes up the number with other data, on which its time may depend.
+  spare.resize(std::min(spare.size(), kLeastCases - std::min(kLeastCases, chosen.size())));
+  chosen.insert(chosen.end(), spare.begin(), spare.end());
+  return chosen;
+}
+
+report::CaseProfile profile_of(const Operator& op, const reference::Case& test, const aie::Plan& plan,
+                               const aie::KernelWork& work, const aie::Figures& figures) {
+  const graph::Model spec = graph::bind_spec(op.spec, test.shapes, op.config.rank_free);
+  const report::Floor floor = floor_of(spec, plan.device, figures);
+  const aie::Timeline timeline = aie::play_in_time(plan, work, figures, /*with_intervals=*/true);
+  const aie::Played played{plan, work, timeline, figures};
+  return {.name = test.name,
+          .input_shapes = test.shapes,
+          .shape = graph::output_types(spec).front().shape,
+          .estimate_us = timeline.total_us,
+          .floor = floor,
+          .nodes_us = node_by_node_us(spec, plan.device, figures),
+          .bottleneck = bottleneck_of(played),
+          .advice = advice_on(played, floor.bytes),
+          .plan = plan,
+          .work = work,
+          .timeline = timeline};
+}
+
+}  // namespace
+
+std::vector<report::CaseProfile> estimate(const Context& context, const Operator& op,
+                                          const aie::Device& device, const std::vector<Subject>& subjects) {
+  std::vector<graph::Model> models;
+  std::vector<Trial> trials;
+  for (const Subject& subject : subjects) {
+    trials.emplace_back(models.size(), by_input_name(op, reference::make_inputs(op.spec, subject.test,
+                                                                                op.config.dtypes.front())));
+    models.push_back(subject.wrapped);
+  }
+  const Build build = build_models(context, models, {{op.type(), op.yaml()}}, device, {aie::Flavor::Counted});
+  if (const Diagnostics found = diagnostics_of(build); has_errors(found)) throw CheckError(found);
+  const std::vector<TrialResult> runs = simulate(context, build, aie::Flavor::Counted, std::move(trials));
+
+  const aie::Figures figures = aie::load_figures(device.architecture);
+  std::vector<report::CaseProfile> profiles;
+  for (std::size_t index = 0; index < subjects.size(); ++index) {
+    if (!runs[index].tensors) throw CheckError(runs[index].diagnostics);
+    const aie::Plan& plan = build.models[index].nodes.front().programs.at(aie::Flavor::Counted).plan;
+    profiles.push_back(profile_of(op, subjects[index].test, plan,
+                                  aie::price_work(plan, runs[index].counts, figures), figures));
+  }
+  return profiles;
+}
+
+std::vector<reference::Case> performance_cases(const Operator& op, const std::vector<std::string>& names) {
+  std::vector<reference::Case> cases = load_cases(op).cases;
+  std::vector<std::string> known;
+  for (const reference::Case& test : cases) known.push_back(test.name);
+  require_cases(op, names, known);
+  if (names.empty()) {
+    cases = cases_worth_timing(cases);
+  } else {
+    std::erase_if(cases,
+                  [&](const reference::Case& test) { return std::ranges::count(names, test.name) == 0; });
+  }
+  std::ranges::stable_sort(cases, {}, input_elements);
+  return cases;
+}
+
+report::Profile profile(const Context& context, const std::string& name, const ProfileOptions& options) {
+  const Operator op = load_operator(context, name);
+  const aie::Device device = load_target(context).device;
+  const StageRun stage(context, op, Stage::Performance);
+  std::vector<Subject> subjects;
+  for (const reference::Case& test : performance_cases(op, options.cases))
+    subjects.push_back({test, wrapped_node(op, test.shapes)});
+
+  context.progress(sformat("Counting the work of {} in {}", name, counted(subjects.size(), "case")));
+  const report::Profile result{name, describe(device), estimate(context, op, device, subjects)};
+  const FileLock lock = lock_operator(context, name);
+  write_files(context.workspace.op_build_folder(name),
+              {{"performance.md", to_markdown(to_document(result))},
+               {"performance.json", json_text(nlohmann::json(result))}});
+  if (options.cases.empty()) stage.finish(true);
+  return result;
+}
+
+}  // namespace opsmith::flow

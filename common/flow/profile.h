@@ -1,0 +1,36 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "aie/plan/instance.h"
+#include "flow/operator.h"
+#include "report/profile.h"
+
+namespace opsmith::flow {
+
+/// One thing to estimate: the operator on a case's inputs.
+struct Subject {
+  reference::Case test;
+  /// The spec at the case's shapes, computed by the custom node.
+  graph::Model wrapped;
+};
+
+/// The estimate for each subject, from its plan and its kernel as it runs. Throws CheckError if one fails.
+[[nodiscard]] std::vector<report::CaseProfile> estimate(const Context& context, const Operator& op,
+                                                        const aie::Device& device,
+                                                        const std::vector<Subject>& subjects);
+
+/// The cases worth timing, smallest first: those named, or else the ordinary ones with distinct shapes.
+/// Tiny ones are left out as long as eight others remain, unless their shape is the spec's or a model's own.
+[[nodiscard]] std::vector<reference::Case> performance_cases(const Operator& op,
+                                                             const std::vector<std::string>& names = {});
+
+struct ProfileOptions {
+  std::vector<std::string> cases;
+};
+
+/// Estimates an operator's performance cases, and writes the reports to build/ops/<name>/.
+[[nodiscard]] report::Profile profile(const Context& context, const std::string& name,
+                                      const ProfileOptions& options = {});
+
+}  // namespace opsmith::flow
