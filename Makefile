@@ -10,6 +10,7 @@ include common/build.mk common/verbs.mk
 
 define HELP
 make demo                            the whole flow on a small model
+make scan MODEL=                     predict which nodes fall off the NPU, and what is worth fusing
 make new-op NAME= MODEL= NODES=      an operator from nodes of a model (or SPEC= or EXPR=; none gives an identity)
 make validate OP=                    simulate an operator, or all, and compare it with its spec
 make status [OP=]                    which stages are done, stale or missing, and what to run next

@@ -6,6 +6,7 @@ OPSMITH = "$(ROOT)/build/bin/opsmith"
 # Only those on make's command line count: a shell may export NAME or MODEL for reasons of its own.
 VARIABLES := NAME OP MODEL NODES SPEC EXPR FROM BY_HAND DOMAIN CONFIG DIMS RUNNER TARGET OUTPUT INPUT CASE MEMCHECK \
   FORCE JSON
+VARIABLES += ABSORB_LAYOUT ABSORB_QDQ SUPPORT ALL REF TEST
 GIVEN := $(foreach name,$(VARIABLES),$(if $(filter command,$(origin $(name))),$(if $(value $(name)),$(name))))
 $(foreach name,$(GIVEN),$(eval export OPSMITH_$(name) := $$(value $(name))))
 unexport $(VARIABLES)
@@ -21,13 +22,14 @@ COMMON = -C "$(WORKSPACE)" $(call option,CONFIG,--vitisai-config) $(call option,
 THE_OP = $(call needed,OP,$(DEFAULT_OP))
 THE_MODEL = --model $(call needed,MODEL) $(call option,INPUT,--input-dir)
 MEMORY = $(call switch,MEMCHECK,--memcheck,--no-memcheck)
+ABSORB = $(call switch,ABSORB_LAYOUT,--absorb-layout) $(call switch,ABSORB_QDQ,--absorb-qdq)
 
 .PHONY: new-op generate compile validate profile docs review status release check run
 
 new-op: build
 	@$(OPSMITH) new-op $(call needed,NAME) $(call option,MODEL,--model) $(call option,NODES,--nodes) \
 	  $(call option,SPEC,--spec) $(call option,EXPR,--expr) $(call option,FROM,--from) \
-	  $(call switch,BY_HAND,--by-hand) $(call option,DOMAIN,--domain) $(COMMON)
+	  $(call switch,BY_HAND,--by-hand) $(call option,DOMAIN,--domain) $(ABSORB) $(COMMON)
 
 generate: build
 	@$(OPSMITH) generate $(THE_OP) $(call switch,FORCE,--force) $(COMMON)
@@ -52,3 +54,19 @@ check: build
 
 run: build
 	@$(OPSMITH) run $(THE_MODEL) $(call option,OUTPUT,--output-dir) $(MEMORY) $(COMMON)
+
+.PHONY: scan cut stitch compare
+
+scan: build
+	@$(OPSMITH) scan --model $(call needed,MODEL) $(call option,SUPPORT,--support) $(call switch,ALL,--all) $(COMMON)
+
+cut: build
+	@$(OPSMITH) cut --model $(call needed,MODEL) --nodes $(call needed,NODES) --output $(call needed,OUTPUT) \
+	  $(ABSORB) $(COMMON)
+
+stitch: build
+	@$(OPSMITH) stitch --model $(call needed,MODEL) $(call option,NODES,--nodes) --output $(call needed,OUTPUT) \
+	  $(call option,NAME,--name) $(call option,OP,--op) $(call option,DOMAIN,--domain) $(ABSORB) $(COMMON)
+
+compare: build
+	@$(OPSMITH) compare $(call needed,REF) $(call needed,TEST) $(COMMON)

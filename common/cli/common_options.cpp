@@ -84,6 +84,19 @@ std::vector<Option> simulator_options() {
           {"debug", "", "build kernels for gdb, and leave the run in build/debug/"}};
 }
 
+std::vector<Option> tolerance_options() {
+  return {{"strict", "", "judge with an eps of 1e-7, Ascend's rule"},
+          {"rtol", "X", "judge by AMD's rule, with this relative tolerance"},
+          {"atol", "X", "judge by AMD's rule, with this absolute tolerance"}};
+}
+
+reference::Tolerance tolerance_of(const Arguments& arguments) {
+  arguments.allow_one_of({"strict", "rtol"});
+  arguments.allow_one_of({"strict", "atol"});
+  return {
+      .rtol = arguments.number("rtol"), .atol = arguments.number("atol"), .strict = arguments.has("strict")};
+}
+
 flow::Context make_context(const Arguments& arguments) {
   static_cast<void>(chosen(arguments, "runner", {{"sim", 0}}));
   static_cast<void>(chosen(arguments, "target", {{"aie", 0}}));

@@ -3,6 +3,7 @@
 
 #include "cli/arguments.h"
 #include "flow/context.h"
+#include "reference/gate.h"
 
 namespace opsmith::cli {
 
@@ -11,7 +12,11 @@ namespace opsmith::cli {
 /// Those of the verbs that run kernels.
 [[nodiscard]] std::vector<Option> simulator_options();
 
-/// From the options of both kinds. Progress goes to standard error.
+/// Those that choose another rule than the gate's own.
+[[nodiscard]] std::vector<Option> tolerance_options();
+[[nodiscard]] reference::Tolerance tolerance_of(const Arguments& arguments);
+
+/// From the general and the simulator's options. Progress goes to standard error.
 [[nodiscard]] flow::Context make_context(const Arguments& arguments);
 
 }  // namespace opsmith::cli

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/common_options.h"
 #include "cli/each_operator.h"
+#include "cli/selection_options.h"
 #include "flow/compile.h"
 #include "flow/documents.h"
 #include "flow/generate.h"
@@ -17,11 +18,13 @@ Outcome run_new_op(const flow::Context& context, const Arguments& arguments) {
   arguments.allow_one_of({"from", "by-hand"});
   arguments.require_with("model", {"nodes"});
   arguments.require_with("nodes", {"model"});
+  for (const Option& option : widening_options()) arguments.require_with(option.name, {"nodes"});
   arguments.require_with("from", {"spec", "model", "expr"});
   return outcome_of(flow::new_op(context, {.name = arguments.required("NAME"),
                                            .domain = arguments.text("domain").value_or("mydomain"),
                                            .model = arguments.text("model"),
                                            .nodes = arguments.all("nodes"),
+                                           .widening = widening_of(arguments),
                                            .spec = arguments.text("spec"),
                                            .formula = arguments.text("expr"),
                                            .adopt_from = arguments.text("from"),
@@ -42,13 +45,8 @@ Outcome run_generate(const flow::Context& context, const Arguments& arguments) {
 }
 
 Outcome run_validate(const flow::Context& context, const Arguments& arguments) {
-  arguments.allow_one_of({"strict", "rtol"});
-  arguments.allow_one_of({"strict", "atol"});
-  const flow::ValidateOptions options{.tolerance = {.rtol = arguments.number("rtol"),
-                                                    .atol = arguments.number("atol"),
-                                                    .strict = arguments.has("strict")},
-                                      .cases = arguments.all("case"),
-                                      .force = arguments.has("force")};
+  const flow::ValidateOptions options{
+      .tolerance = tolerance_of(arguments), .cases = arguments.all("case"), .force = arguments.has("force")};
   return for_named_operators(context, arguments, [&](const std::string& name) {
     return flow::validate_and_report(context, name, options);
   });
@@ -61,14 +59,16 @@ std::vector<Verb> operator_verbs() {
       {.name = "new-op",
        .summary = "Make ops/NAME from nodes of a model, from a spec or a formula, or as an identity to edit",
        .operands = {"NAME"},
-       .options = {{"model", "MODEL", "a name under models/, or a model file"},
-                   {"nodes", "NODE...",
-                    "the model's nodes to replace, as separate words or joined by commas"},
-                   {"spec", "FILE", "an .onnx or .onnxtxt file that says what the operator computes"},
-                   {"expr", "FORMULA", "what it computes, as in 'y = x * Sigmoid(1.702 * x)'"},
-                   {"from", "DIR", "adopt this operator in the vendor's format instead of generating one"},
-                   {"by-hand", "", "write a kernel to fill in instead of generating one"},
-                   {"domain", "DOMAIN", "of the custom node (default: mydomain)"}},
+       .options =
+           std::vector<Option>{
+               {"model", "MODEL", "a name under models/, or a model file"},
+               nodes_option(),
+               {"spec", "FILE", "an .onnx or .onnxtxt file that says what the operator computes"},
+               {"expr", "FORMULA", "what it computes, as in 'y = x * Sigmoid(1.702 * x)'"},
+               {"from", "DIR", "adopt this operator in the vendor's format instead of generating one"},
+               {"by-hand", "", "write a kernel to fill in instead of generating one"},
+               {"domain", "DOMAIN", "of the custom node (default: mydomain)"}} +
+           widening_options(),
        .example = "new-op swish --model encoder.onnx --nodes Sigmoid_3,Mul_4 --dim batch=1",
        .run = run_new_op},
       {.name = "generate",
@@ -87,11 +87,8 @@ std::vector<Verb> operator_verbs() {
        .summary = "Simulate every case of an operator, or of `all`, and compare with its spec",
        .operands = {"NAME"},
        .options = std::vector<Option>{{"case", "CASE...", "run only these cases"},
-                                      {"strict", "", "judge with an eps of 1e-7, Ascend's rule"},
-                                      {"rtol", "X", "judge by AMD's rule, with this relative tolerance"},
-                                      {"atol", "X", "judge by AMD's rule, with this absolute tolerance"},
                                       {"force", "", "run even if nothing has changed"}} +
-                  simulator_options(),
+                  tolerance_options() + simulator_options(),
        .example = "validate gelu",
        .run = run_validate},
       {.name = "docs",

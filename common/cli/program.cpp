@@ -18,6 +18,7 @@ std::vector<Verb> all_verbs() {
   std::vector<Verb> verbs = operator_verbs();
   for (const Verb& verb : performance_verbs()) verbs.push_back(verb);
   for (const Verb& verb : model_verbs()) verbs.push_back(verb);
+  for (const Verb& verb : graph_verbs()) verbs.push_back(verb);
   return verbs;
 }
 

@@ -1,6 +1,8 @@
 #include "flow/new_op.h"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 #include "aie/emit/emit.h"
 #include "base/text.h"
@@ -47,13 +49,49 @@ report::Written from_spec(const Context& context, const NewOpRequest& request) {
   return created(context, blueprint);
 }
 
-report::Written from_model(const Context& context, const NewOpRequest& request) {
-  const OpenModel opened = open_model(context, *request.model);
-  const graph::Region region = graph::select(opened.model, request.nodes);
-  graph::require_fixed_dimensions(opened.model);
+/// The nodes of the first region, and of the others that are instances of its spec.
+std::vector<graph::NodeIndex> nodes_to_list(const graph::Model& model,
+                                            const std::vector<graph::Region>& regions,
+                                            const Blueprint& blueprint, Diagnostics& diagnostics) {
+  std::vector<graph::NodeIndex> listed = regions.front().nodes;
+  if (regions.size() == 1) return listed;
+  std::vector<graph::NodeIndex> others;
+  for (const graph::Region& region : regions | std::views::drop(1))
+    others.insert(others.end(), region.nodes.begin(), region.nodes.end());
+  std::set<std::vector<graph::NodeIndex>> instances;
+  const graph::MatchOptions options{.rank_free = blueprint.config.rank_free, .within = others};
+  for (const graph::Match& match : graph::find_matches(blueprint.spec, model, options))
+    instances.insert(match.nodes);
+
+  std::vector<graph::NodeIndex> unlike;
+  for (const graph::Region& region : regions | std::views::drop(1)) {
+    if (instances.contains(region.nodes)) {
+      listed.insert(listed.end(), region.nodes.begin(), region.nodes.end());
+    } else {
+      unlike.push_back(region.nodes.front());
+    }
+  }
+  if (unlike.empty()) return listed;
+  diagnostics.push_back(
+      {.rule = "SEL006",
+       .severity = Severity::Warning,
+       .where = model.origin(),
+       .what = sformat("left out {} of the {} selected regions, unlike the first in nodes, constants or "
+                       "shapes; one starts at {}",
+                       unlike.size(), regions.size(), graph::describe(model.nodes()[unlike.front()])),
+       .fix = "make another operator for them"});
+  return listed;
+}
+
+report::Written from_regions(const Context& context, const NewOpRequest& request, const OpenModel& opened,
+                             const std::vector<graph::Region>& regions) {
+  const graph::Region& region = regions.front();
   Blueprint blueprint = blueprint_for(request, graph::make_spec(opened.model, region, request.name));
 
-  const project::ReleaseOperator entry{request.name, graph::node_words(opened.model, region.nodes)};
+  Diagnostics warnings;
+  const project::ReleaseOperator entry{
+      request.name,
+      graph::node_words(opened.model, nodes_to_list(opened.model, regions, blueprint, warnings))};
   const Operator op{request.name, context.workspace.op_folder(request.name), blueprint.config,
                     blueprint.spec};
   const std::vector<graph::Match> matches = instances_in(opened.model, op, entry);
@@ -69,7 +107,39 @@ report::Written from_model(const Context& context, const NewOpRequest& request) 
   written.summary.push_back(sformat("Listed it in {}; the model has {} of these {}.",
                                     display_path(folder.release_file()), counted(matches.size(), "instance"),
                                     counted(region.nodes.size(), "node")));
+  merge_into(written.diagnostics, warnings);
   return written;
+}
+
+/// `models/encoder.onnx, nodes "gate", "scale"`
+std::string place_of(const graph::Model& model, const graph::Region& region) {
+  constexpr std::size_t kMostNamed = 6;
+  std::vector<std::string> words = graph::node_words(model, region.nodes);
+  std::ranges::transform(words, words.begin(), quote);
+  if (words.size() > kMostNamed) {
+    words.erase(words.begin() + kMostNamed - 1, words.end() - 2);
+    words[kMostNamed - 1] = "...";
+  }
+  return sformat("{}, {} {}", model.origin(), words.size() == 1 ? "node" : "nodes", join(words));
+}
+
+report::Written from_model(const Context& context, const NewOpRequest& request) {
+  const OpenModel opened = open_model(context, *request.model);
+  const std::vector<graph::Region> regions =
+      graph::select_regions(opened.model, request.nodes, request.widening);
+  graph::require_fixed_dimensions(opened.model);
+  try {
+    return from_regions(context, request, opened, regions);
+  } catch (const InputError& error) {
+    // The spec is no file yet, so what is said of it names only the model, or the operator, or nothing.
+    Diagnostics diagnostics = error.diagnostics();
+    for (Diagnostic& diagnostic : diagnostics) {
+      if (diagnostic.where.empty() || diagnostic.where == opened.model.origin() ||
+          diagnostic.where == request.name)
+        diagnostic.where = place_of(opened.model, regions.front());
+    }
+    throw InputError(diagnostics);
+  }
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "flow/context.h"
+#include "graph/selection.h"
 #include "report/written.h"
 
 namespace opsmith::flow {
@@ -15,7 +16,9 @@ struct NewOpRequest {
   std::string name;
   std::string domain = "mydomain";
   std::optional<std::string> model;
+  /// The operator is made from the first region that they select.
   std::vector<std::string> nodes;
+  graph::Widening widening;
   std::optional<fs::path> spec;
   std::optional<std::string> formula;
   /// An operator in the vendor's format.

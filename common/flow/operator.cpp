@@ -16,18 +16,6 @@ std::optional<graph::Model> load_adapter(const fs::path& path) {
   return fs::exists(path) ? std::optional(graph::load_model(path)) : std::nullopt;
 }
 
-/// A tiler may want the `axis` or `mode` of the one node that its operator stands for.
-graph::Attributes attributes_for_tiler(const graph::Model& spec) {
-  if (spec.nodes().size() != 1) return {};
-  graph::Attributes attributes = graph::plain_form(spec, 0).attributes;
-  std::erase_if(attributes, [](const auto& entry) {
-    const bool is_plain = !std::holds_alternative<Tensor>(entry.second) &&
-                          !std::holds_alternative<graph::OpaqueAttribute>(entry.second);
-    return !is_plain || entry.first == "shape" || entry.first == "data_type";
-  });
-  return attributes;
-}
-
 graph::Attributes node_attributes(const graph::Model& spec, const project::OpConfig& config) {
   graph::Attributes attributes = attributes_for_tiler(spec);
   for (const auto& [name, given] : config.attributes)
@@ -47,6 +35,17 @@ bool covers(const graph::Match& match, graph::NodeIndex node) {
 }
 
 }  // namespace
+
+graph::Attributes attributes_for_tiler(const graph::Model& spec) {
+  if (spec.nodes().size() != 1) return {};
+  graph::Attributes attributes = graph::plain_form(spec, 0).attributes;
+  std::erase_if(attributes, [](const auto& entry) {
+    const bool is_plain = !std::holds_alternative<Tensor>(entry.second) &&
+                          !std::holds_alternative<graph::OpaqueAttribute>(entry.second);
+    return !is_plain || entry.first == "shape" || entry.first == "data_type";
+  });
+  return attributes;
+}
 
 Operator load_operator(const std::string& name, const fs::path& folder) {
   const project::OpConfig config = project::read_op_config(folder / "op.yaml");

@@ -28,6 +28,9 @@ struct Operator {
   [[nodiscard]] fs::path yaml() const { return folder / (name + ".yaml"); }
 };
 
+/// A tiler may want the `axis` or `mode` of the one node that its operator stands for.
+[[nodiscard]] graph::Attributes attributes_for_tiler(const graph::Model& spec);
+
 /// `folder` need not be in ops/ yet.
 [[nodiscard]] Operator load_operator(const std::string& name, const fs::path& folder);
 [[nodiscard]] Operator load_operator(const Context& context, const std::string& name);

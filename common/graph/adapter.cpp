@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "graph/analysis.h"
+#include "graph/respell.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
 
@@ -26,7 +27,7 @@ Model stage_adapter(const Site& site, const CustomOp& op, const Model& adapter,
 
 /// Copies the staged adapter's nodes into the draft, and its constants as values. `names` holds the tensors
 /// that already have a name there. Returns the names of the adapter's outputs.
-std::vector<std::string> inline_adapter(const Site& site, const Model& staged,
+std::vector<std::string> inline_adapter(const Site& site, const CustomOp& op, const Model& staged,
                                         std::unordered_map<std::string, std::string> names) {
   const Analysis& analysis = staged.data().analysis();
   const auto name_in_draft = [&](const std::string& tensor) {
@@ -43,9 +44,20 @@ std::vector<std::string> inline_adapter(const Site& site, const Model& staged,
         !names.contains(node.outputs.at(0))) {
       names[node.outputs[0]] = name_in_draft(node.inputs[0]);
     } else if (!analysis.computes_constants(index)) {
-      onnx::NodeProto copy = staged.data().node_proto(index);
+      std::optional<Respelled> respelled = respell(staged, index, site.model.opset());
+      if (!respelled) {
+        throw cannot_stitch(
+            site.model, op,
+            sformat("in an adapter, {} has no equal in opset {}", describe(node), site.model.opset()));
+      }
+      onnx::NodeProto& copy = respelled->node;
       copy.clear_name();
       rename_tensors(copy, name_in_draft);
+      for (const auto& [position, value] : respelled->new_operands) {
+        const std::string name = site.names.take(site.node_name + "/operand");
+        *site.draft.graph().add_initializer() = encode_tensor(value, name);
+        copy.set_input(static_cast<int>(position), name);
+      }
       import_opset(site.draft.proto, node.domain, opset_of(staged.data().draft.proto, node.domain));
       *site.draft.graph().add_node() = std::move(copy);
     }
@@ -104,7 +116,7 @@ std::vector<std::string> add_before(const Site& site, const CustomOp& op, const 
   const Model staged = stage_adapter(site, op, *op.before, match.inputs, match.input_types);
   std::unordered_map<std::string, std::string> names;
   for (std::size_t i = 0; i < match.inputs.size(); ++i) names[op.before->inputs()[i]] = match.inputs[i];
-  return inline_adapter(site, staged, std::move(names));
+  return inline_adapter(site, op, staged, std::move(names));
 }
 
 NodeResult node_result(const Site& site, const CustomOp& op, const Match& match) {
@@ -124,7 +136,7 @@ void add_after(const Site& site, const CustomOp& op, const Match& match, const N
   }
   std::unordered_map<std::string, std::string> names{{op.after->inputs().front(), result.name}};
   for (std::size_t i = 0; i < match.outputs.size(); ++i) names[staged.outputs()[i]] = match.outputs[i];
-  inline_adapter(site, staged, std::move(names));
+  inline_adapter(site, op, staged, std::move(names));
 }
 
 InputError cannot_stitch(const Model& model, const CustomOp& op, const std::string& reason) {

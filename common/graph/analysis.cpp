@@ -6,8 +6,10 @@
 #include <onnx/shape_inference/implementation.h>
 
 #include <deque>
+#include <set>
 
 #include "base/text.h"
+#include "graph/contrib.h"
 
 namespace opsmith::graph {
 namespace {
@@ -153,7 +155,11 @@ std::vector<onnx::TypeProto> Analysis::infer(NodeIndex index) const {
   const onnx::OpSchema* schema =
       onnx::OpSchemaRegistry::Schema(node.op_type, opset_of(data_.draft.proto, node.domain), node.domain);
   const onnx::NodeProto& proto = data_.node_proto(index);
-  if (schema == nullptr && data_.draft.proto.functions().empty()) return {};
+  const auto is_called = [&](const auto& function) {
+    return function.name() == node.op_type && function.domain() == node.domain;
+  };
+  if (schema == nullptr && std::ranges::none_of(data_.draft.proto.functions(), is_called))
+    return types_from_runtime(isolate(index));
   // Inference functions take the operand count and the required attributes for granted.
   if (schema != nullptr) schema->Verify(proto);
   if (schema == nullptr || !schema->has_type_and_shape_inference_function() || !bodies_of(proto).empty()) {
@@ -166,19 +172,26 @@ std::vector<onnx::TypeProto> Analysis::infer(NodeIndex index) const {
   return types;
 }
 
-/// For function calls and nodes with bodies: ONNX's own inference, on a model of this one node.
-std::vector<onnx::TypeProto> Analysis::infer_in_isolation(NodeIndex index) const {
-  const Node& node = data_.nodes[index];
+/// A model of this one node, without outputs. All but its small constants are inputs.
+Draft Analysis::isolate(NodeIndex index) const {
   Draft draft = empty_like(data_.draft, "node");
   *draft.graph().add_node() = data_.node_proto(index);
   carry_functions(draft, data_.draft);
-  for (const std::string& name : reads_of(node)) {
+  const std::vector<std::string> reads = reads_of(data_.nodes[index]);
+  for (const std::string& name : std::set(reads.begin(), reads.end())) {
     if (const auto small = is_small_constant(*this, name) ? value(name) : std::nullopt) {
       *draft.graph().add_initializer() = encode_tensor(*small, name);
     } else {
       *draft.graph().add_input() = named_type(name, type(name));
     }
   }
+  return draft;
+}
+
+/// For function calls and nodes with bodies: ONNX's own inference, on a model of this one node.
+std::vector<onnx::TypeProto> Analysis::infer_in_isolation(NodeIndex index) const {
+  const Node& node = data_.nodes[index];
+  Draft draft = isolate(index);
   onnx::shape_inference::InferShapes(draft.proto);
   std::vector<onnx::TypeProto> types(node.outputs.size());
   for (auto& info : *draft.graph().mutable_value_info()) {

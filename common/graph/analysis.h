@@ -39,6 +39,7 @@ class Analysis {
 
   [[nodiscard]] std::vector<onnx::TypeProto> infer(NodeIndex index) const;
   [[nodiscard]] std::vector<onnx::TypeProto> infer_in_isolation(NodeIndex index) const;
+  [[nodiscard]] Draft isolate(NodeIndex index) const;
   [[nodiscard]] bool is_foldable(NodeIndex index) const;
   [[nodiscard]] const onnx::TensorProto* stored(const std::string& tensor) const;
   [[nodiscard]] std::optional<Tensor> known_value(const std::string& tensor) const;

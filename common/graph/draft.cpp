@@ -238,6 +238,7 @@ void make_node_names_unique(onnx::GraphProto& graph) {
   std::vector<onnx::NodeProto*> later;
   for (auto& node : *graph.mutable_node()) {
     if (!node.name().empty() && !repeats.emplace(node.name(), 1).second) later.push_back(&node);
+    for (onnx::GraphProto* body : mutable_bodies_of(node)) make_node_names_unique(*body);
   }
   for (onnx::NodeProto* node : later) {
     std::string name = node->name();

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/files.h"
+#include "graph/node_facts.h"
 #include "graph/proto.h"
 #include "ort/session.h"
 
@@ -75,9 +76,6 @@ void import_opset(onnx::ModelProto& proto, const std::string& domain, int versio
 /// ONNX Runtime refuses two nodes of one name, so later ones get a number.
 void make_node_names_unique(onnx::GraphProto& graph);
 
-/// What a node takes or captures, without empty names.
-[[nodiscard]] std::vector<std::string> reads_of(const Node& node);
-
 /// Whether the binary format can hold the draft in one file.
 [[nodiscard]] bool fits_one_file(const Draft& draft);
 [[nodiscard]] std::string serialize_draft(Draft draft);
@@ -85,6 +83,9 @@ void save_binary(Draft draft, const fs::path& path);
 
 /// The ONNX checker's complaint, if any. `infer` adds strict type and shape inference.
 [[nodiscard]] std::optional<std::string> checker_complaint(const Draft& draft, bool infer);
+
+/// Lowers the version stamps to ONNX Runtime's, where that changes no operator's definition.
+void lower_versions(Draft& draft);
 
 [[nodiscard]] ort::Session open_draft(Draft draft, const ort::Options& options);
 

@@ -1,8 +1,10 @@
 #include <onnx/defs/schema.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "graph/draft.h"
+#include "graph/respell.h"
 #include "graph/shapes.h"
 
 namespace opsmith::graph {
@@ -95,7 +97,69 @@ void mark_flattening(const Model& model, Node& node) {
   if (!last) node.attributes["flatten"] = std::int64_t{1};
 }
 
+Tensor as_operand(const Attribute& attribute, DType number_type) {
+  if (const auto* number = std::get_if<float>(&attribute)) return make_tensor({number_type, {}}, {*number});
+  const auto* one = std::get_if<std::int64_t>(&attribute);
+  const Shape integers = one != nullptr ? Shape{*one} : std::get<Shape>(attribute);
+  Tensor tensor = zeros({DType::Int64, {std::ssize(integers)}});
+  std::ranges::copy(integers, tensor.as<std::int64_t>().begin());
+  return tensor;
+}
+
+/// Whether leaving the attribute out means the same.
+bool is_implied(const Node& node, const std::string& name, const Attribute& value) {
+  Node bare{.op_type = node.op_type};
+  add_defaults(onnx::OpSchemaRegistry::Schema(node.op_type), bare);
+  if (const auto* steps = name == "steps" ? std::get_if<Shape>(&value) : nullptr)
+    return std::ranges::count(*steps, 1) == std::ssize(*steps);
+  // Without it, the outputs are counted.
+  return name == "num_outputs" || (bare.attributes.contains(name) && bare.attributes.at(name) == value);
+}
+
+/// Whether the operator means something else in the two opsets, whatever its attributes.
+bool meaning_differs(const Node& node, int from, int to) {
+  const auto crosses = [&](int opset) { return (from < opset) != (to < opset); };
+  const bool normalizes =
+      node.op_type == "Softmax" || node.op_type == "LogSoftmax" || node.op_type == "Hardmax";
+  return (normalizes && crosses(13)) || later_defaults_differ(node, from) != later_defaults_differ(node, to);
+}
+
 }  // namespace
+
+std::optional<Respelled> respell(const Model& model, NodeIndex index, int opset) {
+  const Node& written = model.nodes().at(index);
+  if (!written.domain.empty()) return Respelled{model.data().node_proto(index)};
+  const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(written.op_type, opset);
+  if (schema == onnx::OpSchemaRegistry::Schema(written.op_type, model.opset()))
+    return Respelled{model.data().node_proto(index)};
+  if (schema == nullptr || meaning_differs(written, model.opset(), opset)) return std::nullopt;
+
+  Node node = plain_form(model, index);
+  const std::string family = node.op_type.starts_with("Reduce") ? "Reduce" : node.op_type;
+  if (family == "Split" && opset >= 18 && node.inputs.size() == 1 && !node.attributes.contains("split"))
+    node.attributes["num_outputs"] = std::int64_t{std::ssize(node.outputs)};
+  Respelled result;
+  result.node.set_op_type(node.op_type);
+  for (const auto& [name, value] : node.attributes) {
+    const auto* former = std::ranges::find_if(kFormerAttributes, [&](const FormerAttribute& each) {
+      return each.op_type == family && each.name == name;
+    });
+    if (schema->attributes().contains(name)) {
+      *result.node.add_attribute() = encode_attribute(name, value);
+    } else if (former != std::end(kFormerAttributes) &&
+               std::cmp_less(former->position, schema->max_input())) {
+      node.inputs.resize(std::max(node.inputs.size(), former->position + 1));
+      const DType dtype = value_info(model, node.inputs.front()).dtype.value_or(DType::Float32);
+      result.new_operands[former->position] = as_operand(value, dtype);
+    } else if (!is_implied(node, name, value)) {
+      return std::nullopt;
+    }
+  }
+  if (std::ssize(node.inputs) > schema->max_input()) return std::nullopt;
+  result.node.mutable_input()->Add(node.inputs.begin(), node.inputs.end());
+  result.node.mutable_output()->Add(node.outputs.begin(), node.outputs.end());
+  return result;
+}
 
 Node plain_form(const Model& model, NodeIndex index) {
   Node node = model.nodes().at(index);

@@ -13,7 +13,8 @@ namespace {
 constexpr int kRuntimeOpset = 25;
 constexpr int kRuntimeIrVersion = 13;
 
-/// Lowers the stamps where that changes no operator's definition.
+}  // namespace
+
 void lower_versions(Draft& draft) {
   draft.proto.set_ir_version(std::min<std::int64_t>(draft.proto.ir_version(), kRuntimeIrVersion));
   const int opset = opset_of(draft.proto, "");
@@ -29,8 +30,6 @@ void lower_versions(Draft& draft) {
     if (unchanged && import.domain().empty()) import.set_version(kRuntimeOpset);
   }
 }
-
-}  // namespace
 
 ort::Session open_draft(Draft draft, const ort::Options& options) {
   lower_versions(draft);

@@ -23,26 +23,12 @@ void set_extents(onnx::ValueInfoProto& info, const Dims& dims) {
   }
 }
 
-/// Follows tensors without a static type upstream, to a node whose inputs all have one.
-std::optional<NodeIndex> node_that_lost_shape(const Model& model, std::string tensor) {
-  while (const std::optional<NodeIndex> index = model.producer(tensor)) {
-    const std::vector<std::string> reads = reads_of(model.nodes()[*index]);
-    const auto unknown =
-        std::ranges::find_if(reads, [&](const auto& name) { return !static_type(model, name); });
-    if (unknown == reads.end()) return index;
-    tensor = *unknown;
-  }
-  return std::nullopt;
-}
-
-std::string why_shape_is_lost(const Model& model, const std::string& tensor) {
-  const std::optional<NodeIndex> index = node_that_lost_shape(model, tensor);
-  if (!index) return "it is or comes from an input that is not a tensor of numbers with a declared rank";
-  const Node& node = model.nodes()[*index];
-  const auto& refusals = model.data().analysis().refusals();
-  if (refusals.contains(*index)) return sformat("{} is not valid: {}", describe(node), refusals.at(*index));
-  if (!node.domain.empty()) return sformat("nothing says what {} produces", describe(node));
-  return sformat("the result of {} depends on the data, or is not a tensor of numbers", describe(node));
+ShapeLossCause cause_of_lost_shape(const Model& model, const std::string& tensor) {
+  const std::optional<NodeIndex> producer = model.producer(tensor);
+  if (const auto origin = producer ? shape_loss_origins(model)[*producer] : std::nullopt)
+    return shape_loss_cause(model, *origin);
+  return {"it is or comes from an input that is not a tensor of numbers with a declared rank",
+          "declare that input's dtype and shape"};
 }
 
 }  // namespace
@@ -131,12 +117,12 @@ std::optional<TensorType> static_type(const Model& model, const std::string& ten
 TensorType require_static_type(const Model& model, const std::string& tensor) {
   if (std::optional<TensorType> type = static_type(model, tensor)) return std::move(*type);
   require_fixed_dimensions(model);
-  throw InputError(
-      {.rule = "MOD007",
-       .where = model.origin(),
-       .what = sformat("{} has no static type (it is {}): {}", quote(tensor),
-                       to_text(value_info(model, tensor)), why_shape_is_lost(model, tensor)),
-       .fix = "choose nodes with static shapes, or declare this tensor's type in the model's value_info"});
+  const ShapeLossCause cause = cause_of_lost_shape(model, tensor);
+  throw InputError({.rule = "MOD007",
+                    .where = model.origin(),
+                    .what = sformat("{} has no static type (it is {}): {}", quote(tensor),
+                                    to_text(value_info(model, tensor)), cause.why),
+                    .fix = cause.fix});
 }
 
 bool is_constant(const Model& model, const std::string& tensor) {

@@ -3,6 +3,7 @@
 #include <onnxruntime_cxx_api.h>
 
 #include "base/text.h"
+#include "ort/inference.h"
 
 namespace opsmith::ort {
 namespace {
@@ -73,6 +74,23 @@ std::vector<const char*> c_strings(const std::vector<std::string>& names) {
 }
 
 }  // namespace
+
+std::vector<InferredType> infer_outputs(std::string_view model) try {
+  Ort::Env& env = environment();
+  const Ort::Session session(env, model.data(), model.size(), session_options({}));
+  std::vector<InferredType> types(session.GetOutputCount());
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    const Ort::TypeInfo type = session.GetOutputTypeInfo(i);
+    if (type.GetONNXType() != ONNX_TYPE_TENSOR) continue;
+    const auto tensor = type.GetTensorTypeAndShapeInfo();
+    types[i].dtype = dtype_from_onnx(tensor.GetElementType());
+    if (tensor.HasShape()) types[i].shape = tensor.GetShape();
+    for (const char* symbol : tensor.GetSymbolicDimensions()) types[i].symbols.emplace_back(symbol);
+  }
+  return types;
+} catch (const Ort::Exception&) {
+  return {};
+}
 
 struct Session::State {
   State(Ort::Session loaded, std::string origin)

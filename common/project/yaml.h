@@ -8,7 +8,7 @@
 #include "base/diagnostic.h"
 #include "base/files.h"
 
-// Private to this module: reading YAML with errors that name the file, the line and the key.
+// Reading YAML with errors that name the file, the line and the key.
 namespace opsmith::project {
 
 /// The version that this program writes, and the newest that it reads, of each of its YAML formats.

@@ -1,1 +1,1 @@
-opsmith_module(report USES aie_cost reference)
+opsmith_module(report USES aie_cost reference scan)

@@ -75,13 +75,15 @@ struct Scan {
   std::vector<Partition> partitions;
   /// Of the tensors that pass between the NPU and the CPU, each once.
   std::int64_t crossing_bytes = 0;
-  /// The CPU nodes that have static shapes, each a region of its own. Most bytes first.
+  /// The CPU nodes that have static shapes, each a region with its QDQ bracket, if any. Most bytes first.
   std::vector<Candidate> fallbacks;
   /// Most bytes first. No two generatable ones share a node, but one may hold a node of `fallbacks`.
   std::vector<Candidate> fusions;
-  /// The inputs' dimensions that have no extent. With any, `shape_losses` is empty.
+  /// The inputs' dimensions that have no extent. With any, there are no candidates and no `shape_losses`.
   std::vector<std::string> free_dimensions;
   std::vector<ShapeLoss> shape_losses;
+  /// What holds for the model as a whole, a sentence each.
+  std::vector<std::string> notes;
 };
 
 struct Options {
@@ -89,6 +91,8 @@ struct Options {
   std::optional<fs::path> support;
   /// The qualified types of the custom operators that the model's config lists.
   std::vector<std::string> custom_types;
+  /// Names that no candidate may have, such as those of a workspace's operators.
+  std::vector<std::string> taken_names;
 };
 
 /// Takes any model that loads. Throws InputError CFG001 to CFG004 for a bad support file.

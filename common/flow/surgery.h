@@ -1,0 +1,34 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "flow/context.h"
+#include "graph/selection.h"
+#include "report/written.h"
+
+// Cut and stitch on their own, for scripts. Both write one model, or nothing if they throw.
+namespace opsmith::flow {
+
+struct SurgeryRequest {
+  std::string model;
+  std::vector<std::string> nodes;
+  graph::Widening widening;
+  /// A .onnx or .onnxtxt file; anything else is a folder, which gets the vendor's file name.
+  fs::path output;
+};
+
+/// The first region of the selection as a model. Only the command line's dimensions are fixed.
+[[nodiscard]] report::Written cut_model(const Context& context, const SurgeryRequest& request);
+
+/// The model with a custom node for each region. Regions that compute something other than the first get
+/// types of their own, with a number after `name`. Without a name, each type is made of its nodes' types.
+[[nodiscard]] report::Written stitch_regions(const Context& context, const SurgeryRequest& request,
+                                             const std::optional<std::string>& name,
+                                             const std::string& domain);
+
+/// The model with the custom node of ops/<name> for its instances: those of the selection, or else all.
+[[nodiscard]] report::Written stitch_operator(const Context& context, const SurgeryRequest& request,
+                                              const std::string& name);
+
+}  // namespace opsmith::flow

@@ -1,0 +1,229 @@
+// The regions that are worth a custom operator.
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/diagnostic.h"
+#include "graph/node_facts.h"
+#include "graph/selection.h"
+#include "graph/shapes.h"
+#include "graph/spec.h"
+#include "ir/lower.h"
+#include "scan/stages.h"
+#include "scan/tensors.h"
+
+namespace opsmith::scan {
+namespace {
+
+using Nodes = std::vector<graph::NodeIndex>;
+
+/// A core's program memory bounds what one kernel can do, so longer runs are offered in parts.
+constexpr std::size_t kMostFusedNodes = 64;
+
+/// Splits the members of `scope`, a convex set in ascending order, into connected pieces that are convex too:
+/// those that have the same number of other nodes on the worst path before them.
+template <typename Predicate>
+std::vector<Nodes> convex_pieces(const graph::Model& model, const Nodes& scope, Predicate is_member) {
+  std::unordered_map<graph::NodeIndex, std::size_t> level_after;
+  std::map<std::size_t, Nodes> levels;
+  for (const graph::NodeIndex index : scope) {
+    std::size_t level = 0;
+    for (const std::string& input : live_inputs(model, model.nodes()[index])) {
+      const std::optional<graph::NodeIndex> producer = model.producer(input);
+      if (producer && level_after.contains(*producer)) level = std::max(level, level_after.at(*producer));
+    }
+    const bool joins = is_member(index);
+    if (joins) levels[level].push_back(index);
+    level_after[index] = joins ? level : level + 1;
+  }
+  std::vector<Nodes> pieces;
+  for (const auto& [level, members] : levels) {
+    for (const Nodes& whole : graph::connected_pieces(model, members)) {
+      for (std::size_t first = 0; first < whole.size(); first += kMostFusedNodes) {
+        const auto part = std::span(whole).subspan(first, std::min(kMostFusedNodes, whole.size() - first));
+        std::ranges::move(graph::connected_pieces(model, {part.begin(), part.end()}),
+                          std::back_inserter(pieces));
+      }
+    }
+  }
+  std::ranges::sort(pieces);
+  return pieces;
+}
+
+/// Views move no data, and a bracket is part of the kernel inside it.
+bool is_kernel(const graph::Node& node) {
+  static const std::set<std::string> views{"Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"};
+  return !views.contains(node.op_type) && !is_quantize(node) && !is_dequantize(node);
+}
+
+std::int64_t total_bytes(const graph::Model& model, const std::vector<std::string>& tensors) {
+  std::int64_t bytes = 0;
+  for (const std::string& tensor : tensors) bytes += device_bytes(model, tensor);
+  return bytes;
+}
+
+std::int64_t boundary_bytes(const graph::Model& model, const graph::Region& region) {
+  return total_bytes(model, region.inputs) + total_bytes(model, region.outputs);
+}
+
+/// Apart, each kernel reads its inputs from DDR and writes its results back; fused, only the boundary moves.
+std::int64_t fusion_saving(const graph::Model& model, const graph::Region& region) {
+  std::int64_t apart = 0;
+  int kernels = 0;
+  for (const graph::NodeIndex index : region.nodes) {
+    const graph::Node& node = model.nodes()[index];
+    if (!is_kernel(node)) continue;
+    ++kernels;
+    apart += total_bytes(model, live_inputs(model, node)) + total_bytes(model, node.outputs);
+  }
+  return kernels < 2 ? 0 : apart - boundary_bytes(model, region);
+}
+
+bool can_generate(const graph::Model& model, const graph::Region& region) try {
+  static_cast<void>(ir::lower(graph::make_spec(model, region, "candidate")));
+  return true;
+} catch (const InputError&) {
+  return false;
+}
+
+class CandidateFinder {
+ public:
+  CandidateFinder(const graph::Model& model, const Support& support, const std::vector<Verdict>& verdicts,
+                  std::vector<std::string> taken_names)
+      : model_(model), support_(support), verdicts_(verdicts), names_(std::move(taken_names)) {}
+
+  [[nodiscard]] std::vector<Candidate> fallbacks() {
+    std::vector<graph::Region> regions;
+    for (const graph::NodeIndex index : running()) {
+      const graph::Node& node = model_.nodes()[index];
+      // A lone QuantizeLinear or DequantizeLinear is the compiler's business, and has options there.
+      const bool is_bracket = is_quantize(node) || is_dequantize(node);
+      if (verdicts_[index].place == Place::Cpu && !is_bracket && is_replaceable(index))
+        regions.push_back(graph::make_region(model_, {index}));
+    }
+    return ranked(graph::widen(model_, std::move(regions), {.qdq = true}), boundary_bytes);
+  }
+
+  [[nodiscard]] std::vector<Candidate> fusions() {
+    const auto fuses = [&](graph::NodeIndex index) { return is_fusible(index); };
+    std::vector<Candidate> found = ranked(worthwhile(convex_pieces(model_, running(), fuses)), fusion_saving);
+    std::vector<Candidate> chains = generatable_chains(found);
+    for (Candidate& chain : chains) {
+      // A chain may also stand alone elsewhere, and one operator then serves both.
+      const auto twin = std::ranges::find_if(found, [&](const Candidate& other) {
+        return other.generatable && other.regions[0].nodes.size() == chain.regions[0].nodes.size() &&
+               graph::group_repeats(model_, {other.regions[0], chain.regions[0]}).size() == 1;
+      });
+      if (twin == found.end()) {
+        found.push_back(std::move(chain));
+        continue;
+      }
+      twin->saved_bytes += chain.saved_bytes;
+      twin->regions.insert(twin->regions.end(), chain.regions.begin(), chain.regions.end());
+      std::ranges::sort(twin->regions, {}, &graph::Region::nodes);
+    }
+    std::ranges::stable_sort(found, std::greater{}, &Candidate::saved_bytes);
+    return found;
+  }
+
+ private:
+  using Saving = std::int64_t (*)(const graph::Model&, const graph::Region&);
+
+  [[nodiscard]] Nodes running() const {
+    Nodes nodes;
+    for (graph::NodeIndex index = 0; index < verdicts_.size(); ++index) {
+      if (verdicts_[index].place != Place::Folded) nodes.push_back(index);
+    }
+    return nodes;
+  }
+
+  [[nodiscard]] bool is_replaceable(graph::NodeIndex index) const {
+    const graph::Node& node = model_.nodes()[index];
+    return has_static_shapes(model_, node) && !graph::declares_its_output(node) &&
+           verdicts_[index].category != Category::Custom && verdicts_[index].reason != Reason::DynamicShape;
+  }
+
+  [[nodiscard]] bool is_light(graph::NodeIndex index) const {
+    const graph::Node& node = model_.nodes()[index];
+    return is_replaceable(index) && node.captures.empty() &&
+           !support_.heavy.contains(graph::qualified_type(node));
+  }
+
+  /// The bracket of a heavy node stays with it.
+  [[nodiscard]] bool is_fusible(graph::NodeIndex index) const {
+    const graph::Node& node = model_.nodes()[index];
+    const auto light = [&](graph::NodeIndex other) { return is_light(other); };
+    if (!is_light(index)) return false;
+    if (is_dequantize(node)) return std::ranges::all_of(model_.readers(node.outputs.front()), light);
+    const auto producer = is_quantize(node) ? model_.producer(node.inputs.front()) : std::nullopt;
+    return !producer || is_light(*producer);
+  }
+
+  [[nodiscard]] std::vector<graph::Region> worthwhile(const std::vector<Nodes>& pieces) const {
+    std::vector<graph::Region> regions;
+    for (const Nodes& piece : pieces) {
+      graph::Region region = graph::make_region(model_, piece);
+      if (fusion_saving(model_, region) > 0) regions.push_back(std::move(region));
+    }
+    return regions;
+  }
+
+  /// The longest runs that the generator takes, inside the candidates that it does not.
+  [[nodiscard]] std::vector<Candidate> generatable_chains(const std::vector<Candidate>& candidates) {
+    const std::vector<std::string> supported = ir::supported_operators();
+    const auto is_supported = [&](graph::NodeIndex index) {
+      const graph::Node& node = model_.nodes()[index];
+      const std::optional<DType> dtype = graph::value_info(model_, node.outputs.front()).dtype;
+      return std::ranges::binary_search(supported, graph::qualified_type(node)) && dtype && is_float(*dtype);
+    };
+    std::vector<Nodes> pieces;
+    std::unordered_map<graph::NodeIndex, std::string> containers;
+    for (const Candidate& candidate : candidates) {
+      if (candidate.generatable) continue;
+      for (const graph::Region& region : candidate.regions) {
+        for (Nodes& piece : convex_pieces(model_, region.nodes, is_supported)) {
+          containers[piece.front()] = candidate.name;
+          pieces.push_back(std::move(piece));
+        }
+      }
+    }
+    std::ranges::sort(pieces);
+    std::vector<Candidate> chains = ranked(worthwhile(pieces), fusion_saving);
+    std::erase_if(chains, [](const Candidate& chain) { return !chain.generatable; });
+    for (Candidate& chain : chains) chain.part_of = containers.at(chain.regions.front().nodes.front());
+    return chains;
+  }
+
+  /// Repeats together, most bytes first, each with a name.
+  [[nodiscard]] std::vector<Candidate> ranked(const std::vector<graph::Region>& regions, Saving saving) {
+    std::vector<Candidate> candidates;
+    for (const std::vector<std::size_t>& group : graph::group_repeats(model_, regions)) {
+      Candidate& candidate = candidates.emplace_back();
+      for (const std::size_t number : group) {
+        candidate.regions.push_back(regions[number]);
+        candidate.saved_bytes += saving(model_, regions[number]);
+      }
+      candidate.generatable = can_generate(model_, candidate.regions.front());
+    }
+    std::ranges::stable_sort(candidates, std::greater{}, &Candidate::saved_bytes);
+    for (Candidate& candidate : candidates)
+      candidate.name = names_.emplace_back(graph::suggested_name(model_, candidate.regions.front(), names_));
+    return candidates;
+  }
+
+  const graph::Model& model_;
+  const Support& support_;
+  const std::vector<Verdict>& verdicts_;
+  std::vector<std::string> names_;
+};
+
+}  // namespace
+
+void add_candidates(const graph::Model& model, const Support& support, std::vector<std::string> taken_names,
+                    Scan& scan) {
+  CandidateFinder finder(model, support, scan.nodes, std::move(taken_names));
+  scan.fallbacks = finder.fallbacks();
+  scan.fusions = finder.fusions();
+}
+
+}  // namespace opsmith::scan
