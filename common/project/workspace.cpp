@@ -24,9 +24,9 @@ std::vector<std::string> folders_with(const fs::path& parent, const fs::path& ma
 }
 
 bool is_operator_name(const std::string& name) {
-  // C++ reserves names with two underscores, and OP=all means every operator.
+  // C++ reserves names with two underscores, OP=all means every operator, and op.yaml is not the vendor's.
   return graph::is_safe_identifier(name) && name.size() <= kLongestName &&
-         name.find("__") == std::string::npos && name != "all";
+         name.find("__") == std::string::npos && name != "all" && name != "op";
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ TEST_CASE("operators are listed, found with near matches, and never made twice")
 }
 
 TEST_CASE("a name that is unsafe in C++, Python or a path is refused") {
-  for (const char* name : {"", "my-op", "../x", "2fast", "class", "lambda", "all", "a__b", "größe"}) {
+  for (const char* name : {"", "my-op", "../x", "2fast", "class", "lambda", "all", "op", "a__b", "größe"}) {
     CHECK(thrown_by([&] { check_operator_name(name); }).rule == "PRJ003");
   }
   for (const char* domain : {"", "ai.onnx", "a..b", "my domain"})
