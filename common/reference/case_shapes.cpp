@@ -129,6 +129,10 @@ std::vector<NamedShapes> shapes_to_test(const graph::Model& spec, bool rank_free
                                         const std::vector<std::vector<Shape>>& production) {
   std::vector<NamedShapes> candidates = rank_free ? any_rank_shapes(spec) : declared_rank_shapes(spec);
   for (std::size_t i = 0; i < production.size(); ++i) {
+    // A shape in real use goes by this name even if it was among the others, so that it can be found again.
+    std::erase_if(candidates, [&](const NamedShapes& other) {
+      return other.name != "typical" && other.shapes == production[i];
+    });
     candidates.push_back({i == 0 ? "model" : sformat("model_{}", i + 1), production[i]});
     if (largest_input(production[i]) < kLargeSize) continue;
     std::erase_if(candidates, [](const NamedShapes& other) { return other.name == "large"; });

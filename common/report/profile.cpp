@@ -1,6 +1,7 @@
 #include "report/profile.h"
 
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "base/text.h"
 
@@ -23,6 +24,21 @@ Table estimate_table(const std::vector<CaseProfile>& cases) {
                           sformat("{:.1f}", each.nodes_us), sformat("{:.2f}x", speed_up(each))});
   }
   return table;
+}
+
+/// Those of the first stamp, each with its busiest core's mean call.
+nlohmann::json phases_of(const CaseProfile& profile) {
+  nlohmann::json phases = nlohmann::json::array();
+  for (const aie::Phase& phase : profile.plan.stamps.front().phases) {
+    double most = 0;
+    for (const std::vector<double>& calls : profile.work.front().at(phases.size()).call_cycles) {
+      most = std::max(most, std::reduce(calls.begin(), calls.end()));
+    }
+    phases.push_back({{"function", phase.kernel.function},
+                      {"calls", phase.kernel.calls},
+                      {"cycles_per_call", most / phase.kernel.calls}});
+  }
+  return phases;
 }
 
 }  // namespace
@@ -57,6 +73,7 @@ void to_json(nlohmann::json& json, const CaseProfile& profile) {
           {"nodes_us", profile.nodes_us},
           {"speed_up", speed_up(profile)},
           {"bottleneck", profile.bottleneck},
+          {"phases", phases_of(profile)},
           {"advice", nlohmann::json::array()}};
   for (const aie::Advice& each : profile.advice) {
     json["advice"].push_back({{"topic", each.topic}, {"text", each.text}, {"saving_us", each.saving_us}});

@@ -11,7 +11,9 @@ namespace opsmith::aie {
 namespace {
 
 const std::map<std::string, std::string> kComputeAdvice{
-    {"soft_float", "scalar float multiplies, divides and compares are library calls; use vectors of bf16"},
+    {"soft_float",
+     "scalar float products and compares, and any / or %, are library calls; use vectors of bf16, and "
+     "counters"},
     {"scalar", "the kernel works one element at a time; use aie::vector and whole-vector loads and stores"},
     {"vector",
      "the vector unit is the limit; prefer bf16 products to fp32 ones, and mmul to lane-wise products"},

@@ -72,7 +72,8 @@ class accum {
   template <typename T>
   OPSMITH_INLINE explicit accum(const vector<T, Elems>& v, int shift = 0)
       : host_lanes(detail::widen<Tag>(v)) {
-    OPSMITH_COST({detail::Op::kMove, detail::words(v.bits())});
+    // Floats need no conversion, and a load or a store takes them to and from an accumulator itself.
+    OPSMITH_COST({detail::Op::kMove, std::is_same_v<T, float> ? 0 : detail::words(v.bits())});
     if constexpr (!kIsFloat) {
       host_lanes = shift >= static_cast<int>(kLaneBits) ? Storage::all(0)
                    : shift >= 0                         ? host_lanes << shift
@@ -98,7 +99,7 @@ class accum {
   /// Rounds and saturates by the current modes. Only integers are shifted.
   template <typename T = float>
   [[nodiscard]] OPSMITH_INLINE vector<T, Elems> to_vector([[maybe_unused]] int shift = 0) const {
-    OPSMITH_COST({detail::Op::kMove, detail::words(Elems * detail::kBits<T>)});
+    OPSMITH_COST({detail::Op::kMove, std::is_same_v<T, float> ? 0 : detail::words(Elems * detail::kBits<T>)});
     static_assert(
         detail::kIsFloat<T> == kIsFloat,
         "to_vector gives floats from accfloat and integers from acc32 or acc64; convert with to_fixed "

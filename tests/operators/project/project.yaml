@@ -1,0 +1,1 @@
+tiling: project_tiling.py

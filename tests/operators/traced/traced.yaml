@@ -1,0 +1,1 @@
+tiling: traced_tiling.py
