@@ -1,0 +1,175 @@
+"""`opsmith scan`, and the operators that its commands make."""
+
+import subprocess
+
+import onnx
+import pytest
+from support import OPSMITH
+from surgery import types
+
+LAYERS = """g (float[4,8] x, float[8,8] w1, float[8,2] w2) => (float[4,2] y) {
+    ["-it's one"] a = MatMul (x, w1)
+    ["-0/gate $(x)"] b = Sigmoid (a)
+    ["0/mul, 'q'"] c = Mul (a, b)
+    d = MatMul (c, w2)
+    ["1/gate"] e = Sigmoid (d)
+    ["1/mul"] f = Mul (d, e)
+    g = Tan (f)
+    y = Softmax (g)
+}"""
+
+
+def scan(workspace, graph, *options, opset=20):
+    workspace.write("m.onnxtxt", f'<ir_version: 10, opset_import: ["" : {opset}, "mydomain" : 1]> {graph}')
+    result = workspace.run("scan", "--model", "m.onnxtxt", *options)
+    assert (result.status, result.json["prediction"]) == (0, True), result.json
+    return result.json
+
+
+def verdicts(report):
+    return {node["name"]: (node["place"], node["reason"]) for node in report["nodes"]}
+
+
+def test_each_node_gets_a_place_and_a_reason(workspace):
+    report = scan(
+        workspace,
+        """g (float[1,8,32,32] x, int64[4] ids, float[8,8,17,17] wide, float[8,8,3,3] w, float[1,40000] row)
+        => (float[?,?,?,?] fine, float[?,?,?,?] large, float[?,?,?,?] spread, float[?,?,?,?] edge,
+            float[?,?,?,?] tan, int64[4] twice, float[1,40000] soft, int64[?,?] moved, float[?,?] flat, float[4] own)
+        <int64[8] pads = {0, 0, 1, 1, 0, 0, 1, 1}, int64[1] zero = {0}, int64[1] rest = {-1}> {
+        fine = Conv (x, w)
+        large = Conv (x, wide)
+        spread = Conv <dilations = [40, 40], pads = [40, 40, 40, 40]> (x, w)
+        edge = Pad <mode = "edge"> (x, pads)
+        tan = Tan (x)
+        twice = Add (ids, ids)
+        soft = Softmax (row)
+        found = NonZero (ids)
+        moved = Transpose (found)
+        shape = Shape (x) first = Gather (shape, zero) target = Concat <axis = 0> (first, rest)
+        flat = Reshape (x, target)
+        unused = Tan (x)
+        own = mydomain.op <shape = [4], data_type = "float32"> (x)
+    }""",
+    )
+    assert verdicts(report) == {
+        **dict.fromkeys(["fine", "flat"], ("npu", None)),
+        **dict.fromkeys(["large", "edge"], ("cpu", "attribute")),
+        **dict.fromkeys(["tan", "found"], ("cpu", "operator")),
+        **dict.fromkeys(["shape", "first", "target", "unused"], ("folded", None)),
+        "spread": ("cpu", "l1-fit"),
+        "twice": ("cpu", "dtype"),
+        "soft": ("uncertain", "l1-fit"),
+        "moved": ("cpu", "dynamic-shape"),
+        "own": ("uncertain", "operator"),
+    }
+    (loss,) = report["shape_losses"]
+    assert (loss["node"], loss["affected"]) == ("found", 2)
+    assert "axis 1 depends on the data" in report["diagnostics"][0]["what"]
+
+    workspace.write_config(custom_ops={"mydomain.op": {"op_config": "op.yaml"}})
+    report = workspace.run("scan", "--model", "m.onnxtxt").json
+    categories = {node["name"]: node["category"] for node in report["nodes"]}
+    assert [categories[name] for name in ("fine", "tan", "found", "own")] == [
+        "npu",
+        None,
+        "unsupported",
+        "custom",
+    ]
+
+
+def test_an_operator_past_the_last_opset_is_unsupported(workspace):
+    graph = "g (float[2,4] x, float[4] w) => (float[4,2] y) { a = RMSNormalization (x, w) b = Neg (a) y = Transpose (b) }"
+    expected = {"a": ("cpu", "opset"), "b": ("npu", None), "y": ("uncertain", "opset")}
+    assert verdicts(scan(workspace, graph, opset=23)) == expected
+
+
+def test_a_bracket_follows_the_node_inside_it(workspace):
+    report = scan(
+        workspace,
+        """g (float[8] x) => (int8[8] q3) <float s = {0.5}, int8 z = {0}> {
+        q1 = QuantizeLinear (x, s, z) d1 = DequantizeLinear (q1, s, z) a = Tanh (d1)
+        q2 = QuantizeLinear (a, s, z) d2 = DequantizeLinear (q2, s, z) b = Softplus (d2)
+        q3 = QuantizeLinear (b, s, z) }""",
+    )
+    assert [node["place"] for node in report["nodes"]] == ["cpu", "npu", "npu", "npu", "cpu", "cpu", "cpu"]
+    assert (report["crossing_bytes"], report["fallbacks"][0]["instances"]) == (16, [["d2", "b", "q3"]])
+
+
+def test_a_free_dimension_is_named_and_never_assumed(workspace):
+    graph = "g (float[batch,4] x) => (float[batch,4] y) { s = Shape (x) t = Abs (s) y = Reshape (x, t) }"
+    report = scan(workspace, graph)
+    assert set(verdicts(report).values()) == {("cpu", "dynamic-shape")}
+    assert "--dim batch=N" in report["diagnostics"][0]["fix"]
+    assert verdicts(scan(workspace, graph, "--dim", "batch=2"))["y"] == ("npu", None)
+
+
+def test_partitions_and_candidates_count_bf16_bytes(workspace):
+    report = scan(workspace, LAYERS)
+    partitions = [(each["place"], len(each["nodes"]), each["bytes_in"]) for each in report["partitions"]]
+    assert (partitions, report["crossing_bytes"]) == ([("npu", 6, 0), ("cpu", 1, 16), ("npu", 1, 16)], 32)
+    assert [bool(each["risk"]) for each in report["partitions"]] == [False, False, True]
+    # A swish moves five tensors apart and two fused: 3 x (64 + 16) B. The second is inside a longer region.
+    fusions = [(each["name"], each["saved_bytes"], each["generatable"]) for each in report["fusions"]]
+    assert fusions == [("sigmoid_mul", 240, True), ("sigmoid_mul_tan_softmax", 112, False)]
+
+
+def test_every_printed_command_works_in_a_shell(workspace):
+    report = scan(workspace, LAYERS)
+    text = subprocess.check_output([OPSMITH, "scan", "--model", "m.onnxtxt"], cwd=workspace.root, text=True)
+    assert "prediction" in text
+    for candidate in report["fallbacks"] + report["fusions"]:
+        assert candidate["command"] in text
+        subprocess.run(candidate["command"], shell=True, cwd=workspace.root, check=True)
+        workspace.ok("stitch", "--model", "m.onnxtxt", "--op", candidate["name"], "--output", "out.onnx")
+        assert types(onnx.load(workspace / "out.onnx")).count(candidate["name"]) == len(
+            candidate["instances"]
+        )
+
+
+def test_new_op_lists_every_region_like_the_first_and_names_the_nodes_in_errors(workspace):
+    scan(workspace, LAYERS)
+    result = workspace.run("new-op", "gate", "--model", "m.onnxtxt", "--nodes", "Sigmoid Softmax")
+    assert (result.status, result.rules("warning")) == (0, ["SEL006"])
+    listed = (workspace / "models/m/release.yaml").read_text()
+    assert "-0/gate $(x)" in listed and "1/gate" in listed
+    error = workspace.run("new-op", "rest", "--model", "m.onnxtxt", "--nodes", "f..g").only(
+        "GEN001", status=2
+    )
+    assert error["where"] == 'm.onnxtxt, nodes "1/mul", "g"'
+
+
+def test_a_support_file_overrides_and_extends_ours(workspace):
+    graph = """g (float[4] x) => (float[6] y) <int64[2] pads = {1, 1}> {
+        a = Tan (x) b = Erf (a) c = Softmax (b) y = Pad <mode = "edge"> (c, pads) }"""
+    workspace.write(
+        "s.yaml",
+        """operators: [{types: [Tan]}, {types: Erf, category: cpu-fallback}]
+limits:
+  pad-mode: {one_of: [edge]}
+  softmax-axis: {types: [Softmax], property: axis, at_least: 1, place: uncertain}
+""",
+    )
+    nodes = scan(workspace, graph, "--support", "s.yaml")["nodes"]
+    assert [node["place"] for node in nodes] == ["npu", "cpu", "uncertain", "npu"]
+    assert nodes[1]["category"] == "cpu-fallback"
+    workspace.edit("s.yaml", "at_least", "atleast")
+    error = workspace.run("scan", "--model", "m.onnxtxt", "--support", "s.yaml").only("CFG002", status=2)
+    assert (error["where"], "at_least" in error["fix"]) == ("s.yaml:4", True)
+
+
+@pytest.mark.models
+def test_minilm_has_six_generatable_bias_and_gelu_chains(workspace):
+    workspace.copy_in("models/minilm")
+    best = workspace.ok("scan", "--model", "minilm").json["fusions"][0]
+    assert (best["types"], len(best["instances"])) == (["Add", "Div", "Erf", "Add", "Mul", "Mul"], 6)
+    assert best["generatable"]
+
+
+@pytest.mark.models
+def test_pipers_data_dependent_shapes_are_explained(workspace):
+    workspace.copy_in("models/piper")
+    report = workspace.run("scan", "--model", "piper").json
+    type_of = {node["name"]: node["type"] for node in report["nodes"]}
+    assert {type_of[loss["node"]] for loss in report["shape_losses"]} == {"NonZero", "Range"}
+    assert any(each["generatable"] for each in report["fusions"])
