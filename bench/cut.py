@@ -1,4 +1,4 @@
-"""Three nodes cut from a long model and from a heavy one: whole processes, beside onnx.utils.extract_model."""
+"""Three nodes cut from a long and from a heavy model: whole processes, beside onnx.utils.extract_model."""
 
 import subprocess
 import sys

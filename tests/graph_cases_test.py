@@ -183,7 +183,8 @@ def test_an_adapter_is_written_in_the_models_opset(workspace, model_opset, adapt
     body = {
         9: """{ p = Pad <pads = [1, 1], value = 5.0> (x) s = Slice <starts = [0], ends = [4]> (p)
             u = Unsqueeze <axes = [0]> (s) c = Clip <max = 3.0> (u) r = Squeeze <axes = [0]> (c) }""",
-        21: """<int64[2] pads = {1, 1}, float five = {5}, float three = {3}, int64[1] zero = {0}, int64[1] four = {4}>
+        21: """<int64[2] pads = {1, 1}, float five = {5}, float three = {3},
+            int64[1] zero = {0}, int64[1] four = {4}>
             { p = Pad (x, pads, five) s = Slice (p, zero, four)
             u = Unsqueeze (s, zero) c = Clip (u, "", three) r = Squeeze (c, zero) }""",
     }[adapter_opset]
@@ -201,6 +202,15 @@ def test_types_are_known_behind_contrib_operators(workspace):
         c = com.microsoft.QuickGelu (b) d = Neg (c) y = Tanh (d) }"""
     save_text(workspace, graph, opset=17, imports=', "com.microsoft" : 1')
     check_surgery(workspace, "m.onnx", "--nodes", "d")
+
+
+def test_a_run_on_zeros_gives_a_shape_only_where_no_operand_could_change_it(workspace):
+    graph = """g (float[3,4] x, int32 axis) => (float[?,?] y, float[?,?,?] z) {
+        a = com.microsoft.CDist (x, x) y = Neg (a) b = com.microsoft.ExpandDims (x, axis) z = Neg (b) }"""
+    save_text(workspace, graph, opset=17, imports=', "com.microsoft" : 1')
+    workspace.ok("cut", "--model", "m.onnx", "--nodes", "y", "--output", "y.onnxtxt")
+    assert "float[3,3] a" in (workspace / "y.onnxtxt").read_text()
+    assert "ExpandDims" in refusal(workspace, "stitch", "m.onnx", "MOD007", "--nodes", "z")
 
 
 def matmul_chain(weights, width):

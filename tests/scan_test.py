@@ -35,7 +35,8 @@ def test_each_node_gets_a_place_and_a_reason(workspace):
         workspace,
         """g (float[1,8,32,32] x, int64[4] ids, float[8,8,17,17] wide, float[8,8,3,3] w, float[1,40000] row)
         => (float[?,?,?,?] fine, float[?,?,?,?] large, float[?,?,?,?] spread, float[?,?,?,?] edge,
-            float[?,?,?,?] tan, int64[4] twice, float[1,40000] soft, int64[?,?] moved, float[?,?] flat, float[4] own)
+            float[?,?,?,?] tan, int64[4] twice, float[1,40000] soft, int64[?,?] moved,
+            float[?,?] flat, float[4] own)
         <int64[8] pads = {0, 0, 1, 1, 0, 0, 1, 1}, int64[1] zero = {0}, int64[1] rest = {-1}> {
         fine = Conv (x, w)
         large = Conv (x, wide)
@@ -79,7 +80,8 @@ def test_each_node_gets_a_place_and_a_reason(workspace):
 
 
 def test_an_operator_past_the_last_opset_is_unsupported(workspace):
-    graph = "g (float[2,4] x, float[4] w) => (float[4,2] y) { a = RMSNormalization (x, w) b = Neg (a) y = Transpose (b) }"
+    graph = """g (float[2,4] x, float[4] w) => (float[4,2] y) {
+        a = RMSNormalization (x, w) b = Neg (a) y = Transpose (b) }"""
     expected = {"a": ("cpu", "opset"), "b": ("npu", None), "y": ("uncertain", "opset")}
     assert verdicts(scan(workspace, graph, opset=23)) == expected
 
