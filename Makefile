@@ -15,7 +15,8 @@ make new-op NAME= MODEL= NODES=      an operator from nodes of a model (or SPEC=
 make validate OP=                    simulate an operator, or all, and compare it with its spec
 make status [OP=]                    which stages are done, stale or missing, and what to run next
 make generate, docs, review OP=      render again; refresh the documents; find red lines
-make release MODEL=                  stitch the model's operators in, verify and package
+make release MODEL= [OPS=]           stitch the model's operators in, verify and package
+make offload MODEL= [OPS=] [FUSE=1]  all of the above in one go
 make check MODEL= [CONFIG=]          find the faults of custom operators that you already have
 make run MODEL= [INPUT=] [OUTPUT=]   run a model, custom nodes included
 make test, test-models, lint, format, bench

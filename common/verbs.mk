@@ -5,7 +5,7 @@ OPSMITH = "$(ROOT)/build/bin/opsmith"
 # Values reach opsmith through the environment, unexpanded, so that a node's name may hold any character.
 # Only those on make's command line count: a shell may export NAME or MODEL for reasons of its own.
 VARIABLES := NAME OP MODEL NODES SPEC EXPR FROM BY_HAND DOMAIN CONFIG DIMS RUNNER TARGET OUTPUT INPUT CASE MEMCHECK \
-  FORCE JSON
+  FORCE JSON OPS FUSE RENAME_INSTANCES
 VARIABLES += ABSORB_LAYOUT ABSORB_QDQ SUPPORT ALL REF TEST
 GIVEN := $(foreach name,$(VARIABLES),$(if $(filter command,$(origin $(name))),$(if $(value $(name)),$(name))))
 $(foreach name,$(GIVEN),$(eval export OPSMITH_$(name) := $$(value $(name))))
@@ -24,7 +24,7 @@ THE_MODEL = --model $(call needed,MODEL) $(call option,INPUT,--input-dir)
 MEMORY = $(call switch,MEMCHECK,--memcheck,--no-memcheck)
 ABSORB = $(call switch,ABSORB_LAYOUT,--absorb-layout) $(call switch,ABSORB_QDQ,--absorb-qdq)
 
-.PHONY: new-op generate compile validate profile docs review status release check run
+.PHONY: new-op generate compile validate profile docs review status release offload check run
 
 new-op: build
 	@$(OPSMITH) new-op $(call needed,NAME) $(call option,MODEL,--model) $(call option,NODES,--nodes) \
@@ -46,8 +46,15 @@ validate: build
 profile: build
 	@$(OPSMITH) profile $(THE_OP) $(call option,CASE,--case) $(COMMON)
 
+RELEASING = $(THE_MODEL) $(call option,OPS,--ops) $(call option,OUTPUT,--output) \
+  $(call switch,RENAME_INSTANCES,--rename-instances) $(MEMORY)
+
 release: build
-	@$(OPSMITH) release $(THE_MODEL) $(call option,OUTPUT,--output) $(MEMORY) $(COMMON)
+	@$(OPSMITH) release $(RELEASING) $(COMMON)
+
+offload: build
+	@$(OPSMITH) offload $(RELEASING) $(call switch,FUSE,--fuse) $(call option,DOMAIN,--domain) \
+	  $(call option,SUPPORT,--support) $(ABSORB) $(COMMON)
 
 check: build
 	@$(OPSMITH) check $(THE_MODEL) $(MEMORY) $(COMMON)

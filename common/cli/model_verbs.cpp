@@ -1,7 +1,14 @@
+#include <algorithm>
+
+#include "base/text.h"
 #include "cli/common_options.h"
+#include "cli/phase_progress.h"
+#include "cli/selection_options.h"
 #include "cli/verb.h"
+#include "flow/offload.h"
 #include "flow/release.h"
 #include "flow/run_model.h"
+#include "flow/stitch_steps.h"
 
 namespace opsmith::cli {
 namespace {
@@ -10,11 +17,48 @@ const Option kModel{"model", "MODEL", "a name under models/, or a model file"};
 const Option kInputs{"input-dir", "DIR",
                      "holds inputs.npz, or one .npy per input (default: generated inputs)"};
 
+std::vector<Option> release_options() {
+  return std::vector<Option>{
+             kInputs,
+             {"output", "DIR", "where the release goes (default: build/release/MODEL)"},
+             {"cosine", "X", "the least similarity of each output to the original's (default: 0.999)"},
+             {"rename-instances", "", "give each instance an op type and a custom_ops entry of its own"}} +
+         simulator_options();
+}
+
+flow::ReleaseOptions release_options_of(const Arguments& arguments) {
+  return {.folder = arguments.text("output"),
+          .inputs = arguments.text("input-dir"),
+          .least_similarity = arguments.number("cosine"),
+          .rename_instances = arguments.has("rename-instances")};
+}
+
+/// Make passes OPS as one word, which may hold spaces.
+std::vector<std::string> operator_names(const Arguments& arguments) {
+  std::string words = join(arguments.all("ops"), ",");
+  std::ranges::replace(words, ' ', ',');
+  std::vector<std::string> names = split(words, ',');
+  std::erase(names, "");
+  return names;
+}
+
 Outcome run_release(const flow::Context& context, const Arguments& arguments) {
-  return outcome_of(flow::release(context, flow::open_model(context, arguments.required("model")),
-                                  {.folder = arguments.text("output"),
-                                   .inputs = arguments.text("input-dir"),
-                                   .least_similarity = arguments.number("cosine")}));
+  const flow::OpenModel opened = flow::open_model(context, arguments.required("model"));
+  flow::ReleaseOptions options = release_options_of(arguments);
+  if (arguments.has("ops"))
+    options.operators = flow::entries_named(context, opened, operator_names(arguments));
+  return outcome_of(flow::release(context, opened, options));
+}
+
+Outcome run_offload(const flow::Context& context, const Arguments& arguments) {
+  const flow::OffloadRequest request{.selections = arguments.all("ops"),
+                                     .fuse = arguments.has("fuse"),
+                                     .widening = widening_of(arguments),
+                                     .domain = arguments.text("domain"),
+                                     .support = arguments.text("support"),
+                                     .release = release_options_of(arguments),
+                                     .advance = phase_progress()};
+  return outcome_of(flow::offload(context, flow::open_model(context, arguments.required("model")), request));
 }
 
 Outcome run_check(const flow::Context& context, const Arguments& arguments) {
@@ -38,12 +82,23 @@ std::vector<Verb> model_verbs() {
        .options =
            std::vector<Option>{
                kModel,
-               kInputs,
-               {"output", "DIR", "where the release goes (default: build/release/MODEL)"},
-               {"cosine", "X", "the least similarity of each output to the original's (default: 0.999)"}} +
-           simulator_options(),
+               {"ops", "NAME...", "these operators, or `all` that match (default: those of release.yaml)"}} +
+           release_options(),
        .example = "release --model minilm",
        .run = run_release},
+      {.name = "offload",
+       .summary = "Generate, prove and stitch in operators for a model's nodes, and release it",
+       .options =
+           std::vector<Option>{
+               kModel,
+               {"ops", "NODES[:NAME]...",
+                "one operator for each, its nodes joined by commas (default: every fallback node)"},
+               {"fuse", "", "also take the fusion candidates that can be generated"},
+               {"domain", "DOMAIN", "of new operators (default: mydomain)"},
+               {"support", "FILE", "facts on the NPU that replace or add to ours, as for scan"}} +
+           widening_options() + release_options(),
+       .example = "offload --model encoder.onnx --ops Sigmoid_3,Mul_4:swish --fuse",
+       .run = run_offload},
       {.name = "check",
        .summary = "Plan, compile and simulate a model's custom operators, and report their faults",
        .options = std::vector<Option>{kModel, kInputs} + simulator_options(),

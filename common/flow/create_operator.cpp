@@ -1,5 +1,7 @@
 #include "flow/create_operator.h"
 
+#include <algorithm>
+
 #include "aie/emit/emit.h"
 #include "base/installation.h"
 #include "base/text.h"
@@ -31,6 +33,12 @@ Blueprint generated_blueprint(const std::string& name, const graph::Model& spec,
                      .generated = project::hashes_of(files)},
           .spec = any_shape,
           .implementation = files};
+}
+
+void add_production_case(Blueprint& blueprint, const std::vector<TensorType>& inputs) {
+  std::vector<Shape> shapes;
+  for (const TensorType& input : inputs) shapes.push_back(input.shape);
+  if (std::ranges::count(blueprint.production, shapes) == 0) blueprint.production.push_back(shapes);
 }
 
 std::string default_case_file(const graph::Model& spec, bool rank_free,

@@ -23,6 +23,9 @@ struct Blueprint {
 [[nodiscard]] Blueprint generated_blueprint(const std::string& name, const graph::Model& spec,
                                             const std::string& domain);
 
+/// Adds a case for these inputs, unless there is one.
+void add_production_case(Blueprint& blueprint, const std::vector<TensorType>& inputs);
+
 /// The text of a new cases.yaml.
 [[nodiscard]] std::string default_case_file(const graph::Model& spec, bool rank_free,
                                             const std::vector<std::vector<Shape>>& production);

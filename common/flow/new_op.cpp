@@ -24,12 +24,6 @@ Blueprint blueprint_for(const NewOpRequest& request, const graph::Model& spec) {
   return {.name = request.name, .config = {.domain = request.domain}, .spec = spec, .implementation = files};
 }
 
-void add_production_case(Blueprint& blueprint, const std::vector<TensorType>& inputs) {
-  std::vector<Shape> shapes;
-  for (const TensorType& input : inputs) shapes.push_back(input.shape);
-  if (std::ranges::count(blueprint.production, shapes) == 0) blueprint.production.push_back(shapes);
-}
-
 report::Written created(const Context& context, const Blueprint& blueprint) {
   report::Written written{.files = create_operator(context, blueprint),
                           .next = sformat("make validate OP={}", blueprint.name)};

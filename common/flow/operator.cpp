@@ -114,7 +114,8 @@ graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes) 
 }
 
 std::vector<graph::Match> instances_in(const graph::Model& model, const Operator& op,
-                                       const project::ReleaseOperator& entry) {
+                                       const project::ReleaseOperator& entry,
+                                       const std::vector<graph::NodeIndex>& reserved) {
   const auto mismatch = [&](const std::string& what) {
     return InputError(
         {.rule = "REL002",
@@ -138,6 +139,7 @@ std::vector<graph::Match> instances_in(const graph::Model& model, const Operator
     options.taken = *std::exchange(options.within, std::nullopt);
   }
   if (entry.all_instances) {
+    options.taken.insert(options.taken.end(), reserved.begin(), reserved.end());
     for (const graph::Match& match : graph::find_matches(op.spec, model, options)) matches.push_back(match);
   }
   if (matches.empty())

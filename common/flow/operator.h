@@ -53,9 +53,11 @@ void require_cases(const Operator& op, const std::vector<std::string>& wanted,
 /// The model that computes the spec, at these input shapes, by the operator's custom node.
 [[nodiscard]] graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes);
 
-/// The places in `model` that an entry of release.yaml gives to `op`.
+/// The places in `model` that an entry of release.yaml gives to `op`. Those that it does not name have no
+/// node of `reserved`.
 /// Throws InputError REL002 if there are none, or if a node that the entry names is in none of them.
 [[nodiscard]] std::vector<graph::Match> instances_in(const graph::Model& model, const Operator& op,
-                                                     const project::ReleaseOperator& entry);
+                                                     const project::ReleaseOperator& entry,
+                                                     const std::vector<graph::NodeIndex>& reserved = {});
 
 }  // namespace opsmith::flow

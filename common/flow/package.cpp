@@ -51,7 +51,7 @@ void write_payload(const fs::path& folder, const std::vector<StitchStep>& steps,
   graph::save_model(build.models.front().model, folder / "model.onnx");
   write_file(folder / "vitisai_config.json", wired.text);
   for (const StitchStep& step : steps) {
-    write_bundle(folder / "custom_ops" / step.op.name, build.bundles.at(step.op.type()), step.op.yaml());
+    write_bundle(folder / "custom_ops" / step.op.name, build.bundles.at(step.types.front()), step.op.yaml());
   }
   for (const project::CarriedOp& carried : wired.carried) {
     write_bundle(folder / carried.destination.parent_path(), build.bundles.at(carried.type), carried.source);

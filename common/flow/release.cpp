@@ -16,9 +16,24 @@ fs::path real_folder(const fs::path& path) {
   return real.has_filename() ? real : real.parent_path();
 }
 
-void require_releasable(const OpenModel& opened, const std::vector<project::ReleaseOperator>& entries,
-                        const fs::path& folder) {
-  graph::require_fixed_dimensions(opened.model);
+fs::path usable_folder(const Context& context, const OpenModel& opened, const ReleaseOptions& options) {
+  fs::path folder =
+      real_folder(options.folder.value_or(context.workspace.release_folder(opened.folder.name)));
+  if (is_free_or_a_release(folder)) return folder;
+  throw InputError({.rule = "REL004",
+                    .where = display_path(folder),
+                    .what = "this is not an earlier release, and a release replaces its whole folder",
+                    .fix = "give --output a new or empty folder"});
+}
+
+TensorMap release_inputs(const OpenModel& opened, const ReleaseOptions& options) {
+  return options.inputs ? reference::read_inputs(opened.model, *options.inputs) : model_inputs(opened);
+}
+
+std::vector<StitchStep> stitch_operators(const Context& context, const OpenModel& opened,
+                                         const ReleaseOptions& options) {
+  const std::vector<project::ReleaseOperator> entries =
+      options.operators.value_or(opened.folder.config.operators);
   if (entries.empty()) {
     throw InputError(
         {.rule = "REL001",
@@ -26,23 +41,11 @@ void require_releasable(const OpenModel& opened, const std::vector<project::Rele
          .what = sformat("no operator is listed for {}", opened.folder.name),
          .fix = sformat("make one: make new-op NAME=<name> MODEL={} NODES=<nodes>", opened.folder.name)});
   }
-  if (!is_free_or_a_release(folder)) {
-    throw InputError({.rule = "REL004",
-                      .where = display_path(folder),
-                      .what = "this is not an earlier release, and a release replaces its whole folder",
-                      .fix = "give --output a new or empty folder"});
-  }
-}
-
-std::vector<StitchStep> stitch_operators(const Context& context, const graph::Model& original,
-                                         const std::vector<project::ReleaseOperator>& entries) {
   std::vector<StitchStep> steps;
-  for (const project::ReleaseOperator& entry : entries) {
-    const graph::Model before = steps.empty() ? original : steps.back().after;
-    Operator op = load_operator(context, entry.name);
-    std::vector<graph::Match> matches = instances_in(before, op, entry);
-    const graph::Model after = graph::stitch(before, matches, op.custom);
-    steps.push_back({std::move(op), std::move(matches), before, after});
+  for (std::size_t index = 0; index < entries.size(); ++index) {
+    steps.push_back(stitch_step(context, steps.empty() ? opened.model : steps.back().after,
+                                std::span(entries).subspan(index),
+                                options.rename_instances || opened.folder.config.rename_instances));
   }
   return steps;
 }
@@ -59,23 +62,27 @@ report::ReleasedOperator validated_operator(const Context& context, const Stitch
 
 project::Wiring wiring_for(const std::vector<StitchStep>& steps, const aie::Device& device) {
   project::Wiring wiring{.overlay = device.overlay, .tp_size = device.stamps};
-  for (const StitchStep& step : steps)
-    wiring.custom_ops[step.op.type()] = sformat("custom_ops/{0}/{0}.yaml", step.op.name);
+  for (const StitchStep& step : steps) {
+    for (const std::string& type : step.types)
+      wiring.custom_ops[type] = sformat("custom_ops/{0}/{0}.yaml", step.op.name);
+  }
   return wiring;
 }
 
 }  // namespace
 
+void require_releasable(const Context& context, const OpenModel& opened, const ReleaseOptions& options) {
+  static_cast<void>(usable_folder(context, opened, options));
+  static_cast<void>(release_inputs(opened, options));
+  static_cast<void>(project::wire(opened.target.config, wiring_for({}, opened.target.device)));
+}
+
 report::Release release(const Context& context, const OpenModel& opened, const ReleaseOptions& options) {
   const aie::Device& device = opened.target.device;
-  const std::vector<project::ReleaseOperator> entries =
-      options.operators.value_or(opened.folder.config.operators);
-  const fs::path folder =
-      real_folder(options.folder.value_or(context.workspace.release_folder(opened.folder.name)));
-  require_releasable(opened, entries, folder);
-  const TensorMap inputs =
-      options.inputs ? reference::read_inputs(opened.model, *options.inputs) : model_inputs(opened);
-  const std::vector<StitchStep> steps = stitch_operators(context, opened.model, entries);
+  graph::require_fixed_dimensions(opened.model);
+  const std::vector<StitchStep> steps = stitch_operators(context, opened, options);
+  const fs::path folder = usable_folder(context, opened, options);
+  const TensorMap inputs = release_inputs(opened, options);
   const project::WiredConfig wired = project::wire(opened.target.config, wiring_for(steps, device));
 
   report::Release result{.model = opened.folder.name,
@@ -91,15 +98,23 @@ report::Release release(const Context& context, const OpenModel& opened, const R
   context.progress(sformat("Stitching {} and comparing it with the original", result.model));
   OperatorFiles operators;
   for (const project::CarriedOp& carried : wired.carried) operators[carried.type] = carried.source;
-  for (const StitchStep& step : steps) operators[step.op.type()] = step.op.yaml();
+  for (const StitchStep& step : steps) {
+    for (const std::string& type : step.types) operators[type] = step.op.yaml();
+  }
   const Build build = build_models(context, {steps.back().after}, operators, device, {aie::Flavor::Fast});
   merge_first_of_each_rule(result.diagnostics, diagnostics_of(build));
   if (!result.ok()) return result;
 
+  Evidence fresh;
   TempFolder staging(folder.parent_path());
   write_payload(staging.path(), steps, build, wired);
   verify(context,
-         {.opened = opened, .steps = steps, .build = build, .folder = staging.path(), .inputs = inputs},
+         {.opened = opened,
+          .steps = steps,
+          .build = build,
+          .folder = staging.path(),
+          .inputs = inputs,
+          .evidence = options.evidence != nullptr ? *options.evidence : fresh},
          result);
   if (!result.ok()) return result;
   write_records(staging.path(), opened, result);

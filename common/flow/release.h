@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "flow/model.h"
+#include "flow/verify.h"
 #include "report/release.h"
 
 namespace opsmith::flow {
@@ -10,11 +11,17 @@ namespace opsmith::flow {
 struct ReleaseOptions {
   /// In place of build/release/<model>.
   std::optional<fs::path> folder;
-  /// These three prevail over the model's release.yaml.
+  /// These prevail over the model's release.yaml.
   std::optional<std::vector<project::ReleaseOperator>> operators;
   std::optional<fs::path> inputs;
   std::optional<double> least_similarity;
+  bool rename_instances = false;
+  /// For a caller that tries again with fewer operators.
+  Evidence* evidence = nullptr;
 };
+
+/// Throws the InputError with which a release would refuse the model, its inputs or its folder.
+void require_releasable(const Context& context, const OpenModel& opened, const ReleaseOptions& options);
 
 /// Validates every listed operator, stitches them in, verifies the result and packages it. The release
 /// appears whole, and only if all of that passed; otherwise an earlier one stays as it was.

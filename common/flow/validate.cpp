@@ -122,7 +122,7 @@ report::Validation validate_and_report(const Context& context, const std::string
 
   // Some of the cases can show that an operator is wrong, but only all that it is right. Another gate than
   // its own shows neither.
-  const bool is_whole = options.cases.empty() && options.with_models;
+  const bool is_whole = options.cases.empty();
   if (is_whole && std::ranges::all_of(validation.cases, report::is_judged)) build.finish(true);
   if (options.tolerance == reference::Tolerance{} && (is_whole || !validation.ok()))
     precision.finish(validation.ok());

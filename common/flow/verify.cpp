@@ -54,15 +54,35 @@ Diagnostics judge_instances(const StitchStep& step, const BuiltModel& built, con
   return gate_failures(all, step.op);
 }
 
+bool is_random(const Context& context, const Candidate& candidate, const std::string& output,
+               double least_similarity) {
+  Evidence& evidence = candidate.evidence;
+  if (!evidence.repeated) {
+    const Build build = build_models(context, {candidate.opened.model}, candidate.build.operators,
+                                     candidate.opened.target.device, {aie::Flavor::Fast});
+    evidence.repeated = simulate(context, build, aie::Flavor::Fast, {{0, candidate.inputs}}).front().tensors;
+  }
+  const Tensor& first = evidence.original.value().at(output);
+  if (!evidence.repeated || evidence.repeated->at(output) == first) return false;
+  return reference::similarity(evidence.repeated->at(output), first) < least_similarity;
+}
+
 /// The first operator with which `output` drifts too far from the original's.
 const Operator& culprit(const Context& context, const Candidate& candidate, const std::string& output,
-                        const Tensor& original, double least_similarity) {
-  const auto has_drifted = [&](const StitchStep& step) {
-    const TensorMap outputs = evaluate(context, step.after, candidate.build.operators,
-                                       candidate.opened.target.device, candidate.inputs);
-    return reference::similarity(outputs.at(output), original) < least_similarity;
-  };
-  return std::find_if(candidate.steps.begin(), candidate.steps.end() - 1, has_drifted)->op;
+                        double least_similarity) {
+  Evidence& evidence = candidate.evidence;
+  std::vector<std::string> names;
+  for (const StitchStep& step : std::span(candidate.steps).first(candidate.steps.size() - 1)) {
+    names.push_back(step.op.name);
+    if (!evidence.stitched.contains(names)) {
+      evidence.stitched.emplace(names, evaluate(context, step.after, candidate.build.operators,
+                                                candidate.opened.target.device, candidate.inputs));
+    }
+    const Tensor& actual = evidence.stitched.at(names).at(output);
+    if (reference::similarity(actual, evidence.original.value().at(output)) < least_similarity)
+      return step.op;
+  }
+  return candidate.steps.back().op;
 }
 
 }  // namespace
@@ -79,13 +99,26 @@ void verify(const Context& context, const Candidate& candidate, report::Release&
                                                    *run.tensors, result.operators[index]));
   }
 
-  const TensorMap original =
-      evaluate(context, opened.model, candidate.build.operators, opened.target.device, candidate.inputs);
+  std::optional<TensorMap>& original = candidate.evidence.original;
+  if (!original)
+    original =
+        evaluate(context, opened.model, candidate.build.operators, opened.target.device, candidate.inputs);
   for (const std::string& name : opened.model.outputs()) {
-    const double similarity = reference::similarity(run.tensors->at(name), original.at(name));
+    const double similarity = reference::similarity(run.tensors->at(name), original->at(name));
     result.outputs.push_back({name, similarity, similarity >= result.least_similarity});
     if (result.outputs.back().passed || !result.ok()) continue;
-    const Operator& op = culprit(context, candidate, name, original.at(name), result.least_similarity);
+    if (is_random(context, candidate, name, result.least_similarity)) {
+      result.diagnostics.push_back(
+          {.rule = "REL006",
+           .where = opened.model.origin(),
+           .what = sformat("two runs of the original give different values for output {}, so the stitched "
+                           "model cannot be compared with it",
+                           quote(name)),
+           .fix = "give inputs that turn its randomness off, such as noise scales of 0, with --input-dir or "
+                  "`inputs` in release.yaml"});
+      continue;
+    }
+    const Operator& op = culprit(context, candidate, name, result.least_similarity);
     result.diagnostics.push_back(
         {.rule = "REL003",
          .where = display_path(op.folder),

@@ -2,19 +2,20 @@
 #include <vector>
 
 #include "flow/custom_nodes.h"
-#include "flow/model.h"
-#include "flow/operator.h"
+#include "flow/stitch_steps.h"
 #include "report/release.h"
 
 namespace opsmith::flow {
 
-/// One operator stitched into a model, after those before it.
-struct StitchStep {
-  Operator op;
-  /// In `before`.
-  std::vector<graph::Match> matches;
-  graph::Model before;
-  graph::Model after;
+/// What one attempt at a release has learnt that holds for the next, on the same model and inputs. Each saves
+/// a run of the whole model.
+struct Evidence {
+  /// The original's outputs.
+  std::optional<TensorMap> original;
+  /// Its outputs in another process, where ONNX Runtime's random operators have another seed.
+  std::optional<TensorMap> repeated;
+  /// The outputs with some operators stitched in, by the names of these.
+  std::map<std::vector<std::string>, TensorMap> stitched;
 };
 
 /// A release that is written but not yet in place.
@@ -25,6 +26,7 @@ struct Candidate {
   const Build& build;
   fs::path folder;
   const TensorMap& inputs;
+  Evidence& evidence;
 };
 
 /// Runs the candidate from its own files. Each instance must pass the gate on the tensors that it really

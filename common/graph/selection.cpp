@@ -264,7 +264,8 @@ std::vector<NamedRegions> select_operators(const Model& model, const std::vector
     for (const Item& item : items) {
       reader.pick(item.text, picked);
       if (item.continues && &item != &items.back()) continue;
-      operators.push_back({item.op_name, regions_of(model, std::exchange(picked, {}), widening)});
+      operators.push_back(
+          {item.op_name, regions_of(model, std::exchange(picked, {}), widening), !item.op_name.empty()});
       taken.push_back(item.op_name);
     }
   }

@@ -34,6 +34,7 @@ struct NamedRegions {
   std::string name;
   /// As from select_regions. They need not compute the same.
   std::vector<Region> regions;
+  bool is_users_name = false;
 };
 
 /// Reads `--ops n1,n2:name n3 ...`: commas join the items of one operator; white space, a name or the end of

@@ -87,7 +87,7 @@ InputError not_editable(const fs::path& path) {
 
 ReleaseConfig parse_release_config(std::string_view text, const fs::path& path) {
   const YamlValue root = YamlValue::parse(text, path);
-  root.allow_keys({"format", "model", "dims", "inputs", "cosine", "operators"});
+  root.allow_keys({"format", "model", "dims", "inputs", "cosine", "rename_instances", "operators"});
   ReleaseConfig config;
   if (const YamlValue model = root.at("model"); model.is_map()) {
     config.model = read_hub_source(model);
@@ -102,6 +102,7 @@ ReleaseConfig parse_release_config(std::string_view text, const fs::path& path) 
     config.cosine = cosine->number();
     if (config.cosine > 1) throw cosine->must_be("a number from 0 to 1");
   }
+  if (const auto rename = root.find("rename_instances")) config.rename_instances = rename->flag();
   if (const auto operators = root.find("operators")) {
     for (const YamlValue& item : operators->items()) {
       ReleaseOperator entry = read_operator(item);
@@ -128,6 +129,7 @@ std::string to_yaml(const ReleaseConfig& config) {
   for (const auto& [name, extent] : config.dims) text += "  " + dimension_line(name, extent) + "\n";
   if (config.inputs) text += sformat("inputs: {}\n", yaml_scalar(config.inputs->string()));
   if (config.cosine != ReleaseConfig{}.cosine) text += sformat("cosine: {}\n", config.cosine);
+  if (config.rename_instances) text += "rename_instances: true\n";
   text += config.operators.empty() ? "operators: []\n" : "operators:\n";
   for (const EntryLines& entry : operator_entries(config.operators))
     text += "  " + join(entry, "\n  ") + "\n";

@@ -38,6 +38,8 @@ struct ReleaseConfig {
   std::optional<fs::path> inputs;
   /// The least similarity of each output to the original's.
   double cosine = 0.999;
+  /// Whether each instance gets an op type of its own.
+  bool rename_instances = false;
   /// In the order in which they are stitched.
   std::vector<ReleaseOperator> operators;
   bool operator==(const ReleaseConfig&) const = default;

@@ -1,0 +1,55 @@
+"""scan and offload on real models."""
+
+from collections import Counter
+
+import numpy as np
+import onnx
+import pytest
+from support import cosine, original_session, release_session
+
+pytestmark = pytest.mark.models
+
+
+def custom_and_stock_types(release):
+    nodes = onnx.load(release / "model.onnx").graph.node
+    return [
+        Counter(node.op_type for node in nodes if bool(node.domain) == custom) for custom in (True, False)
+    ]
+
+
+def released_instances(result):
+    assert {op["status"] for op in result.json["operators"]} == {"released"}
+    return {op["name"]: op["instances"] for op in result.json["operators"]}
+
+
+def test_minilm_is_released_with_its_fusions(workspace):
+    workspace.copy_model("minilm")
+    workspace.ok("scan", "--model", "minilm")
+    result = workspace.run("offload", "--model", "minilm", "--fuse")
+    assert set(result.rules()) <= {"OFF001", "OFF002"}
+
+    release = workspace / "build/release/minilm"
+    custom, stock = custom_and_stock_types(release)
+    assert custom == released_instances(result) and stock["Erf"] == 0
+    mask = (np.arange(128) < 40).astype(np.int64)[None]
+    tokens = np.random.default_rng(1).integers(1000, 30000, (1, 128)) * mask
+    inputs = {"input_ids": tokens, "attention_mask": mask, "token_type_ids": 0 * mask}
+    original = original_session(next((workspace / "build/downloads/").glob("759c3cd2*/model.onnx")))
+    assert cosine(release_session(release).run(None, inputs)[0], original.run(None, inputs)[0]) > 0.999
+
+
+def test_the_piper_voices_data_dependent_shapes_are_explained(workspace):
+    workspace.copy_model("piper")
+    scan = workspace.run("scan", "--model", "piper")
+    assert (scan.status, set(scan.rules("warning"))) == (0, {"SCN001"})
+
+    result = workspace.run("offload", "--model", "piper")
+    assert result.status == 1 and "OFF002" in result.rules() and "SCN001" in result.rules("warning")
+    largest = result.json["left_on_cpu"][0]
+    assert "not static" in largest["reason"] and largest["nodes"] > 100
+    assert len(result.json["diagnostics"]) < 20
+
+    # The static part can be offloaded all the same.
+    result = workspace.ok("offload", "--model", "piper", "--ops", "/dp/convs/Div../dp/convs/Mul_2:dp_gelu")
+    assert released_instances(result)["dp_gelu"] >= 12
+    assert custom_and_stock_types(workspace / "build/release/piper")[0] == released_instances(result)
