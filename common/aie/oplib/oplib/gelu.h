@@ -62,7 +62,9 @@ OPLIB_INLINE Wide gelu(const X& operand) {
   constexpr int16 kCountOfOne = nearest_bfloat(193.0F);
   const Bits exponent = aie::sub(upper_half(count), kCountOfOne);
 
-  return aie::sub(open_or_shut(x, aie::lt(upper, int16{0})),
+  // Below this, a Q is flushed to 0, and x alone would be twice the result.
+  constexpr int16 kLeastOpen = nearest_bfloat(0x1p-124F);
+  return aie::sub(open_or_shut(x, aie::lt(upper, kLeastOpen)),
                   product(scale_down(a, exponent), terms(mantissa)));
 }
 
