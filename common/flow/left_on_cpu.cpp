@@ -11,15 +11,15 @@ namespace {
 /// Why no operator can stand in for the node, if none can.
 std::optional<std::string> incurable_because(const graph::Model& model, const graph::Node& node,
                                              scan::Reason cause) {
-  const std::string dynamic = "their shapes are not static, and a custom operator's must be";
-  if (cause == scan::Reason::DynamicShape) return dynamic;
+  constexpr const char* kDynamic = "their shapes are not static, and a custom operator's must be";
+  if (cause == scan::Reason::DynamicShape) return kDynamic;
   std::optional<std::string> reason;
   for (const auto* tensors : {&node.inputs, &node.outputs}) {
     for (const std::string& tensor : *tensors) {
       // Constants such as shapes and axes stay in a spec, and never reach a core.
       if (tensor.empty() || graph::is_constant(model, tensor)) continue;
       const std::optional<TensorType> type = graph::static_type(model, tensor);
-      if (!type) return dynamic;
+      if (!type) return kDynamic;
       if (size_of(type->dtype) > 4)
         reason = sformat("they work on {}, which a core lacks", name_of(type->dtype));
     }

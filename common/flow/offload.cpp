@@ -71,7 +71,13 @@ class Offloader {
   /// A child process dies with the thread that started it, so each worker sees its steps to their end.
   void for_each_job(Phase phase, Diagnostics (Offloader::*step)(OffloadJob&) const) {
     const std::vector<OffloadJob*> jobs = living_jobs();
-    if (jobs.empty()) return;
+    // The generator's refusals are known since extract.
+    const auto refused =
+        std::ranges::count(jobs_, phase, [](const OffloadJob& job) { return job.summary.failed_in; });
+    if (jobs.empty()) {
+      if (refused > 0) result_[phase].detail = sformat("0 of {}", counted(refused, "operator"));
+      return;
+    }
     std::atomic<std::size_t> next = 0;
     std::mutex mutex;
     std::size_t done = 0;
@@ -93,7 +99,7 @@ class Offloader {
       std::vector<std::future<void>> workers(std::clamp<std::size_t>(threads, 1, jobs.size()));
       for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
       for (std::future<void>& worker : workers) worker.get();
-      return sformat("{} of {}", living_jobs().size(), counted(jobs.size(), "operator"));
+      return sformat("{} of {}", living_jobs().size(), counted(jobs.size() + refused, "operator"));
     });
   }
 
