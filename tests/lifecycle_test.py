@@ -47,7 +47,7 @@ def test_status_follows_contents_and_leads_through_every_stage(scale):
         scale.ok(verb, "all")
     for path in (scale / "ops/scale").iterdir():
         path.touch()
-    assert unfinished(scale) == ({}, "")
+    assert unfinished(scale) == ({}, "make profile OP=scale")
 
     scale.edit("ops/scale/scale.cpp", "3.0f", "4.0f")
     assert unfinished(scale)[0] == dict.fromkeys(missing, "stale")

@@ -70,13 +70,13 @@ report::OperatorStatus status(const Context& context, const std::string& name) {
   };
   const auto recorded = [&](Stage stage, std::string_view verb) {
     report::StageStatus result = recorded_status(context, op, stage);
-    if (result.state != StageState::Done && !verb.empty()) result.command = command_for(op, verb);
+    if (result.state != StageState::Done) result.command = command_for(op, verb);
     return result;
   };
   return {.name = name,
           .stages = {judged("design", design_status, "generate"), judged("cases", cases_status, "generate"),
                      recorded(Stage::Build, "compile"), recorded(Stage::Precision, "validate"),
-                     recorded(Stage::Performance, ""), judged("docs", docs_status, "docs"),
+                     recorded(Stage::Performance, "profile"), judged("docs", docs_status, "docs"),
                      recorded(Stage::Review, "review")}};
 }
 

@@ -13,10 +13,13 @@ std::string state_name(StageStatus::State state) {
 }  // namespace
 
 std::string OperatorStatus::next() const {
+  std::string profile;
   for (const StageStatus& stage : stages) {
-    if (stage.state != StageStatus::State::Done && !stage.command.empty()) return stage.command;
+    if (stage.state == StageStatus::State::Done) continue;
+    if (stage.name != "performance") return stage.command;
+    profile = stage.command;
   }
-  return "";
+  return profile;
 }
 
 Document to_document(const OperatorStatus& status) {

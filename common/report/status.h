@@ -14,7 +14,7 @@ struct StageStatus {
   State state = State::Missing;
   /// Why it is not done.
   std::string reason;
-  /// What brings it up to date. Empty if nothing can.
+  /// What brings it up to date.
   std::string command;
 };
 
@@ -26,7 +26,7 @@ struct OperatorStatus {
   Diagnostics diagnostics;
 
   [[nodiscard]] bool ok() const { return !has_errors(diagnostics); }
-  /// The first command among the stages that are not done. Empty if there is none.
+  /// The command of the first stage that is not done, if any. Performance comes last, as no stage needs it.
   [[nodiscard]] std::string next() const;
 };
 
