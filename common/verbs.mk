@@ -5,7 +5,7 @@ OPSMITH = "$(ROOT)/build/bin/opsmith"
 # Values reach opsmith through the environment, unexpanded, so that a node's name may hold any character.
 # Only those on make's command line count: a shell may export NAME or MODEL for reasons of its own.
 VARIABLES := NAME OP MODEL NODES SPEC EXPR FROM BY_HAND DOMAIN CONFIG DIMS RUNNER TARGET OUTPUT INPUT CASE MEMCHECK \
-  FORCE JSON OPS FUSE RENAME_INSTANCES
+  FORCE TRACE JSON OPS FUSE RENAME_INSTANCES
 VARIABLES += ABSORB_LAYOUT ABSORB_QDQ SUPPORT ALL REF TEST
 GIVEN := $(foreach name,$(VARIABLES),$(if $(filter command,$(origin $(name))),$(if $(value $(name)),$(name))))
 $(foreach name,$(GIVEN),$(eval export OPSMITH_$(name) := $$(value $(name))))
@@ -44,7 +44,7 @@ validate: build
 	@$(OPSMITH) validate $(THE_OP) $(call option,CASE,--case) $(call switch,FORCE,--force) $(MEMORY) $(COMMON)
 
 profile: build
-	@$(OPSMITH) profile $(THE_OP) $(call option,CASE,--case) $(COMMON)
+	@$(OPSMITH) profile $(THE_OP) $(call option,CASE,--case) $(call option,TRACE,--trace) $(COMMON)
 
 RELEASING = $(THE_MODEL) $(call option,OPS,--ops) $(call option,OUTPUT,--output) \
   $(call switch,RENAME_INSTANCES,--rename-instances) $(MEMORY)

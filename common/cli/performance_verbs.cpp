@@ -7,7 +7,7 @@ namespace {
 
 Outcome run_profile(const flow::Context& context, const Arguments& arguments) {
   return for_named_operators(context, arguments, [&](const std::string& name) {
-    return flow::profile(context, name, {.cases = arguments.all("case")});
+    return flow::profile(context, name, {.cases = arguments.all("case"), .trace = arguments.text("trace")});
   });
 }
 
@@ -19,6 +19,7 @@ std::vector<Verb> performance_verbs() {
        .summary = "Estimate how fast an operator, or `all`, will be on the device, and why",
        .operands = {"NAME"},
        .options = {{"case", "CASE...", "estimate only these cases"},
+                   {"trace", "FILE", "write the largest case's timeline, for Perfetto"},
                    {"time-limit", "SECONDS",
                     "for one kernel call, and for the tiler on one shape (default: 10)"}},
        .example = "profile gelu",

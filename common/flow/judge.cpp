@@ -1,5 +1,8 @@
 #include "flow/judge.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "aie/plan/provenance.h"
 #include "base/text.h"
 
@@ -31,6 +34,23 @@ std::string producer_text(const Operator& op, const BuiltNode& node, std::int64_
   return producer ? "from " + to_text(*producer) : "no core wrote it";
 }
 
+report::ErrorHistogram histogram_of(const Tensor& actual, const Tensor& golden, double eps) {
+  report::ErrorHistogram histogram{};
+  const int last = histogram.size() - 1;
+  const std::vector<double> actuals = to_doubles(actual);
+  const std::vector<double> goldens = to_doubles(golden);
+  for (std::size_t index = 0; index < goldens.size(); ++index) {
+    const double error = std::abs(actuals[index] - goldens[index]) / (std::abs(goldens[index]) + eps);
+    const bool is_equal =
+        actuals[index] == goldens[index] || (std::isnan(actuals[index]) && std::isnan(goldens[index]));
+    int bin = is_equal ? 0 : last;
+    if (std::isnormal(error))
+      bin = std::clamp(std::ilogb(error) + 1 - report::kSmallestErrorExponent, 0, last);
+    ++histogram.at(bin);
+  }
+  return histogram;
+}
+
 }  // namespace
 
 std::vector<report::CaseResult> judge(const reference::Oracle& oracle, const Operator& op,
@@ -45,6 +65,7 @@ std::vector<report::CaseResult> judge(const reference::Oracle& oracle, const Ope
         .input_shapes = shapes_of(sample.inputs),
         .shape = actual.type.shape,
         .verdict = oracle.judge(sample.inputs, actual, goldens[output], tolerance, eps, output)};
+    result.histogram = histogram_of(actual, goldens[output], result.verdict.eps);
     result.status =
         result.verdict.passed ? report::CaseResult::Status::Passed : report::CaseResult::Status::Failed;
     for (const reference::WrongElement& element : result.verdict.worst) {

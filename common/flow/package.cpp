@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "flow/simulate.h"
 #include "graph/io.h"
+#include "report/html.h"
+#include "report/pages.h"
 
 namespace opsmith::flow {
 namespace {
@@ -61,7 +63,9 @@ void write_payload(const fs::path& folder, const std::vector<StitchStep>& steps,
 }
 
 void write_records(const fs::path& folder, const OpenModel& opened, const report::Release& result) {
-  write_files(folder, {{"report.md", to_markdown(to_full_document(result))},
+  const report::Document page = release_page(result);
+  write_files(folder, {{"report.md", to_markdown(page)},
+                       {"report.html", to_html(page)},
                        {"report.json", json_text(nlohmann::json(result))}});
   nlohmann::json manifest{
       {"format", kManifestFormat},

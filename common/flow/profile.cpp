@@ -10,7 +10,11 @@
 #include "flow/simulate.h"
 #include "flow/stages.h"
 #include "flow/target.h"
+#include "flow/validate.h"
 #include "graph/spec.h"
+#include "report/html.h"
+#include "report/pages.h"
+#include "report/trace.h"
 
 namespace opsmith::flow {
 namespace {
@@ -110,12 +114,19 @@ report::Profile profile(const Context& context, const std::string& name, const P
     subjects.push_back({test, wrapped_node(op, test.shapes)});
 
   context.progress(sformat("Counting the work of {} in {}", name, counted(subjects.size(), "case")));
-  const report::Profile result{name, describe(device), estimate(context, op, device, subjects)};
+  report::Profile result{name, describe(device), estimate(context, op, device, subjects)};
+  const report::Validation validation = validate(context, op, device, {.cases = options.cases});
+  merge_into(result.diagnostics, validation.diagnostics);
+  const fs::path page = context.workspace.op_build_folder(name) / "report.html";
+  if (options.trace)
+    write_file(*options.trace, report::to_trace(result.cases.back().plan, result.cases.back().timeline));
   const FileLock lock = lock_operator(context, name);
   write_files(context.workspace.op_build_folder(name),
               {{"performance.md", to_markdown(to_document(result))},
                {"performance.json", json_text(nlohmann::json(result))}});
-  if (options.cases.empty()) stage.finish(true);
+  write_file(page, to_html(operator_page(result, validation)));
+  context.progress(sformat("The pictures are in {}", display_path(page)));
+  if (options.cases.empty()) stage.finish(result.ok());
   return result;
 }
 

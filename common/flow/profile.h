@@ -27,6 +27,8 @@ struct Subject {
 
 struct ProfileOptions {
   std::vector<std::string> cases;
+  /// Where to write the timeline of the largest case.
+  std::optional<fs::path> trace;
 };
 
 /// Estimates an operator's performance cases, and writes the reports to build/ops/<name>/.

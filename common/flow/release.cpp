@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "flow/package.h"
+#include "flow/release_estimates.h"
 #include "flow/validate.h"
 #include "flow/verify.h"
 #include "graph/region.h"
@@ -117,6 +118,7 @@ report::Release release(const Context& context, const OpenModel& opened, const R
           .evidence = options.evidence != nullptr ? *options.evidence : fresh},
          result);
   if (!result.ok()) return result;
+  add_estimates(context, opened, steps, build, result);
   write_records(staging.path(), opened, result);
   staging.replace(folder);
   result.folder = folder;

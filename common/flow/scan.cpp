@@ -5,6 +5,8 @@
 #include "base/installation.h"
 #include "base/text.h"
 #include "graph/selection.h"
+#include "report/html.h"
+#include "report/pages.h"
 
 namespace opsmith::flow {
 namespace {
@@ -105,6 +107,9 @@ report::ScanReport scan_model(const Context& context, const ScanRequest& request
   report.diagnostics = shape_warnings(opened.model, report.scan);
   for (const auto* candidates : {&report.scan.fallbacks, &report.scan.fusions})
     add_commands(*candidates, same_model_options(context, request.model), report);
+  const fs::path page = context.workspace.build_folder() / "scan" / opened.folder.name / "report.html";
+  write_file(page, to_html(scan_page(report)));
+  context.progress(sformat("The picture is in {}", display_path(page)));
   return report;
 }
 

@@ -20,7 +20,7 @@ struct ScanRequest {
   bool in_full = false;
 };
 
-/// Changes nothing, except that it may download the model.
+/// Writes build/scan/<model>/report.html, and may download the model.
 [[nodiscard]] report::ScanReport scan_model(const Context& context, const ScanRequest& request);
 
 }  // namespace opsmith::flow

@@ -20,6 +20,10 @@ std::string text_of(const Verbatim& verbatim) {
   return verbatim.text.ends_with('\n') ? verbatim.text : verbatim.text + '\n';
 }
 
+std::string text_of(const Picture& /*picture*/) {
+  return {};
+}
+
 std::string text_of(const List& list) {
   std::string text;
   for (const std::string& item : list.items) text += sformat("  - {}\n", item);
@@ -72,6 +76,10 @@ std::string markdown_of(const Verbatim& verbatim) {
   return text;
 }
 
+std::string markdown_of(const Picture& /*picture*/) {
+  return {};
+}
+
 std::string markdown_of(const List& list) {
   std::string text;
   for (const std::string& item : list.items) text += sformat("- {}\n", escaped(item));
@@ -107,6 +115,7 @@ std::string to_markdown(const Document& document) {
   for (const Block& block : document) {
     blocks.push_back(std::visit([](const auto& shown) { return markdown_of(shown); }, block));
   }
+  std::erase(blocks, "");
   return join(blocks, "\n");
 }
 

@@ -29,7 +29,14 @@ struct Verbatim {
   std::string text;
 };
 
-using Block = std::variant<Heading, Paragraph, List, Table, Verbatim>;
+/// Only HTML shows it.
+struct Picture {
+  /// From svg.h.
+  std::string svg;
+  std::string caption;
+};
+
+using Block = std::variant<Heading, Paragraph, List, Table, Verbatim, Picture>;
 using Document = std::vector<Block>;
 
 void append(Document& document, const Document& more);

@@ -2,29 +2,15 @@
 
 #include <algorithm>
 
-#include "base/json.h"
 #include "base/text.h"
+#include "report/html.h"
 
 namespace opsmith::report {
 namespace {
 
-std::string xml_text(const std::string& text) {
-  // A compiler's message may hold bytes that are not UTF-8, which the way through JSON replaces.
-  const std::string valid = nlohmann::json::parse(json_line(nlohmann::json(text)));
-  std::string safe;
-  for (const unsigned char letter : valid) {
-    if (letter == '&' || letter == '<' || letter == '>' || letter == '"') {
-      safe += sformat("&#{};", int{letter});
-    } else {
-      safe += letter < ' ' && letter != '\n' ? ' ' : static_cast<char>(letter);
-    }
-  }
-  return safe;
-}
-
 std::string junit_fault(std::string_view tag, const std::string& details) {
-  return sformat(R"(<{0} message="{1}">{2}</{0}>)", tag, xml_text(details.substr(0, details.find('\n'))),
-                 xml_text(details));
+  return sformat(R"(<{0} message="{1}">{2}</{0}>)", tag, escape_markup(details.substr(0, details.find('\n'))),
+                 escape_markup(details));
 }
 
 std::string junit_outcome(const CaseResult& result, const Validation& validation) {
@@ -47,8 +33,8 @@ std::string to_junit(const Validation& validation) {
     return std::ranges::count(validation.cases, status, &CaseResult::status);
   };
   const auto test = [&](const std::string& name, const std::string& outcome) {
-    return sformat("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n", xml_text(validation.name),
-                   xml_text(name), outcome);
+    return sformat("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n",
+                   escape_markup(validation.name), escape_markup(name), outcome);
   };
   std::string tests;
   for (const CaseResult& result : validation.cases)
@@ -61,7 +47,7 @@ std::string to_junit(const Validation& validation) {
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
       "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n{}"
       "  </testsuite>\n</testsuites>\n",
-      xml_text(validation.name), validation.cases.size() + unowned, failures, errors + unowned,
+      escape_markup(validation.name), validation.cases.size() + unowned, failures, errors + unowned,
       count(CaseResult::Status::NotRun), tests);
 }
 

@@ -14,18 +14,6 @@ double speed_up(const CaseProfile& profile) {
   return profile.nodes_us / profile.estimate_us;
 }
 
-Table estimate_table(const std::vector<CaseProfile>& cases) {
-  Table table{.header = {"case", "output", "estimate us", "floor us", "of floor", "bottleneck",
-                         "node by node us", "speed-up"}};
-  for (const CaseProfile& each : cases) {
-    table.rows.push_back({each.name, opsmith::to_text(each.shape), sformat("{:.1f}", each.estimate_us),
-                          sformat("{:.1f}", each.floor.us()),
-                          sformat("{:.0f}%", 100 * each.floor.us() / each.estimate_us), each.bottleneck,
-                          sformat("{:.1f}", each.nodes_us), sformat("{:.2f}x", speed_up(each))});
-  }
-  return table;
-}
-
 /// Those of the first stamp, each with its busiest core's mean call.
 nlohmann::json phases_of(const CaseProfile& profile) {
   nlohmann::json phases = nlohmann::json::array();
@@ -42,6 +30,18 @@ nlohmann::json phases_of(const CaseProfile& profile) {
 }
 
 }  // namespace
+
+Table estimate_table(const std::vector<CaseProfile>& cases) {
+  Table table{.header = {"case", "output", "estimate us", "floor us", "of floor", "bottleneck",
+                         "node by node us", "speed-up"}};
+  for (const CaseProfile& each : cases) {
+    table.rows.push_back({each.name, opsmith::to_text(each.shape), sformat("{:.1f}", each.estimate_us),
+                          sformat("{:.1f}", each.floor.us()),
+                          sformat("{:.0f}%", 100 * each.floor.us() / each.estimate_us), each.bottleneck,
+                          sformat("{:.1f}", each.nodes_us), sformat("{:.2f}x", speed_up(each))});
+  }
+  return table;
+}
 
 Document to_document(const Profile& profile) {
   Document document{Heading{

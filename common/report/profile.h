@@ -52,6 +52,9 @@ struct Profile {
   [[nodiscard]] bool ok() const { return !has_errors(diagnostics); }
 };
 
+/// One row per case.
+[[nodiscard]] Table estimate_table(const std::vector<CaseProfile>& cases);
+
 [[nodiscard]] Document to_document(const Profile& profile);
 
 /// Without plan, work and timeline.

@@ -8,17 +8,6 @@
 namespace opsmith::report {
 namespace {
 
-constexpr std::string_view kSimulatorOnly =
-    "Verified on opsmith's simulator only: not compiled with Vitis AI, and not run on an NPU.";
-
-std::vector<CaseResult> instance_results(const ReleasedOperator& op) {
-  std::vector<CaseResult> results;
-  for (const ReleasedInstance& instance : op.instances) {
-    results.insert(results.end(), instance.results.begin(), instance.results.end());
-  }
-  return results;
-}
-
 Table operator_table(const Release& release) {
   Table table{
       .header = {"operator", "instances", "nodes replaced", "test cases", "in the model", "worst MERE"}};
@@ -33,6 +22,16 @@ Table operator_table(const Release& release) {
                           results.empty() ? "" : sformat("{:.1e}", worst)});
   }
   return table;
+}
+
+}  // namespace
+
+std::vector<CaseResult> instance_results(const ReleasedOperator& op) {
+  std::vector<CaseResult> results;
+  for (const ReleasedInstance& instance : op.instances) {
+    results.insert(results.end(), instance.results.begin(), instance.results.end());
+  }
+  return results;
 }
 
 Document summary_tables(const Release& release) {
@@ -50,8 +49,6 @@ Document summary_tables(const Release& release) {
   return document;
 }
 
-}  // namespace
-
 Document to_document(const Release& release) {
   Document document{Heading{sformat("Release of {} ({})", release.model, release.device)}};
   append(document, summary_tables(release));
@@ -65,27 +62,8 @@ Document to_document(const Release& release) {
   return document;
 }
 
-Document to_full_document(const Release& release) {
-  Document document{Heading{sformat("Release of {}", release.model)},
-                    Paragraph{sformat("For {}. {}", release.device, kSimulatorOnly)}, Heading{"Summary", 2}};
-  append(document, summary_tables(release));
-  append(document, {Heading{"Changes to vitisai_config.json", 2}, List{release.config_changes}});
-  for (const ReleasedOperator& op : release.operators) {
-    List replaced;
-    for (const ReleasedInstance& instance : op.instances) replaced.items.push_back(join(instance.nodes));
-    append(document,
-           {Heading{op.type, 2}, Paragraph{describe_gate(op.validation)}, Heading{"Nodes replaced", 3},
-            replaced, Heading{"In the model", 3}, case_table(instance_results(op)), Heading{"Test cases", 3},
-            case_table(op.validation.cases)});
-  }
-  if (!release.diagnostics.empty()) {
-    append(document, {Heading{"Warnings", 2}, Verbatim{opsmith::to_text(release.diagnostics)}});
-  }
-  return document;
-}
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ReleasedInstance, nodes, results)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ReleasedOperator, type, validation, instances)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ReleasedInstance, nodes, results, estimate_us, nodes_us)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ReleasedOperator, type, validation, instances, estimates)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(OutputMatch, name, similarity, passed)
 
 void to_json(nlohmann::json& json, const Release& release) {

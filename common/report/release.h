@@ -4,9 +4,13 @@
 #include <vector>
 
 #include "base/files.h"
+#include "report/profile.h"
 #include "report/validation.h"
 
 namespace opsmith::report {
+
+inline constexpr std::string_view kSimulatorOnly =
+    "Verified on opsmith's simulator only: not compiled with Vitis AI, and not run on an NPU.";
 
 /// One place in a model where an operator stands in.
 struct ReleasedInstance {
@@ -14,6 +18,9 @@ struct ReleasedInstance {
   std::vector<std::string> nodes;
   /// The gate on the activations and weights that it gets in the stitched model, for each of its outputs.
   std::vector<CaseResult> results;
+  /// Estimates: of the operator, and of the nodes that it replaced, run one by one. 0 if there are none.
+  double estimate_us = 0;
+  double nodes_us = 0;
 };
 
 struct ReleasedOperator {
@@ -21,6 +28,8 @@ struct ReleasedOperator {
   std::string type;
   Validation validation;
   std::vector<ReleasedInstance> instances;
+  /// One for each distinct shape of its instances, smallest first.
+  std::vector<CaseProfile> estimates;
 };
 
 struct OutputMatch {
@@ -40,6 +49,8 @@ struct Release {
   std::vector<OutputMatch> outputs;
   /// How the released vitisai_config.json differs from the user's.
   std::vector<std::string> config_changes;
+  /// Of the model before and after.
+  std::vector<Picture> partitions;
   Diagnostics diagnostics;
 
   [[nodiscard]] bool ok() const { return !has_errors(diagnostics); }
@@ -47,8 +58,10 @@ struct Release {
 
 /// A few lines for the terminal.
 [[nodiscard]] Document to_document(const Release& release);
-/// report.md
-[[nodiscard]] Document to_full_document(const Release& release);
+/// The tables of operators and of outputs, and any gate that the user chose.
+[[nodiscard]] Document summary_tables(const Release& release);
+/// The results of all its instances.
+[[nodiscard]] std::vector<CaseResult> instance_results(const ReleasedOperator& op);
 
 void to_json(nlohmann::json& json, const Release& release);
 

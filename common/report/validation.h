@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
@@ -9,6 +10,11 @@
 #include "report/document.h"
 
 namespace opsmith::report {
+
+/// Counts of elements by their relative error: bin b holds those up to 2^(kSmallestErrorExponent + b), the
+/// first also all smaller ones and the last all larger ones.
+using ErrorHistogram = std::array<std::int64_t, 18>;
+inline constexpr int kSmallestErrorExponent = -16;
 
 /// One output of an operator on one set of inputs.
 struct CaseResult {
@@ -30,6 +36,7 @@ struct CaseResult {
   reference::Verdict verdict;
   /// For a failed case, the core and call behind each of verdict.worst.
   std::vector<std::string> producers;
+  ErrorHistogram histogram{};
   bool memory_checked = false;
 };
 

@@ -45,6 +45,7 @@ void to_json(nlohmann::json& json, const CaseResult& result) {
   json = {{"name", result.name},           {"input_shapes", result.input_shapes},
           {"shape", result.shape},         {"status", result.status},
           {"producers", result.producers}, {"memory_checked", result.memory_checked}};
+  json["error_histogram"] = result.histogram;
   if (is_judged(result)) json["verdict"] = result.verdict;
 }
 
@@ -70,6 +71,7 @@ void from_json(const nlohmann::json& json, Validation& validation) {
                                 .status = result.at("status"),
                                 .verdict = result.value("verdict", reference::Verdict{}),
                                 .producers = result.at("producers"),
+                                .histogram = result.at("error_histogram"),
                                 .memory_checked = result.at("memory_checked")});
   }
 }

@@ -1,0 +1,77 @@
+#include "report/html.h"
+
+#include "base/installation.h"
+#include "base/json.h"
+#include "base/text.h"
+
+namespace opsmith::report {
+namespace {
+
+std::string tagged(std::string_view tag, std::string_view text) {
+  return sformat("<{0}>{1}</{0}>", tag, escape_markup(text));
+}
+
+std::string html_of(const Heading& heading) {
+  return tagged(sformat("h{}", heading.level), heading.text);
+}
+
+std::string html_of(const Paragraph& paragraph) {
+  return tagged("p", paragraph.text);
+}
+
+std::string html_of(const Verbatim& verbatim) {
+  return tagged("pre", verbatim.text);
+}
+
+std::string html_of(const Picture& picture) {
+  return sformat("<figure>{}{}</figure>", picture.svg, tagged("figcaption", picture.caption));
+}
+
+std::string html_of(const List& list) {
+  std::string items;
+  for (const std::string& item : list.items) items += tagged("li", item);
+  return sformat("<ul>{}</ul>", items);
+}
+
+std::string html_of(const Table& table) {
+  const auto row = [](std::string_view tag, const std::vector<std::string>& cells) {
+    std::string html;
+    for (const std::string& cell : cells) html += tagged(tag, cell);
+    return sformat("<tr>{}</tr>\n", html);
+  };
+  std::string rows = row("th", table.header);
+  for (const auto& cells : table.rows) rows += row("td", cells);
+  return sformat("<table>\n{}</table>", rows);
+}
+
+}  // namespace
+
+std::string escape_markup(std::string_view text) {
+  // A name or a compiler's message may hold bytes that are not UTF-8, which the way through JSON replaces.
+  const std::string valid = nlohmann::json::parse(json_line(nlohmann::json(text)));
+  std::string escaped;
+  for (const char letter : valid) {
+    const bool is_control = static_cast<unsigned char>(letter) < 0x20 && letter != '\n' && letter != '\t';
+    if (std::string_view("&<>\"'").find(letter) != std::string_view::npos) {
+      escaped += sformat("&#{};", static_cast<int>(letter));
+    } else {
+      // XML has no way to write a control character.
+      escaped += is_control ? '?' : letter;
+    }
+  }
+  return escaped;
+}
+
+std::string to_html(const Document& document) {
+  std::string body;
+  for (const Block& block : document)
+    body += std::visit([](const auto& shown) { return html_of(shown); }, block) + '\n';
+  return sformat(
+      "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta "
+      "charset=\"utf-8\">\n{}\n<style>\n{}</style>\n</head>\n"
+      "<body>\n{}</body>\n</html>\n",
+      tagged("title", std::get<Heading>(document.front()).text),
+      read_file(installation::share("scaffold/report.css")), body);
+}
+
+}  // namespace opsmith::report

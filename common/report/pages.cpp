@@ -1,0 +1,43 @@
+#include "report/pages.h"
+
+#include "base/text.h"
+#include "report/pictures.h"
+
+namespace opsmith::report {
+namespace {
+
+/// A document's headings one level down, to stand under a page's title.
+Document as_section(Document document) {
+  for (Block& block : document) {
+    if (auto* heading = std::get_if<Heading>(&block)) ++heading->level;
+  }
+  return document;
+}
+
+}  // namespace
+
+Document performance_pictures(const std::vector<CaseProfile>& cases) {
+  return {timeline_picture(cases.back().timeline), memory_picture(cases.back().plan),
+          roofline_picture(cases)};
+}
+
+Document operator_page(const Profile& profile, const Validation& validation) {
+  Document page{Heading{sformat("The operator {}", profile.name)}};
+  append(page, as_section(to_document(profile)));
+  page.emplace_back(Heading{sformat("The plan for the case {}", profile.cases.back().name), 2});
+  append(page, performance_pictures(profile.cases));
+  Document precision = as_section(to_document(validation));
+  precision.insert(precision.begin() + 1, error_picture(validation.cases));
+  append(page, precision);
+  if (!validation.diagnostics.empty()) page.emplace_back(Verbatim{opsmith::to_text(validation.diagnostics)});
+  return page;
+}
+
+Document scan_page(const ScanReport& scan) {
+  Document page = to_document(scan);
+  page.insert(page.begin() + 1, partition_picture(scan.model, scan.scan, "As the model is"));
+  if (!scan.diagnostics.empty()) page.emplace_back(Verbatim{opsmith::to_text(scan.diagnostics)});
+  return page;
+}
+
+}  // namespace opsmith::report
