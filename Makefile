@@ -13,6 +13,7 @@ make demo                            the whole flow on a small model
 make scan MODEL=                     predict which nodes fall off the NPU, and what is worth fusing
 make new-op NAME= MODEL= NODES=      an operator from nodes of a model (or SPEC= or EXPR=; none gives an identity)
 make validate OP=                    simulate an operator, or all, and compare it with its spec
+make profile OP=                     estimate its time on the device, with advice and pictures
 make status [OP=]                    which stages are done, stale or missing, and what to run next
 make generate, docs, review OP=      render again; refresh the documents; find red lines
 make release MODEL= [OPS=]           stitch the model's operators in, verify and package

@@ -20,6 +20,6 @@ step "3/3 Stitch it into the model and verify the result" release --model demo
 
 cat <<EOF
 
-The kernel is $workspace/ops/demo_gelu/demo_gelu.cpp; the report is $workspace/build/release/demo/report.md.
+The kernel is $workspace/ops/demo_gelu/demo_gelu.cpp; the report is $workspace/build/release/demo/report.html.
 For a model of your own, start with \`make help\`.
 EOF

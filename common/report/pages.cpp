@@ -34,7 +34,8 @@ Document operator_page(const Profile& profile, const Validation& validation) {
 }
 
 Document scan_page(const ScanReport& scan) {
-  Document page = to_document(scan);
+  Document page = as_section(to_document(scan));
+  std::get<Heading>(page.front()).level = 1;
   page.insert(page.begin() + 1, partition_picture(scan.model, scan.scan, "As the model is"));
   if (!scan.diagnostics.empty()) page.emplace_back(Verbatim{opsmith::to_text(scan.diagnostics)});
   return page;
