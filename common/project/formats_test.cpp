@@ -101,6 +101,7 @@ TEST_CASE("release.yaml round-trips awkward names") {
                              {{"x:0", 3}, {"batch size", 1}},
                              "my inputs",
                              0.99,
+                             true,
                              {{"one", {"null", "a, b #c", "層\"\n", "12"}, false}, {"two"}}};
   CHECK(parse_release_config(to_yaml(config), "r") == config);
   CHECK(parse_release_config("model: m.onnx\noperators: [gelu]", "r").operators ==
