@@ -57,6 +57,16 @@ def test_weights_become_operands_and_four_million_elements_are_exact_on_any_thre
         assert np.array_equal(y, to_bf16(x * np.float32([1, -2, 0.5, 3])))
 
 
+def test_a_constant_of_one_element_may_raise_the_results_rank(workspace):
+    graph = "g (float[5] x) => (float[1,1,5] y) <float[1,1,1] c = {2}> { [n] y = Mul (x, c) }"
+    workspace.write_model("m.onnxtxt", graph)
+    workspace.ok("new-op", "twice", "--model", "m.onnxtxt", "--nodes", "n")
+    workspace.ok("release", "--model", "m", "--no-memcheck")
+    x = random_bf16(5)
+    y = workspace.outputs_for("build/release/m/model.onnx", {"x": x})["y"]
+    assert np.array_equal(y, 2 * x.reshape(1, 1, 5))
+
+
 def test_with_no_spec_new_op_gives_a_working_identity(workspace):
     workspace.ok("new-op", "mine")
     assert all(case["verdict"]["exact"] for case in workspace.ok("validate", "mine").json["cases"])

@@ -32,6 +32,20 @@ bool is_quantization_parameter(const Node& node, std::size_t position) {
                           node.op_type.starts_with("QLinear"));
 }
 
+/// Whether a float constant of one element, such as [1,1,1], has a higher rank than all other operands.
+/// It then decides the result's shape, which a plain number in the spec could not.
+bool raises_rank(const Model& model, const Region& region, const TensorType& constant) {
+  if (!is_float(constant.dtype) || constant.shape.empty()) return false;
+  const auto has_lower_rank = [&](const std::string& tensor) {
+    const std::optional<TensorType> type = static_type(model, tensor);
+    if (!type) return false;
+    return type->shape.size() < constant.shape.size() ||
+           (is_constant(model, tensor) && element_count(type->shape) == 1);
+  };
+  return std::ranges::all_of(region.inputs, has_lower_rank) &&
+         std::ranges::all_of(region.constants, has_lower_rank);
+}
+
 /// The region's constants that stay in its spec.
 std::unordered_set<std::string> kept_constants(const Model& model, const Region& region) {
   std::unordered_set<std::string> shape_like;
@@ -46,7 +60,8 @@ std::unordered_set<std::string> kept_constants(const Model& model, const Region&
   std::unordered_set<std::string> kept;
   for (const std::string& constant : region.constants) {
     const std::optional<TensorType> type = static_type(model, constant);
-    const bool scalar = type && element_count(type->shape) <= 1 && !parameters.contains(constant);
+    const bool scalar = type && element_count(type->shape) <= 1 && !parameters.contains(constant) &&
+                        !raises_rank(model, region, *type);
     if (scalar || shape_like.contains(constant)) kept.insert(constant);
   }
   return kept;
