@@ -50,6 +50,20 @@ def test_bad_input(workspace, command, rule, words):
     assert workspace.snapshot() == before
 
 
+def test_a_node_listed_for_two_operators_is_blamed_on_both(workspace):
+    workspace.write_model("m.onnxtxt", GRAPH)
+    for name in ("first", "second"):
+        workspace.ok("new-op", name, "--model", "m.onnxtxt", "--nodes", "squash", "--dim", "batch=2")
+    assert "both first and second" in workspace.run("release", "--model", "m").only("REL007", 2)["what"]
+
+
+def test_a_config_that_turns_the_conversion_off_is_named_as_the_cause(workspace):
+    workspace.copy_in("ops/negate")
+    config = workspace.write_config("off.json", enable_f32_to_bf16_conversion=False)
+    diagnostic = workspace.run("validate", "negate", "--vitisai-config", config).only("CFG006", 2)
+    assert "off.json" in diagnostic["where"]
+
+
 def test_make_hands_any_node_name_over_unchanged(workspace):
     name = "a$(shell touch made)'`touch made`;b"
     model = workspace.write_model("m.onnxtxt", f'g (float[4] x) => (float[4] y) {{ ["{name}"] y = Neg (x) }}')

@@ -98,9 +98,10 @@ report::Written from_regions(const Context& context, const NewOpRequest& request
   report::Written written = created(context, blueprint);
   write_file(folder.release_file(), release);
   written.files.push_back(folder.release_file());
-  written.summary.push_back(sformat("Listed it in {}; the model has {} of these {}.",
-                                    display_path(folder.release_file()), counted(matches.size(), "instance"),
-                                    counted(region.nodes.size(), "node")));
+  written.summary.push_back(
+      sformat("Listed it in {}; the model has {} of {}.", display_path(folder.release_file()),
+              counted(matches.size(), "instance"),
+              region.nodes.size() == 1 ? "this node" : sformat("these {} nodes", region.nodes.size())));
   merge_into(written.diagnostics, warnings);
   return written;
 }

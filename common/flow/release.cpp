@@ -1,11 +1,14 @@
 #include "flow/release.h"
 
+#include <map>
+
 #include "base/text.h"
 #include "flow/package.h"
 #include "flow/release_estimates.h"
 #include "flow/validate.h"
 #include "flow/verify.h"
 #include "graph/region.h"
+#include "graph/shapes.h"
 #include "reference/model_inputs.h"
 
 namespace opsmith::flow {
@@ -31,6 +34,25 @@ TensorMap release_inputs(const OpenModel& opened, const ReleaseOptions& options)
   return options.inputs ? reference::read_inputs(opened.model, *options.inputs) : model_inputs(opened);
 }
 
+/// Else the later operator would be told that the model has no such node.
+void require_one_operator_per_node(const OpenModel& opened,
+                                   const std::vector<project::ReleaseOperator>& entries) {
+  std::map<graph::NodeIndex, std::string> owners;
+  for (const project::ReleaseOperator& entry : entries) {
+    if (entry.nodes.empty()) continue;
+    for (const graph::NodeIndex node : graph::find_nodes(opened.model, entry.nodes)) {
+      const std::string& owner = owners.try_emplace(node, entry.name).first->second;
+      if (owner == entry.name || graph::is_constant(opened.model, opened.model.nodes()[node].outputs.front()))
+        continue;
+      throw InputError({.rule = "REL007",
+                        .where = display_path(opened.folder.release_file()),
+                        .what = sformat("{} is listed for both {} and {}",
+                                        graph::describe(opened.model.nodes()[node]), owner, entry.name),
+                        .fix = "remove one of the two entries, or choose operators with --ops (OPS=)"});
+    }
+  }
+}
+
 std::vector<StitchStep> stitch_operators(const Context& context, const OpenModel& opened,
                                          const ReleaseOptions& options) {
   const std::vector<project::ReleaseOperator> entries =
@@ -42,6 +64,7 @@ std::vector<StitchStep> stitch_operators(const Context& context, const OpenModel
          .what = sformat("no operator is listed for {}", opened.folder.name),
          .fix = sformat("make one: make new-op NAME=<name> MODEL={} NODES=<nodes>", opened.folder.name)});
   }
+  require_one_operator_per_node(opened, entries);
   std::vector<StitchStep> steps;
   for (std::size_t index = 0; index < entries.size(); ++index) {
     steps.push_back(stitch_step(context, steps.empty() ? opened.model : steps.back().after,

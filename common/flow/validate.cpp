@@ -11,6 +11,7 @@
 #include "flow/activations.h"
 #include "flow/run_cases.h"
 #include "flow/stages.h"
+#include "graph/shapes.h"
 #include "report/junit.h"
 
 namespace opsmith::flow {
@@ -75,10 +76,24 @@ std::optional<std::string> result_key(const Context& context, const Operator& op
   return fingerprint({fingerprint(parts), join(labels)});
 }
 
+/// A generated tiler takes only bfloat16, and could not say that the config is the cause.
+void require_conversion(const Context& context, const Operator& op, const aie::Device& device) {
+  if (device.converts_to_bf16 || !op.config.generated.contains(op.name + "_tiling.py")) return;
+  if (graph::value_info(op.spec, op.spec.inputs().front()).dtype != DType::Float32) return;
+  throw InputError(
+      {.rule = "CFG006",
+       .where = display_path(context.vitis_config.value_or("vitisai_config.json")),
+       .what = sformat(
+           "\"enable_f32_to_bf16_conversion\" is false, and {} computes its float32 tensors in bfloat16",
+           op.name),
+       .fix = "set it to true, or remove it"});
+}
+
 }  // namespace
 
 report::Validation validate(const Context& context, const Operator& op, const aie::Device& device,
                             const ValidateOptions& options) {
+  require_conversion(context, op, device);
   const project::CaseFile file = load_cases(op);
   std::vector<Activations> activations;
   if (options.with_models) activations = real_activations(context, op);
