@@ -7,6 +7,10 @@ Generated from scaffold/aie/pointwise/tiler.py.inja. Edit it as you like;
 import tensor_expr
 
 from oplib.pointwise import Stage, schedule_pointwise
+from oplib.pointwise_knobs import POINTWISE_KNOBS
+
+# What `make tune` may try.
+KNOBS = POINTWISE_KNOBS
 
 STAGES = [
     Stage("negate", inputs=[0]),

@@ -7,5 +7,5 @@ rank_free: true
 generated:
   negate.cpp: "06ee6b7458fa9461ce69d6fa62605db157844a1e0bbabd6d5b012a765c87ffc5"
   negate.yaml: "260f345970c1e0cd18217ef253882240fc429479050daac4ca15cd2fb1e7a424"
-  negate_tiling.py: "811733313969734865c4fcacda7ea927f3974583acb1058c009bba2ab3e7e050"
+  negate_tiling.py: "89b69f49f2f5d1065bc01e61ae9e005c141bbb767a5212d70f63b2cdebc5120c"
   test/cases.yaml: "14f0cd302108a9cb97b805e2e496dfdad539a35747519223d3bed1ac0043fb52"

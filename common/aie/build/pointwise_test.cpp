@@ -91,7 +91,8 @@ Instance broadcast_instance(const std::vector<Shape>& inputs) {
   return float_instance(inputs, output);
 }
 
-/// Instances of 1 to 5 inputs and rank 0 to 6, a third of them with a tuned tile.
+/// Instances of 1 to 5 inputs and rank 0 to 6, a third of them with a tuned tile, and as many with each
+/// other knob set.
 std::vector<Instance> random_broadcasts(std::mt19937& random, int count, double most_elements) {
   const Shape sizes{1, 1, 2, 3, 5, 7, 16, 33, 64, 65, 127, 768, 1031, 4099, 70001, 2200001};
   std::vector<Instance> instances;
@@ -113,6 +114,11 @@ std::vector<Instance> random_broadcasts(std::mt19937& random, int count, double 
     instances.push_back(broadcast_instance(inputs));
     if (random() % 3 == 0)
       instances.back().attributes["tune_tile"] = static_cast<std::int64_t>(1 + random() % 3000);
+    for (const char* knob : {"tune_buffers", "tune_read_channels", "tune_write_channels", "tune_stamps"}) {
+      if (random() % 3 == 0) instances.back().attributes[knob] = static_cast<std::int64_t>(1 + random() % 2);
+    }
+    if (random() % 3 == 0) instances.back().attributes["tune_resident"] = std::int64_t{0};
+    if (random() % 3 == 0) instances.back().attributes["tune_split"] = random() % 2 == 0 ? "rows" : "columns";
   }
   return instances;
 }

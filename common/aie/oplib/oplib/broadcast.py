@@ -84,9 +84,10 @@ def broadcast_space(operator: tensor_expr.OperatorInfo, stacked: bool = False) -
     return Space(axes, [0] * len(strides))
 
 
-def share_among_stamps(space: Space, stamps: int) -> list[Space]:
-    """At most `stamps` parts, cut along the axis that leaves the busiest stamp the least to move."""
-    stamps = min(stamps, math.prod(axis.size for axis in space.axes) // LEAST_STAMP_ELEMENTS)
+def share_among_stamps(space: Space, available: int, wanted: int | None) -> list[Space]:
+    """At most `available` parts, cut along the axis that leaves the busiest stamp the least to move."""
+    worthwhile = math.prod(axis.size for axis in space.axes) // LEAST_STAMP_ELEMENTS
+    stamps = min(available, wanted or worthwhile)
     if stamps <= 1:
         return [space]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import tensor_expr
 
 from oplib.broadcast import broadcast_space, share_among_stamps
+from oplib.pointwise_knobs import PointwiseKnobs
 from oplib.pointwise_phase import BF16, MOST_OPERANDS, set_up_phase
 from oplib.pointwise_sweeps import cover
 
@@ -59,12 +60,10 @@ def planes_written(stages: list[Stage], result_shape: list[int]) -> dict[int, in
 def schedule_pointwise(
     operator: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig, kernel_file: str, stages: list[Stage]
 ) -> None:
-    """Runs `stages` in order. The attribute `tune_tile` sets the most values that a core does per call."""
+    """Runs `stages` in order. The node's attributes may set the knobs of pointwise_knobs.py."""
     result = operator.getNumOperands()
     check_stages(stages, result)
-    tuned_tile = operator.attributes.get("tune_tile")
-    if tuned_tile is not None and (not isinstance(tuned_tile, int) or tuned_tile < 1):
-        raise ValueError(f"tune_tile must be a positive integer, not {tuned_tile!r}")
+    knobs = PointwiseKnobs(operator)
 
     planes = planes_written(stages, operator.getResultInfo().getShape())
     space = broadcast_space(operator, stacked=any(stage.output is not None for stage in stages))
@@ -77,7 +76,7 @@ def schedule_pointwise(
             partials[number] = partial
 
     # A stamp takes the same elements through all stages, so it reads only scratch that it wrote.
-    for stamp, share in zip(tiling, share_among_stamps(space, len(tiling)), strict=False):
+    for stamp, share in zip(tiling, share_among_stamps(space, len(tiling), knobs.stamps), strict=False):
         unused_phases = [stamp[0]]
         for number, stage in enumerate(stages):
             ddr = [tensors[index] for index in stage.inputs] + [partials[index] for index in stage.partials]
@@ -86,8 +85,8 @@ def schedule_pointwise(
             # Scratch has the shape of a plane.
             stage_space = share.of_tensors(stage.inputs + [result] * (len(stage.partials) + 1))
             stage_space.offsets[-1] += planes.get(number, 0) * plane_size
-            for sweep in cover(stage_space, widths, tuned_tile):
+            for sweep in cover(stage_space, widths, knobs):
                 phase = unused_phases.pop() if unused_phases else stamp.create_phase()
-                set_up_phase(phase, sweep, [*ddr, target])
+                set_up_phase(phase, sweep, [*ddr, target], knobs)
                 phase.set_kernel_function_name(stage.function)
                 phase.set_kernel_impl(Path(kernel_file))

@@ -36,11 +36,12 @@ class Split:
     1 for bfloat16, and 2 for fp32, which travels as pairs of bfloat16 so that both kinds can share a buffer.
     """
 
-    def __init__(self, rows: Axis, columns: Axis, by_rows: bool, widths: list[int]) -> None:
+    def __init__(self, rows: Axis, columns: Axis, by_rows: bool, widths: list[int], slots: int) -> None:
         self.rows = rows
         self.columns = columns
         self.by_rows = by_rows
         self.widths = widths
+        self.slots = slots
         self.divided = rows if by_rows else columns
 
         # Tensors that are the same for all cores go together, to be read once instead of 16 times.
@@ -80,9 +81,9 @@ class Block:
             self.records.append(round_up(end, LANES if split.columns.strides[tensors[0]] else WORD))
 
     def l1_elements(self) -> int:
-        """For two slots of every port. A core gets the records of all cores on its broadcast."""
+        """For all slots of every port. A core gets the records of all cores on its broadcast."""
         copies = [1 if common else CORES_PER_BROADCAST for common in self.split.is_common[:-1]] + [1]
-        return 2 * sum(
+        return self.split.slots * sum(
             round_up(size * count, LANES) for size, count in zip(self.records, copies, strict=True)
         )
 

@@ -4,8 +4,9 @@ import math
 
 import tensor_expr
 
-from oplib.broadcast import WORD
+from oplib.broadcast import WORD, Axis
 from oplib.pointwise_block import CORES, LANES, Block
+from oplib.pointwise_knobs import PointwiseKnobs
 from oplib.pointwise_sweeps import Sweep
 from oplib.strided import fits_ddr_descriptor, round_up, strided_view
 
@@ -22,7 +23,7 @@ OUTPUT_TILE = 1
 ONE_CHANNEL_SHARE = 0.75
 
 
-def l2_buffers(sweep: Sweep) -> list[tensor_expr.TensorVar]:
+def l2_buffers(sweep: Sweep, resident: list[bool]) -> list[tensor_expr.TensorVar]:
     """One per port."""
     block = sweep.block
     sizes = [
@@ -31,14 +32,15 @@ def l2_buffers(sweep: Sweep) -> list[tensor_expr.TensorVar]:
     ]
 
     def slots(tile: int, size: int) -> list[tensor_expr.Location]:
-        return [tensor_expr.Location(tile, 0, slot * round_up(size, LANES) * BF16_BYTES) for slot in range(2)]
+        slot_bytes = round_up(size, LANES) * BF16_BYTES
+        return [tensor_expr.Location(tile, 0, slot * slot_bytes) for slot in range(block.split.slots)]
 
     column_l2 = tensor_expr.TensorVar.make(slots(COLUMN_TILE, sizes[0]), [sizes[0]], BF16)
     row_l2 = tensor_expr.TensorVar.make(slots(ROW_TILE, sizes[1]), [sizes[1]], BF16)
     output_l2 = tensor_expr.TensorVar.make(slots(OUTPUT_TILE, sizes[-1]), [sizes[-1]], BF16)
     buffers = [column_l2, row_l2, output_l2] if len(sizes) == 3 else [column_l2, output_l2]
-    for buffer in buffers:
-        buffer.setTemporalIterations(sweep.blocks)
+    for buffer, stays in zip(buffers, resident, strict=True):
+        buffer.setTemporalIterations(1 if stays else sweep.blocks)
     return buffers
 
 
@@ -49,9 +51,8 @@ def l1_buffers(block: Block, cores_per_channel: int) -> list[tensor_expr.TensorV
     slot_bytes = [round_up(math.prod(shape), LANES) * BF16_BYTES for shape in shapes]
 
     def slots(port: int) -> list[tensor_expr.Location]:
-        return [
-            tensor_expr.Location(2 * sum(slot_bytes[:port]) + slot * slot_bytes[port]) for slot in range(2)
-        ]
+        start = block.split.slots * sum(slot_bytes[:port])
+        return [tensor_expr.Location(start + slot * slot_bytes[port]) for slot in range(block.split.slots)]
 
     column_l1 = tensor_expr.TensorVar.make(slots(0), shapes[0], BF16)
     row_l1 = tensor_expr.TensorVar.make(slots(1), shapes[1], BF16)
@@ -60,7 +61,12 @@ def l1_buffers(block: Block, cores_per_channel: int) -> list[tensor_expr.TensorV
 
 
 def ddr_and_l2_views(
-    sweep: Sweep, tensor: int, ddr: tensor_expr.TensorExpr, l2: tensor_expr.TensorVar, channels: int
+    sweep: Sweep,
+    loops: list[Axis],
+    tensor: int,
+    ddr: tensor_expr.TensorExpr,
+    l2: tensor_expr.TensorVar,
+    channels: int,
 ) -> list[tuple[tensor_expr.TensorExpr, tensor_expr.TensorExpr]]:
     """Both sides of the tensor's transfer, for each of up to `channels` channels that share every block."""
     *outer, run = sweep.steps[tensor]
@@ -69,9 +75,9 @@ def ddr_and_l2_views(
     views = []
     for start in range(0, size, share):
         steps = [(min(share, size - start), ddr_stride, l2_stride), *inner]
-        ddr_dims = sweep.ddr_dims(tensor, sweep.loops, steps)
+        ddr_dims = sweep.ddr_dims(tensor, loops, steps)
         if channels > 1 and not fits_ddr_descriptor(ddr_dims, WORD):
-            return ddr_and_l2_views(sweep, tensor, ddr, l2, 1)
+            return ddr_and_l2_views(sweep, loops, tensor, ddr, l2, 1)
         ddr_offset = sweep.offsets[tensor] * sweep.block.split.widths[tensor] + start * ddr_stride
         l2_offset = sweep.block.offset[tensor] + start * l2_stride
         l2_dims = [(count, stride) for count, _, stride in steps]
@@ -84,6 +90,8 @@ def set_ddr_transfers(
     sweep: Sweep,
     tensors: list[tensor_expr.TensorExpr],
     l2: list[tensor_expr.TensorVar],
+    resident: list[bool],
+    knobs: PointwiseKnobs,
 ) -> None:
     fills = [
         [
@@ -93,24 +101,29 @@ def set_ddr_transfers(
         ]
         for tile in (COLUMN_TILE, ROW_TILE)
     ]
-    for tensor, ddr in enumerate(tensors[:-1]):
-        port = sweep.block.port_of[tensor]
-        [(source, target)] = ddr_and_l2_views(sweep, tensor, ddr, l2[port], 1)
-        phase.set_l3_to_l2_transfer(fills[port].pop(0), source, target)
+    for port, operands in enumerate(sweep.block.split.ports[:-1]):
+        loops = [] if resident[port] else sweep.loops
+        channels = min(knobs.read_channels, len(fills[port]) // len(operands))
+        for tensor in sorted(operands):
+            for source, target in ddr_and_l2_views(sweep, loops, tensor, tensors[tensor], l2[port], channels):
+                phase.set_l3_to_l2_transfer(fills[port].pop(0), source, target)
 
     traffic = [math.prod(size for size, _, _ in steps) for steps in sweep.steps]
-    channels = 2 if traffic[-1] > ONE_CHANNEL_SHARE * sum(traffic) else 1
-    drains = ddr_and_l2_views(sweep, len(tensors) - 1, tensors[-1], l2[-1], channels)
+    channels = knobs.write_channels or (2 if traffic[-1] > ONE_CHANNEL_SHARE * sum(traffic) else 1)
+    drains = ddr_and_l2_views(sweep, sweep.loops, len(tensors) - 1, tensors[-1], l2[-1], channels)
     for channel, (target, source) in zip(phase.get_l2_to_l3_channels(), drains, strict=False):
         phase.set_l2_to_l3_transfer(channel, source, target)
 
 
 def set_core_transfers(
     phase: tensor_expr.StampPhaseUnit,
-    block: Block,
+    sweep: Sweep,
     l2: list[tensor_expr.TensorVar],
     l1: list[tensor_expr.TensorVar],
+    resident: list[bool],
 ) -> None:
+    block = sweep.block
+
     def records_of(channel: tensor_expr.L2_L1_Channel) -> list[int]:
         return [core.tile_col * phase.aie_core_rows + core.tile_row for core in channel.core_tile_ports]
 
@@ -124,6 +137,8 @@ def set_core_transfers(
                 records = records_of(channel)
                 dims = [(len(records), (records[1] - records[0]) * size), (size, 1)]
                 source = strided_view(source, records[0] * size, dims)
+            if resident[port]:
+                source = source.Repeat(sweep.blocks)
             phase.set_l2_to_l1_transfer(channel, source, l1[port])
 
     results = l2[-1].SpatialDistribute(dimension=0, tileCount=CORES)
@@ -145,14 +160,18 @@ def kernel_params(block: Block, cores_per_channel: int) -> list[int]:
 
 
 def set_up_phase(
-    phase: tensor_expr.StampPhaseUnit, sweep: Sweep, tensors: list[tensor_expr.TensorExpr]
+    phase: tensor_expr.StampPhaseUnit,
+    sweep: Sweep,
+    tensors: list[tensor_expr.TensorExpr],
+    knobs: PointwiseKnobs,
 ) -> None:
     """All but the kernel's name and file. `tensors` are one-dimensional: the operands, then the result."""
     cores_per_channel = len(phase.get_l1_to_l2_channels()[0].core_tile_ports)
-    l2 = l2_buffers(sweep)
+    resident = [knobs.resident and sweep.is_unchanging(port) for port in range(len(sweep.block.records))]
+    l2 = l2_buffers(sweep, resident)
     l1 = l1_buffers(sweep.block, cores_per_channel)
-    set_ddr_transfers(phase, sweep, tensors, l2)
-    set_core_transfers(phase, sweep.block, l2, l1)
+    set_ddr_transfers(phase, sweep, tensors, l2, resident, knobs)
+    set_core_transfers(phase, sweep, l2, l1, resident)
     phase.set_kernel_arguments(l1)
     phase.set_kernel_params(kernel_params(sweep.block, cores_per_channel))
     phase.set_kernel_nb_calls(sweep.blocks)

@@ -4,6 +4,7 @@ import math
 
 from oplib.broadcast import WORD, Axis, Space, advanced
 from oplib.pointwise_block import CORES, L1_ELEMENTS, LANES, Block, Cut, Split
+from oplib.pointwise_knobs import PointwiseKnobs
 from oplib.strided import DDR_ITERATIONS, Dims, ceil_div, fits_ddr_descriptor, merge_dims, round_up
 
 DEFAULT_TILE = 1024
@@ -39,12 +40,17 @@ class Sweep:
         all_dims = (self.ddr_dims(tensor, loops, steps) for tensor, steps in enumerate(self.steps))
         return all(fits_ddr_descriptor(dims, WORD) for dims in all_dims)
 
+    def is_unchanging(self, port: int) -> bool:
+        """Whether all its blocks, of which there are several, need the same of this port."""
+        tensors = self.block.split.ports[port]
+        return self.blocks > 1 and not any(loop.strides[tensor] for loop in self.loops for tensor in tensors)
+
     def cycles(self) -> float:
         ddr = 0.0
         for tensor, steps in enumerate(self.steps):
             *outer, (burst, _) = merge_dims(self.ddr_dims(tensor, [], steps))
             ddr += math.prod(size for size, _ in outer) * (burst + BURST_ELEMENTS) * DDR_ELEMENT_CYCLES
-        stream = self.block.l1_elements() / 4 * STREAM_ELEMENT_CYCLES
+        stream = self.block.l1_elements() / (2 * self.block.split.slots) * STREAM_ELEMENT_CYCLES
         core = self.block.rows * (ceil_div(self.block.columns, LANES) * VECTOR_CYCLES + ROW_CYCLES)
         # The stages overlap, except for the first block on its way in and the last on its way out.
         return self.blocks * (max(ddr, stream, core) + BLOCK_CYCLES) + ddr + stream + core + PHASE_CYCLES
@@ -162,17 +168,22 @@ def tile_shapes(split: Split, tile: int, is_tuned: bool) -> list[tuple[int, int]
     return sorted(shapes, reverse=True)
 
 
-def cover(space: Space, widths: list[int], tuned_tile: int | None) -> list[Sweep]:
+def cover(space: Space, widths: list[int], knobs: PointwiseKnobs) -> list[Sweep]:
     """The cheapest sweeps over `space` in which every DDR transfer needs one descriptor."""
-    tile = min(round_up(tuned_tile or DEFAULT_TILE, LANES), LARGEST_TILE)
+    tile = min(round_up(knobs.tile or DEFAULT_TILE, LANES), LARGEST_TILE)
     *outer, columns = space.axes
     # Single rows come first. They are all that a flat space needs, and they always fit the descriptors.
-    splits = [Split(Axis(1, [0] * len(widths)), columns, False, widths)]
-    splits += [Split(rows, columns, by_rows, widths) for rows in reversed(outer) for by_rows in (True, False)]
+    splits = [Split(Axis(1, [0] * len(widths)), columns, False, widths, knobs.buffers)]
+    splits += [
+        Split(rows, columns, by_rows, widths, knobs.buffers)
+        for rows in reversed(outer)
+        for by_rows in (True, False)
+        if knobs.split in (None, "rows" if by_rows else "columns")
+    ]
     candidates = [
         sweeps_of(space, split, *shape)
         for split in splits
-        for shape in tile_shapes(split, tile, tuned_tile is not None)
+        for shape in tile_shapes(split, tile, knobs.tile is not None)
     ]
     ranked = [(sum(sweep.cycles() for sweep in sweeps), sweeps) for sweeps in candidates]
 
