@@ -24,7 +24,7 @@ THE_MODEL = --model $(call needed,MODEL) $(call option,INPUT,--input-dir)
 MEMORY = $(call switch,MEMCHECK,--memcheck,--no-memcheck)
 ABSORB = $(call switch,ABSORB_LAYOUT,--absorb-layout) $(call switch,ABSORB_QDQ,--absorb-qdq)
 
-.PHONY: new-op generate compile validate profile docs review status release offload check run
+.PHONY: new-op generate compile validate profile tune docs review status release offload check run
 
 new-op: build
 	@$(OPSMITH) new-op $(call needed,NAME) $(call option,MODEL,--model) $(call option,NODES,--nodes) \
@@ -45,6 +45,9 @@ validate: build
 
 profile: build
 	@$(OPSMITH) profile $(THE_OP) $(call option,CASE,--case) $(call option,TRACE,--trace) $(COMMON)
+
+tune: build
+	@$(OPSMITH) tune $(THE_OP) $(call option,CASE,--case) $(COMMON)
 
 RELEASING = $(THE_MODEL) $(call option,OPS,--ops) $(call option,OUTPUT,--output) \
   $(call switch,RENAME_INSTANCES,--rename-instances) $(MEMORY)

@@ -49,7 +49,7 @@ def test_repeats_share_an_operator_and_a_second_run_reuses_it_with_its_edits(gat
     words = ["offload", "--model", "m.onnxtxt", "--ops", "s1,m1:gate", "s2,m2", "m3", "--domain", "acme"]
     result = gates.ok(*words)
     assert [(phase["name"], phase["status"]) for phase in result.json["phases"]] == [
-        (name, "skipped" if name == "optimise" else "done") for name in PHASES
+        (name, "done") for name in PHASES
     ]
     assert [(op["name"], op["instances"]) for op in result.json["operators"]] == [("gate", 2), ("mul_op", 1)]
     assert "[4/8] simulate 2/2\n" in result.stderr and "\r" not in result.stderr

@@ -1,6 +1,7 @@
 #include "cli/common_options.h"
 #include "cli/each_operator.h"
 #include "flow/profile.h"
+#include "flow/tune.h"
 
 namespace opsmith::cli {
 namespace {
@@ -8,6 +9,12 @@ namespace {
 Outcome run_profile(const flow::Context& context, const Arguments& arguments) {
   return for_named_operators(context, arguments, [&](const std::string& name) {
     return flow::profile(context, name, {.cases = arguments.all("case"), .trace = arguments.text("trace")});
+  });
+}
+
+Outcome run_tune(const flow::Context& context, const Arguments& arguments) {
+  return for_named_operators(context, arguments, [&](const std::string& name) {
+    return flow::tune(context, name, {.cases = arguments.all("case")});
   });
 }
 
@@ -24,6 +31,14 @@ std::vector<Verb> performance_verbs() {
                     "for one kernel call, and for the tiler on one shape (default: 10)"}},
        .example = "profile gelu",
        .run = run_profile},
+      {.name = "tune",
+       .summary = "Search the knobs of an operator's tiler, or of `all`, and store the fastest that pass",
+       .operands = {"NAME"},
+       .options = {{"case", "CASE...", "tune only the shapes of these cases"},
+                   {"time-limit", "SECONDS",
+                    "for one kernel call, and for the tiler on one shape (default: 10)"}},
+       .example = "tune gelu",
+       .run = run_tune},
   };
 }
 

@@ -28,10 +28,11 @@ report::Written compiled(const Context& context, const Operator& op) {
 }  // namespace
 
 Build build_cases(const Context& context, const Operator& op) {
+  const aie::Device device = load_target(context).device;
   std::vector<graph::Model> models;
-  for (const reference::Case& test : load_cases(op).cases) models.push_back(wrapped_node(op, test.shapes));
-  return build_models(context, models, {{op.type(), op.yaml()}}, load_target(context).device,
-                      {aie::Flavor::Fast});
+  for (const reference::Case& test : load_cases(op).cases)
+    models.push_back(wrapped_node(op, test.shapes, device));
+  return build_models(context, models, {{op.type(), op.yaml()}}, device, {aie::Flavor::Fast});
 }
 
 report::Written compile(const Context& context, const std::string& name) {

@@ -108,9 +108,9 @@ const reference::Case& largest_case(const project::CaseFile& file) {
 
 FileSet render_documents(const Context& context, const Operator& op) {
   const project::CaseFile cases = load_cases(op);
-  const graph::Model example = wrapped_node(op, largest_case(cases).shapes);
-  const aie::Instance instance = instance_of(graph::custom_nodes(example, {op.type()}).front());
   const aie::Device device = load_target(context).device;
+  const graph::Model example = wrapped_node(op, largest_case(cases).shapes, device);
+  const aie::Instance instance = instance_of(graph::custom_nodes(example, {op.type()}).front());
   const aie::TilerResult planned = aie::plan_instances(aie::read_operator_config(op.yaml()), device,
                                                        {instance}, context.sim.time_limit, context.cache())
                                        .front();

@@ -11,6 +11,7 @@
 #include "flow/compile.h"
 #include "flow/offload_jobs.h"
 #include "flow/stitch_steps.h"
+#include "flow/tune.h"
 #include "flow/validate.h"
 
 namespace opsmith::flow {
@@ -39,7 +40,7 @@ class Offloader {
     for_each_job(Phase::Generate, &Offloader::generate_operator);
     for_each_job(Phase::Compile, &Offloader::compile_operator);
     for_each_job(Phase::Simulate, &Offloader::simulate_operator);
-    result_[Phase::Optimise].detail = "this version has no tuner";
+    for_each_job(Phase::Optimise, &Offloader::tune_operator);
     if (!living_jobs().empty()) timed(Phase::Stitch, [&] { return stitch(); });
     if (!living_jobs().empty()) timed(Phase::Verify, [&] { return release_without_culprits(); });
     write_report();
@@ -136,6 +137,17 @@ class Offloader {
     return validate_and_report(quiet_, job.entry.name, {.with_models = false}).diagnostics;
   }
 
+  Diagnostics tune_operator(OffloadJob& job) const {
+    TuneOptions options;
+    for (const graph::Match& match :
+         instances_in(opened_.model, load_operator(quiet_, job.entry.name), job.entry))
+      options.shapes.push_back(input_shapes_of(match));
+    if (tune(quiet_, job.entry.name, options).changed_file.empty()) return {};
+    // New knobs outdate the operator's bundle and reports.
+    const Diagnostics found = compile_operator(job);
+    return has_errors(found) ? found : simulate_operator(job);
+  }
+
   std::string stitch() {
     const std::vector<OffloadJob*> jobs = living_jobs();
     const std::vector<project::ReleaseOperator> entries = living_entries();
@@ -144,7 +156,8 @@ class Offloader {
     for (std::size_t index = 0; index < jobs.size(); ++index) {
       request_.advance(Phase::Stitch, index, jobs.size());
       try {
-        const StitchStep step = stitch_step(quiet_, model, std::span(entries).subspan(index));
+        const StitchStep step =
+            stitch_step(quiet_, model, opened_.target.device, std::span(entries).subspan(index));
         instances += jobs[index]->summary.instances = step.matches.size();
         model = step.after;
       } catch (const InputError& error) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "aie/oplib/bundle.h"
+#include "aie/tiler/knobs.h"
 #include "base/diagnostic.h"
 #include "base/text.h"
 #include "graph/io.h"
@@ -21,6 +22,13 @@ graph::Attributes node_attributes(const graph::Model& spec, const project::OpCon
   for (const auto& [name, given] : config.attributes)
     attributes[name] = std::visit([](const auto& value) { return graph::Attribute(value); }, given);
   return attributes;
+}
+
+void set_knobs(graph::Attributes& attributes, const project::Knobs& knobs) {
+  for (const auto& [name, given] : knobs) {
+    attributes[aie::knob_attribute(name)] =
+        std::visit([](const auto& value) { return graph::Attribute(value); }, given);
+  }
 }
 
 /// What editors and Python leave behind.
@@ -59,7 +67,8 @@ Operator load_operator(const std::string& name, const fs::path& folder) {
                      .attributes = node_attributes(spec, config),
                      .before = load_adapter(folder / "before.onnxtxt"),
                      .after = load_adapter(folder / "after.onnxtxt"),
-                     .packing = config.stacks_outputs ? graph::Packing::Stack : graph::Packing::Flat}};
+                     .packing = config.stacks_outputs ? graph::Packing::Stack : graph::Packing::Flat},
+          .tuning = project::read_tuning(folder / kTuningFile)};
 }
 
 Operator load_operator(const Context& context, const std::string& name) {
@@ -109,8 +118,39 @@ TensorMap by_input_name(const Operator& op, std::vector<Tensor> inputs) {
   return named;
 }
 
-graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes) {
-  return graph::wrap(graph::bind_spec(op.spec, shapes, op.config.rank_free), op.custom);
+project::TuningKey tuning_key(const std::vector<Shape>& shapes, const aie::Device& device) {
+  return {.architecture = device.architecture == aie::Architecture::Aie2p ? "aie2p" : "aie2ps",
+          .overlay = device.overlay,
+          .stamps = device.stamps,
+          .shapes = shapes};
+}
+
+project::Knobs stored_knobs(const Operator& op, const std::vector<Shape>& shapes, const aie::Device& device) {
+  const auto found = op.tuning.find(tuning_key(shapes, device));
+  return found == op.tuning.end() ? project::Knobs{} : found->second;
+}
+
+graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes, const aie::Device& device) {
+  return wrapped_node(op, shapes, stored_knobs(op, shapes, device));
+}
+
+graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes, const project::Knobs& knobs) {
+  graph::CustomOp custom = op.custom;
+  set_knobs(custom.attributes, knobs);
+  return graph::wrap(graph::bind_spec(op.spec, shapes, op.config.rank_free), custom);
+}
+
+std::vector<Shape> input_shapes_of(const graph::Match& match) {
+  std::vector<Shape> shapes;
+  for (const TensorType& type : match.input_types) shapes.push_back(type.shape);
+  return shapes;
+}
+
+graph::Model stitch_operator(const graph::Model& model, std::vector<graph::Match> matches, const Operator& op,
+                             const aie::Device& device) {
+  for (graph::Match& match : matches)
+    set_knobs(match.attributes, stored_knobs(op, input_shapes_of(match), device));
+  return graph::stitch(model, matches, op.custom);
 }
 
 std::vector<graph::Match> instances_in(const graph::Model& model, const Operator& op,

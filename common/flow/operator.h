@@ -2,16 +2,19 @@
 #include <string>
 #include <vector>
 
+#include "aie/plan/instance.h"
 #include "flow/context.h"
 #include "graph/stitch.h"
 #include "project/case_file.h"
 #include "project/op_config.h"
 #include "project/release_config.h"
+#include "project/tuning_file.h"
 
 namespace opsmith::flow {
 
 inline constexpr std::string_view kSpecFile = "spec.onnxtxt";
 inline constexpr std::string_view kCasesFile = "test/cases.yaml";
+inline constexpr std::string_view kTuningFile = "tuning.yaml";
 
 /// An operator's folder, read.
 struct Operator {
@@ -21,6 +24,7 @@ struct Operator {
   graph::Model spec;
   /// The node that stands for the spec, with the folder's adapters.
   graph::CustomOp custom;
+  project::Tuning tuning;
 
   /// "domain.name"
   [[nodiscard]] std::string type() const { return config.domain + "." + name; }
@@ -50,8 +54,24 @@ void require_cases(const Operator& op, const std::vector<std::string>& wanted,
 /// `inputs` is in the spec's order.
 [[nodiscard]] TensorMap by_input_name(const Operator& op, std::vector<Tensor> inputs);
 
-/// The model that computes the spec, at these input shapes, by the operator's custom node.
-[[nodiscard]] graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes);
+[[nodiscard]] project::TuningKey tuning_key(const std::vector<Shape>& shapes, const aie::Device& device);
+
+/// What tuning.yaml has for these input shapes on `device`, if anything.
+[[nodiscard]] project::Knobs stored_knobs(const Operator& op, const std::vector<Shape>& shapes,
+                                          const aie::Device& device);
+
+/// The model that computes the spec, at these input shapes, by the operator's custom node. That has the knobs
+/// stored for `device`, or those given.
+[[nodiscard]] graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes,
+                                        const aie::Device& device);
+[[nodiscard]] graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes,
+                                        const project::Knobs& knobs);
+
+[[nodiscard]] std::vector<Shape> input_shapes_of(const graph::Match& match);
+
+/// Replaces each of `matches` by the operator's custom node, with the knobs stored for it on `device`.
+[[nodiscard]] graph::Model stitch_operator(const graph::Model& model, std::vector<graph::Match> matches,
+                                           const Operator& op, const aie::Device& device);
 
 /// The places in `model` that an entry of release.yaml gives to `op`. Those that it does not name have no
 /// node of `reserved`.

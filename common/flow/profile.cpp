@@ -111,7 +111,7 @@ report::Profile profile(const Context& context, const std::string& name, const P
   const StageRun stage(context, op, Stage::Performance);
   std::vector<Subject> subjects;
   for (const reference::Case& test : performance_cases(op, options.cases))
-    subjects.push_back({test, wrapped_node(op, test.shapes)});
+    subjects.push_back({test, wrapped_node(op, test.shapes, device)});
 
   context.progress(sformat("Counting the work of {} in {}", name, counted(subjects.size(), "case")));
   report::Profile result{name, describe(device), estimate(context, op, device, subjects)};

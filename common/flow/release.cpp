@@ -68,7 +68,7 @@ std::vector<StitchStep> stitch_operators(const Context& context, const OpenModel
   std::vector<StitchStep> steps;
   for (std::size_t index = 0; index < entries.size(); ++index) {
     steps.push_back(stitch_step(context, steps.empty() ? opened.model : steps.back().after,
-                                std::span(entries).subspan(index),
+                                opened.target.device, std::span(entries).subspan(index),
                                 options.rename_instances || opened.folder.config.rename_instances));
   }
   return steps;

@@ -19,7 +19,7 @@ void estimate_instances(const Context& context, const Operator& op, const aie::D
     const std::vector<Shape>& shapes = released.instances[index].results.front().input_shapes;
     if (std::ranges::any_of(subjects, [&](const Subject& known) { return known.test.shapes == shapes; }))
       continue;
-    const graph::Model wrapped = wrapped_node(op, shapes);
+    const graph::Model wrapped = wrapped_node(op, shapes, device);
     subjects.push_back({{sformat("instance {}", index + 1), shapes, values}, wrapped});
   }
   released.estimates = estimate(context, op, device, subjects);

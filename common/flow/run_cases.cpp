@@ -67,7 +67,7 @@ void simulate_cases(const Context& context, const Operator& op, const Build& bui
 Build build_and_simulate(const Context& context, const Operator& op, const aie::Device& device,
                          std::vector<CaseRun>& runs, Diagnostics& diagnostics) {
   std::vector<graph::Model> models;
-  for (const CaseRun& run : runs) models.push_back(wrapped_node(op, shapes_of(run.test->inputs)));
+  for (const CaseRun& run : runs) models.push_back(wrapped_node(op, shapes_of(run.test->inputs), device));
   std::vector<aie::Flavor> flavors{main_flavor(context.sim)};
   const bool adds_memcheck = !context.sim.memcheck && !context.sim.debug && context.sim.options.dump.empty();
   if (adds_memcheck) flavors.push_back(aie::Flavor::Memcheck);

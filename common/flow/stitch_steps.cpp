@@ -51,12 +51,12 @@ std::vector<project::ReleaseOperator> matching_entries(const Context& context, c
 
 }  // namespace
 
-StitchStep stitch_step(const Context& context, const graph::Model& before,
+StitchStep stitch_step(const Context& context, const graph::Model& before, const aie::Device& device,
                        std::span<const project::ReleaseOperator> entries, bool rename_instances) {
   const Operator op = load_operator(context, entries.front().name);
   const std::vector<graph::Match> matches =
       instances_in(before, op, entries.front(), nodes_named_by(before, entries.subspan(1)));
-  StitchStep step{op, matches, before, graph::stitch(before, matches, op.custom), {op.type()}};
+  StitchStep step{op, matches, before, stitch_operator(before, matches, op, device), {op.type()}};
   if (!rename_instances) return step;
 
   step.types.clear();

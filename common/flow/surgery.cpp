@@ -116,7 +116,7 @@ report::Written stitch_operator(const Context& context, const SurgeryRequest& re
     entry.nodes = graph::node_words(opened.model, nodes);
   }
   const std::vector<graph::Match> matches = instances_in(opened.model, op, entry);
-  return saved_model(graph::stitch(opened.model, matches, op.custom), file,
+  return saved_model(stitch_operator(opened.model, matches, op, opened.target.device), file,
                      {stitched_text(opened.model, op.custom, matches)});
 }
 

@@ -49,6 +49,10 @@ NodeAttribute parse_attribute(const YamlValue& value) {
     throw value.error("CFG002", sformat("the attribute {} comes from the spec", quote(value.key())),
                       "remove it");
   }
+  return parse_attribute_value(value);
+}
+
+NodeAttribute parse_attribute_value(const YamlValue& value) {
   if (const auto integers = items_as<std::int64_t>(value))
     return value.is_list() ? NodeAttribute(*integers) : integers->front();
   if (const auto floats = items_as<float>(value))

@@ -42,6 +42,17 @@ std::string name_in_operator(const OperatorConfig& config, const fs::path& file)
       fs::absolute(config.path).lexically_normal().parent_path());
 }
 
+std::vector<TilerResult> plan_candidates(const OperatorConfig& config, const Device& device,
+                                         const std::vector<Instance>& instances, Seconds time_limit,
+                                         const Cache& cache) {
+  return run_bundle({.config = config,
+                     .device = device,
+                     .instances = instances,
+                     .time_limit = time_limit,
+                     .is_search = true},
+                    bundle_tiler(config.path.parent_path(), name_in_operator(config, config.tiling)), cache);
+}
+
 std::vector<TilerResult> plan_instances(const OperatorConfig& config, const Device& device,
                                         const std::vector<Instance>& instances, Seconds time_limit,
                                         const Cache& cache) {

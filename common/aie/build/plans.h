@@ -12,6 +12,11 @@ namespace opsmith::aie {
                                                       const std::vector<Instance>& instances,
                                                       Seconds time_limit, const Cache& cache);
 
+/// The same for a tuner's many short-lived plans: quicker, and past the cache. See TilerJob::is_search.
+[[nodiscard]] std::vector<TilerResult> plan_candidates(const OperatorConfig& config, const Device& device,
+                                                       const std::vector<Instance>& instances,
+                                                       Seconds time_limit, const Cache& cache);
+
 /// `file` as the operator's YAML would name it.
 [[nodiscard]] std::string name_in_operator(const OperatorConfig& config, const fs::path& file);
 

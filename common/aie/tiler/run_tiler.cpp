@@ -107,9 +107,27 @@ void make_presentable(Plan& plan, TilerSource& source) {
   }
 }
 
+KnobSpace knobs_from_json(const std::string& text) {
+  KnobSpace space;
+  const nlohmann::json declared = nlohmann::json::parse(text);
+  for (const auto& knob : declared.items()) {
+    std::vector<KnobValue>& values = space[knob.key()];
+    for (const nlohmann::json& value : knob.value()) {
+      if (value.is_string()) {
+        values.emplace_back(value.get<std::string>());
+      } else if (value.is_array()) {
+        values.emplace_back(value.get<std::vector<std::int64_t>>());
+      } else {
+        values.emplace_back(value.get<std::int64_t>());
+      }
+    }
+  }
+  return space;
+}
+
 TilerResult collect_result(const TilerJob& job, const fs::path& stem, TilerSource& source) {
   const auto file = [&](const char* kind) { return fs::path(stem).replace_extension(kind); };
-  TilerResult result{.log = read_file(file("log"))};
+  TilerResult result{.log = job.is_search ? "" : read_file(file("log"))};
   if (result.log.size() > kLongestLog) result.log = result.log.substr(0, kLongestLog) + "\n[cut short]\n";
 
   if (fs::exists(file("failure"))) {
@@ -117,6 +135,7 @@ TilerResult collect_result(const TilerJob& job, const fs::path& stem, TilerSourc
     source.show(result.diagnostics.front().where);
     return result;
   }
+  if (fs::exists(file("knobs"))) result.knobs = knobs_from_json(read_file(file("knobs")));
   result.plan = plan_from_json(read_file(file("plan")), display_path(job.tiler));
   make_presentable(*result.plan, source);
   result.diagnostics = check_plan(*result.plan);
@@ -147,11 +166,12 @@ std::vector<TilerResult> run_tiler(const TilerJob& job) {
   if (started.empty()) return results;
 
   // Isolated from the user's Python settings, without bytecode files, unbuffered, and in UTF-8.
-  const ProcessResult driver = run_process(
-      {.program = installation::tool("python"),
-       .arguments = {"-I", "-B", "-u", "-Xutf8", installation::library("tiler_driver.py"), source.path(),
-                     folder.path(), std::to_string(started.size()), sformat("{}", job.time_limit.count())},
-       .time_limit = (job.time_limit + Seconds(1)) * started.size() + Seconds(30)});
+  const ProcessResult driver =
+      run_process({.program = installation::tool("python"),
+                   .arguments = {"-I", "-B", "-u", "-Xutf8", installation::library("tiler_driver.py"),
+                                 source.path(), folder.path(), std::to_string(started.size()),
+                                 sformat("{}", job.time_limit.count()), job.is_search ? "search" : "apart"},
+                   .time_limit = (job.time_limit + Seconds(1)) * (started.size() + 1) + Seconds(30)});
   if (!driver.succeeded()) {
     throw std::runtime_error(sformat("the tiler's driver {}:\n{}", describe_end(driver), driver.output));
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "aie/plan/plan.h"
+#include "aie/tiler/knobs.h"
 #include "aie/tiler/operator_config.h"
 #include "base/diagnostic.h"
 #include "base/process.h"
@@ -24,6 +25,8 @@ struct TilerJob {
   Seconds time_limit{10};
   /// Without one, lines are shown as they are.
   LineMap line_map;
+  /// For a tuner's candidates: they share one fork for as long as it survives, and keep no log.
+  bool is_search = false;
 };
 
 struct TilerResult {
@@ -33,6 +36,8 @@ struct TilerResult {
   Diagnostics diagnostics;
   /// What the tiler printed.
   std::string log;
+  /// What the tiler declares. Only the first result of a search has it.
+  KnobSpace knobs;
 };
 
 /// One result per instance. One Python process starts, and forks for each of them, so that nothing a tiler

@@ -1,7 +1,10 @@
-"""Runs a tiler for run_tiler.cpp. Arguments: the tiler, a work folder, the number of instances, a time limit.
+"""Runs a tiler for run_tiler.cpp.
+
+Arguments: the tiler, a work folder, the number of instances, a time limit, and "apart" or "search".
 
 Instance N starts from N.start, and leaves N.log and either N.plan or N.failure. Each runs in a fork of this
 process, which costs a millisecond or two and keeps its state, its crash or its endless loop to itself.
+In a search they share one fork while it lasts, and the first also leaves the tiler's KNOBS in 0.knobs.
 """
 
 import contextlib
@@ -31,12 +34,16 @@ real_exit = os._exit
 class Run:
     """One instance: its tiler and its files."""
 
-    def __init__(self, tiler: str, folder: str, index: int) -> None:
+    def __init__(self, tiler: str, folder: str, index: int, lists_knobs: bool) -> None:
         self.tiler = tiler
         self.stem = f"{folder}/{index}"
+        self.lists_knobs = lists_knobs
 
     def file(self, kind: str) -> Path:
         return Path(f"{self.stem}.{kind}")
+
+    def is_done(self) -> bool:
+        return self.file("plan").exists() or self.file("failure").exists()
 
     def fail(self, rule: str, what: str, fix: str, line: int | None) -> None:
         where = f"{self.tiler}:{line}" if line else self.tiler
@@ -77,6 +84,27 @@ def compiled(tiler: str) -> CodeType:
     return compile(Path(tiler).read_bytes(), tiler, "exec")
 
 
+def is_knob_value(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return all(type(item) is int and is_knob_value(item) for item in value)
+    return isinstance(value, str) or (isinstance(value, int) and abs(value) < 1 << 63)
+
+
+def knobs_json(knobs: object) -> str:
+    fix = 'write KNOBS = {"tile": [256, 512]}, with whole numbers, text or lists of whole numbers as values'
+    if not isinstance(knobs, dict):
+        raise tensor_expr.RuleError("TUN002", f"KNOBS is {knobs!r}, not a dict", fix)
+    for name, values in knobs.items():
+        if not (isinstance(name, str) and name.isidentifier()):
+            raise tensor_expr.RuleError("TUN002", f"the knob {name!r} is not named by an identifier", fix)
+        if not (isinstance(values, list | tuple | range) and values and all(map(is_knob_value, values))):
+            raise tensor_expr.RuleError("TUN002", f"the knob {name!r} has the values {values!r}", fix)
+    # ONNX has no boolean attributes.
+    return json.dumps(
+        {name: [int(each) if isinstance(each, int) else each for each in knobs[name]] for name in knobs}
+    )
+
+
 def make_plan(run: Run) -> None:
     module = ModuleType("tiler")
     module.__file__ = run.tiler
@@ -94,17 +122,19 @@ def make_plan(run: Run) -> None:
         run.fail("TIL004", what, f"write `{SIGNATURE}`", line)
         return
 
+    if run.lists_knobs:
+        run.file("knobs").write_text(knobs_json(getattr(module, "KNOBS", {})))
     operator, tiling = tensor_expr._start_plan(run.file("start").read_text("utf-8"))
     get_tiling(operator, tiling)
     run.file("plan").write_text(tensor_expr._finish_plan(tiling), "utf-8")
 
 
-def work(run: Run, seconds: float) -> NoReturn:
+def work(runs: list[Run], seconds: float) -> NoReturn:
     """The forked process."""
-    log = os.open(run.file("log"), os.O_WRONLY | os.O_CREAT)
+    log = os.open(runs[0].file("log"), os.O_WRONLY | os.O_CREAT)
     os.dup2(log, sys.stdout.fileno())
     os.dup2(log, sys.stderr.fileno())
-    stack = os.open(run.file("stack"), os.O_WRONLY | os.O_CREAT)
+    stack = os.open(runs[0].file("stack"), os.O_WRONLY | os.O_CREAT)
     faulthandler.enable(stack)
     faulthandler.register(signal.SIGALRM, stack, chain=True)
     signal.setitimer(signal.ITIMER_REAL, seconds)
@@ -119,9 +149,11 @@ def work(run: Run, seconds: float) -> NoReturn:
 
     os._exit = exit_with_stack
     try:
-        make_plan(run)
-    except BaseException as error:
-        run.fail_with(error)
+        for run in runs:
+            try:
+                make_plan(run)
+            except BaseException as error:
+                run.fail_with(error)
     finally:
         real_exit(0)
 
@@ -136,13 +168,27 @@ def wait_for(worker: int, seconds: float) -> int:
     return os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
 
 
+def run_together(runs: list[Run], seconds: float) -> list[Run]:
+    """Returns those that a crash or the time limit cut off."""
+    worker = os.fork()
+    if worker == 0:
+        work(runs, seconds)
+    if wait_for(worker, seconds) == 0 and runs[-1].is_done():
+        return []
+    # The last one to leave a file may not have finished it.
+    rest = runs[max(sum(run.is_done() for run in runs) - 1, 0) :]
+    for kind in ("plan", "failure", "stack"):
+        rest[0].file(kind).unlink(missing_ok=True)
+    return rest
+
+
 def supervise(run: Run, seconds: float) -> bool:
     """Runs one instance. Returns whether it ended in time."""
     worker = os.fork()
     if worker == 0:
-        work(run, seconds)
+        work([run], seconds)
     code = wait_for(worker, seconds)
-    if code == 0 and (run.file("plan").exists() or run.file("failure").exists()):
+    if code == 0 and run.is_done():
         return True
 
     run.file("plan").unlink(missing_ok=True)
@@ -162,12 +208,16 @@ def main() -> None:
         compiled(tiler)
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
 
+    is_search = sys.argv[5] == "search"
+    runs = [Run(tiler, folder, index, lists_knobs=is_search and index == 0) for index in range(count)]
+    if is_search:
+        runs = run_together(runs, limit)
     shared_limit = math.inf
-    for index in range(count):
-        in_time = supervise(Run(tiler, folder, index), min(limit, shared_limit))
+    for index, run in enumerate(runs):
+        in_time = supervise(run, min(limit, shared_limit))
         if not in_time and shared_limit == math.inf:
             # A tiler that hangs once tends to hang again, so the remaining instances share one more limit.
-            shared_limit = max(limit / max(count - index - 1, 1), 0.25)
+            shared_limit = max(limit / max(len(runs) - index - 1, 1), 0.25)
 
 
 if __name__ == "__main__":
