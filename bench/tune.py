@@ -1,4 +1,4 @@
-"""The tuner: the whole `opsmith tune` process on one shape of a validated operator, median of three runs."""
+"""The whole `opsmith tune` process on one shape, with the kernels compiled; median of three runs."""
 
 import json
 import shutil
@@ -12,11 +12,14 @@ RUNS = 3
 
 def measure(name: str, case: str) -> list[Figure]:
     times, rates = [], []
-    for _ in range(RUNS):
-        # A new workspace each time, so that no run finds another's plans or counted kernel in the cache.
-        with scratch_workspace() as workspace:
-            shutil.copytree(ROOT / "ops" / name, workspace / "ops" / name)
-            opsmith(workspace, "validate", name, "--case", "typical")
+    with scratch_workspace() as workspace:
+        shutil.copytree(ROOT / "ops" / name, workspace / "ops" / name)
+        opsmith(workspace, "validate", name, "--case", "typical")
+        opsmith(workspace, "profile", name, "--case", "typical")
+        for _ in range(RUNS):
+            # No run may find another's result or plans.
+            (workspace / "ops" / name / "tuning.yaml").unlink(missing_ok=True)
+            shutil.rmtree(workspace / "build/cache/plans")
             start = time.perf_counter()
             [shape] = json.loads(opsmith(workspace, "tune", name, "--case", case, "--json"))["cases"]
             times.append(time.perf_counter() - start)

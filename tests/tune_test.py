@@ -69,8 +69,8 @@ def entry(shapes, knobs, stamps=1):
     return {"shapes": shapes, "device": device, "knobs": knobs}
 
 
-def stored(workspace, path=TUNING):
-    return yaml.safe_load((workspace / path).read_text())["instances"]
+def stored(workspace):
+    return yaml.safe_load((workspace / TUNING).read_text())["instances"]
 
 
 @pytest.fixture
@@ -120,7 +120,7 @@ def test_bad_knobs_a_bad_file_and_a_wrong_operator_change_nothing(by_hand):
     by_hand.run("validate", "negate").only("CFG004", status=2)
 
 
-def test_tuned_knobs_reach_profile_and_the_release(workspace):
+def test_tuned_knobs_reach_profile_and_offload_finds_and_releases_the_same(workspace):
     workspace.write_model("m.onnxtxt", "m (float[64,768] x) => (float[64,768] y) { [n] y = Neg (x) }")
     workspace.ok("new-op", "negate", "--model", "m.onnxtxt", "--nodes", "n")
     [shape] = workspace.ok("tune", "negate").json["cases"]
@@ -132,7 +132,9 @@ def test_tuned_knobs_reach_profile_and_the_release(workspace):
     assert profiled["estimate_us"] == shape["after_us"]
     assert not workspace.ok("tune", "negate").json["changed"]
 
-    workspace.ok("release", "--model", "m", "--output", "out")
+    (workspace / TUNING).unlink()
+    workspace.ok("offload", "--model", "m", "--output", "out")
+    assert stored(workspace) == [entry([[64, 768]], shape["knobs"])]
     [node] = onnx.load(workspace / "out/model.onnx").graph.node
     knobs = {each.name[5:]: each.i for each in node.attribute if each.name.startswith("tune_")}
     assert knobs == shape["knobs"]

@@ -108,8 +108,7 @@ class KnobSearch {
 
  private:
   [[nodiscard]] RankedSetting ranked(const Knobs& knobs, const aie::Plan& plan) const {
-    return {knobs, aie::play_in_time(plan, aie::extrapolate_work(plan, costs_), figures_).total_us,
-            calls_text(plan)};
+    return {knobs, aie::extrapolated_us(plan, costs_, figures_), calls_text(plan)};
   }
 
   /// Those that break no rule.

@@ -100,12 +100,27 @@ class ShapeTuner {
     return validation.diagnostics;
   }
 
+  /// One build and one simulator for all. Empty if any of them fails.
+  [[nodiscard]] std::vector<report::CaseProfile> profiles_with(
+      std::span<const project::Knobs> settings) const {
+    std::vector<Subject> subjects;
+    for (const project::Knobs& knobs : settings)
+      subjects.emplace_back(timed_, wrapped_node(op_, timed_.shapes, knobs));
+    try {
+      return estimate(context_, op_, device_, subjects);
+    } catch (const CheckError&) {
+      return {};
+    }
+  }
+
   /// Those that run and beat the defaults, fastest first.
   std::vector<Finalist> faster_ones(std::span<const project::Knobs> settings) {
     std::vector<Finalist> faster;
-    for (const project::Knobs& knobs : settings) {
+    std::vector<report::CaseProfile> profiles = profiles_with(settings);
+    for (std::size_t index = 0; index < settings.size(); ++index) {
+      const project::Knobs& knobs = settings[index];
       try {
-        report::CaseProfile profile = profile_with(knobs);
+        report::CaseProfile profile = profiles.empty() ? profile_with(knobs) : std::move(profiles[index]);
         if (profile.estimate_us * kLeastSpeedUp <= start_.estimate_us) {
           faster.emplace_back(knobs, std::move(profile));
         } else if (knobs == stored_) {

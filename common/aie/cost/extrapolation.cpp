@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <numeric>
 
+#include "aie/cost/timeline.h"
 #include "aie/plan/stall.h"
 
 namespace opsmith::aie {
 namespace {
+
+/// By then a pipeline of double buffers has settled.
+constexpr std::int64_t kSettlingCalls = 8;
 
 double output_elements_per_call(const Plan& plan, const Phase& phase) {
   const std::vector<BufferId>& arguments = phase.kernel.arguments;
@@ -19,6 +23,50 @@ double busiest_core_cycles(const PhaseWork& work) {
   for (const std::vector<double>& calls : work.call_cycles)
     most = std::max(most, std::reduce(calls.begin(), calls.end()));
   return most;
+}
+
+/// A plan of this phase alone, cut to `calls`. Empty unless each call turns over every L2 buffer once, or
+/// reads a resident one again.
+std::optional<Plan> shortened(const Plan& plan, Phase phase, std::int64_t calls) {
+  Plan part{.device = plan.device, .buffers = plan.buffers};
+  for (Transfer& transfer : phase.transfers) {
+    if (transfer.ratio.value_or(1) != 1) return std::nullopt;
+    for (Leg& leg : transfer.legs) {
+      Pattern& in_l2 = plan.buffers[leg.source.buffer].level == Level::L2 ? leg.source : leg.target;
+      const std::int64_t iterations = plan.buffers[in_l2.buffer].iterations;
+      const bool repeats = transfer.route == Route::L2ToL1 && !in_l2.dims.empty() &&
+                           in_l2.dims.front().stride == 0 && in_l2.dims.front().size == phase.kernel.calls;
+      if (iterations == phase.kernel.calls) {
+        part.buffers[in_l2.buffer].iterations = calls;
+      } else if (iterations == 1 && repeats) {
+        in_l2.dims.front().size = calls;
+      } else if (iterations != 1 || transfer.route != Route::L3ToL2) {
+        return std::nullopt;
+      }
+    }
+  }
+  phase.kernel.calls = calls;
+  part.stamps = {{.phases = {std::move(phase)}}};
+  return part;
+}
+
+double phase_us(const Plan& plan, const Phase& phase, const CallCosts& costs, const Figures& figures) {
+  const auto found = costs.find(phase.kernel.function);
+  const CallCost cost = found == costs.end() ? CallCost{} : found->second;
+  const double cycles = cost.fixed + cost.per_element * output_elements_per_call(plan, phase);
+  const auto played_us = [&](const Plan& part) {
+    return play_in_time(part, uniform_work(part, [&](const Phase&) { return cycles; }), figures).total_us;
+  };
+
+  const std::int64_t calls = phase.kernel.calls;
+  const std::optional<Plan> once =
+      calls > 3 * kSettlingCalls ? shortened(plan, phase, kSettlingCalls) : std::nullopt;
+  const std::optional<Plan> twice = once ? shortened(plan, phase, 2 * kSettlingCalls) : std::nullopt;
+  if (!once || !twice)
+    return played_us({.device = plan.device, .buffers = plan.buffers, .stamps = {{.phases = {phase}}}});
+  const double settled_us = played_us(*once);
+  const double call_us = (played_us(*twice) - settled_us) / kSettlingCalls;
+  return settled_us + call_us * static_cast<double>(calls - kSettlingCalls);
 }
 
 }  // namespace
@@ -47,12 +95,14 @@ CallCosts fit_call_costs(const Plan& plan, const KernelWork& work, const Figures
   return costs;
 }
 
-KernelWork extrapolate_work(const Plan& plan, const CallCosts& costs) {
-  return uniform_work(plan, [&](const Phase& phase) {
-    const auto found = costs.find(phase.kernel.function);
-    if (found == costs.end()) return 0.0;
-    return found->second.fixed + found->second.per_element * output_elements_per_call(plan, phase);
-  });
+double extrapolated_us(const Plan& plan, const CallCosts& costs, const Figures& figures) {
+  double slowest_us = 0;
+  for (const Stamp& stamp : plan.stamps) {
+    double us = 0;
+    for (const Phase& phase : stamp.phases) us += phase_us(plan, phase, costs, figures);
+    slowest_us = std::max(slowest_us, us);
+  }
+  return slowest_us;
 }
 
 }  // namespace opsmith::aie

@@ -20,7 +20,9 @@ using CallCosts = std::map<std::string, CallCost>;
 /// From the work that a counted run of `plan` gave.
 [[nodiscard]] CallCosts fit_call_costs(const Plan& plan, const KernelWork& work, const Figures& figures);
 
-/// A function that `costs` lacks is taken to cost nothing, so that its plan gets a real run.
-[[nodiscard]] KernelWork extrapolate_work(const Plan& plan, const CallCosts& costs);
+/// The plan's time. Of a long phase that does the same in every call, only the start is played. A function
+/// that `costs` lacks is taken to cost nothing, so that its plan gets a real run. Requires a plan without
+/// errors.
+[[nodiscard]] double extrapolated_us(const Plan& plan, const CallCosts& costs, const Figures& figures);
 
 }  // namespace opsmith::aie

@@ -3,7 +3,7 @@
 import tensor_expr
 
 POINTWISE_KNOBS = {
-    "tile": [32, 64, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048],
+    "tile": [64, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048],
     "buffers": [1, 2],
     "split": ["rows", "columns"],
     "stamps": [1, 2, 3, 4, 5, 6],
