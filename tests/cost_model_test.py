@@ -32,7 +32,10 @@ def estimate(workspace, name, *options, **attributes):
         spec = workspace.write_model("spec.onnxtxt", SPECS[name])
         workspace.ok("new-op", name, "--spec", spec, "--from", ROOT / "tests/operators" / name)
     config.write_text(config.read_text().split("attributes:")[0] + f"attributes: {json.dumps(attributes)}\n")
-    return workspace.ok("profile", name, "--case", "typical", *options).json["cases"][0]
+    result = workspace.run("profile", name, "--case", "typical", *options)
+    # Only the convolution computes what its spec says.
+    assert (result.status, result.rules("warning")) == (0, [] if name == "project" else ["PRF001"])
+    return result.json["cases"][0]
 
 
 def cycles_of(workspace, kernels):
@@ -64,7 +67,6 @@ def test_a_scalar_loop_costs_at_least_ten_times_its_vector_form(cycles, scalar, 
 
 def test_the_two_published_measurements_and_the_cost_of_reading_again(workspace):
     once = estimate(workspace, "project", passes=1)
-    assert workspace.run("validate", "project", "--case", "typical", "--no-memcheck").status == 0
     six_times = estimate(workspace, "project", passes=6)
     print(f"estimated {once['estimate_us']:.0f} and {six_times['estimate_us']:.0f} us, measured 152 and 484")
     assert once["estimate_us"] == pytest.approx(152, rel=0.15)
