@@ -14,6 +14,7 @@ make scan MODEL=                     predict which nodes fall off the NPU, and w
 make new-op NAME= MODEL= NODES=      an operator from nodes of a model (or SPEC= or EXPR=; none gives an identity)
 make validate OP=                    simulate an operator, or all, and compare it with its spec
 make profile OP=                     estimate its time on the device, with advice and pictures
+make tune OP=                        search its tiler's knobs, and store the fastest that pass
 make status [OP=]                    which stages are done, stale or missing, and what to run next
 make generate, docs, review OP=      render again; refresh the documents; find red lines
 make release MODEL= [OPS=]           stitch the model's operators in, verify and package
