@@ -12,6 +12,8 @@ CHAINS = {
         t6 = Max (t5, a, b)  t7 = Neg (t6)  t8 = Min (t7, k)  y = Clip (t8, "", top) }""",
     "softplus": """(float[N] x) => (float[N] y) <float one = {1}> {
         t1 = Exp (x)  t2 = Add (t1, one)  t3 = Log (t2)  t4 = Tanh (t3)  y = Mul (x, t4) }""",
+    "log_sigmoid": "(float[N] x) => (float[N] y) { t1 = Sigmoid (x)  y = Log (t1) }",
+    "gelu_product": "(float[N] a, float[N] b) => (float[N] y) { t1 = Gelu (a)  y = Mul (t1, b) }",
     "powers": """(float[N] a, float[N] b) => (float[N] y) {
         t1 = Pow (a, b)  t2 = Sqrt (t1)  y = Reciprocal (t2) }""",
     "activations": """(float[N] a, float[N] b) => (float[N] y) {

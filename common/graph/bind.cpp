@@ -74,18 +74,24 @@ void retype_to_float32(onnx::GraphProto& graph) {
   }
 }
 
-/// ONNX Runtime's Erf turns NaN into 1.
-void pass_nan_through_erf(onnx::GraphProto& graph) {
+/// ONNX Runtime's Erf turns NaN into 1, and its Sigmoid is 0 from -18 down.
+void correct_ort_kernels(onnx::GraphProto& graph) {
   google::protobuf::RepeatedPtrField<onnx::NodeProto> nodes;
   nodes.Swap(graph.mutable_node());
   for (onnx::NodeProto& node : nodes) {
-    for (onnx::GraphProto* body : mutable_bodies_of(node)) pass_nan_through_erf(*body);
+    for (onnx::GraphProto* body : mutable_bodies_of(node)) correct_ort_kernels(*body);
     if (node.op_type() == "Erf" && node.domain().empty()) {
       const std::string input = node.input(0);
       const std::string output = node.output(0);
       *graph.add_node() = make_node("IsNaN", {input}, output + "/is_nan");
       *graph.add_node() = make_node("Erf", {input}, output + "/erf");
       node = make_node("Where", {output + "/is_nan", input, output + "/erf"}, output);
+    } else if (node.op_type() == "Sigmoid" && node.domain().empty()) {
+      const std::string output = node.output(0);
+      *graph.add_node() = make_node("Neg", {node.input(0)}, output + "/negated");
+      *graph.add_node() = make_node("Softplus", {output + "/negated"}, output + "/softplus");
+      *graph.add_node() = make_node("Neg", {output + "/softplus"}, output + "/log");
+      node = make_node("Exp", {output + "/log"}, output);
     }
     *graph.add_node() = std::move(node);
   }
@@ -169,7 +175,7 @@ Model float32_form(const Model& spec, double largest, const std::vector<std::str
     *graph.add_input() = named_type(factor, encode_type({DType::Float32, {}}));
     *graph.add_node() = make_node("Mul", {unscaled, factor}, tensor);
   }
-  pass_nan_through_erf(graph);
+  correct_ort_kernels(graph);
   return finish(std::move(draft));
 }
 
