@@ -21,6 +21,8 @@ NEW_OP = "new-op fresh --model m.onnxtxt"
         ("new-op fresh --model cut.onnx --nodes squash", "MOD001", ["cut.onnx"]),
         (f"{NEW_OP} --nodes squash", "MOD006", ["batch", "--dim"]),
         (f"{NEW_OP} --nodes soft --dim batch=2", "GEN001", ["Softmax", "--by-hand"]),
+        (f"{NEW_OP} --nodes squash --dim batch=0", "GEN001", ["empty tensor"]),
+        ("new-op fresh --spec empty.onnxtxt", "GEN001", ["float32[0,4]"]),
         ("new-op negate --model m.onnxtxt --nodes squash --dim batch=2", "PRJ004", ["ops/negate"]),
         ("new-op ../escape", "PRJ003", ["../escape"]),
         ("new-op fresh --spec m.onnxtxt --from .", "GEN002", ["several operators"]),
@@ -41,6 +43,7 @@ def test_bad_input(workspace, command, rule, words):
     (workspace / "cut.onnx").write_bytes(whole[: len(whole) // 2])
     custom = 'y = mydomain.unknown <shape = [2], data_type = "float32"> (x)'
     workspace.write_model("custom.onnxtxt", f"g (float[2] x) => (float[2] y) {{ {custom} }}")
+    workspace.write_model("empty.onnxtxt", "g (float[0,4] x) => (float[0,4] y) { y = Neg (x) }")
     before = workspace.snapshot()
 
     diagnostic = workspace.run(*command.split()).only(rule, status=2)

@@ -180,3 +180,11 @@ def test_nothing_to_do_is_said_plainly_and_a_terminal_gets_bars(workspace):
         assert any("[1/8] extract  [====" in line for line in lines)
         assert any("nothing to offload" in line for line in lines)
     assert not (workspace / "models").exists() and not (workspace / "build/release").exists()
+
+
+def test_a_listed_operator_that_is_gone_stops_offload_before_it_writes(workspace):
+    workspace.write_model("m.onnxtxt", "g (float[8] x) => (float[8] y) { [n] y = Neg (x) }")
+    workspace.write("models/m/release.yaml", "model: ../../m.onnxtxt\noperators: [gone]\n")
+    before = workspace.snapshot()
+    workspace.run("offload", "--model", "m", "--ops", "n").only("PRJ002", status=2)
+    assert workspace.snapshot() == before

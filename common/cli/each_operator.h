@@ -31,7 +31,7 @@ Outcome for_named_operators(const flow::Context& context, const Arguments& argum
     all.json["operators"].push_back(one.json);
   }
   all.ok = failed.empty();
-  all.text += all.ok ? sformat("{}: all OK\n", counted(names.size(), "operator"))
+  all.text += all.ok ? sformat("{}, no failure\n", counted(names.size(), "operator"))
                      : sformat("FAILED: {}\n", join(failed));
   all.json["ok"] = all.ok;
   all.json["diagnostics"] = all.diagnostics;

@@ -37,7 +37,17 @@ Blueprint generated_blueprint(const std::string& name, const graph::Model& spec,
 
 void add_production_case(Blueprint& blueprint, const std::vector<TensorType>& inputs) {
   std::vector<Shape> shapes;
-  for (const TensorType& input : inputs) shapes.push_back(input.shape);
+  for (const TensorType& input : inputs) {
+    if (element_count(input.shape) == 0) {
+      throw InputError(
+          {.rule = "GEN001",
+           .where = blueprint.spec.origin(),
+           .what = sformat("cannot make an operator for the empty tensor {}, which no transfer can carry",
+                           to_text(input)),
+           .fix = "leave these nodes to the CPU, where they cost nothing"});
+    }
+    shapes.push_back(input.shape);
+  }
   if (std::ranges::count(blueprint.production, shapes) == 0) blueprint.production.push_back(shapes);
 }
 

@@ -49,15 +49,12 @@ class JobChooser {
   void add_listed(const project::ReleaseOperator& entry) {
     OffloadJob& job = result_.jobs.emplace_back(
         OffloadJob{.summary = {.name = entry.name, .origin = "listed", .reused = true}, .entry = entry});
-    try {
-      const Operator op = load_operator(context_, entry.name);
-      for (const graph::Node& node : op.spec.nodes()) job.summary.op_types.push_back(node.op_type);
-      for (const graph::NodeIndex node : graph::find_nodes(model_, entry.nodes)) owners_[node] = entry.name;
-      note_instances(op, entry);
-      known_.push_back(op);
-    } catch (const Error& error) {
-      job.note(report::Phase::Extract, error.diagnostics());
-    }
+    // An entry that no longer fits is bad input: a release made around it could not be made again.
+    const Operator op = load_operator(context_, entry.name);
+    for (const graph::Node& node : op.spec.nodes()) job.summary.op_types.push_back(node.op_type);
+    for (const graph::NodeIndex node : graph::find_nodes(model_, entry.nodes)) owners_[node] = entry.name;
+    note_instances(op, entry);
+    known_.push_back(op);
   }
 
   void note_instances(const Operator& op, const project::ReleaseOperator& entry) {

@@ -96,7 +96,11 @@ report::Validation validate(const Context& context, const Operator& op, const ai
   require_conversion(context, op, device);
   const project::CaseFile file = load_cases(op);
   std::vector<Activations> activations;
-  if (options.with_models) activations = real_activations(context, op);
+  const auto is_in_file = [&](const std::string& name) {
+    return std::ranges::count(file.cases, name, &reference::Case::name) > 0;
+  };
+  const bool wants_activations = options.cases.empty() || !std::ranges::all_of(options.cases, is_in_file);
+  if (options.with_models && wants_activations) activations = real_activations(context, op);
   report::Validation validation{.name = op.name,
                                 .device = describe(device),
                                 .tolerance = overridden(file.tolerance, options.tolerance)};
