@@ -161,9 +161,7 @@ def test_review_finds_each_fault_at_its_line_and_none_in_comments_or_strings(wor
 
 def test_review_reads_the_plans_too(scale):
     scale.write("ops/scale/test/cases.yaml", "cases: [{name: long, shapes: [[65536]]}]\n")
-    scale.ok("compile", "scale")
-    bundled = (scale / "build/ops/scale/bundle/scale_tiling.py").read_text()
-    scale.write("ops/scale/scale_tiling.py", bundled.replace("for slot in range(2)", "for slot in range(1)"))
+    scale.edit("ops/scale/op.yaml", "rank_free:", "attributes: {tune_buffers: 1}\nrank_free:")
     result = scale.run("review", "scale")
     assert (result.status, set(result.rules("warning"))) == (0, {"REV013"})
 
