@@ -8,6 +8,8 @@ include common/build.mk common/verbs.mk
 
 .PHONY: help demo test test-models lint format bench
 
+PYTEST = pytest --quiet --numprocesses $(JOBS) --dist loadfile
+
 define HELP
 make demo                            the whole flow on a small model
 make scan MODEL=                     predict which nodes fall off the NPU, and what is worth fusing
@@ -33,11 +35,11 @@ demo: build
 
 test: build-tests
 	@ctest --test-dir build/cmake --output-on-failure --parallel $(JOBS) --no-tests=error
-	@pytest --quiet -m 'not models' tests
+	@$(PYTEST) -m 'not models' tests
 	@$(OPSMITH) validate all
 
 test-models: build
-	@pytest --quiet -m models tests
+	@$(PYTEST) -m models tests
 
 lint: configure
 	@ci/lint "$(ONLY)"

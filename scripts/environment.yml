@@ -24,6 +24,7 @@ dependencies:
   - onnx=1.22
   - onnxruntime=1.24.2=*cpu*
   - pytest=9.1
+  - pytest-xdist=3.8
   - pyyaml=6.0
   # Build. The sysroot is the oldest glibc that a release's lib/ runs on.
   - gxx=15
