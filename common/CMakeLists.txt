@@ -10,6 +10,8 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # Most code here is glue, for which -O1 builds much faster. Modules with hot loops ask for more.
 add_compile_options(-O1 -Wall -Wextra -Werror -Wno-missing-field-initializers)
+# The libraries' assertions would otherwise put this machine's folders into every release.
+add_compile_options("-fmacro-prefix-map=${CMAKE_PREFIX_PATH}/=" "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
 add_link_options(LINKER:--as-needed)
 
 # build/ is laid out as an installation; base/installation.h finds its parts.
@@ -42,10 +44,7 @@ opsmith_share(op.mk op.mk)
 file(STRINGS layers.txt layers REGEX "^[a-z]")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS layers.txt)
 foreach(layer IN LISTS layers)
-  file(GLOB present CONFIGURE_DEPENDS "${layer}/CMakeLists.txt")
-  if(present)
-    add_subdirectory(${layer})
-  endif()
+  add_subdirectory(${layer})
 endforeach()
 
 opsmith_lint_kernels(../ops/*.cpp ../tests/*.cpp aie/device/opsmith/memcheck.h)

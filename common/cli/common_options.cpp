@@ -105,7 +105,7 @@ flow::Context make_context(const Arguments& arguments) {
           .vitis_config = arguments.text("vitisai-config"),
           .dims = graph::parse_dims(arguments.all("dim")),
           .sim = sim_settings(arguments, workspace),
-          .progress = [](const std::string& step) { std::cerr << step + " ...\n"; }};
+          .progress = [](const std::string& step) { std::cerr << step + '\n'; }};
 }
 
 }  // namespace opsmith::cli
