@@ -1,4 +1,5 @@
 #pragma once
+#include <boost/unordered/unordered_node_map.hpp>
 #include <mutex>
 #include <unordered_map>
 
@@ -46,7 +47,7 @@ class Analysis {
   [[nodiscard]] Tensor evaluate(const std::string& tensor) const;
 
   const Model::Data& data_;
-  std::unordered_map<std::string_view, Fact> facts_;
+  boost::unordered_node_map<std::string_view, Fact> facts_;
   std::map<NodeIndex, std::string> refusals_;
   mutable std::mutex computed_mutex_;
   /// Small computed constants.

@@ -1,4 +1,5 @@
 #pragma once
+#include <boost/unordered/unordered_node_map.hpp>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
@@ -48,7 +49,7 @@ struct Model::Data {
   std::vector<std::string> outputs;
   std::vector<Node> nodes;
   /// Every tensor of the main graph. The keys point into `draft`.
-  std::unordered_map<std::string_view, TensorLinks> tensors;
+  boost::unordered_node_map<std::string_view, TensorLinks> tensors;
 
   /// Made on first use.
   [[nodiscard]] const Analysis& analysis() const;
