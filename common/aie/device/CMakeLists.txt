@@ -25,7 +25,8 @@ endfunction()
 
 # opsmith_lint_kernels(GLOB...): tells clang-tidy how to read files that only opsmith itself compiles.
 function(opsmith_lint_kernels)
-  file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${ARGN})
+  # ci/lint configures again, so that a new operator does not make every other verb do so.
+  file(GLOB_RECURSE kernels ${ARGN})
   add_library(kernels_to_lint OBJECT EXCLUDE_FROM_ALL ${kernels})
   set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
   compile_as_kernel(kernels_to_lint 22)
