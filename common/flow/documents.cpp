@@ -60,17 +60,6 @@ report::Table memory_table(const aie::Plan& plan, const aie::Phase& phase, aie::
   return table;
 }
 
-std::int64_t ddr_bytes(const aie::Plan& plan, const aie::Phase& phase) {
-  std::int64_t bytes = 0;
-  for (const aie::Transfer& transfer : phase.transfers) {
-    for (const aie::Pattern* side : {&transfer.legs.front().source, &transfer.legs.front().target}) {
-      const aie::Buffer& buffer = plan.buffers[side->buffer];
-      if (buffer.level == aie::Level::L3) bytes += volume(*side) * size_of(buffer.type.dtype);
-    }
-  }
-  return bytes;
-}
-
 report::Document tiling_of(const aie::TilerResult& result, const aie::Instance& instance,
                            const aie::Device& device) {
   std::vector<std::string> inputs;
@@ -90,7 +79,7 @@ report::Document tiling_of(const aie::TilerResult& result, const aie::Instance& 
     append(document, {report::Heading{sformat("Phase {}", index), 3},
                       report::Paragraph{sformat("Each core makes {} of {}; {} B pass to or from DDR.",
                                                 counted(phase.kernel.calls, "call"), phase.kernel.function,
-                                                ddr_bytes(plan, phase))},
+                                                ddr_traffic(plan, phase).bytes)},
                       memory_table(plan, phase, aie::Level::L1), memory_table(plan, phase, aie::Level::L2)});
   }
   return document;

@@ -88,15 +88,7 @@ Advice on_buffering(const Played& played) {
 double scratch_bytes(const Plan& plan) {
   double bytes = 0;
   for (const Stamp& stamp : plan.stamps) {
-    for (const Phase& phase : stamp.phases) {
-      for (const Transfer& transfer : phase.transfers) {
-        for (const Pattern* side : {&transfer.legs.front().source, &transfer.legs.front().target}) {
-          const Buffer& buffer = plan.buffers[side->buffer];
-          if (buffer.level == Level::L3 && !buffer.operand)
-            bytes += volume(*side) * size_of(buffer.type.dtype);
-        }
-      }
-    }
+    for (const Phase& phase : stamp.phases) bytes += ddr_traffic(plan, phase).scratch_bytes;
   }
   return bytes;
 }

@@ -35,6 +35,20 @@ std::vector<Region> memory_map(const Plan& plan, const Phase& phase, Level level
   return regions;
 }
 
+DdrTraffic ddr_traffic(const Plan& plan, const Phase& phase) {
+  DdrTraffic traffic;
+  for (const Transfer& transfer : phase.transfers) {
+    for (const Pattern* side : {&transfer.legs.front().source, &transfer.legs.front().target}) {
+      const Buffer& buffer = plan.buffers[side->buffer];
+      if (buffer.level != Level::L3) continue;
+      const std::int64_t bytes = volume(*side) * size_of(buffer.type.dtype);
+      traffic.bytes += bytes;
+      if (!buffer.operand) traffic.scratch_bytes += bytes;
+    }
+  }
+  return traffic;
+}
+
 std::string address_text(Level level, std::int64_t address) {
   if (level != Level::L2) return sformat("0x{:X}", address);
   return sformat("MT{}+0x{:X}", address / kMemoryTileBytes, address % kMemoryTileBytes);
