@@ -1,5 +1,7 @@
 #pragma once
-#include "oplib/value.h"
+#include "oplib/less.h"
+#include "oplib/neg.h"
+#include "oplib/where.h"
 
 namespace oplib {
 
@@ -13,6 +15,11 @@ OPLIB_INLINE Wide abs(const Wide& x) {
 
 OPLIB_INLINE Wide abs(Constant x) {
   return oplib::abs(widen(x));
+}
+
+template <typename T>
+OPLIB_INLINE Integers<T> abs(const Integers<T>& x) {
+  return oplib::where(oplib::less(x, integer<T>(0)), oplib::neg(x), x);
 }
 
 }  // namespace oplib

@@ -1,4 +1,5 @@
 #pragma once
+#include "oplib/integer_division.h"
 #include "oplib/quotient.h"
 
 namespace oplib {
@@ -24,6 +25,12 @@ OPLIB_INLINE Wide div(const A& dividend, const B& divisor) {
        .zero = top.zero | bottom.infinite,
        .infinite = top.infinite | bottom.zero,
        .nan = top.nan | bottom.nan | (top.zero & bottom.zero) | (top.infinite & bottom.infinite)});
+}
+
+/// Rounds towards zero. A divisor of 0 gives 0.
+template <typename T>
+OPLIB_INLINE Integers<T> div(const Integers<T>& dividend, const Integers<T>& divisor) {
+  return detail::divide(dividend, divisor).quotient;
 }
 
 }  // namespace oplib

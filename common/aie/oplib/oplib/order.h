@@ -1,12 +1,14 @@
 #pragma once
+#include <utility>
+
 #include "oplib/fields.h"
 
 namespace oplib::detail {
 
 /// Floats as integers in the same order, in which both zeros are equal.
-template <typename Integers>
+template <typename Vector>
 struct Rank {
-  Integers rank;
+  Vector rank;
   Mask nan;
 };
 
@@ -23,6 +25,15 @@ OPLIB_INLINE auto rank_of(const Narrow& x) {
 }
 OPLIB_INLINE auto rank_of(const Wide& x) {
   return rank_of_bits(x.to_vector<float>().cast_to<int32>());
+}
+
+/// The ranks of two floats of any kinds, as integers of one width.
+OPLIB_INLINE auto ranks_of(const Narrow& a, const Narrow& b) {
+  return std::pair(rank_of(a), rank_of(b));
+}
+template <typename A, typename B>
+OPLIB_INLINE auto ranks_of(const A& a, const B& b) {
+  return std::pair(rank_of(widen(a)), rank_of(widen(b)));
 }
 
 /// The greater or the lesser of two values: `b` if they are equal, and NaN if either is.

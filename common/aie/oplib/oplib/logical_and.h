@@ -1,0 +1,10 @@
+#pragma once
+#include "oplib/integers.h"
+
+namespace oplib {
+
+OPLIB_INLINE Truths logical_and(const Truths& a, const Truths& b) {
+  return a & b;
+}
+
+}  // namespace oplib
