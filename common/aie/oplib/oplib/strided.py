@@ -20,7 +20,7 @@ def round_up(value: int, step: int) -> int:
 
 
 def strided_view(flat: tensor_expr.TensorExpr, offset: int, dims: Dims) -> tensor_expr.TensorExpr:
-    """The view of a one-dimensional `flat` that starts at `offset`. Requires an innermost size above 1."""
+    """The view of a one-dimensional `flat` that starts at `offset`."""
     length = 1 + sum((size - 1) * stride for size, stride in dims)
     view = flat.Slice(0, offset, length)
     # Each step adds an outermost dimension, and takes what that spans off the innermost.
@@ -41,8 +41,13 @@ def merge_dims(dims: Dims) -> Dims:
     return merged
 
 
-def fits_ddr_descriptor(dims: Dims, word_elements: int) -> bool:
+def fits_ddr_descriptor(dims: Dims, word_elements: int, element_bytes: int = 2) -> bool:
     """Whether one buffer descriptor can move `dims`, so that rule AIE022 is silent."""
+    if element_bytes >= 4:
+        # In halves of words, so that even a single element is a run.
+        halves = element_bytes // 2
+        dims = [*((size, stride * halves) for size, stride in dims[:-1]), (dims[-1][0] * halves, 1)]
+        word_elements = 2
     *outer, (run, _) = merge_dims(dims)
     left = [(size, stride // word_elements) for size, stride in outer]
     if run > word_elements:

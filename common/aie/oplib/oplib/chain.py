@@ -1,0 +1,113 @@
+"""Runs an operator's steps as phases, joined by DDR scratch, on as many stamps as help."""
+
+import math
+
+import tensor_expr
+
+from oplib.arrays import Array, operand_array
+from oplib.broadcast import LEAST_STAMP_ELEMENTS
+from oplib.pointwise_knobs import PointwiseKnobs
+from oplib.reorder import reorder
+from oplib.stamp import StampPlan
+from oplib.step import Shape, Step
+from oplib.strided import ceil_div, round_up
+
+# Stamps share a row in whole vectors.
+STAMP_ROW_UNIT = 32
+
+# For each tensor, the axis along which the stamps share it, counted from the end; None if each needs it all.
+Sharing = list[int | None]
+
+
+def shapes_of_tensors(inputs: list[Array], steps: list[Step]) -> list[Shape]:
+    shapes = [array.shape for array in inputs]
+    for step in steps:
+        if not all(0 <= tensor < len(shapes) for tensor in step.reads):
+            raise ValueError(
+                f"a step reads the tensors {step.reads}, where only {len(shapes)} come before it"
+            )
+        shapes.append(step.result_shape([shapes[tensor] for tensor in step.reads]))
+    return shapes
+
+
+def numbered(steps: list[Step], shapes: list[Shape]) -> list[tuple[int, Step]]:
+    """Each step with the number of its result."""
+    return list(enumerate(steps, start=len(shapes) - len(steps)))
+
+
+def sharing_along(axis: int, steps: list[Step], shapes: list[Shape]) -> Sharing | None:
+    """None unless each slice of the result along `axis` can be computed on its own."""
+    axes: dict[int, int | None] = {len(shapes) - 1: axis}
+    for result, step in reversed(numbered(steps, shapes)):
+        needed: Sharing | None = [None] * len(step.reads)
+        if (shared := axes.get(result)) is not None:
+            needed = step.operand_axes(shared, [shapes[tensor] for tensor in step.reads], shapes[result])
+        if needed is None:
+            return None
+        for tensor, operand_axis in zip(step.reads, needed, strict=True):
+            if axes.setdefault(tensor, operand_axis) != operand_axis:
+                return None
+    return [axes.get(tensor) for tensor in range(len(shapes))]
+
+
+def best_sharing(steps: list[Step], shapes: list[Shape], stamps: int) -> tuple[Sharing, int, int]:
+    """The sharing that leaves the busiest stamp the least, the length of its axis, and one stamp's part."""
+    choices: list[tuple[Sharing, int, int]] = [([None] * len(shapes), 1, 1)]
+    for axis in range(-len(shapes[-1]), 0):
+        length = shapes[-1][axis]
+        if stamps > 1 and length > 1 and (sharing := sharing_along(axis, steps, shapes)):
+            part = round_up(ceil_div(length, stamps), STAMP_ROW_UNIT if -1 in sharing else 1)
+            choices.append((sharing, length, min(part, length)))
+    return min(choices, key=lambda choice: choice[2] / choice[1])
+
+
+def wanted_places(steps: list[Step], shapes: list[Shape], result: Array) -> dict[int, Array]:
+    """Where tensors should be written, so that the layout steps which lead to the result have no work."""
+    reads = [tensor for step in steps for tensor in step.reads]
+    places = {len(shapes) - 1: result}
+    for number, step in reversed(numbered(steps, shapes)):
+        if number not in places:
+            continue
+        targets = step.operand_targets(places[number], [shapes[tensor] for tensor in step.reads])
+        for tensor, target in zip(step.reads, targets, strict=True):
+            if target and reads.count(tensor) == 1:
+                places[tensor] = target
+    return places
+
+
+def run_steps(
+    stamp: StampPlan, steps: list[Step], shapes: list[Shape], inputs: list[Array], result: Array
+) -> None:
+    places = wanted_places(steps, shapes, result)
+    arrays = list(inputs)
+    for number, step in numbered(steps, shapes):
+        operands = [arrays[tensor] for tensor in step.reads]
+        arrays.append(step.run(stamp, operands, shapes[number], places.get(number)))
+    # A view of an input, or a result that had to go to scratch.
+    if not arrays[-1].is_same(result):
+        reorder(stamp, arrays[-1], result)
+
+
+def schedule_chain(
+    operator: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig, kernel_file: str, steps: list[Step]
+) -> None:
+    """Runs `steps` in order. The last one's result is the operator's."""
+    knobs = PointwiseKnobs(operator)
+    *inputs, result = map(operand_array, operator)
+    shapes = shapes_of_tensors(inputs, steps)
+    if shapes[-1] != result.shape:
+        raise ValueError(f"the steps give the shape {shapes[-1]}, but the node's result is {result.shape}")
+
+    worthwhile = max(map(math.prod, shapes)) // LEAST_STAMP_ELEMENTS
+    sharing, length, part = best_sharing(steps, shapes, min(len(tiling), knobs.stamps or worthwhile))
+    for index, start in enumerate(range(0, length, part)):
+        count = min(part, length - start)
+        own_shapes = [list(shape) for shape in shapes]
+        for shape, axis in zip(own_shapes, sharing, strict=True):
+            if axis is not None:
+                shape[axis] = count
+        *own_inputs, own_result = (
+            array if axis is None else array.sliced(axis, start, count)
+            for array, axis in zip([*inputs, result], [*sharing[: len(inputs)], sharing[-1]], strict=True)
+        )
+        run_steps(StampPlan(tiling, index, kernel_file, knobs), steps, own_shapes, own_inputs, own_result)

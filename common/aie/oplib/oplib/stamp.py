@@ -1,0 +1,42 @@
+"""What a step needs of the stamp that runs it: phases and scratch."""
+
+import math
+from pathlib import Path
+
+import tensor_expr
+
+from oplib.arrays import Array, Element, Storage, dense_array
+from oplib.pointwise_knobs import PointwiseKnobs
+from oplib.strided import round_up
+
+
+class StampPlan:
+    """The phases of one stamp, in the making. It has its own scratch, as stamps have no barrier."""
+
+    def __init__(self, tiling: tensor_expr.AieConfig, index: int, kernel_file: str, knobs: PointwiseKnobs):
+        self.tiling = tiling
+        self.stamp = tiling[index]
+        self.kernel_file = Path(kernel_file)
+        self.knobs = knobs
+        self.unused_phases = [self.stamp[0]]
+        self.cores_per_channel = len(self.stamp[0].get_l1_to_l2_channels()[0].core_tile_ports)
+
+    def new_phase(self, function: str) -> tensor_expr.StampPhaseUnit:
+        phase = self.unused_phases.pop() if self.unused_phases else self.stamp.create_phase()
+        phase.set_kernel_function_name(function)
+        phase.set_kernel_impl(self.kernel_file)
+        return phase
+
+    def scratch(self, shape: list[int], element: Element, axis: int | None) -> Array:
+        """A new array with rows along `axis`.
+
+        With None it is spread, one value to a word: every reshape of that is a view, and every part aligned.
+        """
+        row = 1 if axis is None else shape[axis]
+        carriers = math.prod(shape) // row * round_up(row, element.per_word) * element.width
+        flat = self.tiling.create_l3_scratch(shape=[carriers], type=element.carrier)
+        return dense_array(Storage(flat, element, row), shape, axis)
+
+    def place(self, target: Array | None, shape: list[int], element: Element, axis: int | None) -> Array:
+        """Where to write a result in runs along `axis`: to `target` if a DMA can, and else to scratch."""
+        return target if target and target.can_write(axis) else self.scratch(shape, element, axis)

@@ -1,0 +1,55 @@
+"""One step of an operator: it reads a few tensors and gives one."""
+
+from oplib.arrays import ELEMENTS, Array
+from oplib.reorder import reorder
+from oplib.stamp import StampPlan
+
+Shape = list[int]
+
+
+class Step:
+    """`reads` numbers tensors: first the operator's inputs, then the steps' results.
+
+    `function` is the kernel's, if the step has one, and `element` names the type of its result.
+    """
+
+    def __init__(self, function: str = "", *, reads: list[int], element: str = "bfloat16") -> None:
+        self.function = function
+        self.reads = reads
+        self.element = ELEMENTS[element]
+
+    def result_shape(self, shapes: list[Shape]) -> Shape:
+        raise NotImplementedError
+
+    def operand_axes(self, axis: int, shapes: list[Shape], result: Shape) -> list[int | None] | None:
+        """If any slice of the result along `axis` needs only the same slice of each operand: their axes.
+
+        Axes count from the end. An operand that is needed whole has None.
+        """
+        return None
+
+    def operand_targets(self, target: Array, shapes: list[Shape]) -> list[Array | None]:
+        """Where the operands would have to lie for the result to be at `target` with no work."""
+        return [None] * len(shapes)
+
+    def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
+        """Adds the phases, and returns where the result is. Using `target` spares a copy.
+
+        `shape` is the result's. On one of several stamps, it and the operands are slices.
+        """
+        raise NotImplementedError
+
+
+def broadcast_axes(axis: int, shapes: list[Shape]) -> list[int | None]:
+    """Step.operand_axes for operands that broadcast."""
+    return [axis if -axis <= len(shape) and shape[axis] > 1 else None for shape in shapes]
+
+
+def readable(stamp: StampPlan, array: Array, axis: int | None) -> Array:
+    """The array, or a copy if a DMA cannot read it in runs along `axis`."""
+    if array.can_read(axis):
+        return array
+    distinct = array.without_repeats()
+    copy = stamp.scratch(distinct.shape, array.element, axis)
+    reorder(stamp, distinct, copy)
+    return copy.broadcast_to(array.shape)

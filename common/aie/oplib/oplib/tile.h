@@ -1,0 +1,107 @@
+#pragma once
+#include "oplib/value.h"
+
+// The kernel side of the schedule in tiles.py. A kernel has two synchronous inputs, an asynchronous output,
+// and tile_params(...) parameters. Its body is one call of for_tile.
+namespace oplib {
+
+/// Where lp_params has what. Offsets and steps count bytes.
+namespace tile_param {
+inline constexpr unsigned kInputs = 5;
+/// The steps of one tile, then three loops from the inside out.
+inline constexpr unsigned kLoops = 4;
+enum : unsigned { kPort, kOffset, kCoreStep, kPerInput };
+enum : unsigned { kStart, kCoreStride, kFirstStride, kPerOrigin = kFirstStride + kLoops };
+enum : unsigned {
+  kActiveCores,
+  kCoresPerChannel,
+  kWorkspace,
+  kCalls,
+  kFirstLoop,
+  kFirstInput = kFirstLoop + kLoops,
+  kFirstOrigin = kFirstInput + kInputs * kPerInput
+};
+}  // namespace tile_param
+
+/// The length of lp_params, for a family with this many origins and parameters of its own.
+constexpr unsigned tile_params(unsigned origins, unsigned own) {
+  return tile_param::kFirstOrigin + origins * tile_param::kPerOrigin + own;
+}
+
+/// What one call of one core works on. Every pointer is a multiple of 64.
+template <unsigned Origins>
+class Tile {
+ public:
+  OPLIB_INLINE Tile(void* by_column, void* by_row, void* out, const uint32_t* params, unsigned call)
+      : ports_{static_cast<uint8*>(by_column), static_cast<uint8*>(by_row)},
+        out_(static_cast<uint8*>(out)),
+        params_(params) {
+    constexpr unsigned kSide = 4;
+    const auto id = aie::tile::current().id();
+    core_ = id.col % kSide * kSide + id.row % kSide;
+    // A broadcast brings the records of all its cores, whose number is a power of two.
+    places_[0] = id.row & (params[tile_param::kCoresPerChannel] - 1);
+    places_[1] = id.col & (params[tile_param::kCoresPerChannel] - 1);
+    for (unsigned loop = 0; loop < tile_param::kLoops; ++loop) {
+      indices_[loop] = call % params[tile_param::kFirstLoop + loop];
+      call /= params[tile_param::kFirstLoop + loop];
+    }
+  }
+
+  /// The core's own copy of an input's box, which it may overwrite.
+  template <typename T>
+  OPLIB_INLINE T* input(unsigned number) const {
+    using namespace tile_param;
+    const uint32_t* box = params_ + kFirstInput + number * kPerInput;
+    return reinterpret_cast<T*>(ports_[box[kPort]] + box[kOffset] + places_[box[kPort]] * box[kCoreStep]);
+  }
+
+  template <typename T>
+  OPLIB_INLINE T* output() const {
+    return reinterpret_cast<T*>(out_);
+  }
+
+  /// Keeps its contents over the steps of a tile, as the output does.
+  template <typename T>
+  OPLIB_INLINE T* workspace() const {
+    return reinterpret_cast<T*>(out_ + params_[tile_param::kWorkspace]);
+  }
+
+  OPLIB_INLINE int32 origin(unsigned number) const {
+    using namespace tile_param;
+    const uint32_t* origin = params_ + kFirstOrigin + number * kPerOrigin;
+    uint32 value = origin[kStart] + core_ * origin[kCoreStride];
+    for (unsigned loop = 0; loop < kLoops; ++loop) value += indices_[loop] * origin[kFirstStride + loop];
+    return static_cast<int32>(value);
+  }
+
+  /// One of the family's own parameters.
+  OPLIB_INLINE uint32 param(unsigned number) const { return params_[tile_params(Origins, number)]; }
+
+  OPLIB_INLINE bool is_first_step() const { return indices_[0] == 0; }
+  OPLIB_INLINE bool is_last_step() const { return indices_[0] + 1 == params_[tile_param::kFirstLoop]; }
+  OPLIB_INLINE bool has_work() const { return core_ < params_[tile_param::kActiveCores]; }
+
+ private:
+  uint8* ports_[2];
+  uint8* out_;
+  const uint32_t* params_;
+  unsigned core_ = 0;
+  unsigned places_[2] = {};
+  unsigned indices_[tile_param::kLoops] = {};
+};
+
+/// Calls `body` with this call's Tile, unless the block has none left for this core.
+template <unsigned Origins, typename In1, typename In2, typename Out, typename Body>
+OPLIB_INLINE void for_tile(In1& by_column, In2& by_row, Out& out, const uint32_t* params, Body body) {
+  // Each core has its own, which is 0 again when a phase ends.
+  static unsigned call = 0;
+  set_modes();
+  if (call % params[tile_param::kFirstLoop] == 0) out.acquire();
+  const Tile<Origins> tile(by_column.data(), by_row.data(), out.data(), params, call);
+  if (tile.has_work()) body(tile);
+  if (tile.is_last_step()) out.release();
+  call = call + 1 == params[tile_param::kCalls] ? 0 : call + 1;
+}
+
+}  // namespace oplib
