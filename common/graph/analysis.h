@@ -57,6 +57,9 @@ class Analysis {
 /// No tensor that decides a shape has more elements than this.
 inline constexpr std::int64_t kSmallElements = 1024;
 
+/// The value of a Constant node with this attribute, if that holds plain numbers.
+[[nodiscard]] std::optional<Tensor> literal_value(const onnx::AttributeProto& attribute);
+
 /// The type that a custom node's attributes give its output number `position`.
 [[nodiscard]] std::optional<TensorType> declared_output_type(const Node& node, std::size_t position);
 

@@ -36,8 +36,9 @@ Tensor measure(const Node& node, const Shape& shape) {
   return integer_tensor({end - start}, {shape.begin() + start, shape.begin() + end});
 }
 
-/// The value of a Constant node that holds plain numbers.
-std::optional<Tensor> literal(const onnx::AttributeProto& attribute) {
+}  // namespace
+
+std::optional<Tensor> literal_value(const onnx::AttributeProto& attribute) {
   switch (attribute.type()) {
     case onnx::AttributeProto::INT:
       return integer_tensor({}, {attribute.i()});
@@ -48,12 +49,12 @@ std::optional<Tensor> literal(const onnx::AttributeProto& attribute) {
     case onnx::AttributeProto::FLOATS:
       return make_tensor({DType::Float32, {attribute.floats_size()}},
                          {attribute.floats().begin(), attribute.floats().end()});
+    case onnx::AttributeProto::TENSOR:
+      return decode_tensor(attribute.t());
     default:
       return std::nullopt;
   }
 }
-
-}  // namespace
 
 bool Analysis::is_constant(const std::string& tensor) const {
   const auto found = facts_.find(tensor);
@@ -96,7 +97,7 @@ std::optional<Tensor> Analysis::known_value(const std::string& tensor) const {
   const Node& node = data_.nodes[index];
   if (reads_only_shape(index)) return measure(node, static_type(node.inputs.front())->shape);
   if (node.op_type == "Constant") {
-    if (auto value = literal(data_.node_proto(index).attribute(0))) return value;
+    if (auto value = literal_value(data_.node_proto(index).attribute(0))) return value;
   }
   const std::scoped_lock lock(computed_mutex_);
   const auto found = computed_.find(tensor);
