@@ -24,11 +24,12 @@ std::string makefile_for(const project::Workspace& workspace) {
 }  // namespace
 
 Blueprint generated_blueprint(const std::string& name, const graph::Model& spec, const std::string& domain) {
-  const FileSet files = aie::emit_pointwise(name, ir::lower(spec));
-  const graph::Model any_shape = graph::generalize_spec(spec);
+  const ir::Formula formula = ir::lower(spec);
+  const FileSet files = aie::emit_generated(name, formula);
+  const graph::Model any_shape = formula.is_pointwise() ? graph::generalize_spec(spec) : spec;
   return {.name = name,
           .config = {.domain = domain,
-                     .rank_free = true,
+                     .rank_free = formula.is_pointwise(),
                      .stacks_outputs = spec.outputs().size() > 1,
                      .generated = project::hashes_of(files)},
           .spec = any_shape,

@@ -108,19 +108,20 @@ FileSet render_documents(const Context& context, const Operator& op) {
   const std::string computation = formula ? join(ir::to_lines(*formula), "\n") : graph::to_text(op.spec);
   std::vector<std::string_view> dtypes;
   for (const DType dtype : op.config.dtypes) dtypes.push_back(name_of(dtype));
-  const nlohmann::json data{{"name", op.name},
-                            {"type", op.type()},
-                            {"inputs", op.spec.inputs()},
-                            {"outputs", op.spec.outputs()},
-                            {"dtypes", join(dtypes, " or ")},
-                            {"shapes", shape_rule(op)},
-                            {"is_pointwise", formula && op.config.generated.contains(op.name + ".cpp")},
-                            {"case_count", cases.cases.size()},
-                            {"computation", report::to_markdown({report::Verbatim{computation}})},
-                            {"parameters", report::to_markdown({tensor_table(op, op.spec.inputs())})},
-                            {"returns", report::to_markdown({tensor_table(op, op.spec.outputs())})},
-                            {"example", report::to_markdown({report::Verbatim{graph::to_text(example)}})},
-                            {"tiling", report::to_markdown(tiling_of(planned, instance, device))}};
+  const nlohmann::json data{
+      {"name", op.name},
+      {"type", op.type()},
+      {"inputs", op.spec.inputs()},
+      {"outputs", op.spec.outputs()},
+      {"dtypes", join(dtypes, " or ")},
+      {"shapes", shape_rule(op)},
+      {"is_pointwise", formula && formula->is_pointwise() && op.config.generated.contains(op.name + ".cpp")},
+      {"case_count", cases.cases.size()},
+      {"computation", report::to_markdown({report::Verbatim{computation}})},
+      {"parameters", report::to_markdown({tensor_table(op, op.spec.inputs())})},
+      {"returns", report::to_markdown({tensor_table(op, op.spec.outputs())})},
+      {"example", report::to_markdown({report::Verbatim{graph::to_text(example)}})},
+      {"tiling", report::to_markdown(tiling_of(planned, instance, device))}};
   return {{"README.md", aie::render("documents/README.md", data)},
           {"design.md", aie::render("documents/design.md", data)}};
 }

@@ -1,6 +1,7 @@
 #include "ir/formula.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.h"
 #include "ir/primitives.h"
@@ -16,17 +17,35 @@ struct Expression {
   bool needs_brackets = false;
 };
 
+std::string float_text(double number) {
+  if (!std::isfinite(number)) return sformat("float(\"{}\")", number);
+  const std::string digits = sformat("{}", number);
+  return digits + (digits.find_first_of(".e") == std::string::npos ? ".0" : "");
+}
+
+/// What a call shows after its arguments.
+std::vector<std::string> details_of(const Value& value) {
+  std::vector<std::string> details = value.variant;
+  if (value.primitive == "cast") details.emplace_back(name_of(value.dtype));
+  if (!value.axes.empty()) details.push_back(sformat("axes=[{}]", join(value.axes)));
+  for (const auto& [name, setting] : value.settings) details.push_back(name + "=" + to_text(setting));
+  return details;
+}
+
 Expression expression_of(const Formula& formula, const Value& value,
                          const std::map<ValueId, Expression>& known) {
   if (value.kind == Value::Kind::Input) return {formula.inputs[value.input]};
-  if (value.kind == Value::Kind::Constant) return {sformat("{}", value.number)};
-  const std::string_view symbol = find_primitive(value.primitive).symbol;
+  if (value.kind == Value::Kind::Constant)
+    return {is_float(value.dtype) ? sformat("{}", value.number) : sformat("{}", value.integer)};
+  const std::string_view symbol =
+      value.kind == Value::Kind::Apply ? find_primitive(value.primitive).symbol : std::string_view();
   std::vector<std::string> arguments;
   for (const ValueId id : value.arguments) {
     const Expression& argument = known.at(id);
     arguments.push_back(argument.needs_brackets && !symbol.empty() ? sformat("({})", argument.text)
                                                                    : argument.text);
   }
+  for (const std::string& detail : details_of(value)) arguments.push_back(detail);
   if (symbol.empty()) return {sformat("{}({})", value.primitive, join(arguments))};
   if (arguments.size() == 1) return {sformat("{}{}", symbol, arguments.front()), true};
   return {join(arguments, sformat(" {} ", symbol)), true};
@@ -34,33 +53,64 @@ Expression expression_of(const Formula& formula, const Value& value,
 
 }  // namespace
 
-ValueId Formula::intern(Value value) {
-  const std::string key = sformat("{} {} {:a} {} {}", static_cast<int>(value.kind), value.input, value.number,
-                                  value.primitive, join(value.arguments));
+ValueId Formula::add(Value value) {
+  const std::string key =
+      sformat("{} {} {} {:a} {} {} {} {}", static_cast<int>(value.kind), name_of(value.dtype), value.input,
+              value.number, value.integer, value.primitive, join(value.arguments), join(details_of(value)));
   const auto [entry, is_new] = known_.emplace(key, std::ssize(values));
   if (is_new) values.push_back(std::move(value));
   return entry->second;
 }
 
-ValueId Formula::input(int position) {
-  return intern({.kind = Value::Kind::Input, .input = position});
+ValueId Formula::input(int position, DType dtype) {
+  return add({.kind = Value::Kind::Input, .dtype = dtype, .input = position});
 }
 
 ValueId Formula::constant(float number) {
-  return intern({.kind = Value::Kind::Constant, .number = number});
+  return add({.kind = Value::Kind::Constant, .number = number});
+}
+
+ValueId Formula::integer(std::int64_t number, DType dtype) {
+  return add({.kind = Value::Kind::Constant, .dtype = dtype, .integer = number});
 }
 
 ValueId Formula::apply(std::string_view primitive, std::vector<ValueId> arguments) {
-  return intern(
-      {.kind = Value::Kind::Apply, .primitive = std::string(primitive), .arguments = std::move(arguments)});
+  const Gives gives = find_primitive(primitive).gives;
+  DType dtype = values[gives == Gives::Last ? arguments.back() : arguments.front()].dtype;
+  if (is_float(dtype)) dtype = DType::Float32;
+  return add({.kind = Value::Kind::Apply,
+              .dtype = gives == Gives::Truth ? DType::Bool : dtype,
+              .primitive = std::string(primitive),
+              .arguments = std::move(arguments)});
+}
+
+ValueId Formula::cast(ValueId id, DType dtype) {
+  const DType from = values[id].dtype;
+  if (from == dtype || (is_float(from) && dtype == DType::Float32)) return id;
+  return add({.kind = Value::Kind::Apply, .dtype = dtype, .primitive = "cast", .arguments = {id}});
 }
 
 bool Formula::is_constant(ValueId id, float number) const {
-  return values[id].kind == Value::Kind::Constant && values[id].number == number;
+  const Value& value = values[id];
+  return value.kind == Value::Kind::Constant && is_float(value.dtype) && value.number == number;
 }
 
 bool Formula::applies(ValueId id, std::string_view primitive) const {
-  return values[id].primitive == primitive;
+  return values[id].kind == Value::Kind::Apply && values[id].primitive == primitive;
+}
+
+bool Formula::is_pointwise() const {
+  return std::ranges::all_of(values, [](const Value& value) { return value.kind <= Value::Kind::Apply; });
+}
+
+std::string to_text(const Setting& setting) {
+  if (const auto* integer = std::get_if<std::int64_t>(&setting)) return sformat("{}", *integer);
+  if (const auto* number = std::get_if<double>(&setting)) return float_text(*number);
+  if (const auto* word = std::get_if<std::string>(&setting)) return quote(*word);
+  if (const auto* integers = std::get_if<Axes>(&setting)) return sformat("[{}]", join(*integers));
+  std::vector<std::string> numbers;
+  for (const double number : std::get<std::vector<double>>(setting)) numbers.push_back(float_text(number));
+  return sformat("[{}]", join(numbers));
 }
 
 std::vector<ValueId> values_needed(const Formula& formula, const std::vector<ValueId>& roots,
@@ -91,7 +141,7 @@ std::vector<std::string> to_lines(const Formula& formula) {
     const Value& value = formula.values[id];
     Expression& expression = known[id] = expression_of(formula, value, known);
     const bool is_unwieldy = uses[id] > 1 || (uses[id] == 1 && expression.text.size() > kLongestExpression);
-    if (value.kind != Value::Kind::Apply || !is_unwieldy) continue;
+    if (value.arguments.empty() || !is_unwieldy) continue;
     const std::string name = unused_name(formula, sformat("t{}", lines.size() + 1));
     lines.push_back(sformat("{} = {}", name, expression.text));
     expression = {name};

@@ -1,26 +1,57 @@
 #pragma once
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
-// The maths of an operator, free of ONNX's spellings and of any target.
+#include "base/dtype.h"
+
+// The maths of an operator, free of ONNX's spellings and of any target. It knows dtypes and no extents.
 namespace opsmith::ir {
 
 /// An index into Formula::values.
 using ValueId = int;
+/// Counted from the end, so negative; ascending.
+using Axes = std::vector<std::int64_t>;
 
-/// One number per element of the output. Inputs are broadcast to the output's shape as in NumPy.
+/// What a map's schedule is told, by name.
+using Setting =
+    std::variant<std::int64_t, double, std::string, std::vector<std::int64_t>, std::vector<double>>;
+using Settings = std::map<std::string, Setting>;
+
+/// A tensor.
 struct Value {
-  enum class Kind { Input, Constant, Apply };
+  enum class Kind {
+    /// Number `input` of the operator.
+    Input,
+    /// A scalar: `number` if it is a float, else `integer`.
+    Constant,
+    /// A function from primitives.h, on each element. The arguments broadcast as in NumPy.
+    Apply,
+    /// The "sum", "product", "max" or "min" of the argument over `axes`, which stay with one element each.
+    /// "count" is how many elements that takes, as a float.
+    Reduce,
+    /// Each element's index along the one axis of `axes`, in the shape of the argument; int32.
+    Position,
+    /// An operation from maps.h, on whole tensors.
+    Map,
+  };
   Kind kind = Kind::Input;
-  /// Input: its position among the operator's inputs.
+  /// A computed float is Float32, unless a cast has rounded it.
+  DType dtype = DType::Float32;
   int input = 0;
-  /// Constant: the number.
   float number = 0;
-  /// Apply: a name from primitives.h, and its arguments, which come earlier in the formula.
+  std::int64_t integer = 0;
+  /// The name of the function, the reduction or the map.
   std::string primitive;
+  /// They come earlier in the formula.
   std::vector<ValueId> arguments;
+  Axes axes;
+  Settings settings;
+  /// Map: words that select its kernel when that is compiled, such as "linear".
+  std::vector<std::string> variant;
 };
 
 struct Formula {
@@ -28,26 +59,37 @@ struct Formula {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<Value> values;
-  /// One per output.
+  /// One per output, with the dtype that the spec gives it.
   std::vector<ValueId> results;
+  std::vector<DType> result_dtypes;
+  /// Whether it holds for inputs of other ranks than the spec's too.
+  bool is_rank_free = true;
 
   /// Each returns the value that the formula already has, if it has an equal one.
-  ValueId input(int position);
+  ValueId add(Value value);
+  ValueId input(int position, DType dtype = DType::Float32);
   ValueId constant(float number);
+  /// Of an integer type, or a bool.
+  ValueId integer(std::int64_t number, DType dtype);
   ValueId apply(std::string_view primitive, std::vector<ValueId> arguments);
+  ValueId cast(ValueId id, DType dtype);
 
+  /// Whether it is a float constant with this value.
   [[nodiscard]] bool is_constant(ValueId id, float number) const;
   [[nodiscard]] bool applies(ValueId id, std::string_view primitive) const;
+  /// Whether it only applies primitives.
+  [[nodiscard]] bool is_pointwise() const;
 
  private:
-  ValueId intern(Value value);
-
   std::map<std::string, ValueId> known_;
 };
 
 /// The values that `roots` need, themselves included, in order. It does not look past those in `given`.
 [[nodiscard]] std::vector<ValueId> values_needed(const Formula& formula, const std::vector<ValueId>& roots,
                                                  const std::vector<ValueId>& given = {});
+
+/// As Python writes it.
+[[nodiscard]] std::string to_text(const Setting& setting);
 
 /// As a reader would write it, one assignment per line: "y = x * sigmoid(1.702 * x)".
 [[nodiscard]] std::vector<std::string> to_lines(const Formula& formula);

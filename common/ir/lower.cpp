@@ -3,112 +3,54 @@
 #include <algorithm>
 #include <set>
 
-#include "base/diagnostic.h"
 #include "base/text.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
-#include "ir/primitives.h"
-#include "ir/simplify.h"
+#include "ir/lowering.h"
 
 namespace opsmith::ir {
 namespace {
 
-/// A node in its plain form, with the values of its operands; none for an operand that is left out.
-struct Application {
-  Formula& formula;
-  const graph::Node& node;
-  std::vector<std::optional<ValueId>> operands;
-
-  [[nodiscard]] ValueId fold(std::string_view primitive) const {
-    ValueId result = *operands.front();
-    for (std::size_t index = 1; index < operands.size(); ++index) {
-      result = apply_simplified(formula, primitive, {result, *operands[index]});
-    }
-    return result;
-  }
-
-  /// An operand that may also be spelled as a float attribute.
-  [[nodiscard]] std::optional<ValueId> operand(std::size_t position, const std::string& attribute) const {
-    if (node.attributes.contains(attribute))
-      return formula.constant(std::get<float>(node.attributes.at(attribute)));
-    return position < operands.size() ? operands[position] : std::nullopt;
-  }
-};
-
-ValueId lower_clip(const Application& clip) {
-  ValueId result = *clip.operands.front();
-  if (const auto low = clip.operand(1, "min")) result = clip.formula.apply("max", {result, *low});
-  if (const auto high = clip.operand(2, "max")) result = clip.formula.apply("min", {result, *high});
-  return result;
+const Rules& all_rules() {
+  static const Rules rules = [] {
+    Rules all;
+    for (const auto family : {elementwise_rules, reduction_rules, normalization_rules, layout_rules})
+      all.merge(family());
+    return all;
+  }();
+  return rules;
 }
 
-ValueId lower_gelu(const Application& gelu) {
-  const bool by_tanh = std::get<std::string>(gelu.node.attributes.at("approximate")) == "tanh";
-  return gelu.formula.apply(by_tanh ? "gelu_tanh" : "gelu", {*gelu.operands.front()});
+bool gives_constants(const graph::Model& spec, const graph::Node& node) {
+  return graph::is_constant(spec, node.outputs.front());
 }
 
-/// The operators that are not simply one primitive.
-const std::map<std::string, ValueId (*)(const Application&)> kComposites{
-    {"Clip", lower_clip},
-    {"Gelu", lower_gelu},
-    {"Identity", [](const Application& identity) { return *identity.operands.front(); }},
-    {"Sum", [](const Application& sum) { return sum.fold("add"); }},
-};
-
-ValueId lower_node(const Application& application) {
-  const std::string& type = application.node.op_type;
-  if (kComposites.contains(type)) return kComposites.at(type)(application);
-  const Primitive& primitive = *std::ranges::find(kPrimitives, type, &Primitive::onnx);
-  if (primitive.arity == 2) return application.fold(primitive.name);
-  return apply_simplified(application.formula, primitive.name, {*application.operands.front()});
-}
-
-std::optional<float> scalar_value(const graph::Model& spec, const std::string& tensor) {
-  const std::optional<Tensor> value = graph::constant_value(spec, tensor);
-  if (!value || element_count(value->type.shape) != 1) return std::nullopt;
-  return cast(*value, DType::Float32).as<float>().front();
-}
-
-/// What in `spec` the generator lacks, each as the subject of a sentence.
+/// What in `spec` the generator lacks, each as the end of the sentence "cannot generate ...".
 std::set<std::string> obstacles(const graph::Model& spec) {
-  const std::vector<std::string> supported = supported_operators();
   std::set<std::string> found;
   for (const graph::Node& node : spec.nodes()) {
-    if (scalar_value(spec, node.outputs.front())) continue;
     const std::string type = graph::qualified_type(node);
-    if (!std::ranges::binary_search(supported, type)) found.insert(type);
+    if (!all_rules().contains(type) && !gives_constants(spec, node)) found.insert(type);
   }
   if (!found.empty()) return found;
 
   for (const auto* tensors : {&spec.inputs(), &spec.outputs()}) {
     for (const std::string& tensor : *tensors) {
       const std::optional<DType> dtype = graph::value_info(spec, tensor).dtype;
-      if (dtype == DType::Float32 || dtype == DType::BFloat16) continue;
-      found.insert(sformat("{} tensors", dtype ? name_of(*dtype) : "non-numeric"));
+      if (!dtype) found.insert("tensors of strings, sequences or types under 8 bits, or of 8-bit floats");
+      if (dtype == DType::Float64) found.insert("float64 tensors");
     }
   }
   if (spec.inputs().empty()) found.insert("an operator without inputs");
   return found;
 }
 
-InputError refusal(const graph::Model& spec, const std::string& obstacle) {
-  return InputError({.rule = "GEN001",
-                     .where = spec.origin(),
-                     .what = sformat("cannot generate {}; the generator takes chains of {} on float tensors",
-                                     obstacle, join(supported_operators())),
-                     .fix =
-                         "leave those nodes out, or add --by-hand (BY_HAND=1) to get the operator's folder, "
-                         "tests and tiler with a kernel to fill in"});
-}
-
 }  // namespace
 
 std::vector<std::string> supported_operators() {
-  std::set<std::string> names;
-  for (const Primitive& primitive : kPrimitives) names.emplace(primitive.onnx);
-  for (const auto& composite : kComposites) names.insert(composite.first);
-  names.erase("");
-  return {names.begin(), names.end()};
+  std::vector<std::string> names;
+  for (const auto& rule : all_rules()) names.push_back(rule.first);
+  return names;
 }
 
 Formula lower(const graph::Model& source) {
@@ -118,28 +60,35 @@ Formula lower(const graph::Model& source) {
   Formula formula;
   formula.inputs = spec.inputs();
   formula.outputs = spec.outputs();
-  std::map<std::string, ValueId> values;
+  std::map<std::string, Term> known;
   for (int position = 0; position < std::ssize(spec.inputs()); ++position) {
-    values[spec.inputs()[position]] = formula.input(position);
+    const std::string& input = spec.inputs()[position];
+    known[input] = {&formula, formula.input(position, graph::value_info(spec, input).dtype.value())};
   }
-  const auto value_of = [&](const std::string& tensor) {
-    if (values.contains(tensor)) return values.at(tensor);
-    const std::optional<float> scalar = scalar_value(spec, tensor);
-    if (!scalar)
-      throw refusal(spec, sformat("the constant tensor {}, which should be an input", quote(tensor)));
-    return formula.constant(*scalar);
-  };
-
   for (graph::NodeIndex index = 0; index < spec.nodes().size(); ++index) {
-    const graph::Node node = graph::plain_form(spec, index);
-    if (scalar_value(spec, node.outputs.front())) continue;
-    Application application{formula, node};
-    for (const std::string& input : node.inputs) {
-      application.operands.push_back(input.empty() ? std::nullopt : std::optional(value_of(input)));
+    const graph::Node& node = spec.nodes()[index];
+    if (gives_constants(spec, node)) continue;
+    const Lowering lowering(spec, index, formula, known);
+    const Terms results = all_rules().at(graph::qualified_type(node))(lowering);
+    for (std::size_t position = 0; position < node.outputs.size(); ++position) {
+      if (!lowering.wants_result(position)) continue;
+      if (position >= results.size()) throw lowering.refusal(sformat("with its output {}", position + 1));
+      known[node.outputs[position]] = results[position];
     }
-    values[node.outputs.front()] = lower_node(application);
   }
-  for (const std::string& output : spec.outputs()) formula.results.push_back(value_of(output));
+  for (const std::string& output : spec.outputs()) {
+    if (!known.contains(output)) throw refusal(spec, sformat("the constant output {}", quote(output)));
+    formula.results.push_back(known.at(output).id);
+    formula.result_dtypes.push_back(graph::value_info(spec, output).dtype.value());
+  }
+
+  // Only a tensor in memory can be mapped or reduced, and a constant is none.
+  for (const ValueId id : values_needed(formula, formula.results)) {
+    const Value& value = formula.values[id];
+    const auto is_constant = [&](ValueId each) { return formula.values[each].kind == Value::Kind::Constant; };
+    if (value.kind > Value::Kind::Apply && std::ranges::any_of(value.arguments, is_constant))
+      throw refusal(spec, sformat("a {} of a constant, which should be an input", value.primitive));
+  }
   return formula;
 }
 

@@ -6,7 +6,7 @@
 #include "base/testing.h"
 #include "base/text.h"
 #include "graph/io.h"
-#include "ir/stages.h"
+#include "ir/program.h"
 
 namespace opsmith::ir {
 namespace {
@@ -35,35 +35,67 @@ TEST_CASE("operands keep their order, and what is computed twice gets a name") {
 }
 
 TEST_CASE("what cannot be generated is refused by name") {
+  CHECK(thrown_by([] { return formula_of_x("a = Det (x) y = NonZero (a)"); }).what ==
+        "cannot generate Det, NonZero");
+  CHECK(thrown_by([] { return lowered("(double[4] x) => (double[4] y) { y = Neg (x) }"); }).what ==
+        "cannot generate float64 tensors");
   CHECK(thrown_by([] {
-          return formula_of_x("a = Softmax (x) y = Hardmax (a)");
-        }).what.starts_with("cannot generate Hardmax, Softmax"));
-  CHECK(thrown_by([] {
-          return lowered("(int64[4] x) => (int64[4] y) { y = Neg (x) }");
-        }).what.starts_with("cannot generate int64"));
+          return lowered("(float[4] x, int64[1] a) => (float[1] y) { y = ReduceSum (x, a) }");
+        }).what == "cannot generate ReduceSum whose axes are not constant");
 }
 
-TEST_CASE("no stage reads more than it may, and each reads only inputs and earlier results") {
+TEST_CASE("only a formula that counts its axes from the end holds for any rank") {
+  CHECK(lowered("(float[2,4] x) => (float[2,4] y) { y = Softmax <axis = -1> (x) }").is_rank_free);
+  CHECK_FALSE(lowered("(float[2,4] x) => (float[2,4] y) { y = Softmax <axis = 1> (x) }").is_rank_free);
+}
+
+std::string families_of(const std::string& body) {
+  const Formula formula = lowered(
+      sformat("(float[4,4] a, float[4,4] b) => (float[4,4] y) <int64[1] last = {{-1}}> {{ {} }}", body));
+  std::vector<std::string> steps;
+  for (const Step& step : split_into_steps(formula))
+    steps.push_back(sformat("{} {}", name_of(step.family), name_of(step.result.type)));
+  return join(steps);
+}
+
+TEST_CASE("reductions share a step only if their rows are sure to be the same") {
+  CHECK(families_of("s = Add (a, b) n = Softmax (s) y = Mul (n, b)") == "rowwise bfloat16");
+  CHECK(families_of("n = Softmax (a) m = Softmax <axis = 0> (n) y = Add (m, b)") ==
+        "rowwise float32, rowwise bfloat16");
+  // Where b has one column and a many, one loop over a row could not make both sums.
+  CHECK(families_of("p = ReduceSum (a, last) q = ReduceSum (b, last) s = Add (p, q) y = Mul (s, a)") ==
+        "rowwise float32, rowwise bfloat16");
+}
+
+TEST_CASE("a value that is only moved to the output is stored in the output's type") {
+  CHECK(families_of("s = Add (a, b) y = Transpose (s)") == "pointwise bfloat16, layout bfloat16");
+  CHECK(families_of("s = Exp (a) t = Transpose (s) y = Sub (t, b)") ==
+        "pointwise float32, layout float32, pointwise bfloat16");
+}
+
+TEST_CASE("no step reads more than four tensors, and each reads only inputs and earlier results") {
   Formula formula;
+  formula.inputs.resize(11);
   for (int input = 0; input < 11; ++input) formula.input(input);
   ValueId sum = 0;
   for (int input = 1; input < 11; ++input)
     sum = formula.apply("add", {formula.apply("mul", {input, input - 1}), sum});
   formula.results = {sum};
+  formula.result_dtypes = {DType::Float32};
 
-  const std::vector<Stage> stages = split_into_stages(formula, 4);
-  std::vector<ValueId> stored;
-  for (const Stage& stage : stages) {
-    CHECK(stage.reads.size() <= 4);
-    for (const ValueId id : values_needed(formula, {stage.result}, stage.reads)) {
-      const bool is_input = formula.values[id].kind == Value::Kind::Input;
-      const bool is_read = std::ranges::count(stage.reads, id) == 1;
-      CHECK(is_read == (is_input || std::ranges::count(stored, id) == 1));
+  const std::vector<Step> steps = split_into_steps(formula);
+  for (const Step& step : steps) {
+    CHECK(step.reads.size() <= 4);
+    std::vector<ValueId> reads;
+    for (const Stored& read : step.reads) {
+      CHECK(read.tensor < step.result.tensor);
+      reads.push_back(read.value);
     }
-    stored.push_back(stage.result);
+    for (const ValueId id : values_needed(formula, {step.result.value}, reads))
+      CHECK((formula.values[id].kind == Value::Kind::Apply || std::ranges::count(reads, id) == 1));
   }
-  CHECK(stages.size() == 5);
-  CHECK(stages.back().output == 0);
+  CHECK(steps.size() == 5);
+  CHECK(steps.back().output == 0);
 }
 
 }  // namespace

@@ -6,6 +6,9 @@
 
 namespace opsmith::ir {
 
+/// The dtype of a primitive's result: that of its first argument, that of its last, or bool.
+enum class Gives { First, Last, Truth };
+
 /// A function of numbers that each target's library provides under this name.
 struct Primitive {
   std::string_view name;
@@ -15,16 +18,38 @@ struct Primitive {
   int arity = 1;
   /// How a formula writes it, if not as a call.
   std::string_view symbol;
+  Gives gives = Gives::First;
 };
 
 inline constexpr auto kPrimitives = std::to_array<Primitive>({
-    {"abs", "Abs", 1},           {"add", "Add", 2, "+"},    {"div", "Div", 2, "/"},
-    {"erf", "Erf", 1},           {"exp", "Exp", 1},         {"gelu", "", 1},
-    {"gelu_halved_last", "", 1}, {"gelu_tanh", "", 1},      {"log", "Log", 1},
-    {"max", "Max", 2},           {"min", "Min", 2},         {"mul", "Mul", 2, "*"},
-    {"neg", "Neg", 1, "-"},      {"pow", "Pow", 2},         {"reciprocal", "Reciprocal", 1},
-    {"relu", "Relu", 1},         {"sigmoid", "Sigmoid", 1}, {"sqrt", "Sqrt", 1},
-    {"sub", "Sub", 2, "-"},      {"tanh", "Tanh", 1},
+    {"abs", "Abs", 1},
+    {"add", "Add", 2, "+"},
+    {"div", "Div", 2, "/"},
+    {"erf", "Erf", 1},
+    {"exp", "Exp", 1},
+    {"gelu", "", 1},
+    {"gelu_halved_last", "", 1},
+    {"gelu_tanh", "", 1},
+    {"log", "Log", 1},
+    {"max", "Max", 2},
+    {"min", "Min", 2},
+    {"mul", "Mul", 2, "*"},
+    {"neg", "Neg", 1, "-"},
+    {"pow", "Pow", 2},
+    {"reciprocal", "Reciprocal", 1},
+    {"relu", "Relu", 1},
+    {"sigmoid", "Sigmoid", 1},
+    {"sqrt", "Sqrt", 1},
+    {"sub", "Sub", 2, "-"},
+    {"tanh", "Tanh", 1},
+    {"cast", "", 1},
+    {"equal", "Equal", 2, "==", Gives::Truth},
+    {"is_nan", "IsNaN", 1, "", Gives::Truth},
+    {"less", "Less", 2, "<", Gives::Truth},
+    {"logical_and", "And", 2, "and"},
+    {"logical_not", "Not", 1, "not "},
+    {"logical_or", "Or", 2, "or"},
+    {"where", "Where", 3, "", Gives::Last},
 });
 
 constexpr const Primitive& find_primitive(std::string_view name) {

@@ -52,10 +52,23 @@ std::optional<ValueId> simpler_power(Formula& formula, ValueId x, ValueId expone
   return std::nullopt;
 }
 
+/// Whether the value comes from reductions and constants alone, and so is computed once for a whole row.
+bool is_statistic(const Formula& formula, ValueId id) {
+  const Value& value = formula.values[id];
+  if (value.kind != Value::Kind::Apply)
+    return value.kind == Value::Kind::Reduce || value.kind == Value::Kind::Constant;
+  return std::ranges::all_of(value.arguments,
+                             [&](ValueId argument) { return is_statistic(formula, argument); });
+}
+
 std::optional<ValueId> simpler_quotient(Formula& formula, ValueId x, ValueId divisor) {
   if (formula.is_constant(x, 1)) return formula.apply("reciprocal", {divisor});
+  // The reciprocal of a root is always in range.
+  if (formula.applies(divisor, "sqrt") && is_statistic(formula, divisor))
+    return formula.apply("mul", {x, formula.apply("reciprocal", {divisor})});
   const Value& value = formula.values[divisor];
-  if (value.kind != Value::Kind::Constant || !std::isnormal(1 / value.number)) return std::nullopt;
+  if (value.kind != Value::Kind::Constant || !is_float(value.dtype) || !std::isnormal(1 / value.number))
+    return std::nullopt;
   return apply_simplified(formula, "mul", {x, formula.constant(1 / value.number)});
 }
 

@@ -1,6 +1,6 @@
 // The AIE kernel of mul:
 //   y = a * b
-// Generated from spec.onnxtxt and scaffold/aie/pointwise/kernel.cpp.inja. Edit it as you like;
+// Generated from spec.onnxtxt and scaffold/aie/generated/kernel.cpp.inja. Edit it as you like;
 // `make generate OP=mul` renders it again and keeps an edited file.
 #include <adf.h>
 

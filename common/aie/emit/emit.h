@@ -9,8 +9,12 @@
 // give the same text. Names must be safe identifiers.
 namespace opsmith::aie {
 
-/// With several outputs, the result is their stack, as for graph::Packing::Stack.
-[[nodiscard]] FileSet emit_pointwise(const std::string& name, const ir::Formula& formula);
+/// Whether the formula is pointwise, on bfloat16 tensors alone.
+[[nodiscard]] bool is_plain_pointwise(const ir::Formula& formula);
+
+/// Only a plain pointwise formula may have several outputs. The result is then their stack, as for
+/// graph::Packing::Stack.
+[[nodiscard]] FileSet emit_generated(const std::string& name, const ir::Formula& formula);
 
 /// A start for an operator that the user writes: it moves whole tensors and computes nothing yet.
 [[nodiscard]] FileSet emit_by_hand(const std::string& name, const std::vector<std::string>& inputs);

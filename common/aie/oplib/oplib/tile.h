@@ -1,6 +1,9 @@
 #pragma once
 #include "oplib/value.h"
 
+/// OPLIB_INLINE for a lambda, after its parameters.
+#define OPLIB_LAMBDA __attribute__((always_inline))
+
 // The kernel side of the schedule in tiles.py. A kernel has two synchronous inputs, an asynchronous output,
 // and tile_params(...) parameters. Its body is one call of for_tile.
 namespace oplib {
@@ -89,6 +92,14 @@ class Tile {
   unsigned core_ = 0;
   unsigned places_[2] = {};
   unsigned indices_[tile_param::kLoops] = {};
+};
+
+/// Stands where no pointwise work is fused in.
+struct Unchanged {
+  template <typename X>
+  OPLIB_INLINE X operator()(const X& x) const {
+    return x;
+  }
 };
 
 /// Calls `body` with this call's Tile, unless the block has none left for this core.

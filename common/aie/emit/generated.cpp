@@ -1,0 +1,259 @@
+// An operator's files from its formula: a kernel function and a line of the tiler for each step.
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "aie/emit/emit.h"
+#include "aie/emit/rowwise.h"
+#include "aie/emit/scaffold.h"
+#include "base/text.h"
+
+namespace opsmith::aie {
+namespace {
+
+using ir::Family;
+
+/// What one step adds to the operator's files.
+struct StepText {
+  /// The kernel function's, if it has one.
+  Lines body;
+  std::string signature;
+  int inputs = 2;
+  /// The tiler's class, and the arguments of its own.
+  std::string schedule;
+  Lines settings;
+};
+
+std::string tile_signature(const std::string& function, std::string_view family) {
+  return kernel_signature(function, 2, sformat("oplib::k{}Params", camel_case(family)),
+                          /*holds_output=*/true);
+}
+
+class Emitter {
+ public:
+  Emitter(const std::string& name, const ir::Formula& formula)
+      : name_(name),
+        formula_(formula),
+        steps_(ir::split_into_steps(formula)),
+        is_plain_(is_plain_pointwise(formula)) {
+    for (const ir::Step& step : steps_) {
+      if (step.family != Family::Layout) kernel_steps_.push_back(step.result.tensor);
+    }
+  }
+
+  FileSet emit() {
+    nlohmann::json functions = nlohmann::json::array();
+    nlohmann::json schedule = nlohmann::json::array();
+    for (const ir::Step& step : steps_) {
+      const StepText text = text_of(step);
+      schedule.push_back(is_plain_ ? stage_line(step) : step_line(step, text));
+      if (!text.body.empty()) functions.push_back(function_data(text, purpose_of(step)));
+    }
+    if (!is_plain_) {
+      headers_.insert("reorder");
+      const StepText reorder{.body = {"oplib::reorder(in1, in2, out, lp_params);"},
+                             .signature = tile_signature(name_ + "_reorder", "reorder")};
+      functions.push_back(
+          function_data(reorder, "Copies what a DMA cannot follow, at the shapes that need it."));
+    }
+    if (!imports_.contains("tiles")) imports_["pointwise_knobs"].insert("POINTWISE_KNOBS");
+    Lines imports;
+    for (const auto& [module, names] : imports_)
+      imports.push_back(sformat("from oplib.{} import {}", module, join(names)));
+    return render_files({{"name", name_},
+                         {"formula", ir::to_lines(formula_)},
+                         {"input_count", formula_.inputs.size()},
+                         {"inputs", formula_.inputs},
+                         {"headers", headers_},
+                         {"aliases", aliases_},
+                         {"functions", functions},
+                         {"imports", imports},
+                         {"knobs", imports_.contains("tiles") ? "TILE_KNOBS" : "POINTWISE_KNOBS"},
+                         {"steps", schedule}},
+                        "generated", is_plain_ ? "pointwise" : "chain");
+  }
+
+ private:
+  static nlohmann::json function_data(const StepText& text, const std::string& purpose) {
+    return {{"purpose", purpose},
+            {"type_parameters", text.inputs == 1 ? "typename In" : "typename In1, typename In2"},
+            {"signature", text.signature},
+            {"body", text.body}};
+  }
+
+  [[nodiscard]] std::size_t pass_number(const ir::Step& step) const {
+    return std::ranges::find(kernel_steps_, step.result.tensor) - kernel_steps_.begin() + 1;
+  }
+
+  [[nodiscard]] std::string function_name(const ir::Step& step) const {
+    return pass_number(step) == kernel_steps_.size() ? name_ : sformat("{}_part{}", name_, pass_number(step));
+  }
+
+  [[nodiscard]] std::string tensor_name(int tensor) const {
+    const int index = tensor - static_cast<int>(formula_.inputs.size());
+    if (index < 0) return formula_.inputs[tensor];
+    const std::optional<int> output = steps_[index].output;
+    return output ? formula_.outputs[*output] : ir::unused_name(formula_, sformat("part{}", index + 1));
+  }
+
+  [[nodiscard]] std::string purpose_of(const ir::Step& step) const {
+    if (kernel_steps_.size() == 1) return "";
+    const std::string name = tensor_name(step.result.tensor);
+    const std::string what = step.output                          ? "the output " + name
+                             : step.result.type == DType::Float32 ? name + ", kept in fp32 in DDR scratch"
+                                                                  : name;
+    return sformat("Pass {} of {}: {}.", pass_number(step), kernel_steps_.size(), what);
+  }
+
+  /// The step's template arguments: the result's type, then those of the reads.
+  static Lines types_of(const ir::Step& step) {
+    Lines types{stored_type_name(step.result.type)};
+    for (const ir::Stored& read : step.reads) types.push_back(stored_type_name(read.type));
+    return types;
+  }
+
+  /// What a vector of this type is in registers.
+  std::string lanes_of(DType type) {
+    if (type != DType::BFloat16 && type != DType::Float32) return sformat("oplib::Lanes<{}>", name_of(type));
+    return *aliases_.insert(type == DType::BFloat16 ? "Narrow" : "Wide").first;
+  }
+
+  StepText text_of(const ir::Step& step) {
+    if (step.map) return map_text(step, formula_.values[*step.map]);
+    return step.family == Family::Rowwise ? rowwise_text(step) : pointwise_text(step);
+  }
+
+  StepText pointwise_text(const ir::Step& step) {
+    ValueNames names;
+    Lines parameters;
+    Lines kinds{is_plain_ ? lanes_of(step.result.type) : ""};
+    for (const ir::Stored& read : step.reads) {
+      names[read.value] = tensor_name(read.tensor);
+      kinds.push_back(lanes_of(read.type));
+      parameters.push_back(sformat("{} {}", kinds.back(), names[read.value]));
+    }
+    const int inputs = step.reads.size() == 1 ? 1 : 2;
+    Lines body =
+        StatementWriter(formula_, headers_)
+            .function("compute", parameters, names, step.result.value, tensor_name(step.result.tensor));
+    body.push_back(sformat("oplib::pointwise<{}>({}, out.data(), lp_params, compute);",
+                           join(is_plain_ ? kinds : types_of(step)),
+                           inputs == 1 ? "in.data()" : "in1.data(), in2.data()"));
+    headers_.insert("pointwise");
+    imports_["pointwise_step"].insert("Pointwise");
+    return {body, kernel_signature(function_name(step), inputs, "oplib::kPointwiseParams"), inputs,
+            "Pointwise"};
+  }
+
+  StepText rowwise_text(const ir::Step& step) {
+    Lines names;
+    for (const ir::Stored& read : step.reads) names.push_back(tensor_name(read.tensor));
+    StatementWriter writer(formula_, headers_);
+    RowwiseFunction function = rowwise_function(formula_, step, names, writer);
+    function.lines.push_back(
+        sformat("oplib::rowwise<{}>(in1, in2, out, lp_params, compute);", join(types_of(step))));
+
+    std::ranges::transform(function.reductions, function.reductions.begin(), quote);
+    Lines settings{sformat("axes=[{}]", join(step.axes)),
+                   sformat("reductions=[{}]", join(function.reductions))};
+    if (step.reduced_reads < step.reads.size()) settings.push_back(sformat("reduced={}", step.reduced_reads));
+    if (function.keeps) settings.emplace_back("keeps=True");
+    return tile_text(step, "rowwise", "rowwise", function.lines, settings);
+  }
+
+  StepText map_text(const ir::Step& step, const ir::Value& map) {
+    const ir::MapKind& kind = ir::find_map(map.primitive);
+    const std::string module(kind.module.empty() ? kind.name : kind.module);
+    Lines settings;
+    for (const auto& [name, setting] : map.settings) settings.push_back(name + "=" + ir::to_text(setting));
+    if (kind.family == Family::Layout) {
+      imports_[module].insert(camel_case(kind.name));
+      return {.schedule = camel_case(kind.name), .settings = settings};
+    }
+
+    Lines body;
+    std::string functions;
+    const auto fuse = [&](const std::string& name, ir::ValueId from, ir::ValueId to) {
+      functions += from == to ? ", oplib::Unchanged{}" : ", " + name;
+      const std::string value = ir::unused_name(formula_, "value");
+      if (from != to)
+        append(body,
+               StatementWriter(formula_, headers_).function(name, {"auto " + value}, {{from, value}}, to));
+    };
+    if (kind.handling == ir::Handling::Computes) {
+      fuse("before", step.reads.front().value, map.arguments.front());
+      fuse("after", step.map.value(), step.result.value);
+    }
+    Lines arguments;
+    for (const std::string& word : map.variant) arguments.push_back("oplib::" + camel_case(word));
+    append(arguments, types_of(step));
+    body.push_back(
+        sformat("oplib::{}<{}>(in1, in2, out, lp_params{});", kind.name, join(arguments), functions));
+    return tile_text(step, kind.name, module, body, settings);
+  }
+
+  StepText tile_text(const ir::Step& step, std::string_view name, const std::string& module,
+                     const Lines& body, const Lines& settings) {
+    headers_.insert(module);
+    imports_[module].insert(camel_case(name));
+    imports_["tiles"].insert("TILE_KNOBS");
+    return {body, tile_signature(function_name(step), name), 2, camel_case(name), settings};
+  }
+
+  /// For schedule_pointwise.
+  [[nodiscard]] std::string stage_line(const ir::Step& step) const {
+    const int first_partial = static_cast<int>(formula_.inputs.size());
+    std::vector<int> inputs;
+    std::vector<int> partials;
+    for (const ir::Stored& read : step.reads)
+      read.tensor < first_partial ? inputs.push_back(read.tensor)
+                                  : partials.push_back(read.tensor - first_partial);
+    Lines arguments{quote(function_name(step))};
+    if (!inputs.empty()) arguments.push_back(sformat("inputs=[{}]", join(inputs)));
+    if (!partials.empty()) arguments.push_back(sformat("partials=[{}]", join(partials)));
+    if (step.output && formula_.outputs.size() > 1) arguments.push_back(sformat("output={}", *step.output));
+    return sformat("Stage({}),", join(arguments));
+  }
+
+  /// For schedule_chain.
+  [[nodiscard]] std::string step_line(const ir::Step& step, const StepText& text) const {
+    std::vector<int> reads;
+    for (const ir::Stored& read : step.reads) reads.push_back(read.tensor);
+    Lines arguments;
+    if (!text.body.empty()) arguments.push_back(quote(function_name(step)));
+    arguments.push_back(sformat("reads=[{}]", join(reads)));
+    if (!text.body.empty() && step.result.type != DType::BFloat16)
+      arguments.push_back("element=" + quote(stored_type_name(step.result.type)));
+    append(arguments, text.settings);
+    return wrapped_call(text.schedule, arguments, sformat(",  # {}", step.result.tensor));
+  }
+
+  const std::string& name_;
+  const ir::Formula& formula_;
+  std::vector<ir::Step> steps_;
+  bool is_plain_;
+  /// The results of the steps that have a kernel function.
+  std::vector<int> kernel_steps_;
+  std::set<std::string> headers_;
+  std::set<std::string> aliases_;
+  std::map<std::string, std::set<std::string>> imports_{{"chain", {"schedule_chain"}}};
+};
+
+}  // namespace
+
+bool is_plain_pointwise(const ir::Formula& formula) {
+  const auto is_bfloat16 = [](DType type) { return type == DType::BFloat16; };
+  const auto is_plain = [&](const ir::Step& step) {
+    const auto fits = [&](const ir::Stored& read) {
+      return read.tensor < std::ssize(formula.inputs) ? is_bfloat16(read.type) : read.type == DType::Float32;
+    };
+    return std::ranges::all_of(step.reads, fits) && (!step.output || is_bfloat16(step.result.type));
+  };
+  return formula.is_pointwise() && std::ranges::all_of(ir::split_into_steps(formula), is_plain);
+}
+
+FileSet emit_generated(const std::string& name, const ir::Formula& formula) {
+  return Emitter(name, formula).emit();
+}
+
+}  // namespace opsmith::aie

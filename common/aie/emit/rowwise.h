@@ -1,0 +1,20 @@
+#pragma once
+#include "aie/emit/statements.h"
+#include "ir/program.h"
+
+namespace opsmith::aie {
+
+/// Private to this module: `compute`, which makes one pass over a row for each reduction and one for the
+/// result, and what the schedule must know of it.
+struct RowwiseFunction {
+  Lines lines;
+  /// The type of each reduction, in order.
+  Lines reductions;
+  /// Whether it keeps a row of fp32 for later passes.
+  bool keeps = false;
+};
+
+[[nodiscard]] RowwiseFunction rowwise_function(const ir::Formula& formula, const ir::Step& step,
+                                               const Lines& read_names, StatementWriter& writer);
+
+}  // namespace opsmith::aie

@@ -1,0 +1,94 @@
+#include "aie/emit/statements.h"
+
+#include <cctype>
+#include <cmath>
+
+#include "base/text.h"
+
+namespace opsmith::aie {
+namespace {
+
+std::string float_literal(float number) {
+  if (std::isnan(number)) return "__builtin_nanf(\"\")";
+  if (std::isinf(number)) return number < 0 ? "-__builtin_inff()" : "__builtin_inff()";
+  const std::string digits = sformat("{}", number);
+  return digits + (digits.find_first_of(".e") == std::string::npos ? ".0f" : "f");
+}
+
+}  // namespace
+
+std::string stored_type_name(DType type) {
+  return type == DType::Float32 || type == DType::Float64 ? "float" : std::string(name_of(type));
+}
+
+std::string camel_case(std::string_view name) {
+  std::string joined;
+  for (std::string word : split(name, '_')) {
+    word.front() = static_cast<char>(std::toupper(word.front()));
+    joined += word;
+  }
+  return joined;
+}
+
+std::string StatementWriter::constant_expression(const ir::Value& constant) {
+  if (is_float(constant.dtype)) {
+    // An exact constant takes one product where any other takes two.
+    const float number = constant.number;
+    const bool is_exact = std::isnan(number) || from_bf16_bits(to_bf16_bits(number)) == number;
+    return sformat("oplib::{}({})", is_exact ? "exact" : "constant", float_literal(number));
+  }
+  headers_.insert("integers");
+  if (constant.dtype == DType::Bool) return sformat("oplib::truth({})", constant.integer != 0);
+  // The lowest int64 is no literal.
+  const bool is_lowest = constant.integer == std::numeric_limits<std::int64_t>::min();
+  return sformat("oplib::integer<{}>({})", name_of(constant.dtype),
+                 is_lowest ? sformat("{} - 1", constant.integer + 1) : sformat("{}", constant.integer));
+}
+
+std::string StatementWriter::fresh_name() {
+  return ir::unused_name(formula_, sformat("t{}", ++names_used_));
+}
+
+void StatementWriter::compute(ir::ValueId root, ValueNames& names, Lines& lines,
+                              const std::string& root_name) {
+  std::vector<ir::ValueId> given;
+  for (const auto& entry : names) given.push_back(entry.first);
+  for (const ir::ValueId id : ir::values_needed(formula_, {root}, given)) {
+    const ir::Value& value = formula_.values[id];
+    if (value.kind == ir::Value::Kind::Constant) names[id] = constant_expression(value);
+    if (names.contains(id)) continue;
+    Lines arguments;
+    for (const ir::ValueId argument : value.arguments) arguments.push_back(names.at(argument));
+    names[id] = id == root && !root_name.empty() ? root_name : fresh_name();
+    const std::string type = value.primitive == "cast" ? sformat("<{}>", stored_type_name(value.dtype)) : "";
+    lines.push_back(
+        sformat("const auto {} = oplib::{}{}({});", names[id], value.primitive, type, join(arguments)));
+    headers_.insert(value.primitive);
+  }
+}
+
+Lines StatementWriter::function(const std::string& name, const Lines& parameters, ValueNames names,
+                                ir::ValueId root, const std::string& root_name) {
+  Lines body;
+  compute(root, names, body, root_name);
+  if (body.empty() && !root_name.empty()) {
+    body.push_back(sformat("const auto {} = {};", root_name, names.at(root)));
+    names[root] = root_name;
+  }
+  body.push_back(sformat("return {};", names.at(root)));
+  return block(sformat("const auto {} = []({}) __attribute__((always_inline)) {{", name, join(parameters)),
+               body, "};");
+}
+
+Lines block(const std::string& head, const Lines& body, const std::string& tail) {
+  Lines lines{head};
+  for (const std::string& line : body) lines.push_back("  " + line);
+  lines.push_back(tail);
+  return lines;
+}
+
+void append(Lines& lines, const Lines& more) {
+  lines.insert(lines.end(), more.begin(), more.end());
+}
+
+}  // namespace opsmith::aie

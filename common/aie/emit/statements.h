@@ -1,0 +1,52 @@
+#pragma once
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "ir/formula.h"
+
+// Private to this module: a formula's values as C++ that calls the operator library.
+namespace opsmith::aie {
+
+using Lines = std::vector<std::string>;
+/// The C++ expression of each value that is at hand.
+using ValueNames = std::map<ir::ValueId, std::string>;
+
+/// The kernel's name for a type in memory.
+[[nodiscard]] std::string stored_type_name(DType type);
+
+/// "split_axis" as "SplitAxis".
+[[nodiscard]] std::string camel_case(std::string_view name);
+
+/// Writes the statements of one kernel function.
+class StatementWriter {
+ public:
+  /// It adds the library's headers that the statements need to `headers`.
+  StatementWriter(const ir::Formula& formula, std::set<std::string>& headers)
+      : formula_(formula), headers_(headers) {}
+
+  /// Adds to `lines` what computes `root` from the values in `names`, and names each new value there.
+  /// The root gets `root_name`, if one is given and it is not at hand.
+  void compute(ir::ValueId root, ValueNames& names, Lines& lines, const std::string& root_name = "");
+
+  /// `const auto NAME = [](PARAMETERS) {...};`, which returns `root`.
+  [[nodiscard]] Lines function(const std::string& name, const Lines& parameters, ValueNames names,
+                               ir::ValueId root, const std::string& root_name = "");
+
+  [[nodiscard]] std::string fresh_name();
+
+ private:
+  [[nodiscard]] std::string constant_expression(const ir::Value& constant);
+
+  const ir::Formula& formula_;
+  std::set<std::string>& headers_;
+  int names_used_ = 0;
+};
+
+/// `head`, the indented `body` and `tail`.
+[[nodiscard]] Lines block(const std::string& head, const Lines& body, const std::string& tail);
+
+void append(Lines& lines, const Lines& more);
+
+}  // namespace opsmith::aie

@@ -1,0 +1,135 @@
+#include "ir/lowering.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/text.h"
+#include "graph/shapes.h"
+
+namespace opsmith::ir {
+namespace {
+
+std::vector<std::int64_t> integers_of(const Tensor& tensor) {
+  // A conversion would go through doubles, which lose the low bits.
+  const bool is_wide = tensor.type.dtype == DType::Int64 || tensor.type.dtype == DType::UInt64;
+  const Tensor wide = is_wide ? tensor : opsmith::cast(tensor, DType::Int64);
+  return {wide.as<std::int64_t>().begin(), wide.as<std::int64_t>().end()};
+}
+
+}  // namespace
+
+InputError refusal(const graph::Model& spec, const std::string& obstacle) {
+  return InputError({.rule = "GEN001",
+                     .where = spec.origin(),
+                     .what = "cannot generate " + obstacle,
+                     .fix =
+                         "leave those nodes out (docs/operators.md lists what the generator takes), or add "
+                         "--by-hand (BY_HAND=1) to get the operator's folder, tests and tiler with a kernel "
+                         "to fill in"});
+}
+
+Lowering::Lowering(const graph::Model& spec, graph::NodeIndex index, Formula& formula,
+                   const std::map<std::string, Term>& known)
+    : spec_(spec), node_(graph::plain_form(spec, index)), formula_(formula), known_(known) {}
+
+bool Lowering::has_operand(std::size_t position) const {
+  return position < node_.inputs.size() && !node_.inputs[position].empty();
+}
+
+Term Lowering::operand(std::size_t position) const {
+  const std::string& tensor = node_.inputs.at(position);
+  if (known_.contains(tensor)) return known_.at(tensor);
+  const Tensor value = constant(position);
+  if (element_count(value.type.shape) != 1)
+    throw refusal(sformat("on the constant tensor {}, which should be an input", quote(tensor)));
+  const DType dtype = value.type.dtype;
+  return {&formula_, is_float(dtype) ? formula_.constant(static_cast<float>(to_doubles(value).front()))
+                                     : formula_.integer(integers_of(value).front(), dtype)};
+}
+
+Terms Lowering::operands() const {
+  Terms terms;
+  for (std::size_t position = 0; position < node_.inputs.size(); ++position)
+    terms.push_back(operand(position));
+  return terms;
+}
+
+bool Lowering::is_constant(std::size_t position) const {
+  return has_operand(position) && graph::is_constant(spec_, node_.inputs[position]);
+}
+
+Tensor Lowering::constant(std::size_t position) const {
+  std::optional<Tensor> value =
+      has_operand(position) ? graph::constant_value(spec_, node_.inputs[position]) : std::nullopt;
+  if (!value) throw refusal(sformat("whose operand {} is not a constant", position + 1));
+  return *std::move(value);
+}
+
+std::vector<std::int64_t> Lowering::constant_integers(std::size_t position) const {
+  return integers_of(constant(position));
+}
+
+std::vector<double> Lowering::constant_numbers(std::size_t position) const {
+  return to_doubles(constant(position));
+}
+
+std::int64_t Lowering::rank(std::size_t position) const {
+  const auto dimensions = graph::value_info(spec_, node_.inputs.at(position)).dimensions;
+  if (!dimensions) throw refusal("on a tensor of unknown rank");
+  formula_.is_rank_free = false;
+  return std::ssize(*dimensions);
+}
+
+std::int64_t Lowering::from_end(std::int64_t axis, std::size_t position) const {
+  if (axis < 0) return axis;
+  if (axis >= rank(position))
+    throw refusal(sformat("along axis {} of a tensor of rank {}", axis, rank(position)));
+  return axis - rank(position);
+}
+
+DType Lowering::result_dtype(std::size_t position) const {
+  const std::optional<DType> dtype = graph::value_info(spec_, node_.outputs.at(position)).dtype;
+  if (!dtype) throw refusal("with a result of this type");
+  return *dtype;
+}
+
+bool Lowering::wants_result(std::size_t position) const {
+  if (position >= node_.outputs.size() || node_.outputs[position].empty()) return false;
+  const std::string& tensor = node_.outputs[position];
+  return !spec_.readers(tensor).empty() || std::ranges::count(spec_.outputs(), tensor) > 0;
+}
+
+template <typename T>
+const T& Lowering::attribute(const std::string& name) const {
+  const T* value = has(name) ? std::get_if<T>(&node_.attributes.at(name)) : nullptr;
+  if (value == nullptr) throw refusal(sformat("without a constant {}", quote(name)));
+  return *value;
+}
+
+std::int64_t Lowering::integer(const std::string& name) const {
+  return attribute<std::int64_t>(name);
+}
+
+double Lowering::number(const std::string& name) const {
+  return attribute<float>(name);
+}
+
+std::string Lowering::word(const std::string& name) const {
+  return attribute<std::string>(name);
+}
+
+std::vector<std::int64_t> Lowering::integers(const std::string& name) const {
+  return has(name) ? attribute<Shape>(name) : Shape{};
+}
+
+InputError Lowering::refusal(const std::string& how) const {
+  return ir::refusal(spec_, sformat("{} {}", graph::qualified_type(node_), how));
+}
+
+Axes axes_from(std::int64_t first) {
+  Axes axes(-first);
+  std::iota(axes.begin(), axes.end(), first);
+  return axes;
+}
+
+}  // namespace opsmith::ir

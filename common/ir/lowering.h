@@ -1,0 +1,78 @@
+#pragma once
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "graph/model.h"
+#include "ir/term.h"
+
+// Private to this module: the rules that turn ONNX's operators into terms.
+namespace opsmith::ir {
+
+/// The refusal GEN001. `obstacle` ends the sentence "cannot generate ...".
+[[nodiscard]] InputError refusal(const graph::Model& spec, const std::string& obstacle);
+
+/// One node, in its plain form, as a rule sees it. What does not hold of the node is refused by name.
+class Lowering {
+ public:
+  /// `known` has the terms of the spec's inputs and of earlier nodes' outputs.
+  Lowering(const graph::Model& spec, graph::NodeIndex index, Formula& formula,
+           const std::map<std::string, Term>& known);
+
+  [[nodiscard]] const graph::Node& node() const { return node_; }
+  [[nodiscard]] int opset() const { return spec_.opset(); }
+  [[nodiscard]] Formula& formula() const { return formula_; }
+
+  [[nodiscard]] bool has_operand(std::size_t position) const;
+  [[nodiscard]] Term operand(std::size_t position = 0) const;
+  [[nodiscard]] Terms operands() const;
+  [[nodiscard]] bool is_constant(std::size_t position) const;
+  /// The elements of an operand that must be a constant.
+  [[nodiscard]] std::vector<std::int64_t> constant_integers(std::size_t position) const;
+  [[nodiscard]] std::vector<double> constant_numbers(std::size_t position) const;
+
+  /// An operand's. The formula then holds for that rank only.
+  [[nodiscard]] std::int64_t rank(std::size_t position = 0) const;
+  /// An axis of an operand, counted from the end.
+  [[nodiscard]] std::int64_t from_end(std::int64_t axis, std::size_t position = 0) const;
+  [[nodiscard]] DType result_dtype(std::size_t position = 0) const;
+  /// Whether anything reads that output.
+  [[nodiscard]] bool wants_result(std::size_t position) const;
+
+  [[nodiscard]] bool has(const std::string& attribute) const { return node_.attributes.contains(attribute); }
+  [[nodiscard]] std::int64_t integer(const std::string& attribute) const;
+  [[nodiscard]] double number(const std::string& attribute) const;
+  [[nodiscard]] std::string word(const std::string& attribute) const;
+  /// Empty if the node lacks it.
+  [[nodiscard]] std::vector<std::int64_t> integers(const std::string& attribute) const;
+
+  /// `how` follows the operator's name: "with a k that is not constant".
+  [[nodiscard]] InputError refusal(const std::string& how) const;
+
+ private:
+  template <typename T>
+  [[nodiscard]] const T& attribute(const std::string& name) const;
+  [[nodiscard]] Tensor constant(std::size_t position) const;
+
+  const graph::Model& spec_;
+  graph::Node node_;
+  Formula& formula_;
+  const std::map<std::string, Term>& known_;
+};
+
+/// Gives the node's outputs in order. It may stop before those that are not wanted.
+using Rule = std::function<Terms(const Lowering&)>;
+/// By graph::qualified_type.
+using Rules = std::map<std::string, Rule>;
+
+[[nodiscard]] Rules elementwise_rules();
+[[nodiscard]] Rules reduction_rules();
+[[nodiscard]] Rules normalization_rules();
+[[nodiscard]] Rules layout_rules();
+
+/// The axes from `first`, which is negative, to the last.
+[[nodiscard]] Axes axes_from(std::int64_t first);
+
+}  // namespace opsmith::ir

@@ -1,0 +1,48 @@
+#pragma once
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <string_view>
+
+namespace opsmith::ir {
+
+/// A kernel template with its schedule.
+enum class Family { Pointwise, Rowwise, Window, Gather, Layout };
+
+/// What a map does with the values of its arguments.
+enum class Handling {
+  /// Places those of its first argument, unchanged. Any other argument only says where.
+  MovesFirst,
+  /// Places those of all its arguments, unchanged.
+  MovesAll,
+  /// Computes with them. Its kernel also takes a function for each value of the first argument, and one for
+  /// each result, so that pointwise neighbours fuse in.
+  Computes,
+};
+
+/// An operation on whole tensors that each target's library provides under this name.
+struct MapKind {
+  std::string_view name;
+  Family family = Family::Layout;
+  Handling handling = Handling::MovesFirst;
+  /// The library's file that has it, if that is not its name.
+  std::string_view module;
+};
+
+/// Those of the layout family have no kernel of their own.
+inline constexpr auto kMaps = std::to_array<MapKind>({
+    {"flatten", Family::Layout, Handling::MovesFirst, "views"},
+    {"reshape", Family::Layout, Handling::MovesFirst, "views"},
+    {"reshape_like", Family::Layout, Handling::MovesFirst, "views"},
+    {"split_axis", Family::Layout, Handling::MovesFirst, "views"},
+    {"squeeze", Family::Layout, Handling::MovesFirst, "views"},
+    {"transpose", Family::Layout, Handling::MovesFirst, "views"},
+    {"unsqueeze", Family::Layout, Handling::MovesFirst, "views"},
+});
+
+constexpr const MapKind& find_map(std::string_view name) {
+  const auto found = std::ranges::find(kMaps, name, &MapKind::name);
+  return found != kMaps.end() ? *found : throw std::logic_error("no such map");
+}
+
+}  // namespace opsmith::ir
