@@ -170,8 +170,12 @@ Model float32_form(const Model& spec, double largest, const std::vector<std::str
   for (const std::string& tensor : scaled) {
     const std::string unscaled = tensor + "/unscaled";
     const std::string factor = tensor + "/factor";
-    auto& outputs = *graph.mutable_node(static_cast<int>(spec.producer(tensor).value()))->mutable_output();
-    std::replace(outputs.begin(), outputs.end(), tensor, unscaled);
+    if (const std::optional<NodeIndex> producer = spec.producer(tensor)) {
+      auto& outputs = *graph.mutable_node(static_cast<int>(*producer))->mutable_output();
+      std::replace(outputs.begin(), outputs.end(), tensor, unscaled);
+    } else {
+      std::ranges::find(*graph.mutable_input(), tensor, &onnx::ValueInfoProto::name)->set_name(unscaled);
+    }
     *graph.add_input() = named_type(factor, encode_type({DType::Float32, {}}));
     *graph.add_node() = make_node("Mul", {unscaled, factor}, tensor);
   }

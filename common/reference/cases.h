@@ -45,7 +45,11 @@ struct Case {
 [[nodiscard]] Tensor draw(const TensorType& type, const Values& values, std::string_view seed,
                           std::size_t position = 0);
 
-/// A float tensor with its values rounded to `device`, in its own dtype. Any other tensor as it is.
+/// What a device that computes in `device` keeps a tensor as: floats of 16 bits stay, wider ones become
+/// `device`, and other types stay.
+[[nodiscard]] DType stored_dtype(DType dtype, DType device);
+
+/// The tensor in its own dtype, with its values rounded to its stored_dtype.
 [[nodiscard]] Tensor round_to_device(const Tensor& tensor, DType device);
 
 /// The case's inputs in the spec's order and dtypes, rounded to `device`.

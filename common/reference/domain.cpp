@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "graph/run.h"
+#include "graph/precise_session.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
 #include "reference/usage.h"
@@ -44,7 +44,7 @@ ort::Session session_with_inner_floats(const graph::Model& spec) {
       if (dtype && is_float(*dtype)) taps.push_back(output);
     }
   }
-  return graph::open_session(graph::float32_form(spec, std::numeric_limits<float>::max()), {}, taps);
+  return graph::open_precise_session(graph::float32_form(spec, std::numeric_limits<float>::max()), taps);
 }
 
 std::span<const float> floats_named(const TensorMap& tensors, const std::string& name) {

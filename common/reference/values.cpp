@@ -148,8 +148,12 @@ Tensor draw(const TensorType& type, const Values& values, std::string_view seed,
   return make_tensor(type, elements);
 }
 
+DType stored_dtype(DType dtype, DType device) {
+  return is_float(dtype) && is_float(device) && size_of(dtype) > 2 ? device : dtype;
+}
+
 Tensor round_to_device(const Tensor& tensor, DType device) {
-  if (!is_float(tensor.type.dtype) || !is_float(device)) return tensor;
+  if (stored_dtype(tensor.type.dtype, device) == tensor.type.dtype) return tensor;
   if (tensor.type.dtype != DType::Float32 || device != DType::BFloat16)
     return cast(cast(tensor, device), tensor.type.dtype);
   Tensor rounded = tensor;

@@ -1,0 +1,111 @@
+#include "reference/rounding.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "graph/shapes.h"
+
+namespace opsmith::reference {
+namespace {
+
+bool never_rounds(const graph::Node& node) {
+  static const std::set<std::string> exact{"Abs",       "Ceil",    "Clip",  "Floor", "GlobalMaxPool",
+                                           "Max",       "MaxPool", "Min",   "Neg",   "ReduceMax",
+                                           "ReduceMin", "Relu",    "Round", "Sign",  "TopK"};
+  return only_moves_data(node) || exact.contains(node.op_type);
+}
+
+/// Whether the node gives a float that a kernel cannot hold exactly.
+bool rounds(const graph::Model& spec, const graph::Node& node, const std::string& output) {
+  const std::optional<DType> dtype = graph::value_info(spec, output).dtype;
+  return dtype && is_float(*dtype) && !never_rounds(node);
+}
+
+/// Whether the node quantises values that the spec goes on to compute with, so that being off by one shows
+/// as a step.
+bool is_inner_quantization(const graph::Model& spec, const graph::Node& node) {
+  return node.op_type == "QuantizeLinear" &&
+         !std::ranges::all_of(spec.readers(node.outputs.at(0)),
+                              [&](graph::NodeIndex reader) { return only_moves_data(spec.nodes()[reader]); });
+}
+
+/// The operands in which the node has a pole or a step, or at which its domain ends.
+std::vector<std::string> critical_operands(const graph::Model& spec, const graph::Node& node) {
+  static const std::set<std::string> in_all{
+      "Acos", "Acosh",          "Asin", "Atanh", "Ceil",       "Equal", "Floor",  "Greater", "GreaterOrEqual",
+      "Less", "LessOrEqual",    "Log",  "Mod",   "Reciprocal", "Round", "Shrink", "Sign",    "Sqrt",
+      "Tan",  "ThresholdedRelu"};
+  if (node.op_type == "Div") return {node.inputs.at(1)};
+  if (is_inner_quantization(spec, node)) return {node.inputs.at(0)};
+  if (node.op_type == "GridSample") {
+    const auto mode = node.attributes.find("mode");
+    if (mode != node.attributes.end() && mode->second == graph::Attribute("nearest"))
+      return {node.inputs.at(1)};
+  }
+  if (node.op_type == "Pow") {
+    // A positive whole power is a polynomial.
+    const auto exponent = graph::constant_value(spec, node.inputs.at(1));
+    const auto whole = [](double power) { return power >= 0 && power == std::floor(power); };
+    if (exponent && std::ranges::all_of(to_doubles(*exponent), whole)) return {};
+    return {node.inputs.at(0)};
+  }
+  const bool truncates =
+      node.op_type == "Cast" &&
+      !is_float(graph::value_info(spec, node.outputs.at(0)).dtype.value_or(DType::Float32));
+  return truncates || in_all.contains(node.op_type) ? node.inputs : std::vector<std::string>{};
+}
+
+}  // namespace
+
+bool only_moves_data(const graph::Node& node) {
+  static const std::set<std::string> movers{
+      "Concat",   "Constant", "DepthToSpace", "Expand",    "Flatten", "Gather",    "GatherElements",
+      "GatherND", "Identity", "OneHot",       "Pad",       "Reshape", "Slice",     "SpaceToDepth",
+      "Split",    "Squeeze",  "Tile",         "Transpose", "Trilu",   "Unsqueeze", "Where"};
+  return movers.contains(graph::qualified_type(node));
+}
+
+bool is_rounded(const graph::Model& spec, const std::string& tensor) {
+  std::set<std::string> sources{tensor};
+  for (std::size_t index = spec.nodes().size(); index-- > 0;) {
+    const graph::Node& node = spec.nodes()[index];
+    for (const std::string& output : node.outputs) {
+      if (!sources.contains(output)) continue;
+      if (rounds(spec, node, output)) return true;
+      sources.insert(node.inputs.begin(), node.inputs.end());
+    }
+  }
+  return false;
+}
+
+std::vector<std::string> rounded_before_poles(const graph::Model& spec) {
+  std::set<std::string> critical;
+  std::set<std::string> rounded;
+  for (std::size_t index = spec.nodes().size(); index-- > 0;) {
+    const graph::Node& node = spec.nodes()[index];
+    for (const std::string& output : node.outputs) {
+      if (!critical.contains(output)) continue;
+      critical.insert(node.inputs.begin(), node.inputs.end());
+      if (rounds(spec, node, output)) rounded.insert(output);
+    }
+    for (const std::string& operand : critical_operands(spec, node)) critical.insert(operand);
+    // The quotient by the scale is rounded even where the dividend is exact.
+    if (is_inner_quantization(spec, node) && !graph::is_constant(spec, node.inputs[0]) &&
+        is_float(graph::value_info(spec, node.inputs[0]).dtype.value_or(DType::Int32)))
+      rounded.insert(node.inputs[0]);
+  }
+  return {rounded.begin(), rounded.end()};
+}
+
+bool is_requantized(const graph::Model& spec, std::string tensor) {
+  while (const auto producer = spec.producer(tensor)) {
+    const graph::Node& node = spec.nodes()[*producer];
+    if (node.op_type == "QuantizeLinear" || node.op_type.starts_with("QLinear")) return true;
+    if (!only_moves_data(node) || node.inputs.empty()) break;
+    tensor = node.inputs.front();
+  }
+  return false;
+}
+
+}  // namespace opsmith::reference

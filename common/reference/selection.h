@@ -1,0 +1,27 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "graph/model.h"
+
+// Private to this module. Rounding may reorder values that nearly tie, so positions found among them are
+// judged by the values that they select.
+namespace opsmith::reference {
+
+struct Selection {
+  /// The tensor that was searched.
+  std::string candidates;
+  /// Along which positions count; none if they count through the whole tensor, as MaxPool's do.
+  std::optional<std::int64_t> axis;
+};
+
+/// How `output` came about, if it holds the positions that ArgMax, ArgMin, TopK or MaxPool found among
+/// rounded values.
+[[nodiscard]] std::optional<Selection> selection_among_rounded(const graph::Model& spec, std::string output);
+
+/// The float32 candidates at `positions`. NaN for a position outside them, or repeated along the axis.
+[[nodiscard]] Tensor selected_values(const Selection& selection, const Tensor& candidates,
+                                     const Tensor& positions);
+
+}  // namespace opsmith::reference
