@@ -6,7 +6,7 @@ WORKSPACE := .
 .DEFAULT_GOAL := help
 include common/build.mk common/verbs.mk
 
-.PHONY: help demo test test-models lint format bench
+.PHONY: help demo test test-models conformance lint format bench
 
 PYTEST = pytest --quiet --numprocesses $(JOBS) --dist loadfile
 
@@ -23,7 +23,7 @@ make release MODEL= [OPS=]           stitch the model's operators in, verify and
 make offload MODEL= [OPS=] [FUSE=1]  all of the above in one go
 make check MODEL= [CONFIG=]          find the faults of custom operators that you already have
 make run MODEL= [INPUT=] [OUTPUT=]   run a model, custom nodes included
-make test, test-models, lint, format, bench
+make test, test-models, conformance, lint, format, bench
 docs/commands.md has every verb and variable.
 endef
 
@@ -40,6 +40,10 @@ test: build-tests
 
 test-models: build
 	@$(PYTEST) -m models tests
+
+conformance: configure
+	@$(MAKE) --no-print-directory build TARGETS=opsmith-trial
+	@python tests/conformance.py --jobs $(JOBS) "$(ONLY)"
 
 lint: configure
 	@ci/lint "$(ONLY)"

@@ -5,6 +5,7 @@
 
 #include "aie/plan/provenance.h"
 #include "base/text.h"
+#include "graph/packing.h"
 
 namespace opsmith::flow {
 namespace {
@@ -15,8 +16,11 @@ constexpr std::size_t kMostFailuresExplained = 3;
 std::int64_t index_in_result(const Operator& op, const Sample& sample, std::size_t output,
                              std::int64_t index) {
   if (op.custom.packing == graph::Packing::Flat || sample.outputs.size() == 1 || op.custom.after) {
-    for (std::size_t earlier = 0; earlier < output; ++earlier)
-      index += element_count(sample.outputs[earlier].type.shape);
+    for (std::size_t earlier = 0; earlier < output; ++earlier) {
+      const TensorType& type = sample.outputs[earlier].type;
+      index +=
+          element_count(type.shape) * graph::plane_count(type.dtype, sample.node->node.output_type.dtype);
+    }
     return index;
   }
   const Shape& stack = sample.node->node.output_type.shape;
@@ -55,7 +59,7 @@ report::ErrorHistogram histogram_of(const Tensor& actual, const Tensor& golden, 
 
 std::vector<report::CaseResult> judge(const reference::Oracle& oracle, const Operator& op,
                                       const reference::Tolerance& tolerance, const Sample& sample) {
-  const std::vector<Tensor> goldens = oracle.golden(sample.inputs);
+  const std::vector<Tensor> goldens = sample.goldens.empty() ? oracle.golden(sample.inputs) : sample.goldens;
   std::vector<report::CaseResult> results;
   for (std::size_t output = 0; output < goldens.size(); ++output) {
     const Tensor& actual = sample.outputs[output];
@@ -64,7 +68,9 @@ std::vector<report::CaseResult> judge(const reference::Oracle& oracle, const Ope
         .name = goldens.size() == 1 ? sample.name : sformat("{}, {}", sample.name, op.spec.outputs()[output]),
         .input_shapes = shapes_of(sample.inputs),
         .shape = actual.type.shape,
-        .verdict = oracle.judge(sample.inputs, actual, goldens[output], tolerance, eps, output)};
+        .verdict = sample.goldens.empty()
+                       ? oracle.judge(sample.inputs, actual, goldens[output], tolerance, eps, output)
+                       : reference::judge(actual, goldens[output], oracle.gate_for(output, tolerance, eps))};
     result.histogram = histogram_of(actual, goldens[output], result.verdict.eps);
     result.status =
         result.verdict.passed ? report::CaseResult::Status::Passed : report::CaseResult::Status::Failed;

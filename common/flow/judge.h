@@ -19,6 +19,8 @@ struct Sample {
   const BuiltNode* node = nullptr;
   /// For inputs from which no eps should be taken: an ordinary case's, per output.
   std::vector<double> eps;
+  /// If given, these stand in for the oracle's, and nothing is excused.
+  std::vector<Tensor> goldens;
 };
 
 /// The gate on each output of a sample.

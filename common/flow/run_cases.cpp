@@ -94,7 +94,7 @@ Build build_and_simulate(const Context& context, const Operator& op, const aie::
 std::vector<double> ordinary_eps(const reference::Oracle& oracle, const std::vector<TestCase>& cases) {
   std::vector<double> eps;
   const auto ordinary = std::ranges::find_if(cases, &TestCase::ordinary);
-  if (ordinary == cases.end()) return eps;
+  if (ordinary == cases.end() || std::ranges::all_of(cases, &TestCase::ordinary)) return eps;
   for (const Tensor& golden : oracle.golden(ordinary->inputs)) eps.push_back(reference::eps_of(golden));
   return eps;
 }
@@ -121,8 +121,10 @@ void run_cases(const Context& context, const Operator& op, const aie::Device& de
     std::vector<report::CaseResult> results{
         {.name = run.test->name, .input_shapes = shapes_of(run.test->inputs)}};
     if (run.outputs) {
-      Sample sample{
-          .name = run.test->name, .inputs = run.test->inputs, .node = &build.models[index].nodes.front()};
+      Sample sample{.name = run.test->name,
+                    .inputs = run.test->inputs,
+                    .node = &build.models[index].nodes.front(),
+                    .goldens = run.test->goldens};
       for (const std::string& output : op.spec.outputs())
         sample.outputs.push_back(std::move(run.outputs->at(output)));
       if (!run.test->ordinary) sample.eps = borrowed_eps;

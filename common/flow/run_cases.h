@@ -15,6 +15,8 @@ struct TestCase {
   /// If not, the case borrows its eps from the first that is.
   bool ordinary = true;
   bool selected = true;
+  /// As in Sample.
+  std::vector<Tensor> goldens;
 };
 
 /// Builds, simulates and judges the selected cases, and adds results and diagnostics to `validation`,

@@ -1,0 +1,4 @@
+add_executable(opsmith-trial main.cpp)
+target_link_libraries(opsmith-trial PRIVATE flow)
+set_target_properties(opsmith-trial PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${OPSMITH_PREFIX}/tests")
+add_dependencies(opsmith-trial tools)
