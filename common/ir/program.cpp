@@ -88,7 +88,10 @@ class StepMaker {
       std::ranges::stable_partition(reads, [&](ValueId read) { return rows.tensors.contains(read); });
       step = {.family = Family::Rowwise, .axes = rows.axes, .reduced_reads = rows.tensors.size()};
     }
-    for (const ValueId read : reads) step.reads.push_back(in_memory(read));
+    for (const ValueId read : reads) {
+      if (sources.unreduced.contains(read)) step.unreduced_reads.push_back(step.reads.size());
+      step.reads.push_back(in_memory(read));
+    }
     return step;
   }
 

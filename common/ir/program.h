@@ -32,6 +32,8 @@ struct Step {
   /// Rowwise: the axes of all its reductions, and how many of the first reads they take.
   Axes axes;
   std::size_t reduced_reads = 0;
+  /// Rowwise: the places of the reads that reach the result other than through a reduction.
+  std::vector<std::size_t> unreduced_reads;
 };
 
 /// The steps that compute a formula's results, in order.

@@ -157,6 +157,8 @@ class Emitter {
     Lines settings{sformat("axes=[{}]", join(step.axes)),
                    sformat("reductions=[{}]", join(function.reductions))};
     if (step.reduced_reads < step.reads.size()) settings.push_back(sformat("reduced={}", step.reduced_reads));
+    if (step.unreduced_reads.size() < step.reads.size())
+      settings.push_back(sformat("shaped_by=[{}]", join(step.unreduced_reads)));
     if (function.keeps) settings.emplace_back("keeps=True");
     return tile_text(step, "rowwise", "rowwise", function.lines, settings);
   }

@@ -1,0 +1,226 @@
+#pragma once
+#include <utility>
+
+#include "oplib/reductions.h"
+#include "oplib/tile.h"
+
+// The kernel side of the schedule in rowwise.py. A kernel says what it does with one row:
+//
+//   const auto compute = [](auto& row, auto x) {
+//     const auto peak = row.max([&](oplib::At at) { return x[at]; });
+//     row.store([&](oplib::At at) { return oplib::sub(x[at], peak); });
+//   };
+//   oplib::rowwise<bfloat16, bfloat16>(in1, in2, out, lp_params, compute);
+//
+// The template arguments are the stored types of the result and of the operands. If the reduced axes include
+// the innermost, a vector holds 32 values of one row, and a reduction gives its result in every lane.
+// Otherwise each lane has a row of its own. A row that does not fit a core takes several phases, each of
+// which runs all of `compute` and skips the passes that are not its own.
+namespace oplib {
+
+/// Where Tile::param has what. Steps count elements.
+namespace rowwise_param {
+enum Mode : unsigned { kWhole, kPartial, kCombine, kFinish };
+enum Result : unsigned { kEveryValue, kVectorPerRow, kValuePerRow };
+enum : unsigned { kRowStep, kLineStep, kVectorStep, kToSpread, kPerTensor };
+inline constexpr unsigned kOperands = 4;
+enum : unsigned {
+  kMode,
+  kPass,
+  kRows,
+  /// Side by side in a tile's row, when each lane has a row of its own.
+  kGroups,
+  kLines,
+  kVectors,
+  /// The lanes of a line's last vector that hold values; 0 when each lane has a row of its own.
+  kLastLanes,
+  kCount,
+  kStatesInput,
+  kStateBytes,
+  kResult,
+  kOutput,
+  kFirstOperand = kOutput + kPerTensor,
+  kEnd = kFirstOperand + kOperands * kPerTensor
+};
+}  // namespace rowwise_param
+
+inline constexpr unsigned kRowwiseParams = tile_params(1, rowwise_param::kEnd);
+
+/// A vector's place in a row, which is lines of vectors.
+struct At {
+  unsigned line;
+  unsigned vector;
+};
+
+/// One tensor's part of a row.
+template <typename T>
+struct RowOf {
+  T* first;
+  unsigned line_step;
+  unsigned vector_step;
+
+  OPLIB_INLINE T* address(At at) const { return first + at.line * line_step + at.vector * vector_step; }
+  OPLIB_INLINE Lanes<T> operator[](At at) const { return load(address(at)); }
+};
+
+template <typename Result>
+class Row {
+ public:
+  OPLIB_INLINE Row(const Tile<1>& tile, RowOf<Result> result)
+      : tile_(tile),
+        result_(result),
+        mode_(tile.param(rowwise_param::kMode)),
+        lines_(tile.param(rowwise_param::kLines)),
+        vectors_(tile.param(rowwise_param::kVectors)),
+        last_lanes_(tile.param(rowwise_param::kLastLanes)) {}
+
+  /// Each reduces what `value_at` gives. A maximum or minimum is NaN if any value is.
+  template <typename Function>
+  OPLIB_INLINE auto sum(Function value_at) {
+    return reduce<detail::Arithmetic<false>>(value_at);
+  }
+  template <typename Function>
+  OPLIB_INLINE auto product(Function value_at) {
+    return reduce<detail::Arithmetic<true>>(value_at);
+  }
+  template <typename Function>
+  OPLIB_INLINE auto max(Function value_at) {
+    return reduce<detail::Extreme<true>>(value_at);
+  }
+  template <typename Function>
+  OPLIB_INLINE auto min(Function value_at) {
+    return reduce<detail::Extreme<false>>(value_at);
+  }
+
+  /// How many values a reduction takes.
+  OPLIB_INLINE Wide count() const {
+    return Wide(aie::broadcast<uint32, kLanes>(tile_.param(rowwise_param::kCount)).template cast_to<float>());
+  }
+
+  /// The indices of the values along the reduced axis, if there is just one.
+  OPLIB_INLINE Integers<int32> position(At at) const {
+    const int32 first = tile_.origin(0) + static_cast<int32>(at.line + at.vector * kLanes);
+    return {aie::add(last_lanes_ == 0 ? aie::zeros<int32, kLanes>() : lane_numbers(), first)};
+  }
+
+  /// Computes a float once for the passes that follow. There is room for one such value.
+  template <typename Function>
+  OPLIB_INLINE RowOf<float> keep(Function value_at) const {
+    const RowOf<float> kept{tile_.template workspace<float>(), vectors_ * kLanes, kLanes};
+    if (mode_ != rowwise_param::kCombine && passes_ <= tile_.param(rowwise_param::kPass))
+      store_each(kept, lines_, vectors_, value_at);
+    return kept;
+  }
+
+  template <typename Function>
+  OPLIB_INLINE void store(Function value_at) const {
+    using namespace rowwise_param;
+    if (mode_ != kWhole && mode_ != kFinish) return;
+    // A single value may lie anywhere, so it goes by way of a vector.
+    alignas(64) Result vector[kLanes];
+    const unsigned kind = tile_.param(kResult);
+    const bool is_all = kind == kEveryValue;
+    store_each(kind == kValuePerRow ? RowOf<Result>{vector, 0, 0} : result_, is_all ? lines_ : 1,
+               is_all ? vectors_ : 1, value_at);
+    if (kind == kValuePerRow) *result_.first = vector[0];
+  }
+
+ private:
+  OPLIB_INLINE static aie::vector<int32, kLanes> lane_numbers() {
+    alignas(64) static constexpr int32 kNumbers[kLanes] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
+                                                           11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                                                           22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+    return aie::load_v<kLanes>(kNumbers);
+  }
+
+  template <typename T, typename Function>
+  OPLIB_INLINE static void store_each(RowOf<T> to, unsigned lines, unsigned vectors, Function value_at) {
+    for (unsigned line = 0; line < lines; ++line) {
+      for (unsigned vector = 0; vector < vectors; ++vector)
+        oplib::store(to.address({line, vector}), value_at(At{line, vector}));
+    }
+  }
+
+  template <typename Reduction, typename Total, typename Function>
+  OPLIB_INLINE Total reduce_values(const Total& neutral, Function value_at) const {
+    const unsigned whole_vectors = last_lanes_ % kLanes == 0 ? vectors_ : vectors_ - 1;
+    const Truths is_value = aie::lt(lane_numbers(), static_cast<int32>(last_lanes_));
+    Total total = neutral;
+    for (unsigned line = 0; line < lines_; ++line) {
+      for (unsigned vector = 0; vector < whole_vectors; ++vector)
+        total = Reduction::merge(total, value_at(At{line, vector}));
+      if (whole_vectors < vectors_)
+        total = where(is_value, Reduction::merge(total, value_at(At{line, whole_vectors})), total);
+    }
+    return last_lanes_ == 0 ? total : detail::across_lanes<Reduction>(total);
+  }
+
+  template <typename Reduction, typename Function>
+  OPLIB_INLINE auto reduce(Function value_at) {
+    using namespace rowwise_param;
+    auto total = Reduction::template neutral<decltype(value_at(At{}))>();
+    using T = typename detail::StoredAs<decltype(total)>::Type;
+    const auto state = [&](unsigned index) OPLIB_LAMBDA {
+      const uint8* states = tile_.template input<uint8>(tile_.param(kStatesInput));
+      return load(reinterpret_cast<const T*>(states + index * tile_.param(kStateBytes)));
+    };
+
+    const unsigned pass = passes_++;
+    const bool is_current = pass == tile_.param(kPass);
+    if (mode_ == kWhole || (mode_ == kPartial && is_current)) {
+      total = reduce_values<Reduction>(total, value_at);
+    } else if (mode_ == kCombine) {
+      for (unsigned part = 0; is_current && part < lines_; ++part)
+        total = Reduction::merge(total, state(part));
+    } else if (pass < tile_.param(kPass)) {
+      total = state(pass);
+    }
+    if (is_current) oplib::store(tile_.template output<T>(), total);
+    return total;
+  }
+
+  const Tile<1>& tile_;
+  RowOf<Result> result_;
+  unsigned mode_;
+  unsigned lines_;
+  unsigned vectors_;
+  unsigned last_lanes_;
+  unsigned passes_ = 0;
+};
+
+/// Where a tensor is broadcast along the lanes, each line brings one value in a vector's room.
+template <typename T>
+OPLIB_INLINE void spread_lines(T* lines, unsigned count) {
+  using Word = std::conditional_t<sizeof(T) == 1, uint8, std::conditional_t<sizeof(T) == 2, uint16, uint32>>;
+  using Bits = std::conditional_t<sizeof(T) == 8, uint64, Word>;
+  for (Bits* line = reinterpret_cast<Bits*>(lines); count > 0; --count, line += kLanes)
+    store(line, integer<Bits>(*line));
+}
+
+template <typename Result, typename... Operands, typename In1, typename In2, typename Out, typename Function>
+OPLIB_INLINE void rowwise(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kRowwiseParams],
+                          Function compute) {
+  using namespace rowwise_param;
+  static_assert(sizeof...(Operands) >= 1 && sizeof...(Operands) <= kOperands);
+  const auto do_rows = [&]<unsigned... Index>(const Tile<1>& tile,
+                                              std::integer_sequence<unsigned, Index...>) OPLIB_LAMBDA {
+    (spread_lines(tile.input<Operands>(Index), tile.param(kFirstOperand + Index * kPerTensor + kToSpread)),
+     ...);
+    for (unsigned index = 0; index < tile.param(kRows); ++index) {
+      for (unsigned group = 0; group < tile.param(kGroups); ++group) {
+        const auto row_of = [&]<typename T>(T* box, unsigned steps) OPLIB_LAMBDA {
+          const unsigned vector_step = tile.param(steps + kVectorStep);
+          return RowOf<T>{box + index * tile.param(steps + kRowStep) + group * vector_step,
+                          tile.param(steps + kLineStep), vector_step};
+        };
+        Row<Result> row(tile, row_of(tile.output<Result>(), kOutput));
+        compute(row, row_of(tile.input<Operands>(Index), kFirstOperand + Index * kPerTensor)...);
+      }
+    }
+  };
+  for_tile<1>(in1, in2, out, params, [&](const Tile<1>& tile) OPLIB_LAMBDA {
+    do_rows(tile, std::make_integer_sequence<unsigned, sizeof...(Operands)>{});
+  });
+}
+
+}  // namespace oplib

@@ -1,0 +1,94 @@
+"""Rows that fit a core: one phase reads each value once, and makes all passes in L1."""
+
+import math
+
+from oplib.broadcast import Axis
+from oplib.row_space import MODE_WHOLE, VALUE_PER_ROW, RowSpace, RowTile, stretches
+from oplib.stamp import StampPlan
+from oplib.strided import ceil_div, round_up
+from oplib.tile_block import TILE_CORES, VECTOR_LANES
+from oplib.tiles import Tiles
+
+# Rough costs of one pass in cycles, which only rank the tiles.
+PASS_VECTOR_CYCLES = 16
+PASS_ROW_CYCLES = 80
+LARGEST_ROW_TILE = 8192
+
+
+class RowWork:
+    """What the kernel does with a row: its reductions, and whether it keeps a row of fp32."""
+
+    def __init__(self, function: str, reductions: int, keeps: bool) -> None:
+        self.function = function
+        self.reductions = reductions
+        self.keeps = keeps
+
+    def workspace_bytes(self, tile: RowTile) -> int:
+        return tile.vectors_per_row() * VECTOR_LANES * 4 if self.keeps else 0
+
+    def cycles(self, tile: RowTile) -> int:
+        per_pass = tile.vectors_per_row() * PASS_VECTOR_CYCLES + PASS_ROW_CYCLES
+        return tile.rows_per_tile() * (self.reductions + 1) * per_pass
+
+
+def tile_sizes(length: int, unit: int, most: int) -> list[int]:
+    """The sizes worth trying for an axis: doublings of `unit`, and some that leave no rest."""
+    sizes = {unit << shift for shift in range(max(1, most // unit).bit_length())}
+    sizes |= {ceil_div(length, TILE_CORES), length}
+    sizes |= {
+        next(size for size in range(start, 0, -1) if length % size == 0) for start in sizes if start <= most
+    }
+    return sorted({min(round_up(size, unit), length) for size in sizes if size <= max(most, unit)})
+
+
+def whole_row_tiles(
+    stamp: StampPlan, work: RowWork, space: RowSpace, rows: Axis, height: int, width: int
+) -> list[tuple[RowTile, Tiles]]:
+    lines = space.reduced[0] if space.reduced else space.no_axis
+    parts = []
+    for row_stretch in stretches(rows, height):
+        for column_stretch in stretches(space.inner, width):
+            tile = RowTile(space, row_stretch, stretches(lines, lines.size)[0], column_stretch)
+            loops = [
+                *(axis for axis in space.kept if axis is not rows),
+                row_stretch.loop(),
+                column_stretch.loop(),
+            ]
+            tiles = Tiles(
+                stamp,
+                tile.boxes[:-1],
+                tile.boxes[-1],
+                [Axis(loop.size, [*loop.strides, 0]) for loop in loops],
+                origins=[0],
+                workspace_bytes=work.workspace_bytes(tile),
+                core_cycles=work.cycles(tile),
+            )
+            parts.append((tile, tiles))
+    return parts
+
+
+def run_whole_rows(stamp: StampPlan, work: RowWork, space: RowSpace) -> bool:
+    """Adds the phases, unless no tile can hold whole rows."""
+    if len(space.reduced) > 1:
+        return False
+    rows, unit = space.kept[-1] if space.kept else space.no_axis, 1
+    if space.result_kind() == VALUE_PER_ROW:
+        # Results that lie side by side are written in whole words.
+        for axis in space.kept:
+            if axis.strides[-1] == 1:
+                rows, unit = axis, space.arrays[-1].element.per_word
+
+    most = stamp.knobs.tile or LARGEST_ROW_TILE
+    lines = math.prod(axis.size for axis in space.reduced)
+    widths = (
+        [space.inner.size] if space.is_along else tile_sizes(space.inner.size, VECTOR_LANES, most // lines)
+    )
+    ways = []
+    for width in widths:
+        for height in tile_sizes(rows.size, unit, most // (lines * round_up(width, VECTOR_LANES))):
+            way = whole_row_tiles(stamp, work, space, rows, height, width)
+            if all(tiles.fits for _, tiles in way):
+                ways.append(way)
+    for tile, tiles in min(ways, key=lambda way: sum(tiles.cycles for _, tiles in way), default=[]):
+        tiles.issue(work.function, tile.params(MODE_WHOLE, work.reductions, len(space.arrays) - 1))
+    return bool(ways)
