@@ -58,6 +58,46 @@ STAGE(last2, kFinish, N, N, N, Wide)
 }
 )";
 
+/// The same sum of five inputs of mixed types, through scratch of two more.
+constexpr std::string_view kTypedSumTiler = R"(import tensor_expr
+from oplib.chain import schedule_chain
+from oplib.pointwise_step import Pointwise
+
+def getTiling(operator, tiling: tensor_expr.AieConfig):
+    steps = [
+        Pointwise("first3", reads=[0, 1, 2], element="float"),
+        Pointwise("fourth", reads=[5, 3], element="int64"),
+        Pointwise("fifth", reads=[6, 4], element="uint8"),
+    ]
+    schedule_chain(operator, tiling, "sum.cpp", steps)
+)";
+constexpr DType kMixedTypes[] = {DType::Int8, DType::Float32, DType::UInt8, DType::Int32, DType::Int16};
+
+constexpr std::string_view kTypedSumKernel = R"(#include "oplib/add.h"
+#include "oplib/cast.h"
+#include "oplib/mul.h"
+#include "oplib/pointwise.h"
+
+namespace custom_ops {
+using namespace oplib;
+template <typename T> using In = adf::input_buffer_conf<T, adf::bpc_sync_0d>;
+template <typename T> using Out = adf::output_buffer_conf<T, adf::bpc_sync_0d>;
+
+template <typename X> Wide times(X x, ExactLiteral weight) { return oplib::mul(cast<float>(x), exact(weight)); }
+#define STEP(name, function, ...)                                                    \
+  template <typename A, typename B, typename O>                                      \
+  void name(In<A>& a, In<B>& b, Out<O>& out, const uint32_t (&params)[kPointwiseParams]) { \
+    pointwise<__VA_ARGS__>(a.data(), b.data(), out.data(), params, function);        \
+  }
+constexpr auto kFirst3 = [](auto a, auto b, auto c) { return oplib::add(oplib::add(times(a, 1), times(b, 2)), times(c, 4)); };
+constexpr auto kFourth = [](auto sum, auto d) { return cast<int64>(cast<int32>(oplib::add(sum, times(d, 8)))); };
+constexpr auto kFifth = [](auto sum, auto e) { return add(cast<uint8>(sum), cast<uint8>(mul(e, integer<int16>(16)))); };
+STEP(first3, kFirst3, float, int8, bfloat16, uint8)
+STEP(fourth, kFourth, int64, float, int32)
+STEP(fifth, kFifth, uint8, int64, int16)
+}
+)";
+
 void require_silence(const Diagnostics& diagnostics) {
   INFO(to_text(diagnostics));
   REQUIRE(diagnostics.empty());
@@ -68,10 +108,11 @@ struct WeightedSum {
   Cache cache{folder / "cache"};
   OperatorConfig config;
 
-  WeightedSum() {
+  explicit WeightedSum(std::string_view tiler = kWeightedSumTiler,
+                       std::string_view kernel = kWeightedSumKernel) {
     write_files(folder.path(), {{"sum.yaml", "tiling: sum_tiling.py\nauto_pad: true\n"},
-                                {"sum_tiling.py", std::string(kWeightedSumTiler)},
-                                {"sum.cpp", std::string(kWeightedSumKernel)}});
+                                {"sum_tiling.py", std::string(tiler)},
+                                {"sum.cpp", std::string(kernel)}});
     config = read_operator_config(folder / "sum.yaml");
   }
 
@@ -119,6 +160,17 @@ std::vector<Instance> random_broadcasts(std::mt19937& random, int count, double 
     }
     if (random() % 3 == 0) instances.back().attributes["tune_resident"] = std::int64_t{0};
     if (random() % 3 == 0) instances.back().attributes["tune_split"] = random() % 2 == 0 ? "rows" : "columns";
+  }
+  return instances;
+}
+
+/// The same, with scalars up to five inputs, in kMixedTypes.
+std::vector<Instance> with_mixed_types(std::vector<Instance> instances) {
+  for (Instance& instance : instances) {
+    instance.inputs.resize(std::size(kMixedTypes));
+    for (std::size_t index = 0; index < instance.inputs.size(); ++index)
+      instance.inputs[index].dtype = kMixedTypes[index];
+    instance.output.dtype = DType::UInt8;
   }
   return instances;
 }
@@ -171,44 +223,57 @@ double traffic_ratio(const Plan& plan) {
   return moved / once;
 }
 
-TEST_CASE("the pointwise schedule breaks no rule on large random broadcasts", "[pointwise]") {
-  const WeightedSum sum;
-  for (const Device& device : varied_devices()) {
-    std::mt19937 random(device.stamps);
-    const std::vector<Instance> instances = random_broadcasts(random, 25, 2e7);
-    const auto results = plan_instances(sum.config, device, instances, Seconds(10), sum.cache);
-    for (std::size_t index = 0; index < instances.size(); ++index) {
-      CAPTURE(device.overlay, device.stamps, shapes_text(instances[index]));
-      require_silence(results[index].diagnostics);
-    }
+void check_rules(const WeightedSum& sum, const Device& device, const std::vector<Instance>& instances) {
+  const auto results = plan_instances(sum.config, device, instances, Seconds(10), sum.cache);
+  for (std::size_t index = 0; index < instances.size(); ++index) {
+    CAPTURE(device.overlay, device.stamps, shapes_text(instances[index]));
+    require_silence(results[index].diagnostics);
   }
 }
 
-TEST_CASE("the pointwise schedule computes random broadcasts exactly", "[pointwise]") {
-  const WeightedSum sum;
+void check_sums(const WeightedSum& sum, const Device& device, const std::vector<Instance>& instances,
+                std::mt19937& random) {
   Simulator simulator;
+  const BuiltOperator built = build_operator(sum.config, instances, {.device = device}, sum.cache);
+  for (std::size_t index = 0; index < instances.size(); ++index) {
+    const Instance& instance = instances[index];
+    CAPTURE(device.overlay, device.stamps, shapes_text(instance));
+    require_silence(built.instances[index].diagnostics);
+
+    std::vector<float> expected(element_count(instance.output.shape));
+    Tensor result = make_tensor(instance.output, std::vector<double>(expected.size(), 255));
+    std::vector<Tensor> inputs;
+    NodeTensors tensors{.output = result.bytes};
+    for (const TensorType& type : instance.inputs) {
+      std::vector<float> values(element_count(type.shape));
+      for (float& value : values) value = static_cast<float>(random() % 8);
+      add_broadcast(values, type.shape, instance.output.shape, 1 << inputs.size(), expected);
+      tensors.inputs.emplace_back(
+          inputs.emplace_back(make_tensor(type, {values.begin(), values.end()})).bytes);
+    }
+    require_silence(simulator.run(built.instances[index].programs.at(0), tensors));
+    const Tensor actual = cast(result, DType::Float32);
+    CHECK(std::ranges::mismatch(expected, actual.as<float>()).in1 - expected.begin() == std::ssize(expected));
+  }
+}
+
+TEST_CASE("the pointwise schedules break no rule on large random broadcasts", "[pointwise]") {
+  const WeightedSum sum;
+  const WeightedSum typed(kTypedSumTiler, kTypedSumKernel);
   for (const Device& device : varied_devices()) {
     std::mt19937 random(device.stamps);
-    const std::vector<Instance> instances = random_broadcasts(random, 30, 1.5e5);
-    const BuiltOperator built = build_operator(sum.config, instances, {.device = device}, sum.cache);
-    for (std::size_t index = 0; index < instances.size(); ++index) {
-      const Instance& instance = instances[index];
-      CAPTURE(device.overlay, device.stamps, shapes_text(instance));
-      require_silence(built.instances[index].diagnostics);
+    check_rules(sum, device, random_broadcasts(random, 25, 2e7));
+    check_rules(typed, device, with_mixed_types(random_broadcasts(random, 8, 5e6)));
+  }
+}
 
-      std::vector<float> expected(element_count(instance.output.shape));
-      std::vector<float> actual(expected.size(), -1);
-      std::vector<std::vector<float>> inputs;
-      NodeTensors tensors{.output = std::as_writable_bytes(std::span(actual))};
-      for (const TensorType& type : instance.inputs) {
-        std::vector<float>& values = inputs.emplace_back(element_count(type.shape));
-        for (float& value : values) value = static_cast<float>(random() % 8);
-        add_broadcast(values, type.shape, instance.output.shape, 1 << (inputs.size() - 1), expected);
-        tensors.inputs.push_back(std::as_bytes(std::span(values)));
-      }
-      require_silence(simulator.run(built.instances[index].programs.at(0), tensors));
-      CHECK(std::ranges::mismatch(actual, expected).in1 - actual.begin() == std::ssize(expected));
-    }
+TEST_CASE("the pointwise schedules compute random broadcasts exactly", "[pointwise]") {
+  const WeightedSum sum;
+  const WeightedSum typed(kTypedSumTiler, kTypedSumKernel);
+  for (const Device& device : varied_devices()) {
+    std::mt19937 random(device.stamps);
+    check_sums(sum, device, random_broadcasts(random, 30, 1.5e5), random);
+    check_sums(typed, device, with_mixed_types(random_broadcasts(random, 12, 1e5)), random);
   }
 }
 

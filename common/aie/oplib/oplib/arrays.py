@@ -15,7 +15,8 @@ class Element:
     def __init__(self, carrier: tensor_expr.OperandType, width: int = 1) -> None:
         self.carrier = carrier
         self.width = width
-        self.size = width * tensor_expr.getOperandTypeSize(carrier)
+        self.carrier_size = tensor_expr.getOperandTypeSize(carrier)
+        self.size = width * self.carrier_size
         self.per_word = max(1, WORD_BYTES // self.size)
 
 

@@ -22,7 +22,7 @@ class Axis:
 class Space:
     """A box of output elements, and where each tensor has its part of it.
 
-    The last axis runs along the rows in DDR: its size is even, and its strides are 1 or 0.
+    The last axis runs along the rows in DDR: its strides are 1 or 0, and it is there even with one value.
     """
 
     def __init__(self, axes: list[Axis], offsets: list[int]) -> None:
@@ -31,7 +31,7 @@ class Space:
         for axis in axes:
             if self.axes and self.axes[-1].strides == [axis.size * stride for stride in axis.strides]:
                 self.axes[-1] = Axis(self.axes[-1].size * axis.size, axis.strides)
-            elif axis.size > 1:
+            elif axis.size > 1 or axis is axes[-1]:
                 self.axes.append(axis)
 
     def of_tensors(self, tensors: list[int]) -> "Space":

@@ -2,21 +2,21 @@
 #include <type_traits>
 #include <utility>
 
-#include "oplib/value.h"
+#include "oplib/storage.h"
 
-// The kernel side of the schedule in pointwise.py. A stage's kernel has synchronous ports: one input if it
-// reads one tensor, otherwise two, and the output. Every buffer's type is bfloat16, also where it holds fp32.
-// Its last parameter is `const uint32_t (&lp_params)[oplib::kPointwiseParams]`, and its body one call:
+// The kernel side of the schedules in pointwise.py and pointwise_step.py. A kernel has synchronous ports: one
+// input if it reads one tensor, otherwise two, and the output. Its last parameter is
+// `const uint32_t (&lp_params)[oplib::kPointwiseParams]`, and its body one call:
 //
-//   oplib::pointwise<oplib::Narrow, oplib::Narrow, oplib::Wide>(
-//       a.data(), b.data(), out.data(), lp_params, [](oplib::Narrow x, oplib::Wide partial) { return ...; });
+//   oplib::pointwise<bfloat16, bool, float>(
+//       a.data(), b.data(), out.data(), lp_params, [](oplib::Truths keep, oplib::Wide x) { return ...; });
 //
-// The first template argument is how the result is stored: Narrow for an output, Wide for a partial. The
-// rest are the operands in the Stage's order: Narrow for each of its inputs, then Wide for each partial.
-// The function may return either kind. It also runs on padding, so it must accept any bits.
+// The template arguments are the stored types of storage.h: the result's, then the operands' in order. Narrow
+// stands for bfloat16 too, and Wide for float; a Stage has Narrow inputs, and then Wide partials.
+// For a float result the function may return any kind. It also runs on padding, so it must accept any bits.
 namespace oplib {
 
-/// Where lp_params has what. Offsets and steps count bfloat16 elements.
+/// Where lp_params has what. Offsets and steps count the elements of the port's buffer.
 namespace pointwise_param {
 enum { kRows, kVectorsPerRow, kCoresPerChannel, kFirstOperand };
 enum { kPort, kOffset, kCoreStep, kRowStep, kHasColumns, kPerOperand };
@@ -26,67 +26,82 @@ inline constexpr unsigned kPointwiseOperands = 4;
 inline constexpr unsigned kPointwiseParams =
     pointwise_param::kFirstOperand + kPointwiseOperands * unsigned{pointwise_param::kPerOperand};
 
+namespace detail {
+
+template <typename T>
+using StoredAs = std::conditional_t<std::is_same_v<T, Narrow>, bfloat16,
+                                    std::conditional_t<std::is_same_v<T, Wide>, float, T>>;
+
+/// Floats travel as pairs of bfloat16.
+template <typename T>
+using Carrier = std::conditional_t<std::is_same_v<T, float>, bfloat16, T>;
+
+template <unsigned Bytes>
+using UnsignedOfSize = std::conditional_t<
+    Bytes == 1, uint8,
+    std::conditional_t<Bytes == 2, uint16, std::conditional_t<Bytes == 4, uint32, uint64>>>;
+
+}  // namespace detail
+
 /// Walks one operand of a pointwise tile, a vector at a time.
-template <typename Value>
+template <typename Operand>
 class PointwiseReader {
+  using Stored = detail::StoredAs<Operand>;
+  using Carrier = detail::Carrier<Stored>;
+  using Word = detail::UnsignedOfSize<sizeof(Stored)>;
+
  public:
-  static constexpr unsigned kVectorElements = std::is_same_v<Value, Wide> ? 2 * kLanes : kLanes;
+  static constexpr unsigned kVectorElements = std::is_same_v<Stored, float> ? 2 * kLanes : kLanes;
 
   /// `spread` is room for one vector.
-  OPLIB_INLINE PointwiseReader(const bfloat16* const (&ports)[2], const unsigned (&places)[2],
-                               const uint32_t* params, bfloat16* spread)
-      : row_(ports[params[pointwise_param::kPort]] + params[pointwise_param::kOffset] +
+  OPLIB_INLINE PointwiseReader(const void* const (&ports)[2], const unsigned (&places)[2],
+                               const uint32_t* params, void* spread)
+      : row_(static_cast<const Carrier*>(ports[params[pointwise_param::kPort]]) +
+             params[pointwise_param::kOffset] +
              places[params[pointwise_param::kPort]] * params[pointwise_param::kCoreStep]),
         row_step_(params[pointwise_param::kRowStep]),
         step_(params[pointwise_param::kHasColumns] * kVectorElements),
-        spread_(spread) {}
+        spread_(static_cast<Word*>(spread)) {}
 
   OPLIB_INLINE void start_row() {
     next_ = row_;
     // A row that is one scalar is spread into memory once, so that the inner loop needs no branch.
     if (step_ == 0) {
-      aie::store_v(spread_, aie::broadcast<bfloat16, kLanes>(*row_));
-      next_ = spread_;
+      oplib::store(spread_, integer<Word>(*reinterpret_cast<const Word*>(row_)));
+      next_ = reinterpret_cast<const Carrier*>(spread_);
     }
     row_ += row_step_;
   }
 
-  OPLIB_INLINE Value next() {
-    const bfloat16* from = next_;
+  OPLIB_INLINE Lanes<Stored> next() {
+    const Carrier* from = next_;
     next_ += step_;
-    if constexpr (std::is_same_v<Value, Wide>) {
-      return load_wide(reinterpret_cast<const float*>(from));
-    } else {
-      return aie::load_v<kLanes>(from);
-    }
+    return oplib::load(reinterpret_cast<const Stored*>(from));
   }
 
  private:
-  const bfloat16* row_;
-  const bfloat16* next_ = nullptr;
+  const Carrier* row_;
+  const Carrier* next_ = nullptr;
   unsigned row_step_;
   unsigned step_;
-  bfloat16* spread_;
+  Word* spread_;
 };
 
 template <typename Result, typename Function, typename... Readers>
-OPLIB_INLINE void pointwise_rows(bfloat16* out, unsigned rows, unsigned vectors, Function function,
+OPLIB_INLINE void pointwise_rows(void* out, unsigned rows, unsigned vectors, Function function,
                                  Readers... readers) {
+  auto* next = static_cast<detail::StoredAs<Result>*>(out);
   for (unsigned row = 0; row < rows; ++row) {
     (readers.start_row(), ...);
     for (unsigned vector = 0; vector < vectors; ++vector) {
-      if constexpr (std::is_same_v<Result, Wide>) {
-        store_wide(reinterpret_cast<float*>(out), widen(function(readers.next()...)));
-      } else {
-        aie::store_v(out, narrow(function(readers.next()...)));
-      }
-      out += PointwiseReader<Result>::kVectorElements;
+      oplib::store(next, function(readers.next()...));
+      next += kLanes;
     }
   }
 }
 
 template <typename Result, typename... Operands, typename Function>
-OPLIB_INLINE void pointwise(const bfloat16* by_column, const bfloat16* by_row, bfloat16* out,
+OPLIB_INLINE void pointwise(const void* by_column, const void* by_row, void* out,
                             const uint32_t (&params)[kPointwiseParams], Function function) {
   static_assert(sizeof...(Operands) >= 1 && sizeof...(Operands) <= kPointwiseOperands);
   using namespace pointwise_param;
@@ -96,8 +111,11 @@ OPLIB_INLINE void pointwise(const bfloat16* by_column, const bfloat16* by_row, b
   const auto core = aie::tile::current().id();
   const unsigned last_place = params[kCoresPerChannel] - 1;
   const unsigned places[2] = {core.row & last_place, core.col & last_place};
-  const bfloat16* const ports[2] = {by_column, by_row};
-  alignas(64) bfloat16 spread[sizeof...(Operands)][kLanes];
+  const void* const ports[2] = {by_column, by_row};
+  // Room for the largest operand, and at least 64 bytes, so that each vector is aligned.
+  constexpr bool kHasLong = ((sizeof(detail::StoredAs<Operands>) == 8) || ...);
+  constexpr bool kHasWord = ((sizeof(detail::StoredAs<Operands>) == 4) || ...);
+  alignas(64) uint8 spread[sizeof...(Operands)][(kHasLong ? 8 : kHasWord ? 4 : 2) * kLanes];
 
   [&]<unsigned... Index>(std::integer_sequence<unsigned, Index...>) {
     pointwise_rows<Result>(
@@ -109,7 +127,7 @@ OPLIB_INLINE void pointwise(const bfloat16* by_column, const bfloat16* by_row, b
 
 /// For a stage that reads one tensor.
 template <typename Result, typename Operand, typename Function>
-OPLIB_INLINE void pointwise(const bfloat16* in, bfloat16* out, const uint32_t (&params)[kPointwiseParams],
+OPLIB_INLINE void pointwise(const void* in, void* out, const uint32_t (&params)[kPointwiseParams],
                             Function function) {
   pointwise<Result, Operand>(in, in, out, params, function);
 }

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import tensor_expr
 
+from oplib.arrays import ELEMENTS
 from oplib.broadcast import broadcast_space, share_among_stamps
 from oplib.pointwise_knobs import PointwiseKnobs
-from oplib.pointwise_phase import BF16, MOST_OPERANDS, set_up_phase
+from oplib.pointwise_phase import MOST_OPERANDS, set_up_phase
 from oplib.pointwise_sweeps import cover
 
 
@@ -72,7 +73,7 @@ def schedule_pointwise(
     partials: dict[int, tensor_expr.TensorExpr] = {}
     for number in range(len(stages)):
         if number not in planes:
-            partial = tiling.create_l3_scratch(shape=[2 * plane_size], type=BF16)
+            partial = tiling.create_l3_scratch(shape=[2 * plane_size], type=ELEMENTS["float"].carrier)
             partials[number] = partial
 
     # A stamp takes the same elements through all stages, so it reads only scratch that it wrote.
@@ -81,11 +82,12 @@ def schedule_pointwise(
         for number, stage in enumerate(stages):
             ddr = [tensors[index] for index in stage.inputs] + [partials[index] for index in stage.partials]
             target = partials.get(number, tensors[result])
-            widths = [1] * len(stage.inputs) + [2] * len(stage.partials) + [1 if number in planes else 2]
+            kinds = ["bfloat16"] * len(stage.inputs) + ["float"] * len(stage.partials)
+            elements = [ELEMENTS[kind] for kind in [*kinds, "bfloat16" if number in planes else "float"]]
             # Scratch has the shape of a plane.
             stage_space = share.of_tensors(stage.inputs + [result] * (len(stage.partials) + 1))
             stage_space.offsets[-1] += planes.get(number, 0) * plane_size
-            for sweep in cover(stage_space, widths, knobs):
+            for sweep in cover(stage_space, elements, knobs):
                 phase = unused_phases.pop() if unused_phases else stamp.create_phase()
                 set_up_phase(phase, sweep, [*ddr, target], knobs)
                 phase.set_kernel_function_name(stage.function)

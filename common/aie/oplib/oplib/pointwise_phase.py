@@ -4,15 +4,14 @@ import math
 
 import tensor_expr
 
-from oplib.broadcast import WORD, Axis
-from oplib.pointwise_block import CORES, LANES, Block
+from oplib.arrays import WORD_BYTES
+from oplib.broadcast import Axis
+from oplib.pointwise_block import CORES, LANES, SLOT_ALIGNMENT, Block
 from oplib.pointwise_knobs import PointwiseKnobs
 from oplib.pointwise_sweeps import Sweep
-from oplib.strided import fits_ddr_descriptor, round_up, strided_view
+from oplib.strided import Dims, fits_ddr_descriptor, round_up, strided_view
 
 MOST_OPERANDS = 4
-BF16 = tensor_expr.OperandType.BFloat16
-BF16_BYTES = 2
 
 # Memory tiles that the ports' channels reach on every overlay.
 COLUMN_TILE = 0
@@ -23,21 +22,34 @@ OUTPUT_TILE = 1
 ONE_CHANNEL_SHARE = 0.75
 
 
+def byte_view(
+    flat: tensor_expr.TensorExpr, carrier_size: int, offset: int, dims: Dims
+) -> tensor_expr.TensorExpr:
+    """strided_view for an offset, strides and an innermost run that count bytes."""
+    *outer, (run, _) = dims
+    dims = [*((size, stride // carrier_size) for size, stride in outer), (run // carrier_size, 1)]
+    return strided_view(flat, offset // carrier_size, dims)
+
+
 def l2_buffers(sweep: Sweep, resident: list[bool]) -> list[tensor_expr.TensorVar]:
     """One per port."""
-    block = sweep.block
+    split = sweep.block.split
     sizes = [
         size * (1 if common else CORES)
-        for size, common in zip(block.records, block.split.is_common, strict=True)
+        for size, common in zip(sweep.block.records, split.is_common, strict=True)
     ]
+    shapes = [
+        [size // element.carrier_size] for size, element in zip(sizes, split.port_elements, strict=True)
+    ]
+    carriers = [element.carrier for element in split.port_elements]
 
     def slots(tile: int, size: int) -> list[tensor_expr.Location]:
-        slot_bytes = round_up(size, LANES) * BF16_BYTES
-        return [tensor_expr.Location(tile, 0, slot * slot_bytes) for slot in range(block.split.slots)]
+        slot_bytes = round_up(size, SLOT_ALIGNMENT)
+        return [tensor_expr.Location(tile, 0, slot * slot_bytes) for slot in range(split.slots)]
 
-    column_l2 = tensor_expr.TensorVar.make(slots(COLUMN_TILE, sizes[0]), [sizes[0]], BF16)
-    row_l2 = tensor_expr.TensorVar.make(slots(ROW_TILE, sizes[1]), [sizes[1]], BF16)
-    output_l2 = tensor_expr.TensorVar.make(slots(OUTPUT_TILE, sizes[-1]), [sizes[-1]], BF16)
+    column_l2 = tensor_expr.TensorVar.make(slots(COLUMN_TILE, sizes[0]), shapes[0], carriers[0])
+    row_l2 = tensor_expr.TensorVar.make(slots(ROW_TILE, sizes[1]), shapes[1], carriers[1])
+    output_l2 = tensor_expr.TensorVar.make(slots(OUTPUT_TILE, sizes[-1]), shapes[-1], carriers[-1])
     buffers = [column_l2, row_l2, output_l2] if len(sizes) == 3 else [column_l2, output_l2]
     for buffer, stays in zip(buffers, resident, strict=True):
         buffer.setTemporalIterations(1 if stays else sweep.blocks)
@@ -46,17 +58,20 @@ def l2_buffers(sweep: Sweep, resident: list[bool]) -> list[tensor_expr.TensorVar
 
 def l1_buffers(block: Block, cores_per_channel: int) -> list[tensor_expr.TensorVar]:
     """One per port, packed from address 0."""
-    copies = [1 if common else cores_per_channel for common in block.split.is_common[:-1]] + [1]
-    shapes = [[count, size] for count, size in zip(copies, block.records, strict=True)]
-    slot_bytes = [round_up(math.prod(shape), LANES) * BF16_BYTES for shape in shapes]
+    split = block.split
+    copies = [1 if common else cores_per_channel for common in split.is_common[:-1]] + [1]
+    ports = list(zip(copies, block.records, split.port_elements, strict=True))
+    shapes = [[count, size // element.carrier_size] for count, size, element in ports]
+    slot_bytes = [round_up(count * size, SLOT_ALIGNMENT) for count, size, _ in ports]
+    carriers = [element.carrier for element in split.port_elements]
 
     def slots(port: int) -> list[tensor_expr.Location]:
-        start = block.split.slots * sum(slot_bytes[:port])
-        return [tensor_expr.Location(start + slot * slot_bytes[port]) for slot in range(block.split.slots)]
+        start = split.slots * sum(slot_bytes[:port])
+        return [tensor_expr.Location(start + slot * slot_bytes[port]) for slot in range(split.slots)]
 
-    column_l1 = tensor_expr.TensorVar.make(slots(0), shapes[0], BF16)
-    row_l1 = tensor_expr.TensorVar.make(slots(1), shapes[1], BF16)
-    output_l1 = tensor_expr.TensorVar.make(slots(len(shapes) - 1), shapes[-1], BF16)
+    column_l1 = tensor_expr.TensorVar.make(slots(0), shapes[0], carriers[0])
+    row_l1 = tensor_expr.TensorVar.make(slots(1), shapes[1], carriers[1])
+    output_l1 = tensor_expr.TensorVar.make(slots(len(shapes) - 1), shapes[-1], carriers[-1])
     return [column_l1, row_l1, output_l1] if len(shapes) == 3 else [column_l1, output_l1]
 
 
@@ -69,19 +84,21 @@ def ddr_and_l2_views(
     channels: int,
 ) -> list[tuple[tensor_expr.TensorExpr, tensor_expr.TensorExpr]]:
     """Both sides of the tensor's transfer, for each of up to `channels` channels that share every block."""
+    element = sweep.block.split.elements[tensor]
     *outer, run = sweep.steps[tensor]
     (size, ddr_stride, l2_stride), *inner = [*(step for step in outer if step[0] > 1), run]
-    share = round_up(math.ceil(size / channels), 1 if inner else WORD)
+    share = round_up(math.ceil(size / channels), 1 if inner else max(WORD_BYTES, element.size))
     views = []
     for start in range(0, size, share):
         steps = [(min(share, size - start), ddr_stride, l2_stride), *inner]
         ddr_dims = sweep.ddr_dims(tensor, loops, steps)
-        if channels > 1 and not fits_ddr_descriptor(ddr_dims, WORD):
+        if channels > 1 and not fits_ddr_descriptor(ddr_dims, WORD_BYTES):
             return ddr_and_l2_views(sweep, loops, tensor, ddr, l2, 1)
-        ddr_offset = sweep.offsets[tensor] * sweep.block.split.widths[tensor] + start * ddr_stride
+        ddr_offset = sweep.offsets[tensor] * element.size + start * ddr_stride
         l2_offset = sweep.block.offset[tensor] + start * l2_stride
         l2_dims = [(count, stride) for count, _, stride in steps]
-        views.append((strided_view(ddr, ddr_offset, ddr_dims), strided_view(l2, l2_offset, l2_dims)))
+        ddr_view = byte_view(ddr, element.carrier_size, ddr_offset, ddr_dims)
+        views.append((ddr_view, byte_view(l2, element.carrier_size, l2_offset, l2_dims)))
     return views
 
 
@@ -130,7 +147,7 @@ def set_core_transfers(
     for port, broadcast in enumerate(
         [tensor_expr.broadcast_on.COLUMNS, tensor_expr.broadcast_on.ROWS][: len(l1) - 1]
     ):
-        size = block.records[port]
+        size = block.records[port] // block.split.port_elements[port].carrier_size
         for channel in phase.get_l2_to_l1_channels(broadcast=broadcast):
             source: tensor_expr.TensorExpr = l2[port]
             if not block.split.is_common[port]:
@@ -150,12 +167,14 @@ def kernel_params(block: Block, cores_per_channel: int) -> list[int]:
     """As pointwise.h reads them."""
     split = block.split
     params = [block.rows, round_up(block.columns, LANES) // LANES, cores_per_channel]
-    operands = len(split.widths) - 1
+    operands = len(split.elements) - 1
     for tensor in range(operands):
         port = block.port_of[tensor]
         core_step = 0 if split.is_common[port] else block.records[port]
         row_step = block.pitch[tensor] if split.rows.strides[tensor] else 0
-        params += [port, block.offset[tensor], core_step, row_step, split.columns.strides[tensor]]
+        distances = (block.offset[tensor], core_step, row_step)
+        carriers = [distance // split.elements[tensor].carrier_size for distance in distances]
+        params += [port, *carriers, split.columns.strides[tensor]]
     return params + [0, 0, 0, 0, 0] * (MOST_OPERANDS - operands)
 
 

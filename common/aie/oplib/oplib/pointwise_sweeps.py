@@ -2,18 +2,20 @@
 
 import math
 
-from oplib.broadcast import WORD, Axis, Space, advanced
-from oplib.pointwise_block import CORES, L1_ELEMENTS, LANES, Block, Cut, Split
+from oplib.arrays import WORD_BYTES, Element
+from oplib.broadcast import Axis, Space, advanced
+from oplib.nests import LoopNest, fitting_nest, phases_of, unrolled
+from oplib.pointwise_block import CORES, LANES, POINTWISE_L1_BYTES, Block, Cut, Split
 from oplib.pointwise_knobs import PointwiseKnobs
-from oplib.strided import DDR_ITERATIONS, Dims, ceil_div, fits_ddr_descriptor, merge_dims, round_up
+from oplib.strided import Dims, ceil_div, fits_ddr_descriptor, merge_dims, round_up
 
 DEFAULT_TILE = 1024
 LARGEST_TILE = 2048
 
 # Rough costs in cycles. They only rank the ways to cover a space; no report is based on them.
-DDR_ELEMENT_CYCLES = 0.2
-BURST_ELEMENTS = 16
-STREAM_ELEMENT_CYCLES = 0.25
+SWEEP_DDR_BYTE_CYCLES = 0.1
+SWEEP_BURST_BYTES = 32
+SWEEP_STREAM_BYTE_CYCLES = 0.125
 VECTOR_CYCLES = 8
 ROW_CYCLES = 12
 BLOCK_CYCLES = 300
@@ -32,13 +34,14 @@ class Sweep:
         self.blocks = math.prod(loop.size for loop in loops)
 
     def ddr_dims(self, tensor: int, loops: list[Axis], steps: list[tuple[int, int, int]]) -> Dims:
-        width = self.block.split.widths[tensor]
-        outer = [(loop.size, loop.strides[tensor] * width) for loop in loops]
+        """In bytes."""
+        value_size = self.block.split.elements[tensor].size
+        outer = [(loop.size, loop.strides[tensor] * value_size) for loop in loops]
         return outer + [(size, stride) for size, stride, _ in steps]
 
     def fits_descriptors(self, loops: list[Axis]) -> bool:
         all_dims = (self.ddr_dims(tensor, loops, steps) for tensor, steps in enumerate(self.steps))
-        return all(fits_ddr_descriptor(dims, WORD) for dims in all_dims)
+        return all(fits_ddr_descriptor(dims, WORD_BYTES) for dims in all_dims)
 
     def is_unchanging(self, port: int) -> bool:
         """Whether all its blocks, of which there are several, need the same of this port."""
@@ -49,58 +52,18 @@ class Sweep:
         ddr = 0.0
         for tensor, steps in enumerate(self.steps):
             *outer, (burst, _) = merge_dims(self.ddr_dims(tensor, [], steps))
-            ddr += math.prod(size for size, _ in outer) * (burst + BURST_ELEMENTS) * DDR_ELEMENT_CYCLES
-        stream = self.block.l1_elements() / (2 * self.block.split.slots) * STREAM_ELEMENT_CYCLES
+            ddr += math.prod(size for size, _ in outer) * (burst + SWEEP_BURST_BYTES) * SWEEP_DDR_BYTE_CYCLES
+        stream = self.block.l1_bytes() / (2 * self.block.split.slots) * SWEEP_STREAM_BYTE_CYCLES
         core = self.block.rows * (ceil_div(self.block.columns, LANES) * VECTOR_CYCLES + ROW_CYCLES)
         # The stages overlap, except for the first block on its way in and the last on its way out.
         return self.blocks * (max(ddr, stream, core) + BLOCK_CYCLES) + ddr + stream + core + PHASE_CYCLES
 
 
-# Loops, outermost first, each with the steps of it that one phase takes.
-Nest = list[tuple[Axis, int]]
-
-
-def phase_count(nest: Nest) -> int:
-    return math.prod(ceil_div(loop.size, steps) for loop, steps in nest)
-
-
-def nest_for_descriptors(sweep: Sweep, loops: list[Axis]) -> Nest | None:
-    """An order of the loops that the DDR channels can follow, spread over several phases if need be."""
-    if not loops:
-        return [] if sweep.fits_descriptors([]) else None
-    orders = [[first, *(loop for loop in loops if loop is not first)] for first in loops]
-    for order in orders:
-        if sweep.fits_descriptors(order):
-            return [(loop, loop.size) for loop in order]
-
-    nests = [
-        [(first, DDR_ITERATIONS), *((loop, loop.size) for loop in rest)]
-        for first, *rest in orders
-        if first.size > DDR_ITERATIONS
-        and sweep.fits_descriptors([Axis(DDR_ITERATIONS, first.strides), *rest])
-    ]
-    shortest, *others = min(orders, key=lambda order: order[0].size)
-    inner = nest_for_descriptors(sweep, others)
-    if inner is not None:
-        nests.append([(shortest, 1), *inner])
-    return min(nests, key=phase_count, default=None)
-
-
-def unroll(sweep: Sweep, nest: Nest) -> list[Sweep]:
-    parts: list[tuple[list[Axis], list[int]]] = [([], sweep.offsets)]
-    for loop, steps in nest:
-        parts = [
-            ([*loops, Axis(min(steps, loop.size - start), loop.strides)], advanced(offsets, loop, start))
-            for loops, offsets in parts
-            for start in range(0, loop.size, steps)
-        ]
-    return [Sweep(sweep.block, sweep.span, loops, offsets) for loops, offsets in parts]
-
-
 def cut_whole_axis(size: int, tile: int) -> list[Cut]:
     """For the axis that the cores do not divide."""
     rest = size % tile
-    return [cut for cut in (Cut(0, size // tile, tile, tile), Cut(size - rest, 1, rest, rest)) if cut.span]
+    cuts = (Cut(0, size // tile, tile, tile), Cut(size - rest, 1, rest, rest))
+    return [cut for cut in cuts if cut.blocks and cut.span]
 
 
 def cut_divided_axis(size: int, tile: int, unit: int, ragged: bool) -> list[Cut]:
@@ -142,8 +105,8 @@ def sweeps_of(space: Space, split: Split, rows: int, columns: int) -> list[Sweep
 def tile_shapes(split: Split, tile: int, is_tuned: bool) -> list[tuple[int, int]]:
     """The (rows, columns) worth trying, of at most `tile` values and within L1."""
     widest = tile
-    while (used := Block(split, 1, widest).l1_elements()) > L1_ELEMENTS:
-        widest = widest * L1_ELEMENTS // used // LANES * LANES
+    while (used := Block(split, 1, widest).l1_bytes()) > POINTWISE_L1_BYTES:
+        widest = widest * POINTWISE_L1_BYTES // used // LANES * LANES
     height, length = split.rows.size, split.columns.size
     if height == 1:
         # Smaller tiles fill the pipeline sooner, which pays when there are few of them.
@@ -151,7 +114,8 @@ def tile_shapes(split: Split, tile: int, is_tuned: bool) -> list[tuple[int, int]
 
     widths = {width for width in (32, 64, 96, 128, 256, 512) if width < widest}
     if split.by_rows:
-        even_share = round_up(ceil_div(length, ceil_div(length, widest)), WORD)
+        word = max(element.per_word for element in split.elements)
+        even_share = round_up(ceil_div(length, ceil_div(length, widest)), word)
         widths = {width for width in widths if width < length} | {even_share}
         height = ceil_div(height, CORES)
     else:
@@ -161,21 +125,21 @@ def tile_shapes(split: Split, tile: int, is_tuned: bool) -> list[tuple[int, int]
     shapes = set()
     for width in widths:
         rows = min(height, tile // round_up(width, LANES))
-        while (used := Block(split, rows, width).l1_elements()) > L1_ELEMENTS:
-            rows = max(rows * L1_ELEMENTS // used, 1)
+        while (used := Block(split, rows, width).l1_bytes()) > POINTWISE_L1_BYTES:
+            rows = max(rows * POINTWISE_L1_BYTES // used, 1)
         without_remainder = next(count for count in range(rows, 0, -1) if height % count == 0)
         shapes |= {(rows, width), (without_remainder, width)}
     return sorted(shapes, reverse=True)
 
 
-def cover(space: Space, widths: list[int], knobs: PointwiseKnobs) -> list[Sweep]:
+def cover(space: Space, elements: list[Element], knobs: PointwiseKnobs) -> list[Sweep]:
     """The cheapest sweeps over `space` in which every DDR transfer needs one descriptor."""
     tile = min(round_up(knobs.tile or DEFAULT_TILE, LANES), LARGEST_TILE)
     *outer, columns = space.axes
     # Single rows come first. They are all that a flat space needs, and they always fit the descriptors.
-    splits = [Split(Axis(1, [0] * len(widths)), columns, False, widths, knobs.buffers)]
+    splits = [Split(Axis(1, [0] * len(elements)), columns, False, elements, knobs.buffers)]
     splits += [
-        Split(rows, columns, by_rows, widths, knobs.buffers)
+        Split(rows, columns, by_rows, elements, knobs.buffers)
         for rows in reversed(outer)
         for by_rows in (True, False)
         if knobs.split in (None, "rows" if by_rows else "columns")
@@ -188,13 +152,17 @@ def cover(space: Space, widths: list[int], knobs: PointwiseKnobs) -> list[Sweep]
     ranked = [(sum(sweep.cycles() for sweep in sweeps), sweeps) for sweeps in candidates]
 
     best_cycles = math.inf
-    best: list[tuple[Sweep, Nest]] = []
+    best: list[tuple[Sweep, LoopNest]] = []
     for cycles, sweeps in sorted(ranked, key=lambda entry: entry[0]):
         if cycles >= best_cycles:
             break
-        nests = [nest_for_descriptors(sweep, sweep.loops) for sweep in sweeps]
+        nests = [fitting_nest(sweep.loops, sweep.fits_descriptors) for sweep in sweeps]
         nested = [(sweep, nest) for sweep, nest in zip(sweeps, nests, strict=True) if nest is not None]
-        cycles += sum(phase_count(nest) - 1 for _, nest in nested) * PHASE_CYCLES * 4
+        cycles += sum(phases_of(nest) - 1 for _, nest in nested) * PHASE_CYCLES * 4
         if len(nested) == len(sweeps) and cycles < best_cycles:
             best_cycles, best = cycles, nested
-    return [part for sweep, nest in best for part in unroll(sweep, nest)]
+    return [
+        Sweep(sweep.block, sweep.span, loops, offsets)
+        for sweep, nest in best
+        for loops, offsets in unrolled(nest, sweep.offsets)
+    ]

@@ -1,0 +1,86 @@
+"""Elementwise work as a step of a chain, on views of any type. Its kernel side is pointwise.h."""
+
+import math
+
+from oplib.arrays import Array, broadcast_shapes
+from oplib.broadcast import Axis, Space
+from oplib.pointwise_phase import MOST_OPERANDS, set_up_phase
+from oplib.pointwise_sweeps import PHASE_CYCLES, cover
+from oplib.stamp import StampPlan
+from oplib.step import Shape, Step, broadcast_axes, readable
+from oplib.strided import round_up
+
+# Rough costs in cycles. They only rank the axes along which the vectors may run.
+POINTWISE_RUN_CYCLES = 10
+POINTWISE_COPY_CYCLES = 2
+
+
+def vector_axis(operands: list[Array], target: Array | None) -> int | None:
+    """The axis that gives long runs and needs few copies. The operands have the result's shape."""
+    last = max((axis for axis, size in enumerate(operands[0].shape) if size > 1), default=None)
+
+    def along(shape: Shape, axis: int | None) -> int:
+        return math.prod(shape) // (1 if axis is None else shape[axis]) * POINTWISE_RUN_CYCLES
+
+    def copying(array: Array) -> int:
+        values = math.prod(array.shape)
+        return PHASE_CYCLES + values * POINTWISE_COPY_CYCLES + along(array.shape, array.inner_axis())
+
+    def cycles(axis: int | None) -> int:
+        copied = [array.without_repeats() for array in operands if not array.can_read(axis)]
+        copied += [target] if target and not target.can_write(axis) else []
+        # Scratch with rows along another axis is likely to be copied by a later step.
+        later = 0 if target or axis == last else math.prod(operands[0].shape) * POINTWISE_COPY_CYCLES
+        return along(operands[0].shape, axis) + sum(map(copying, copied)) + later
+
+    axes = [array.inner_axis() for array in [*([target] if target else []), *operands]]
+    return min([*axes, None], key=cycles)
+
+
+def space_of_arrays(arrays: list[Array], inner: int | None) -> Space:
+    """For arrays of one shape, the result last, that a DMA can follow along `inner`."""
+    axes = [
+        Axis(size, [array.strides[axis] for array in arrays]) for axis, size in enumerate(arrays[-1].shape)
+    ]
+    outer = [each for axis, each in enumerate(axes) if axis != inner and each.size > 1]
+    outer.sort(key=lambda each: -each.strides[-1])
+    if inner is not None:
+        columns = axes[inner]
+    else:
+        # Each row is a value in a word. Treat it as the nearest real axis is, so that the two can merge.
+        columns = Axis(1, [min(stride, 1) for stride in outer[-1].strides] if outer else [1] * len(arrays))
+    # Rows can merge only if the padding that they all have counts as values.
+    word = min(array.element.per_word for array, step in zip(arrays, columns.strides, strict=True) if step)
+    padded = Axis(round_up(columns.size, word), columns.strides)
+    return Space([*outer, padded], [array.offset for array in arrays])
+
+
+def check_pointwise_ports(function: str, operands: list[Array]) -> None:
+    sizes = [array.element.carrier_size for array in operands]
+    if sum(math.ceil(sizes.count(size) / 2) for size in set(sizes)) > MOST_OPERANDS // 2:
+        raise ValueError(
+            f"{function} reads tensors with elements of {sizes} B, but each of a core's two inputs takes "
+            "at most two tensors of one size: read the others in a step of their own"
+        )
+
+
+class Pointwise(Step):
+    """One value of the result from one value of each operand. The operands broadcast."""
+
+    def result_shape(self, shapes: list[Shape]) -> Shape:
+        return broadcast_shapes(shapes)
+
+    def operand_axes(self, axis: int, shapes: list[Shape], result: Shape) -> list[int | None] | None:
+        return broadcast_axes(axis, shapes)
+
+    def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
+        check_pointwise_ports(self.function, operands)
+        operands = [array.broadcast_to(shape) for array in operands]
+        axis = vector_axis(operands, target)
+        arrays = [readable(stamp, array, axis) for array in operands]
+        arrays.append(stamp.place(target, shape, self.element, axis))
+
+        tensors = [array.storage.flat for array in arrays]
+        for sweep in cover(space_of_arrays(arrays, axis), [array.element for array in arrays], stamp.knobs):
+            set_up_phase(stamp.new_phase(self.function), sweep, tensors, stamp.knobs)
+        return arrays[-1]
