@@ -67,7 +67,10 @@ using Rule = std::function<Terms(const Lowering&)>;
 /// By graph::qualified_type.
 using Rules = std::map<std::string, Rule>;
 
+/// These include the next two.
 [[nodiscard]] Rules elementwise_rules();
+[[nodiscard]] Rules activation_rules();
+[[nodiscard]] Rules quantization_rules();
 [[nodiscard]] Rules reduction_rules();
 [[nodiscard]] Rules normalization_rules();
 [[nodiscard]] Rules layout_rules();

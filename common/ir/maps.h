@@ -32,6 +32,7 @@ struct MapKind {
 /// Those of the layout family have no kernel of their own.
 inline constexpr auto kMaps = std::to_array<MapKind>({
     {"flatten", Family::Layout, Handling::MovesFirst, "views"},
+    {"repeat_blocks", Family::Layout, Handling::MovesFirst, "blocks"},
     {"reshape", Family::Layout, Handling::MovesFirst, "views"},
     {"reshape_like", Family::Layout, Handling::MovesFirst, "views"},
     {"split_axis", Family::Layout, Handling::MovesFirst, "views"},

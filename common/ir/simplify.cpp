@@ -72,10 +72,45 @@ std::optional<ValueId> simpler_quotient(Formula& formula, ValueId x, ValueId div
   return apply_simplified(formula, "mul", {x, formula.constant(1 / value.number)});
 }
 
+/// The same value with all of a float's bits, if it is a product or a quotient. Rounding it to a whole number
+/// would turn the least error into 1: floor(6 / 3) must not be 1.
+ValueId to_last_bit(Formula& formula, ValueId id) {
+  const std::vector<ValueId> operands = formula.values[id].arguments;
+  if (!is_float(formula.values[id].dtype)) return id;
+  if (formula.applies(id, "div")) return formula.apply("fine_div", operands);
+  if (!formula.applies(id, "mul")) return id;
+  // A division by a whole number has become a product by now, with a factor that is rounded.
+  const Value& factor = formula.values[operands[1]];
+  const float divisor = std::round(1 / factor.number);
+  const bool is_rounded = std::fma(factor.number, divisor, -1.0F) != 0;
+  if (factor.kind == Value::Kind::Constant && std::isfinite(divisor) && factor.number == 1 / divisor &&
+      is_rounded)
+    return formula.apply("fine_div", {operands[0], formula.constant(divisor)});
+  return formula.apply("fine_mul", operands);
+}
+
 }  // namespace
+
+ValueId cast_simplified(Formula& formula, ValueId id, DType dtype) {
+  const Value& value = formula.values[id];
+  const bool is_integer =
+      value.kind == Value::Kind::Constant && !is_float(value.dtype) && value.dtype != DType::UInt64;
+  if (is_integer && dtype == DType::Float32) return formula.constant(static_cast<float>(value.integer));
+  return formula.cast(is_float(dtype) || dtype == DType::Bool ? id : to_last_bit(formula, id), dtype);
+}
 
 ValueId apply_simplified(Formula& formula, std::string_view primitive,
                          const std::vector<ValueId>& arguments) {
+  if (primitive == "floor" || primitive == "ceil" || primitive == "round")
+    return formula.apply(primitive, {to_last_bit(formula, arguments[0])});
+  // Steps of 8 bits are far coarser than any product.
+  if (primitive == "quantize" && size_of(formula.values[arguments[1]].dtype) > 1)
+    return formula.apply(primitive, {to_last_bit(formula, arguments[0]), arguments[1]});
+  if (primitive == "mul" && formula.is_constant(arguments[0], 1)) return arguments[1];
+  if (primitive == "sub" && formula.is_constant(arguments[1], 0) &&
+      !std::signbit(formula.values[arguments[1]].number))
+    return arguments[0];
+
   std::optional<ValueId> simpler;
   if (primitive == "pow") simpler = simpler_power(formula, arguments[0], arguments[1]);
   if (primitive == "div") simpler = simpler_quotient(formula, arguments[0], arguments[1]);

@@ -32,7 +32,7 @@ Term call(std::string_view primitive, const Terms& arguments) {
 }
 
 Term cast(Term x, DType dtype) {
-  return {x.formula, x.formula->cast(x.id, dtype)};
+  return {x.formula, cast_simplified(*x.formula, x.id, dtype)};
 }
 
 Term operator-(Term x) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <cmath>
 #include <random>
@@ -5,9 +6,12 @@
 
 #include "oplib/cast.h"
 #include "oplib/div.h"
+#include "oplib/fmod.h"
 #include "oplib/max.h"
 #include "oplib/min.h"
 #include "oplib/mul.h"
+#include "oplib/pow.h"
+#include "oplib/quantize.h"
 #include "oplib/shift_left.h"
 #include "oplib/shift_right.h"
 #include "opsmith/testing.h"
@@ -67,6 +71,7 @@ void check_arithmetic() {
   check_pairs<T>(values, OF_PAIR(auto, oplib::sub(x, oplib::abs(y))), OF_PAIR(Exact, y < 0 ? x + y : x - y));
   check_pairs<T>(values, OF_PAIR(auto, oplib::mul(x, y)), OF_PAIR(uint64, x * y));
   check_pairs<T>(values, OF_PAIR(auto, oplib::div(x, y)), OF_PAIR(Exact, y == 0 ? 0 : x / y));
+  check_pairs<T>(values, OF_PAIR(auto, oplib::fmod(x, y)), OF_PAIR(Exact, y == 0 ? x : x % y));
   check_pairs<T>(values, OF_PAIR(auto, oplib::sub(oplib::max(x, y), oplib::min(x, y))),
                  OF_PAIR(Exact, x < y ? y - x : x - y));
   check_pairs<bool>(values, OF_PAIR(auto, oplib::equal(x, y)), OF_PAIR(T, x == y));
@@ -78,6 +83,17 @@ TEST_CASE("integer arithmetic is exact, wraps, and never traps") {
   check_arithmetic<int32>();
   check_arithmetic<int64>();
   check_arithmetic<uint64>();
+}
+
+TEST_CASE("whole powers are exact, and lose their fraction where the exponent is negative") {
+  check_pairs<int64, int64>({-3, -2, -1, 1, 2, 3, 7, 13}, OF_PAIR(auto, oplib::pow(x, y)),
+                            OF_PAIR(double, std::pow(x, y)));
+}
+
+TEST_CASE("quantising rounds ties to even, and saturates") {
+  check_pairs<int8, float>({-1e30F, -130.5F, -2.5F, -0.5F, 0.49F, 1.5F, 123.5F, 125, 3e9F, INFINITY},
+                           OF_PAIR(auto, oplib::quantize(x, integer<int8>(3))),
+                           OF_PAIR(float, std::clamp(std::nearbyint(x) + 3, -128.0F, 127.0F)));
 }
 
 template <typename T>

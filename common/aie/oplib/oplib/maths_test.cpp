@@ -2,15 +2,30 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "oplib/abs.h"
+#include "oplib/acos.h"
+#include "oplib/acosh.h"
 #include "oplib/add.h"
+#include "oplib/asin.h"
+#include "oplib/asinh.h"
+#include "oplib/atan.h"
+#include "oplib/atanh.h"
+#include "oplib/ceil.h"
 #include "oplib/clip.h"
+#include "oplib/cos.h"
+#include "oplib/cosh.h"
 #include "oplib/div.h"
 #include "oplib/erf.h"
 #include "oplib/exp.h"
+#include "oplib/expm1.h"
+#include "oplib/fine_div.h"
+#include "oplib/fine_mul.h"
+#include "oplib/floor.h"
+#include "oplib/fmod.h"
 #include "oplib/gelu.h"
 #include "oplib/gelu_halved_last.h"
 #include "oplib/gelu_tanh.h"
 #include "oplib/log.h"
+#include "oplib/log1p.h"
 #include "oplib/max.h"
 #include "oplib/min.h"
 #include "oplib/mul.h"
@@ -18,9 +33,13 @@
 #include "oplib/pow.h"
 #include "oplib/reciprocal.h"
 #include "oplib/relu.h"
+#include "oplib/round.h"
 #include "oplib/sigmoid.h"
+#include "oplib/sin.h"
+#include "oplib/sinh.h"
 #include "oplib/sqrt.h"
 #include "oplib/sub.h"
+#include "oplib/tan.h"
 #include "oplib/tanh.h"
 #include "oplib/testing.h"
 
@@ -164,6 +183,55 @@ TEST_CASE("exp, log, erf, tanh and sigmoid keep 13 or 14 bits") {
 TEST_CASE("pow has C's special values, and an error that grows with the result's logarithm") {
   check_binary(NARROW_AND_WIDE(oplib::pow(x, y)), FORMULA(std::pow(x, y)),
                FORMULA(0x1p-13 * (1 + std::abs(y * std::log(std::abs(x))))));
+}
+
+/// Adding 0 gives both zeros one sign, for functions that do not keep it.
+#define UNSIGNED_ZERO(expression) oplib::add(expression, exact(0.0F))
+
+TEST_CASE("trigonometric functions keep 13 bits for arguments of any size") {
+  check_unary(NARROW_AND_WIDE(oplib::sin(x)), FORMULA(std::sin(x)), FORMULA(0x1p-13));
+  check_unary(NARROW_AND_WIDE(oplib::cos(x)), FORMULA(std::cos(x)), FORMULA(0x1p-13));
+  check_unary(NARROW_AND_WIDE(oplib::tan(x)), FORMULA(std::tan(x)), FORMULA(0x1p-13));
+  check_unary(NARROW_AND_WIDE(oplib::asin(x)), FORMULA(std::asin(x)), FORMULA(0x1p-13));
+  check_unary(NARROW_AND_WIDE(oplib::acos(x)), FORMULA(std::acos(x)), FORMULA(0x1p-13));
+  check_unary(NARROW_AND_WIDE(oplib::atan(x)), FORMULA(std::atan(x)), FORMULA(0x1p-13));
+}
+
+TEST_CASE("hyperbolic functions, expm1 and log1p keep 12 or 13 bits, near zero too") {
+  check_unary(NARROW_AND_WIDE(oplib::sinh(x)), FORMULA(std::sinh(x)), FORMULA(0x1p-12));
+  check_unary(NARROW_AND_WIDE(oplib::cosh(x)), FORMULA(std::cosh(x)), FORMULA(0x1p-13));
+  check_unary(NARROW_AND_WIDE(oplib::asinh(x)), FORMULA(std::asinh(x)), FORMULA(0x1p-13));
+  check_unary(NARROW_AND_WIDE(oplib::acosh(x)), FORMULA(std::acosh(x)), FORMULA(0x1p-13));
+  check_unary(NARROW_AND_WIDE(oplib::atanh(x)), FORMULA(std::atanh(x)), FORMULA(0x1p-13));
+  check_unary(NARROW_AND_WIDE(UNSIGNED_ZERO(oplib::expm1(x))), FORMULA(std::expm1(x) + 0), FORMULA(0x1p-12));
+  check_unary(NARROW_AND_WIDE(UNSIGNED_ZERO(oplib::log1p(x))), FORMULA(std::log1p(x) + 0), FORMULA(0x1p-13));
+}
+
+TEST_CASE("whole parts and remainders are exact") {
+  check_unary(NARROW_AND_WIDE(oplib::floor(x)), FORMULA(std::floor(x)), FORMULA(0));
+  check_unary(NARROW_AND_WIDE(oplib::ceil(x)), FORMULA(std::ceil(x)), FORMULA(0));
+  check_unary(NARROW_AND_WIDE(oplib::round(x)), FORMULA(std::nearbyint(x)), FORMULA(0));
+  check_binary(NARROW_AND_WIDE(oplib::fmod(x, y)), FORMULA(std::fmod(x, y)), FORMULA(0));
+}
+
+/// In the last binade the first term may overflow, and below 2^-100 the lesser ones are flushed to zero.
+double fine_bound(double x, double y, double result) {
+  if (std::max({std::abs(x), std::abs(y), std::abs(result)}) > 0x1p127) return 0x1p-14;
+  return std::min({std::abs(x), std::abs(y), std::abs(result)}) < 0x1p-100 ? 0x1p-6 : 0x1p-23;
+}
+
+TEST_CASE("fine products and quotients keep a float's bits, so that whole quotients are exact") {
+  check_binary(NARROW_AND_WIDE(oplib::fine_mul(x, y)), FORMULA(x * y), FORMULA(fine_bound(x, y, x * y)));
+  check_binary(NARROW_AND_WIDE(oplib::fine_div(x, y)), FORMULA(x / y), FORMULA(fine_bound(x, y, x / y)));
+  Floats products;
+  Floats factors;
+  Floats quotients;
+  for (int i = 0; i < 64 * 1024; ++i) {
+    factors.push_back(static_cast<float>(1 + i % 1021));
+    quotients.push_back(static_cast<float>(1 + i * 37 % 16381));
+    products.push_back(factors.back() * quotients.back());
+  }
+  CHECK((evaluate(OPLIB_BLOCK(Wide, Wide, oplib::fine_div(x, y)), products, factors) == quotients));
 }
 
 double gelu_bound(double x) {

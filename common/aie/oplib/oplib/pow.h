@@ -1,5 +1,6 @@
 #pragma once
 #include "oplib/abs.h"
+#include "oplib/equal.h"
 #include "oplib/exp.h"
 #include "oplib/log.h"
 #include "oplib/mul.h"
@@ -42,6 +43,24 @@ OPLIB_INLINE Wide pow(const A& base, const B& exponent) {
   const Parity parity = parity_of(widen(oplib::abs(exponent)));
   return signed_exp(power, x.negative & parity.odd,
                     x.negative & ~x.zero & ~x.infinite & (~parity.whole | y.nan));
+}
+
+/// Wraps as `mul` does. A negative exponent gives 0, unless the base is 1 or -1.
+template <typename T>
+OPLIB_INLINE Integers<T> pow(const Integers<T>& base, const Integers<T>& exponent) {
+  using namespace detail;
+  using Unsigned = std::make_unsigned_t<T>;
+  const Integers<T> one = integer<T>(1);
+  Integers<T> result = one;
+  Integers<T> square = base;
+  auto bits = wrapped<Unsigned>(oplib::abs(exponent));
+  while (!oplib::equal(bits, integer<Unsigned>(0)).full()) {
+    result = oplib::where(has_bit<0>(bits), oplib::mul(result, square), result);
+    square = oplib::mul(square, square);
+    bits = shifted_down<1>(bits);
+  }
+  const Truths vanishes = oplib::less(exponent, integer<T>(0)) & ~oplib::equal(oplib::abs(base), one);
+  return oplib::where(vanishes, integer<T>(0), result);
 }
 
 }  // namespace oplib

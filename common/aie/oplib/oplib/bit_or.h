@@ -1,0 +1,11 @@
+#pragma once
+#include "oplib/integers.h"
+
+namespace oplib {
+
+template <typename T>
+OPLIB_INLINE Integers<T> bit_or(const Integers<T>& a, const Integers<T>& b) {
+  return detail::by_halves(a, b, [](const auto& x, const auto& y) { return aie::bit_or(x, y); });
+}
+
+}  // namespace oplib
