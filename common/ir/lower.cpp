@@ -14,7 +14,8 @@ namespace {
 const Rules& all_rules() {
   static const Rules rules = [] {
     Rules all;
-    for (const auto family : {elementwise_rules, reduction_rules, normalization_rules, layout_rules})
+    for (const auto family :
+         {elementwise_rules, reduction_rules, normalization_rules, gather_rules, layout_rules})
       all.merge(family());
     return all;
   }();

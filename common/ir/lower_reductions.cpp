@@ -1,7 +1,8 @@
-// The operators that reduce axes to a value or an index.
+// The operators that reduce axes to values or indices.
 
 #include <limits>
 
+#include "base/text.h"
 #include "ir/lowering.h"
 
 namespace opsmith::ir {
@@ -81,6 +82,32 @@ Terms lower_hardmax(const Lowering& node) {
   return {map("reshape_like", {one_hot(map("flatten", {x}, {{"axis", axis}}), -1), x})};
 }
 
+Terms lower_cum_sum(const Lowering& node) {
+  const Term x = node.operand();
+  const std::string total(is_float(x.dtype()) ? "float" : name_of(x.dtype()));
+  return {map("running_sum", {x},
+              {{"axis", node.from_end(node.constant_integers(1).at(0))},
+               {"exclusive", node.integer("exclusive")},
+               {"reverse", node.integer("reverse")},
+               {"total", total}})};
+}
+
+Terms lower_top_k(const Lowering& node) {
+  // A core keeps k candidates, each a key and an index, and as many results.
+  constexpr std::int64_t kMostKeyBytes = 4096;
+  const Term x = node.operand();
+  const std::int64_t key_bytes = !is_float(x.dtype()) && size_of(x.dtype()) == 8 ? 8 : 4;
+  const std::int64_t k = node.integer("k");
+  if (k * key_bytes > kMostKeyBytes)
+    throw node.refusal(sformat("with a k above {}", kMostKeyBytes / key_bytes));
+  const std::int64_t axis = node.from_end(node.integer("axis"));
+  const Term indices =
+      map("top_k", {x},
+          {{"axis", axis}, {"k", k}, {"largest", node.integer("largest")}, {"key_bytes", key_bytes}}, {},
+          DType::Int32);
+  return {map("take_along", {x, indices}, {{"axis", axis}}), cast(indices, DType::Int64)};
+}
+
 Rule global_pool_rule(const Reducer& reducer) {
   return
       [reducer](const Lowering& node) { return Terms{reducer(node.operand(), axes_from(2 - node.rank()))}; };
@@ -99,6 +126,8 @@ Rules reduction_rules() {
   return {
       {"ArgMax", arg_rule("max")},
       {"ArgMin", arg_rule("min")},
+      {"CumSum", lower_cum_sum},
+      {"TopK", lower_top_k},
       {"GlobalAveragePool", global_pool_rule(mean)},
       {"GlobalLpPool", lower_global_lp_pool},
       {"GlobalMaxPool", global_pool_rule(largest_of)},

@@ -31,6 +31,12 @@ struct MapKind {
 
 /// Those of the layout family have no kernel of their own.
 inline constexpr auto kMaps = std::to_array<MapKind>({
+    {"running_sum", Family::Rowwise, Handling::Computes},
+    {"top_k", Family::Rowwise, Handling::Computes},
+    {"iota", Family::Gather, Handling::Computes},
+    {"sample", Family::Gather, Handling::Computes},
+    {"take", Family::Gather, Handling::MovesFirst},
+    {"take_along", Family::Gather, Handling::MovesFirst, "take"},
     {"flatten", Family::Layout, Handling::MovesFirst, "views"},
     {"repeat_blocks", Family::Layout, Handling::MovesFirst, "blocks"},
     {"reshape", Family::Layout, Handling::MovesFirst, "views"},

@@ -45,7 +45,7 @@ def sharing_along(axis: int, steps: list[Step], shapes: list[Shape]) -> Sharing 
         if needed is None:
             return None
         for tensor, operand_axis in zip(step.reads, needed, strict=True):
-            if axes.setdefault(tensor, operand_axis) != operand_axis:
+            if step.needs_values and axes.setdefault(tensor, operand_axis) != operand_axis:
                 return None
     return [axes.get(tensor) for tensor in range(len(shapes))]
 

@@ -1,11 +1,11 @@
 """The index space of a rowwise step, and the boxes and parameters of a tile in it."""
 
 import math
-import struct
 
 from oplib.arrays import Array
 from oplib.broadcast import Axis
-from oplib.strided import ceil_div
+from oplib.stretches import Stretch
+from oplib.strided import ceil_div, float_bits
 from oplib.tile_block import VECTOR_LANES, Box
 from oplib.tiles import merged_loops
 
@@ -46,26 +46,6 @@ class RowSpace:
         if not self.is_per_row:
             return EVERY_VALUE
         return VALUE_PER_ROW if self.is_along else VECTOR_PER_ROW
-
-
-class Stretch:
-    """`count` tiles of `size` indices of an axis, from `start` on."""
-
-    def __init__(self, axis: Axis, start: int, count: int, size: int) -> None:
-        self.axis = axis
-        self.start = start
-        self.count = count
-        self.size = size
-
-    def loop(self) -> Axis:
-        return Axis(self.count, [self.size * stride for stride in self.axis.strides])
-
-
-def stretches(axis: Axis, size: int) -> list[Stretch]:
-    """Equal tiles, and a smaller one for the rest."""
-    count, rest = divmod(axis.size, size)
-    both = Stretch(axis, 0, count, size), Stretch(axis, count * size, 1, rest)
-    return [stretch for stretch in both if stretch.count and stretch.size]
 
 
 class RowTile:
@@ -110,7 +90,7 @@ class RowTile:
         space = self.space
         groups, vectors = (1, self.vectors) if space.is_along else (self.vectors, 1)
         last_lanes = (self.columns.size - 1) % VECTOR_LANES + 1 if space.is_along else 0
-        (count_bits,) = struct.unpack("I", struct.pack("f", space.count))
+        count_bits = float_bits(space.count)
         params = [mode, reduction, self.rows.size, groups, self.lines.size, vectors, last_lanes, count_bits]
         params += [operands, state_bytes, space.result_kind(), *self.steps(len(self.boxes) - 1)]
         for tensor in range(MOST_ROW_OPERANDS):

@@ -1,6 +1,7 @@
 #pragma once
 #include <utility>
 
+#include "oplib/lane_numbers.h"
 #include "oplib/reductions.h"
 #include "oplib/tile.h"
 
@@ -93,14 +94,12 @@ class Row {
   }
 
   /// How many values a reduction takes.
-  OPLIB_INLINE Wide count() const {
-    return Wide(aie::broadcast<uint32, kLanes>(tile_.param(rowwise_param::kCount)).template cast_to<float>());
-  }
+  OPLIB_INLINE Wide count() const { return tile_.float_param(rowwise_param::kCount); }
 
   /// The indices of the values along the reduced axis, if there is just one.
   OPLIB_INLINE Integers<int32> position(At at) const {
     const int32 first = tile_.origin(0) + static_cast<int32>(at.line + at.vector * kLanes);
-    return {aie::add(last_lanes_ == 0 ? aie::zeros<int32, kLanes>() : lane_numbers(), first)};
+    return last_lanes_ == 0 ? integer<int32>(first) : counting_from(first);
   }
 
   /// Computes a float once for the passes that follow. There is room for one such value.
@@ -126,13 +125,6 @@ class Row {
   }
 
  private:
-  OPLIB_INLINE static aie::vector<int32, kLanes> lane_numbers() {
-    alignas(64) static constexpr int32 kNumbers[kLanes] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
-                                                           11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
-                                                           22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
-    return aie::load_v<kLanes>(kNumbers);
-  }
-
   template <typename T, typename Function>
   OPLIB_INLINE static void store_each(RowOf<T> to, unsigned lines, unsigned vectors, Function value_at) {
     for (unsigned line = 0; line < lines; ++line) {
@@ -144,7 +136,7 @@ class Row {
   template <typename Reduction, typename Total, typename Function>
   OPLIB_INLINE Total reduce_values(const Total& neutral, Function value_at) const {
     const unsigned whole_vectors = last_lanes_ % kLanes == 0 ? vectors_ : vectors_ - 1;
-    const Truths is_value = aie::lt(lane_numbers(), static_cast<int32>(last_lanes_));
+    const Truths is_value = first_lanes(static_cast<int32>(last_lanes_));
     Total total = neutral;
     for (unsigned line = 0; line < lines_; ++line) {
       for (unsigned vector = 0; vector < whole_vectors; ++vector)

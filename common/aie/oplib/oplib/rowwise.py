@@ -1,4 +1,4 @@
-"""The step that reduces along any axes, with pointwise work before and after. Its kernel side is rowwise.h."""
+"""The step that reduces along any axes, with pointwise work around that. Its kernel side is rowwise.h."""
 
 import math
 
@@ -14,9 +14,9 @@ from oplib.whole_rows import RowWork, run_whole_rows
 class Rowwise(Step):
     """Its operands broadcast, and `axes` count from the end.
 
-    `reductions` names the type of each of the kernel's reductions, which all take the first `reduced` operands.
-    The result has one value per row, broadcast with the operands at the places `shaped_by`. Both default to all
-    operands. `keeps` says whether the kernel calls Row::keep.
+    `reductions` names the type of each of the kernel's reductions, which take the first `reduced` operands.
+    The result has one value per row, broadcast with the operands at the places `shaped_by`. Both default to
+    all operands. `keeps` says whether the kernel calls Row::keep.
     """
 
     def __init__(

@@ -1,6 +1,6 @@
 """Rows that do not fit a core. All cores share each row, in chunks.
 
-For each reduction one phase reduces every chunk to a state, a vector in DDR scratch, and further phases combine
+For each reduction one phase reduces every chunk to a state, a vector in DDR scratch. Further phases combine
 a row's states into one. The last phase reads the values again, beside the finished states. Here a row is what
 one state stands for: 32 rows, if each lane has its own.
 """
@@ -14,11 +14,10 @@ from oplib.row_space import (
     MODE_PARTIAL,
     RowSpace,
     RowTile,
-    Stretch,
     combining_params,
-    stretches,
 )
 from oplib.stamp import StampPlan
+from oplib.stretches import Stretch, stretches
 from oplib.strided import ceil_div, round_up
 from oplib.tile_block import VECTOR_LANES, Box
 from oplib.tiles import Tiles
@@ -29,7 +28,7 @@ COMBINED_BYTES = 4096
 
 
 class Chunks:
-    """Equal chunks of some rows. Each loop's strides end with how it moves the row, the chunk and the position.
+    """Equal chunks of some rows. A loop's last three strides move the row, the chunk and the position.
 
     `row`, `chunk` and `position` are those of the first.
     """

@@ -13,6 +13,9 @@ class Step:
     `function` is the kernel's, if the step has one, and `element` names the type of its result.
     """
 
+    # False if it takes only shapes from its operands.
+    needs_values = True
+
     def __init__(self, function: str = "", *, reads: list[int], element: str = "bfloat16") -> None:
         self.function = function
         self.reads = reads
@@ -45,11 +48,12 @@ def broadcast_axes(axis: int, shapes: list[Shape]) -> list[int | None]:
     return [axis if -axis <= len(shape) and shape[axis] > 1 else None for shape in shapes]
 
 
-def readable(stamp: StampPlan, array: Array, axis: int | None) -> Array:
-    """The array, or a copy if a DMA cannot read it in runs along `axis`."""
-    if array.can_read(axis):
+def readable(stamp: StampPlan, array: Array, axis: int | None, spreads: bool = False) -> Array:
+    """The array, or a copy if a DMA cannot read runs along `axis`. `spreads` undoes a broadcast."""
+    repeats = spreads and axis is not None and array.shape[axis] > 1 and not array.strides[axis]
+    if array.can_read(axis) and not repeats:
         return array
-    distinct = array.without_repeats()
+    distinct = array if repeats else array.without_repeats()
     copy = stamp.scratch(distinct.shape, array.element, axis)
     reorder(stamp, distinct, copy)
     return copy.broadcast_to(array.shape)

@@ -1,5 +1,7 @@
 """Views given by sizes and strides, and whether a DDR channel can follow one."""
 
+import struct
+
 import tensor_expr
 
 # (size, stride) pairs in elements, outermost first. The innermost has stride 1.
@@ -17,6 +19,11 @@ def ceil_div(value: int, step: int) -> int:
 
 def round_up(value: int, step: int) -> int:
     return ceil_div(value, step) * step
+
+
+def float_bits(value: float) -> int:
+    """A float as a kernel's parameter, for Tile::float_param."""
+    return int.from_bytes(struct.pack("<f", value), "little")
 
 
 def strided_view(flat: tensor_expr.TensorExpr, offset: int, dims: Dims) -> tensor_expr.TensorExpr:

@@ -81,6 +81,11 @@ class Tile {
   /// One of the family's own parameters.
   OPLIB_INLINE uint32 param(unsigned number) const { return params_[tile_params(Origins, number)]; }
 
+  /// One that holds the bits of a float, in every lane.
+  OPLIB_INLINE Wide float_param(unsigned number) const {
+    return Wide(aie::broadcast<uint32, kLanes>(param(number)).template cast_to<float>());
+  }
+
   OPLIB_INLINE bool is_first_step() const { return indices_[0] == 0; }
   OPLIB_INLINE bool is_last_step() const { return indices_[0] + 1 == params_[tile_param::kFirstLoop]; }
   OPLIB_INLINE bool has_work() const { return core_ < params_[tile_param::kActiveCores]; }

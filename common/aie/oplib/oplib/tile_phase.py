@@ -43,12 +43,13 @@ class TileBlock:
         return [*sizes, output.record_bytes + self.workspace_bytes]
 
     def loops_of(self, port: TilePort, loops: list[Axis]) -> list[Axis]:
-        """The loops that a port's DDR transfers follow: none, if its data can stay in L2."""
+        """The loops that a port's DDR transfers follow. Its data stays in L2 over the others."""
         if port is self.ports[-1]:
             return loops
-        every = [*loops, self.steps]
-        changes = any(loop.strides[number] for loop in every if loop.size > 1 for number in port.numbers)
-        return every if changes else []
+        if self.steps.size > 1 and any(self.steps.strides[number] for number in port.numbers):
+            return [*loops, self.steps]
+        changes = any(loop.strides[number] for loop in loops if loop.size > 1 for number in port.numbers)
+        return loops if changes else []
 
     def ddr_dims(self, number: int, loops: list[Axis], records: int) -> Dims:
         outer = [(loop.size, loop.strides[number]) for loop in self.loops_of(self.port_of[number], loops)]
@@ -169,8 +170,9 @@ class TilePhase:
                     records = records_of(channel)
                     dims = [(len(records), (records[1] - records[0]) * size), (size, 1)]
                     source = strided_view(source, records[0] * size, dims)
-                if not self.block.loops_of(port, self.loops):
-                    source = source.Repeat(self.calls)
+                fills = math.prod(loop.size for loop in self.block.loops_of(port, self.loops))
+                if fills < self.calls:
+                    source = source.Repeat(self.calls // fills)
                 phase.set_l2_to_l1_transfer(channel, source, l1[index])
 
         output = self.block.ports[-1]

@@ -3,10 +3,11 @@
 import math
 
 from oplib.broadcast import Axis
-from oplib.row_space import MODE_WHOLE, VALUE_PER_ROW, RowSpace, RowTile, stretches
+from oplib.row_space import MODE_WHOLE, VALUE_PER_ROW, RowSpace, RowTile
 from oplib.stamp import StampPlan
-from oplib.strided import ceil_div, round_up
-from oplib.tile_block import TILE_CORES, VECTOR_LANES
+from oplib.stretches import Way, cheapest_way, stretches, tile_sizes
+from oplib.strided import round_up
+from oplib.tile_block import VECTOR_LANES
 from oplib.tiles import Tiles
 
 # Rough costs of one pass in cycles, which only rank the tiles.
@@ -31,19 +32,9 @@ class RowWork:
         return tile.rows_per_tile() * (self.reductions + 1) * per_pass
 
 
-def tile_sizes(length: int, unit: int, most: int) -> list[int]:
-    """The sizes worth trying for an axis: doublings of `unit`, and some that leave no rest."""
-    sizes = {unit << shift for shift in range(max(1, most // unit).bit_length())}
-    sizes |= {ceil_div(length, TILE_CORES), length}
-    sizes |= {
-        next(size for size in range(start, 0, -1) if length % size == 0) for start in sizes if start <= most
-    }
-    return sorted({min(round_up(size, unit), length) for size in sizes if size <= max(most, unit)})
-
-
 def whole_row_tiles(
     stamp: StampPlan, work: RowWork, space: RowSpace, rows: Axis, height: int, width: int
-) -> list[tuple[RowTile, Tiles]]:
+) -> Way:
     lines = space.reduced[0] if space.reduced else space.no_axis
     parts = []
     for row_stretch in stretches(rows, height):
@@ -63,7 +54,7 @@ def whole_row_tiles(
                 workspace_bytes=work.workspace_bytes(tile),
                 core_cycles=work.cycles(tile),
             )
-            parts.append((tile, tiles))
+            parts.append((tiles, tile.params(MODE_WHOLE, work.reductions, len(space.arrays) - 1)))
     return parts
 
 
@@ -83,12 +74,12 @@ def run_whole_rows(stamp: StampPlan, work: RowWork, space: RowSpace) -> bool:
     widths = (
         [space.inner.size] if space.is_along else tile_sizes(space.inner.size, VECTOR_LANES, most // lines)
     )
-    ways = []
-    for width in widths:
-        for height in tile_sizes(rows.size, unit, most // (lines * round_up(width, VECTOR_LANES))):
-            way = whole_row_tiles(stamp, work, space, rows, height, width)
-            if all(tiles.fits for _, tiles in way):
-                ways.append(way)
-    for tile, tiles in min(ways, key=lambda way: sum(tiles.cycles for _, tiles in way), default=[]):
-        tiles.issue(work.function, tile.params(MODE_WHOLE, work.reductions, len(space.arrays) - 1))
-    return bool(ways)
+    ways = [
+        whole_row_tiles(stamp, work, space, rows, height, width)
+        for width in widths
+        for height in tile_sizes(rows.size, unit, most // (lines * round_up(width, VECTOR_LANES)))
+    ]
+    best = cheapest_way(ways)
+    for tiles, params in best:
+        tiles.issue(work.function, params)
+    return bool(best)

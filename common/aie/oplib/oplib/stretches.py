@@ -1,0 +1,78 @@
+"""Ways to cut an axis into tiles."""
+
+from oplib.arrays import Array
+from oplib.broadcast import Axis
+from oplib.strided import Dims, ceil_div, round_up
+from oplib.tile_block import TILE_CORES, Box
+from oplib.tiles import Tiles
+
+# Tiles that together do some work, each kind with its kernel's parameters.
+Way = list[tuple[Tiles, list[int]]]
+
+
+class Stretch:
+    """`count` tiles of `size` indices of an axis, from `start` on."""
+
+    def __init__(self, axis: Axis, start: int, count: int, size: int) -> None:
+        self.axis = axis
+        self.start = start
+        self.count = count
+        self.size = size
+
+    def loop(self) -> Axis:
+        return Axis(self.count, [self.size * stride for stride in self.axis.strides])
+
+
+def stretches(axis: Axis, size: int) -> list[Stretch]:
+    """Equal tiles, and a smaller one for the rest."""
+    count, rest = divmod(axis.size, size)
+    both = Stretch(axis, 0, count, size), Stretch(axis, count * size, 1, rest)
+    return [stretch for stretch in both if stretch.count and stretch.size]
+
+
+def tile_sizes(length: int, unit: int, most: int) -> list[int]:
+    """The sizes worth trying for an axis: doublings of `unit`, and some that leave no rest."""
+    sizes = {unit << shift for shift in range(max(1, most // unit).bit_length())}
+    sizes |= {ceil_div(length, TILE_CORES), length}
+    sizes |= {next(size for size in range(top, 0, -1) if length % size == 0) for top in sizes if top <= most}
+    return sorted({min(round_up(size, unit), length) for size in sizes if size <= max(most, unit)})
+
+
+class Overlap:
+    """Covers `total` indices with `count` equal pieces of `length`, `stride` apart, which overlap a little.
+
+    That spares a shorter last piece. A piece answers for its first `stride` indices, and the last for all.
+    """
+
+    def __init__(self, total: int, most: int, unit: int) -> None:
+        self.stride = self.length = total
+        if total > max(most, 2 * unit):
+            strides = range(most // unit * unit, unit, -unit)
+            self.stride = next((stride for stride in strides if stride + total % stride <= most), unit)
+            self.length = self.stride + total % self.stride
+        self.count = total // self.stride
+
+
+def box_over(array: Array, offset: int, extents: Dims, row_unit: int) -> tuple[Box, list[int]]:
+    """The box of these sizes and strides, and each one's step in L1. Runs start on multiples of the unit."""
+    along = next((place for place, (_, stride) in enumerate(extents) if stride == 1), None)
+    run = 1 if along is None else extents[along][0]
+    pitch = round_up(run, max(row_unit, array.element.per_word))
+    outer = [place for place, (_, stride) in enumerate(extents) if stride and place != along]
+    steps = [int(place == along) for place in range(len(extents))]
+    step = pitch
+    for place in reversed(outer):
+        steps[place], step = step, step * extents[place][0]
+    return Box(array, offset, [extents[place] for place in outer], run, pitch), steps
+
+
+def cheapest_way(ways: list[Way]) -> Way:
+    """Empty if none fits."""
+    fitting = [way for way in ways if all(tiles.fits for tiles, _ in way)]
+    return min(fitting, key=lambda way: sum(tiles.cycles for tiles, _ in way), default=[])
+
+
+def issue_cheapest(function: str, ways: list[Way]) -> None:
+    """If none fits, the rules will say what is wrong with the first, which should be the most modest."""
+    for tiles, params in cheapest_way(ways) or ways[0]:
+        tiles.issue(function, params)
