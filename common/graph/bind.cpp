@@ -74,12 +74,14 @@ void retype_to_float32(onnx::GraphProto& graph) {
   }
 }
 
-/// ONNX Runtime's Erf turns NaN into 1, and its Sigmoid is 0 from -18 down.
-void correct_ort_kernels(onnx::GraphProto& graph) {
+/// ONNX Runtime's Erf turns NaN into 1, its Sigmoid is 0 from -18 down, and its PRelu multiplies the side
+/// that it does not take by 0, which gives NaN beside an infinity.
+void correct_ort_kernels(onnx::GraphProto& graph, int opset) {
+  constexpr int kFirstWithWhere = 9;
   google::protobuf::RepeatedPtrField<onnx::NodeProto> nodes;
   nodes.Swap(graph.mutable_node());
   for (onnx::NodeProto& node : nodes) {
-    for (onnx::GraphProto* body : mutable_bodies_of(node)) correct_ort_kernels(*body);
+    for (onnx::GraphProto* body : mutable_bodies_of(node)) correct_ort_kernels(*body, opset);
     if (node.op_type() == "Erf" && node.domain().empty()) {
       const std::string input = node.input(0);
       const std::string output = node.output(0);
@@ -92,6 +94,13 @@ void correct_ort_kernels(onnx::GraphProto& graph) {
       *graph.add_node() = make_node("Softplus", {output + "/negated"}, output + "/softplus");
       *graph.add_node() = make_node("Neg", {output + "/softplus"}, output + "/log");
       node = make_node("Exp", {output + "/log"}, output);
+    } else if (node.op_type() == "PRelu" && node.domain().empty() && opset >= kFirstWithWhere) {
+      const std::string input = node.input(0);
+      const std::string output = node.output(0);
+      *graph.add_node() = make_node("Abs", {input}, output + "/size");
+      *graph.add_node() = make_node("Less", {input, output + "/size"}, output + "/is_negative");
+      *graph.add_node() = make_node("Mul", {input, node.input(1)}, output + "/scaled");
+      node = make_node("Where", {output + "/is_negative", output + "/scaled", input}, output);
     }
     *graph.add_node() = std::move(node);
   }
@@ -179,7 +188,7 @@ Model float32_form(const Model& spec, double largest, const std::vector<std::str
     *graph.add_input() = named_type(factor, encode_type({DType::Float32, {}}));
     *graph.add_node() = make_node("Mul", {unscaled, factor}, tensor);
   }
-  correct_ort_kernels(graph);
+  correct_ort_kernels(graph, spec.opset());
   return finish(std::move(draft));
 }
 
