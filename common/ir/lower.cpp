@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "graph/functions.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
 #include "ir/lowering.h"
@@ -46,6 +47,18 @@ std::set<std::string> obstacles(const graph::Model& spec) {
   return found;
 }
 
+/// The spec with ONNX's own bodies for the nodes that have no rule, if that leaves no obstacle. Otherwise a
+/// refusal should name the user's nodes. A body that reads extents would fix them in the formula.
+graph::Model with_bodies_for_missing_rules(const graph::Model& spec) {
+  if (obstacles(spec).empty()) return spec;
+  const graph::Model expanded = graph::expand_functions(
+      spec, [](const graph::Node& node) { return !all_rules().contains(graph::qualified_type(node)); });
+  const bool reads_extents = std::ranges::any_of(expanded.nodes(), [](const graph::Node& node) {
+    return node.op_type == "Shape" || node.op_type == "Size";
+  });
+  return reads_extents || !obstacles(expanded).empty() ? spec : expanded;
+}
+
 }  // namespace
 
 std::vector<std::string> supported_operators() {
@@ -55,7 +68,7 @@ std::vector<std::string> supported_operators() {
 }
 
 Formula lower(const graph::Model& source) {
-  const graph::Model spec = graph::inline_functions(source);
+  const graph::Model spec = with_bodies_for_missing_rules(graph::inline_functions(source));
   if (const std::set<std::string> found = obstacles(spec); !found.empty()) throw refusal(spec, join(found));
 
   Formula formula;

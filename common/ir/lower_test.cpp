@@ -44,6 +44,18 @@ TEST_CASE("what cannot be generated is refused by name") {
         }).what == "cannot generate ReduceSum whose axes are not constant");
 }
 
+TEST_CASE("an operator without a rule takes the body that ONNX gives it") {
+  const Formula formula = lowered(
+      "(float[4] x) => (uint8[4] y, float scale, uint8 zero) { y, scale, zero = DynamicQuantizeLinear (x) }");
+  CHECK(formula.applies(formula.results.front(), "quantize"));
+}
+
+TEST_CASE("a quotient is exact before it is rounded to a whole number") {
+  const Formula formula =
+      lowered("(float[4] x) => (float[4] y) <float c = {41}> { q = Div (x, c) y = Floor (q) }");
+  CHECK(join(to_lines(formula)) == "y = floor(x / 41)");
+}
+
 TEST_CASE("only a formula that counts its axes from the end holds for any rank") {
   CHECK(lowered("(float[2,4] x) => (float[2,4] y) { y = Softmax <axis = -1> (x) }").is_rank_free);
   CHECK_FALSE(lowered("(float[2,4] x) => (float[2,4] y) { y = Softmax <axis = 1> (x) }").is_rank_free);
