@@ -19,7 +19,6 @@ enum : unsigned {
   kActiveCores,
   kCoresPerChannel,
   kWorkspace,
-  kCalls,
   kFirstLoop,
   kFirstInput = kFirstLoop + kLoops,
   kFirstOrigin = kFirstInput + kInputs * kPerInput
@@ -31,24 +30,33 @@ constexpr unsigned tile_params(unsigned origins, unsigned own) {
   return tile_param::kFirstOrigin + origins * tile_param::kPerOrigin + own;
 }
 
+/// The index of each loop. It is counted up, since a core has no divider to work it out with.
+struct TileCounter {
+  unsigned indices[tile_param::kLoops] = {};
+
+  OPLIB_INLINE void advance(const uint32_t* params) {
+    for (unsigned loop = 0; loop < tile_param::kLoops; ++loop) {
+      if (++indices[loop] < params[tile_param::kFirstLoop + loop]) return;
+      indices[loop] = 0;
+    }
+  }
+};
+
 /// What one call of one core works on. Every pointer is a multiple of 64.
 template <unsigned Origins>
 class Tile {
  public:
-  OPLIB_INLINE Tile(void* by_column, void* by_row, void* out, const uint32_t* params, unsigned call)
+  OPLIB_INLINE Tile(void* by_column, void* by_row, void* out, const uint32_t* params, const TileCounter& at)
       : ports_{static_cast<uint8*>(by_column), static_cast<uint8*>(by_row)},
         out_(static_cast<uint8*>(out)),
-        params_(params) {
+        params_(params),
+        indices_(at.indices) {
     constexpr unsigned kSide = 4;
     const auto id = aie::tile::current().id();
     core_ = id.col % kSide * kSide + id.row % kSide;
     // A broadcast brings the records of all its cores, whose number is a power of two.
     places_[0] = id.row & (params[tile_param::kCoresPerChannel] - 1);
     places_[1] = id.col & (params[tile_param::kCoresPerChannel] - 1);
-    for (unsigned loop = 0; loop < tile_param::kLoops; ++loop) {
-      indices_[loop] = call % params[tile_param::kFirstLoop + loop];
-      call /= params[tile_param::kFirstLoop + loop];
-    }
   }
 
   /// The core's own copy of an input's box, which it may overwrite.
@@ -79,7 +87,10 @@ class Tile {
   }
 
   /// One of the family's own parameters.
-  OPLIB_INLINE uint32 param(unsigned number) const { return params_[tile_params(Origins, number)]; }
+  OPLIB_INLINE uint32 param(unsigned number) const { return *params_from(number); }
+  OPLIB_INLINE const uint32_t* params_from(unsigned number) const {
+    return params_ + tile_params(Origins, number);
+  }
 
   /// One that holds the bits of a float, in every lane.
   OPLIB_INLINE Wide float_param(unsigned number) const {
@@ -94,9 +105,9 @@ class Tile {
   uint8* ports_[2];
   uint8* out_;
   const uint32_t* params_;
+  const unsigned* indices_;
   unsigned core_ = 0;
   unsigned places_[2] = {};
-  unsigned indices_[tile_param::kLoops] = {};
 };
 
 /// Stands where no pointwise work is fused in.
@@ -111,13 +122,13 @@ struct Unchanged {
 template <unsigned Origins, typename In1, typename In2, typename Out, typename Body>
 OPLIB_INLINE void for_tile(In1& by_column, In2& by_row, Out& out, const uint32_t* params, Body body) {
   // Each core has its own, which is 0 again when a phase ends.
-  static unsigned call = 0;
+  static TileCounter counter;
   set_modes();
-  if (call % params[tile_param::kFirstLoop] == 0) out.acquire();
-  const Tile<Origins> tile(by_column.data(), by_row.data(), out.data(), params, call);
+  if (counter.indices[0] == 0) out.acquire();
+  const Tile<Origins> tile(by_column.data(), by_row.data(), out.data(), params, counter);
   if (tile.has_work()) body(tile);
   if (tile.is_last_step()) out.release();
-  call = call + 1 == params[tile_param::kCalls] ? 0 : call + 1;
+  counter.advance(params);
 }
 
 }  // namespace oplib

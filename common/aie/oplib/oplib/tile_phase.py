@@ -188,7 +188,7 @@ class TilePhase:
         block = self.block
         absent = Axis(1, [0] * len(self.offsets))
         loops = [block.steps, *reversed(self.loops)] + [absent] * (MOST_TILE_LOOPS - len(self.loops))
-        params = [block.cores.size, self.stamp.cores_per_channel, block.ports[-1].record_bytes, self.calls]
+        params = [block.cores.size, self.stamp.cores_per_channel, block.ports[-1].record_bytes]
         params += [loop.size for loop in loops]
         for number in range(MOST_TILE_INPUTS):
             port = block.port_of[number] if number < len(block.boxes) - 1 else None
