@@ -82,7 +82,10 @@ def run_steps(
     arrays = list(inputs)
     for number, step in numbered(steps, shapes):
         operands = [arrays[tensor] for tensor in step.reads]
-        arrays.append(step.run(stamp, operands, shapes[number], places.get(number)))
+        shape = shapes[number]
+        # A slice may leave nothing, and a Concat then goes without it.
+        nothing = Array(result.storage, shape, [0] * len(shape))
+        arrays.append(step.run(stamp, operands, shape, places.get(number)) if all(shape) else nothing)
     # A view of an input, or a result that had to go to scratch.
     if not arrays[-1].is_same(result):
         reorder(stamp, arrays[-1], result)

@@ -26,6 +26,12 @@ def float_bits(value: float) -> int:
     return int.from_bytes(struct.pack("<f", value), "little")
 
 
+def whole_tiles_and_rest(size: int, tile: int) -> list[tuple[int, int, int]]:
+    """The stretches of an axis, each as its start, its number of tiles and their size."""
+    tiles, rest = divmod(size, tile)
+    return [(0, tiles, tile), *([(size - rest, 1, rest)] if rest else [])]
+
+
 def strided_view(flat: tensor_expr.TensorExpr, offset: int, dims: Dims) -> tensor_expr.TensorExpr:
     """The view of a one-dimensional `flat` that starts at `offset`."""
     length = 1 + sum((size - 1) * stride for size, stride in dims)

@@ -26,6 +26,19 @@ class Transpose(Step):
         return operands[0].transposed(self.order)
 
 
+def regrouped(stamp: StampPlan, source: Array, shape: Shape, target: Array | None) -> Array:
+    """The same values in the same order: a view if there is one, or else a copy, at `target` if it can be."""
+    if view := source.reshaped(shape):
+        return view
+    last = len(source.shape) - 1
+    place = target.reshaped(source.shape) if target else None
+    if not place or not place.can_write(place.inner_axis()):
+        has_whole_rows = source.shape[last] % source.element.per_word == 0
+        place = stamp.scratch(source.shape, source.element, last if has_whole_rows else None)
+    reorder(stamp, source, place)
+    return regrouped(stamp, place, shape, target)
+
+
 class Regroup(Step):
     """The same values in the same order, in the shape that a subclass gives."""
 
@@ -40,16 +53,7 @@ class Regroup(Step):
         return [target.reshaped(shapes[0])]
 
     def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
-        source = operands[0]
-        if view := source.reshaped(shape):
-            return view
-        last = len(source.shape) - 1
-        place = target.reshaped(source.shape) if target else None
-        if not place or not place.can_write(place.inner_axis()):
-            has_whole_rows = source.shape[last] % source.element.per_word == 0
-            place = stamp.scratch(source.shape, source.element, last if has_whole_rows else None)
-        reorder(stamp, source, place)
-        return self.run(stamp, [place], shape, target)
+        return regrouped(stamp, operands[0], shape, target)
 
 
 class Reshape(Regroup):
@@ -87,6 +91,11 @@ class Squeeze(Regroup):
     def result_shape(self, shapes: list[Shape]) -> Shape:
         dropped = {axis % len(shapes[0]) for axis in self.axes}
         return [size for axis, size in enumerate(shapes[0]) if axis not in dropped]
+
+
+class SqueezeAll(Regroup):
+    def result_shape(self, shapes: list[Shape]) -> Shape:
+        return [size for size in shapes[0] if size != 1]
 
 
 class Unsqueeze(Regroup):
