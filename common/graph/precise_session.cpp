@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.h"
 #include "graph/adapter.h"
 #include "graph/analysis.h"
 #include "graph/functions.h"
+#include "graph/respell.h"
 #include "graph/run.h"
 #include "graph/shapes.h"
 
@@ -110,6 +112,29 @@ bool lacks_kernel(const Model& model, NodeIndex index) {
   return !is_loadable(model, model.nodes()[index], {model.data().node_proto(index)});
 }
 
+/// ONNX Runtime lacks some operators, such as LpNormalization, from opset 22 on, which only gave them
+/// bfloat16. The model stays as it is if the opset before cannot say the same.
+Model in_earlier_opset(const Model& model) {
+  constexpr int kOpset = 21;
+  if (model.opset() <= kOpset) return model;
+  const Model source = expand_functions(model, [](const Node& node) {
+    return onnx::OpSchemaRegistry::Schema(node.op_type, kOpset) == nullptr;
+  });
+  Draft draft = source.data().draft;
+  for (NodeIndex index = 0; index < source.nodes().size(); ++index) {
+    const std::optional<Respelled> respelled = respell(source, index, kOpset);
+    if (!respelled) return model;
+    onnx::NodeProto& node = *draft.graph().mutable_node(static_cast<int>(index)) = respelled->node;
+    for (const auto& [position, value] : respelled->new_operands) {
+      node.set_input(static_cast<int>(position), sformat("{}/operand{}", node.output(0), position));
+      *draft.graph().add_initializer() = encode_tensor(value, node.input(static_cast<int>(position)));
+    }
+  }
+  erase_items(*draft.proto.mutable_opset_import(), [](const auto& opset) { return opset.domain().empty(); });
+  import_opset(draft.proto, "", kOpset);
+  return finish(std::move(draft));
+}
+
 Model with_missing_kernels_replaced(const Model& model) {
   const Model expanded = expand_functions(model, [&](const Node& node) {
     const std::optional<NodeIndex> index = model.producer(node.outputs.at(0));
@@ -121,14 +146,17 @@ Model with_missing_kernels_replaced(const Model& model) {
 }  // namespace
 
 ort::Session open_precise_session(const Model& model, const std::vector<std::string>& taps) {
-  const Model precise = with_wider_types(model, [&](NodeIndex index) {
-    const Node& node = model.nodes()[index];
-    return needs_float64(node) && value_info(model, node.inputs.at(0)).dtype == DType::Float32;
+  // ONNX Runtime's own kernel leaves out the epsilon that keeps a constant row from giving NaN.
+  const Model source =
+      expand_functions(model, [](const Node& node) { return node.op_type == "MeanVarianceNormalization"; });
+  const Model precise = with_wider_types(source, [&](NodeIndex index) {
+    const Node& node = source.nodes()[index];
+    return needs_float64(node) && value_info(source, node.inputs.at(0)).dtype == DType::Float32;
   });
   try {
     return open_session(precise, {}, taps);
   } catch (const ort::Failure&) {
-    return open_session(with_missing_kernels_replaced(precise), {}, taps);
+    return open_session(with_missing_kernels_replaced(in_earlier_opset(precise)), {}, taps);
   }
 }
 

@@ -224,16 +224,18 @@ Model normalize_spec(const Model& model, const std::string& name) {
 }
 
 Model generalize_spec(const Model& spec) {
-  const auto is_bound_of_clip = [&](const std::string& tensor) {
+  const auto must_stay_scalar = [&](const std::string& tensor) {
+    const std::optional<TensorType> type = static_type(spec, tensor);
+    const bool is_single = type && element_count(type->shape) == 1;
     return std::ranges::any_of(spec.readers(tensor), [&](NodeIndex index) {
       const Node& node = spec.nodes()[index];
-      return node.op_type == "Clip" &&
+      return (node.op_type == "Clip" || (is_single && is_quantization_parameter(node, 1))) &&
              std::find(node.inputs.begin() + 1, node.inputs.end(), tensor) != node.inputs.end();
     });
   };
   Draft draft = spec.data().draft;
   for (auto& input : *draft.graph().mutable_input()) {
-    if (!is_bound_of_clip(input.name())) set_any_length(input);
+    if (!must_stay_scalar(input.name())) set_any_length(input);
   }
   for (auto& output : *draft.graph().mutable_output()) set_any_length(output);
   // A scalar written as [1,1,1] would raise the rank of every result.
