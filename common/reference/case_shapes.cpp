@@ -1,30 +1,16 @@
 #include "reference/case_shapes.h"
 
 #include <algorithm>
-#include <array>
-#include <map>
 
-#include "base/diagnostic.h"
 #include "base/text.h"
 #include "graph/shapes.h"
+#include "graph/sound_shapes.h"
 #include "graph/spec.h"
+#include "reference/declared_shapes.h"
+#include "reference/usage.h"
 
 namespace opsmith::reference {
 namespace {
-
-/// Around a vector (32), a core's tile (1024) and a block of sixteen tiles.
-constexpr std::array<std::int64_t, 14> kAwkwardSizes{1,    2,    7,    31,    32,    33,    513,
-                                                     1023, 1025, 4099, 16383, 16384, 16385, 49999};
-/// A prime, so that it ends in a tail whatever the tile.
-constexpr std::int64_t kLargeSize = 1'000'003;
-/// Every other case stays below this, so that validating takes seconds.
-constexpr std::int64_t kSmallCaseElements = 200'000;
-
-std::int64_t largest_input(const std::vector<Shape>& shapes) {
-  std::int64_t largest = 0;
-  for (const Shape& shape : shapes) largest = std::max(largest, element_count(shape));
-  return largest;
-}
 
 struct Broadcast {
   const char* name;
@@ -76,58 +62,19 @@ std::vector<NamedShapes> any_rank_shapes(const graph::Model& spec) {
   return list;
 }
 
-/// The declared shapes, with `extent` for the symbol whose turn it is and `other(symbol number)` for the
-/// rest.
-template <typename Other>
-std::vector<Shape> with_extents(const graph::Model& spec, std::size_t turn, std::int64_t extent,
-                                Other other) {
-  const std::vector<std::string> symbols = graph::free_dimensions(spec);
-  graph::Dims dims;
-  for (std::size_t i = 0; i < symbols.size(); ++i)
-    dims[symbols[i]] = i == turn % symbols.size() ? extent : other(i);
-  std::vector<Shape> shapes;
-  for (const TensorType& type : graph::input_types(graph::fix_dimensions(spec, dims)))
-    shapes.push_back(type.shape);
-  return shapes;
-}
-
-std::vector<NamedShapes> declared_rank_shapes(const graph::Model& spec) {
-  constexpr std::int64_t kTypicalElements = 2048;
-  const auto all = [&](std::int64_t extent) {
-    return with_extents(spec, 0, extent, [=](std::size_t) { return extent; });
-  };
-  std::int64_t typical = 4;
-  while (typical < kTypicalElements && largest_input(all(typical)) < kTypicalElements) typical *= 2;
-  std::vector<NamedShapes> list{{"typical", all(typical)}, {"smallest", all(1)}};
-
-  constexpr std::array<std::int64_t, 5> kSmallExtents{3, 8, 5, 2, 17};
-  const std::vector<std::string> symbols = graph::free_dimensions(spec);
-  for (std::size_t turn = 0; turn < symbols.size(); ++turn) {
-    for (const std::int64_t size : kAwkwardSizes) {
-      const auto small = [&](std::size_t symbol) {
-        return kSmallExtents[(symbol + list.size()) % kSmallExtents.size()];
-      };
-      std::vector<Shape> shapes = with_extents(spec, turn, size, small);
-      if (largest_input(shapes) <= kSmallCaseElements)
-        list.push_back({sformat("axis{}_{}", turn, size), std::move(shapes)});
-    }
-  }
-  if (!symbols.empty()) {
-    const auto rest = [=](std::size_t) { return typical; };
-    const std::int64_t per_step =
-        std::max<std::int64_t>(1, largest_input(with_extents(spec, 0, 2, rest)) / 2);
-    std::vector<Shape> shapes = with_extents(spec, 0, (kLargeSize + per_step - 1) / per_step, rest);
-    // A symbol that stands for two axes would square the size.
-    if (largest_input(shapes) <= 4 * kLargeSize) list.push_back({"large", std::move(shapes)});
-  }
-  return list;
-}
-
 }  // namespace
+
+std::int64_t largest_input(const std::vector<Shape>& shapes) {
+  std::int64_t largest = 0;
+  for (const Shape& shape : shapes) largest = std::max(largest, element_count(shape));
+  return largest;
+}
 
 std::vector<NamedShapes> shapes_to_test(const graph::Model& spec, bool rank_free,
                                         const std::vector<std::vector<Shape>>& production) {
-  std::vector<NamedShapes> candidates = rank_free ? any_rank_shapes(spec) : declared_rank_shapes(spec);
+  std::vector<NamedShapes> candidates = rank_free && std::ranges::all_of(spec.nodes(), is_pointwise)
+                                            ? any_rank_shapes(spec)
+                                            : shapes_as_declared(spec, rank_free, production);
   for (std::size_t i = 0; i < production.size(); ++i) {
     // A shape in real use goes by this name even if it was among the others, so that it can be found again.
     std::erase_if(candidates, [&](const NamedShapes& other) {
@@ -138,17 +85,16 @@ std::vector<NamedShapes> shapes_to_test(const graph::Model& spec, bool rank_free
     std::erase_if(candidates, [](const NamedShapes& other) { return other.name == "large"; });
   }
   std::vector<NamedShapes> accepted;
-  Diagnostics refusal;
-  for (NamedShapes& candidate : candidates) {
+  for (const NamedShapes& candidate : candidates) {
     if (std::ranges::find(accepted, candidate.shapes, &NamedShapes::shapes) != accepted.end()) continue;
-    try {
-      static_cast<void>(graph::output_types(graph::bind_spec(spec, candidate.shapes, rank_free)));
-      accepted.push_back(std::move(candidate));
-    } catch (const InputError& error) {
-      if (refusal.empty()) refusal = error.diagnostics();
-    }
+    const bool is_in_use = std::ranges::count(production, candidate.shapes) > 0;
+    if (is_in_use || graph::soundly_bound(spec, candidate.shapes, rank_free)) accepted.push_back(candidate);
   }
-  if (accepted.empty()) throw InputError(refusal);
+  if (accepted.empty()) {
+    // This throws with the reason, unless the shapes are odd but legal.
+    static_cast<void>(graph::output_types(graph::bind_spec(spec, candidates.front().shapes, rank_free)));
+    accepted.push_back(candidates.front());
+  }
   return accepted;
 }
 

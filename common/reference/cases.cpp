@@ -5,8 +5,10 @@
 
 #include "base/text.h"
 #include "graph/shapes.h"
+#include "graph/spec.h"
 #include "reference/case_shapes.h"
 #include "reference/domain.h"
+#include "reference/rounding.h"
 #include "reference/usage.h"
 
 namespace opsmith::reference {
@@ -14,16 +16,35 @@ namespace {
 
 constexpr std::size_t kFewestCases = 30;
 
-/// Elsewhere one NaN or infinity spreads over a whole row, and the case would then prove nothing.
-bool keeps_elements_apart(const graph::Node& node) {
-  static const std::set<std::string> mixing{
-      "ArgMax", "ArgMin", "Attention",  "Cast",    "CumSum",  "DFT",  "Einsum",
-      "Gemm",   "GRU",    "GridSample", "Hardmax", "LRN",     "LSTM", "QuantizeLinear",
-      "Resize", "RNN",    "RoiAlign",   "TopK",    "Upsample"};
-  const auto has = [&](std::string_view part) { return node.op_type.find(part) != std::string::npos; };
-  return node.domain.empty() && !mixing.contains(node.op_type) &&
-         std::ranges::none_of(std::array{"Conv", "MatMul", "Normalization", "Pool", "Reduce", "Softmax"},
-                              has);
+/// Whether integers of any size pass the node without overflow.
+bool cannot_overflow(const graph::Node& node) {
+  static const std::set<std::string> types{
+      "ArgMax", "ArgMin",    "BitShift",  "BitwiseAnd",     "BitwiseNot", "BitwiseOr",   "BitwiseXor",
+      "Clip",   "Equal",     "Greater",   "GreaterOrEqual", "Less",       "LessOrEqual", "Max",
+      "Min",    "ReduceMax", "ReduceMin", "Relu",           "Sign",       "TopK"};
+  return only_moves_data(node) || types.contains(node.op_type);
+}
+
+/// With integers that float32 cannot tell apart, or that need their upper half.
+Case with_full_range(const graph::Model& spec, const Case& typical) {
+  constexpr double kLargestWhole = 0x1p52;
+  Case wide{"full_range", typical.shapes, typical.values};
+  for (std::size_t input = 0; input < wide.values.size(); ++input) {
+    const DType dtype = graph::value_info(spec, spec.inputs()[input]).dtype.value();
+    if (is_float(dtype) || size_of(dtype) == 1 || wide.values[input] != plain_values(dtype)) continue;
+    if (required_values(spec, spec.inputs()[input])) continue;
+    wide.values[input].numbers = to_doubles(make_tensor({dtype, {2}}, {-kLargestWhole, kLargestWhole}));
+  }
+  return wide;
+}
+
+/// `ordinary`, but for the inputs whose values depend on the shapes.
+Case ordinary_case(const graph::Model& spec, bool rank_free, const NamedShapes& shapes,
+                   std::vector<Values> ordinary) {
+  const graph::Model bound = graph::bind_spec(spec, shapes.shapes, rank_free);
+  for (std::size_t input = 0; input < ordinary.size(); ++input)
+    ordinary[input] = values_for_shapes(bound, spec.inputs()[input]).value_or(ordinary[input]);
+  return {shapes.name, shapes.shapes, ordinary};
 }
 
 Values scaled(Values values, double factor) {
@@ -63,7 +84,10 @@ std::vector<Case> data_cases(const graph::Model& spec, const DomainProbe& probe,
     if (!required_values(spec, spec.inputs()[input])) all_zeros.values[input] = {Zeros, {}};
   }
   cases.push_back(all_zeros);
-  std::erase_if(cases, [&](const Case& next) { return next.values == typical.values; });
+  if (std::ranges::all_of(spec.nodes(), cannot_overflow)) cases.push_back(with_full_range(spec, typical));
+  std::erase_if(cases, [&](const Case& next) {
+    return next.values == typical.values || probe.is_left_open(next.values);
+  });
   return cases;
 }
 
@@ -76,10 +100,10 @@ std::vector<Case> default_cases(const graph::Model& spec, bool rank_free,
   const std::vector<Values> ordinary = probe.ordinary_values();
 
   std::vector<Case> cases;
-  for (const NamedShapes& next : shapes) cases.push_back({next.name, next.shapes, ordinary});
+  for (const NamedShapes& next : shapes) cases.push_back(ordinary_case(spec, rank_free, next, ordinary));
   for (Case& next : data_cases(spec, probe, cases.front())) cases.push_back(std::move(next));
   for (int draw = 2; cases.size() < kFewestCases; ++draw) {
-    cases.push_back({sformat("draw_{}", draw), shapes.front().shapes, ordinary});
+    cases.push_back({sformat("draw_{}", draw), cases.front().shapes, cases.front().values});
   }
   return cases;
 }

@@ -56,8 +56,9 @@ struct Case {
 [[nodiscard]] std::vector<Tensor> make_inputs(const graph::Model& spec, const Case& test_case, DType device);
 
 /// At least 30 cases whose shapes the spec accepts. The first is ordinary and not tiny, so that it can lend
-/// its eps; at most one has a million elements, unless the spec's own shapes do. Ordinary cases keep every
-/// node within its domain. `production` holds input shapes that a model uses; each gets a case.
+/// its eps; at most one has a million elements, and one more a row that long, unless the spec's own shapes
+/// do. Ordinary cases keep every node within its domain. `production` holds input shapes that a model uses;
+/// each gets a case.
 [[nodiscard]] std::vector<Case> default_cases(const graph::Model& spec, bool rank_free,
                                               const std::vector<std::vector<Shape>>& production = {});
 

@@ -71,8 +71,45 @@ DomainProbe::DomainProbe(const graph::Model& spec, std::vector<Shape> shapes)
   }
 }
 
-std::int64_t DomainProbe::faults_in(const TensorMap& tensors) const {
+TensorMap DomainProbe::sample(const std::vector<Values>& values, std::int64_t round) const {
+  TensorMap tensors;
+  for (std::size_t i = 0; i < shapes_.size(); ++i) {
+    const DType dtype = graph::value_info(spec_, spec_.inputs()[i]).dtype.value();
+    tensors[spec_.inputs()[i]] = draw({is_float(dtype) ? DType::Float32 : dtype, shapes_[i]},
+                                      with_tails(values[i]), std::to_string(round), i);
+  }
+  tensors.merge(session_.run(tensors));
+  return tensors;
+}
+
+std::int64_t DomainProbe::uncastable_in(const TensorMap& tensors) const {
   std::int64_t count = 0;
+  for (const graph::Node& node : spec_.nodes()) {
+    if (node.op_type != "Cast" && node.op_type != "CastLike") continue;
+    const DType target = graph::value_info(spec_, node.outputs.at(0)).dtype.value_or(DType::Float32);
+    if (is_float(target) || target == DType::Bool) continue;
+    const double huge = std::numeric_limits<double>::max();
+    const std::vector<double> range = to_doubles(make_tensor({target, {2}}, {-huge, huge}));
+    count += std::ranges::count_if(floats_named(tensors, node.inputs.at(0)),
+                                   [&](float value) { return !(range[0] <= value && value <= range[1]); });
+  }
+  return count;
+}
+
+bool DomainProbe::is_left_open(const std::vector<Values>& values) const {
+  const TensorMap tensors = sample(values, 0);
+  const auto is_finite = [&](const std::string& tensor) {
+    return std::ranges::all_of(floats_named(tensors, tensor),
+                               [](float value) { return std::isfinite(value); });
+  };
+  return uncastable_in(tensors) > 0 || std::ranges::any_of(spec_.nodes(), [&](const graph::Node& node) {
+           return node.op_type != "Cast" && !keeps_elements_apart(node) &&
+                  !std::ranges::all_of(node.inputs, is_finite);
+         });
+}
+
+std::int64_t DomainProbe::faults_in(const TensorMap& tensors) const {
+  std::int64_t count = uncastable_in(tensors);
   for (const graph::Node& node : spec_.nodes()) {
     const bool grows_fast =
         node.op_type == "Exp" || node.op_type == "Pow" || node.op_type == "Sinh" || node.op_type == "Cosh";
@@ -88,20 +125,19 @@ std::int64_t DomainProbe::faults_in(const TensorMap& tensors) const {
 }
 
 std::int64_t DomainProbe::faults(const std::vector<Values>& values) const {
-  std::int64_t largest = 1;
-  for (const Shape& shape : shapes_) largest = std::max(largest, element_count(shape));
-  std::int64_t count = 0;
-  for (std::int64_t round = 0;
-       round < std::clamp<std::int64_t>(kSampleElements / largest, 1, kMostSampleRuns); ++round) {
-    TensorMap tensors;
-    for (std::size_t i = 0; i < shapes_.size(); ++i) {
-      const DType dtype = graph::value_info(spec_, spec_.inputs()[i]).dtype.value();
-      tensors[spec_.inputs()[i]] = draw({is_float(dtype) ? DType::Float32 : dtype, shapes_[i]},
-                                        with_tails(values[i]), std::to_string(round), i);
-    }
-    tensors.merge(session_.run(tensors));
-    count += faults_in(tensors);
-  }
+  const TensorMap first = sample(values, 0);
+  const auto largest_of = [&](const std::vector<std::string>& tensors) {
+    std::int64_t largest = 1;
+    for (const std::string& tensor : tensors)
+      largest = std::max(largest, element_count(first.at(tensor).type.shape));
+    return largest;
+  };
+  // A reduction leaves few elements to tell by, so it gets more rounds, as far as they are cheap.
+  const std::int64_t drawn = largest_of(spec_.inputs());
+  const std::int64_t wanted = kSampleElements / std::min(drawn, largest_of(spec_.outputs()));
+  const std::int64_t rounds = std::min({wanted, kMostSampleRuns, kMostSampleRuns * kSampleElements / drawn});
+  std::int64_t count = faults_in(first);
+  for (std::int64_t round = 1; round < rounds; ++round) count += faults_in(sample(values, round));
   return count;
 }
 

@@ -20,10 +20,16 @@ class DomainProbe {
   /// The number of inner elements that are not finite, close to a pole, or on their way to overflow.
   [[nodiscard]] std::int64_t faults(const std::vector<Values>& values) const;
 
+  /// Whether a node gets values for which ONNX does not say what it gives: NaN or infinity where elements
+  /// mix, or a float that a Cast's integer type cannot hold.
+  [[nodiscard]] bool is_left_open(const std::vector<Values>& values) const;
+
   /// Standard normal wherever that gives no fault, and else the least narrow range that gives the fewest.
   [[nodiscard]] std::vector<Values> ordinary_values() const;
 
  private:
+  [[nodiscard]] TensorMap sample(const std::vector<Values>& values, std::int64_t round) const;
+  [[nodiscard]] std::int64_t uncastable_in(const TensorMap& tensors) const;
   [[nodiscard]] std::int64_t faults_in(const TensorMap& tensors) const;
 
   graph::Model spec_;

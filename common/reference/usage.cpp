@@ -1,9 +1,12 @@
 #include "reference/usage.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <set>
 
 #include "graph/shapes.h"
+#include "reference/rounding.h"
 
 namespace opsmith::reference {
 namespace {
@@ -46,6 +49,14 @@ std::vector<Use> final_uses(const graph::Model& model, const std::string& input)
 /// How many values an index may take at this use. A free extent is only known to be at least 1.
 std::optional<std::int64_t> index_count(const graph::Model& model, const Use& use) {
   const graph::Node& node = *use.node;
+  if (node.op_type == "OneHot" && use.position == 0) {
+    const std::optional<Tensor> depth = graph::constant_value(model, node.inputs.at(1));
+    return depth ? static_cast<std::int64_t>(to_doubles(*depth).at(0)) : 1;
+  }
+  if (node.op_type == "RotaryEmbedding" && use.position == 3) {
+    const auto table = graph::value_info(model, node.inputs.at(1)).dimensions;
+    return table && !table->empty() ? table->front().extent.value_or(1) : 1;
+  }
   if (use.position != 1 || !(node.op_type.starts_with("Gather") || node.op_type.starts_with("Scatter")))
     return std::nullopt;
   const auto dimensions = graph::value_info(model, node.inputs[0]).dimensions;
@@ -70,27 +81,129 @@ DType dtype_of(const graph::Model& model, const std::string& tensor) {
   return graph::value_info(model, tensor).dtype.value_or(DType::Float32);
 }
 
+bool is_operand(const Use& use, std::string_view op_type, std::size_t position) {
+  return use.node->op_type == op_type && use.position == position;
+}
+
+bool has_in_type(const graph::Node& node, std::string_view part) {
+  return node.op_type.find(part) != std::string::npos;
+}
+
+Values uniform_values(double low, double high) {
+  return {Values::Kind::Uniform, {low, high}};
+}
+
+std::optional<std::int64_t> fewest_indices(const graph::Model& model, const std::vector<Use>& uses) {
+  std::optional<std::int64_t> fewest;
+  for (const Use& use : uses) {
+    if (const auto count = index_count(model, use)) fewest = std::min(*count, fewest.value_or(*count));
+  }
+  return fewest;
+}
+
+/// Factors of which `count` have a product that is neither lost nor overflows.
+Values factors_for(DType dtype, std::int64_t count) {
+  constexpr std::int64_t kMostSmallIntegers = 12;
+  const Values::Kind kind = plain_values(dtype).numbers.front() < 0 || is_float(dtype)
+                                ? Values::Kind::Signed
+                                : Values::Kind::Uniform;
+  if (!is_float(dtype)) return {kind, {1, count <= kMostSmallIntegers ? 3.0 : 1.0}};
+  // A power of two, so that it is short in cases.yaml.
+  const double reach =
+      std::min(0.5, std::exp2(std::floor(std::log2(2 / std::sqrt(static_cast<double>(count))))));
+  return {kind, {1 - reach, 1 + reach}};
+}
+
+std::optional<Values> required_at(const graph::Model& model, const Use& use, DType dtype) {
+  const graph::Node& node = *use.node;
+  if (is_operand(use, "ReduceProd", 0)) {
+    const auto all = graph::static_type(model, node.inputs[0]);
+    const auto products = graph::static_type(model, node.outputs.at(0));
+    return factors_for(dtype, all && products ? element_count(all->shape) /
+                                                    std::max<std::int64_t>(1, element_count(products->shape))
+                                              : 4096);
+  }
+  if (node.op_type == "Pow" && !is_float(dtype_of(model, node.outputs.at(0))))
+    return use.position == 0 ? uniform_values(1, 9) : uniform_values(0, 5);
+  if (is_float(dtype)) {
+    const bool is_scale =
+        use.position > 0 && (node.op_type.ends_with("uantizeLinear") || node.op_type.starts_with("QLinear"));
+    return is_scale ? std::optional(uniform_values(0.01, 0.05)) : std::nullopt;
+  }
+  if (is_operand(use, "Div", 1) || is_operand(use, "Mod", 1)) return uniform_values(1, 10);
+  if (is_operand(use, "BitShift", 1)) return uniform_values(0, static_cast<double>(8 * size_of(dtype) - 1));
+  if (is_operand(use, "DequantizeLinear", 2) && dtype == DType::Int32) return uniform_values(0, 0);
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Values> required_values(const graph::Model& model, const std::string& input) {
   const std::vector<Use> uses = final_uses(model, input);
-  if (is_float(dtype_of(model, input))) {
-    const bool is_scale = std::ranges::any_of(uses, [](const Use& use) {
-      return use.position > 0 &&
-             (use.node->op_type.ends_with("uantizeLinear") || use.node->op_type.starts_with("QLinear"));
-    });
-    return is_scale ? std::optional(Values{Values::Kind::Uniform, {0.01, 0.05}}) : std::nullopt;
+  const DType dtype = dtype_of(model, input);
+  if (const std::optional<std::int64_t> count = fewest_indices(model, uses)) {
+    // Rounding to bfloat16 could lift a larger float beyond the last index.
+    constexpr std::int64_t kWholeInBfloat16 = 256;
+    return uniform_values(
+        0, static_cast<double>((is_float(dtype) ? std::min(*count, kWholeInBfloat16) : *count) - 1));
   }
-  std::vector<std::int64_t> counts;
   for (const Use& use : uses) {
-    if (const auto count = index_count(model, use)) counts.push_back(*count);
+    if (std::optional<Values> values = required_at(model, use, dtype)) return values;
   }
-  if (!counts.empty())
-    return Values{Values::Kind::Uniform, {0, static_cast<double>(std::ranges::min(counts) - 1)}};
-  const bool divides = std::ranges::any_of(uses, [](const Use& use) {
-    return use.position == 1 && (use.node->op_type == "Div" || use.node->op_type == "Mod");
+  return std::nullopt;
+}
+
+std::optional<Values> values_for_shapes(const graph::Model& bound, const std::string& input) {
+  constexpr int kFirstWithNegativeIndices = 11;
+  std::optional<Values> values = required_values(bound, input);
+  const std::vector<Use> uses = final_uses(bound, input);
+  const DType dtype = dtype_of(bound, input);
+  const bool is_signed = !is_float(dtype) && plain_values(dtype).numbers.front() < 0;
+  const auto all_are = [&](const auto& predicate) {
+    return !uses.empty() && std::ranges::all_of(uses, predicate);
+  };
+  const auto is_one_hot = [](const Use& use) { return is_operand(use, "OneHot", 0); };
+  const auto counts_back = [&](const Use& use) {
+    return is_operand(use, "Gather", 1) || is_operand(use, "GatherElements", 1) || is_one_hot(use);
+  };
+  if (!is_signed || bound.opset() < kFirstWithNegativeIndices || !all_are(counts_back)) return values;
+  std::vector<double>& range = values.value().numbers;
+  // OneHot gives no hot element for an index beyond its depth.
+  if (all_are(is_one_hot)) ++range.back();
+  range.front() = -range.back() - 1;
+  return values;
+}
+
+bool is_parameter(const graph::Model& model, const std::string& input) {
+  return std::ranges::all_of(final_uses(model, input), [](const Use& use) {
+    return use.position > 0 &&
+           (has_in_type(*use.node, "Normalization") || has_in_type(*use.node, "uantizeLinear"));
   });
-  return divides ? std::optional(Values{Values::Kind::Uniform, {1, 10}}) : std::nullopt;
+}
+
+bool works_along_rows(const graph::Node& node) {
+  const auto has = [&](std::string_view part) { return has_in_type(node, part); };
+  return node.domain.empty() && node.op_type != "BatchNormalization" &&
+         std::ranges::any_of(
+             std::array{"ArgM", "CumSum", "Global", "Hardmax", "Normalization", "Reduce", "Softmax", "TopK"},
+             has);
+}
+
+bool is_pointwise(const graph::Node& node) {
+  static const std::set<std::string> in_place{"Cast", "Constant", "Identity", "QuantizeLinear", "Where"};
+  return !node.domain.empty() || in_place.contains(node.op_type) ||
+         (keeps_elements_apart(node) && !only_moves_data(node));
+}
+
+bool keeps_elements_apart(const graph::Node& node) {
+  static const std::set<std::string> mixing{
+      "AffineGrid",     "Attention", "Cast",       "DFT",      "Einsum",
+      "Gemm",           "GRU",       "GridSample", "LRN",      "LSTM",
+      "QuantizeLinear", "Resize",    "RNN",        "RoiAlign", "RotaryEmbedding",
+      "Upsample"};
+  const auto has = [&](std::string_view part) { return has_in_type(node, part); };
+  return node.domain.empty() && !mixing.contains(node.op_type) && !works_along_rows(node) &&
+         std::ranges::none_of(std::array{"Conv", "MatMul", "Normalization", "Pool"}, has);
 }
 
 bool is_used_as_mask(const graph::Model& model, const std::string& input) {

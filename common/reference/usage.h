@@ -5,11 +5,30 @@
 #include "graph/model.h"
 #include "reference/cases.h"
 
-// Private to this module: what the way a graph uses an input says about its values.
+// Private to this module: what kinds of nodes a graph has, and what their use of an input says about its
+// values.
 namespace opsmith::reference {
 
 /// Values outside of which a run fails or means nothing: indices, integer divisors, quantisation scales.
 [[nodiscard]] std::optional<Values> required_values(const graph::Model& model, const std::string& input);
+
+/// For a test case of a spec from bind_spec: required_values, with every index that these shapes allow, and
+/// with factors whose product stays in range.
+[[nodiscard]] std::optional<Values> values_for_shapes(const graph::Model& bound, const std::string& input);
+
+/// Whether the input is only ever a normalisation's or a quantisation's parameter.
+[[nodiscard]] bool is_parameter(const graph::Model& model, const std::string& input);
+
+/// Whether the node reduces, normalises, accumulates or searches along axes.
+[[nodiscard]] bool works_along_rows(const graph::Node& node);
+
+/// Whether each element of the node's result comes from the elements at its place, as far as we know its
+/// type.
+[[nodiscard]] bool is_pointwise(const graph::Node& node);
+
+/// Whether ONNX says what NaN and infinity give, and they stay in their place. Elsewhere one of them spreads
+/// over a whole row, or its effect is left open.
+[[nodiscard]] bool keeps_elements_apart(const graph::Node& node);
 
 /// Whether the input switches other values on and off.
 [[nodiscard]] bool is_used_as_mask(const graph::Model& model, const std::string& input);

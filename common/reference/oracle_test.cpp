@@ -1,0 +1,93 @@
+#include "reference/oracle.h"
+
+#include <catch2/catch_test_macros.hpp>
+
+#include "graph/testing.h"
+#include "reference/cases.h"
+
+namespace opsmith::reference {
+namespace {
+
+Oracle oracle_for(const std::string& graph, DType device = DType::BFloat16) {
+  return {graph::model_of(graph), device};
+}
+
+Tensor row_of(DType dtype, const std::vector<double>& values) {
+  return make_tensor({dtype, {std::ssize(values)}}, values);
+}
+
+TEST_CASE("each input is rounded, and each output judged, by its own dtype") {
+  const Oracle oracle =
+      oracle_for("g (float[N] a, float16[N] b) => (float[N] y, float16[N] z) { y = Neg (a) z = Neg (b) }");
+  const double fine = 1 + 0x1p-10;
+  const std::vector<Tensor> goldens =
+      oracle.golden({row_of(DType::Float32, {fine}), row_of(DType::Float16, {fine})});
+  CHECK(to_doubles(goldens[0])[0] == -1);
+  CHECK(to_doubles(goldens[1])[0] == -fine);
+  CHECK(oracle.gate_for(0).device == DType::BFloat16);
+  CHECK(oracle.gate_for(1).device == DType::Float16);
+}
+
+TEST_CASE("integer types that ONNX Runtime lacks have goldens") {
+  const Tensor x = row_of(DType::Int16, {-30000, 5});
+  CHECK(oracle_for("g (int16[N] x) => (int16[N] y) { n = Neg (x) y = Max (x, n) }").golden({x}).at(0) ==
+        row_of(DType::Int16, {30000, 5}));
+  const Tensor bits = row_of(DType::UInt16, {0xFFFF, 1});
+  CHECK(
+      oracle_for(
+          R"(g (uint16[N] x) => (uint16[N] y) <uint16 s = {4}> { y = BitShift <direction = "LEFT"> (x, s) })")
+          .golden({bits})
+          .at(0) == row_of(DType::UInt16, {0xFFF0, 16}));
+}
+
+TEST_CASE("an operator that ONNX Runtime has only in earlier opsets has a golden") {
+  const Oracle oracle(
+      graph::model_of("g (float[N] x) => (float[N] y) { y = LpNormalization <p = 1> (x) }", 24),
+      DType::BFloat16);
+  CHECK(oracle.golden({row_of(DType::Float32, {1, -3})}).at(0) == row_of(DType::Float32, {0.25, -0.75}));
+}
+
+TEST_CASE("a constant row has no variance, whatever its value") {
+  const Oracle oracle =
+      oracle_for("g (float[N] x, float[N] w) => (float[N] y) { y = LayerNormalization (x, w) }");
+  for (const double value : {3.3, 77.0, 1001.0, 12345.0}) {
+    const Tensor x = row_of(DType::Float32, std::vector(1001, value));
+    for (const double normalized :
+         to_doubles(oracle.golden({x, row_of(DType::Float32, std::vector(1001, 1.0))}).at(0)))
+      REQUIRE(normalized == 0);
+  }
+}
+
+TEST_CASE("positions must be exact among inputs, and are judged by their values after arithmetic") {
+  const std::vector<Tensor> x{row_of(DType::Float32, {1, 4, 4, 3.984375, 2})};
+  const auto passes = [&](const std::string& body, const std::vector<double>& positions) {
+    const Oracle oracle = oracle_for("g (float[N] x) => (int64[K] y) <int64[1] k = {2}> {" + body + "}");
+    return oracle.judge(x, row_of(DType::Int64, positions), oracle.golden(x).at(0)).passed;
+  };
+  CHECK(passes("y = ArgMax (x)", {1}));
+  CHECK_FALSE(passes("y = ArgMax (x)", {2}));
+  CHECK(passes("r = Sqrt (x) y = ArgMax (r)", {3}));
+  CHECK_FALSE(passes("r = Sqrt (x) y = ArgMax (r)", {4}));
+  CHECK_FALSE(passes("r = Sqrt (x) y = ArgMax (r)", {5}));
+  CHECK(passes("r = Sqrt (x) v, y = TopK (r, k)", {3, 1}));
+  CHECK_FALSE(passes("r = Sqrt (x) v, y = TopK (r, k)", {1, 1}));
+}
+
+TEST_CASE("a quantisation within a spec is a step, which excuses only the elements next to it") {
+  const Oracle oracle = oracle_for(
+      "g (float[N] x) => (float[N] y) <float s = {1}> { q = QuantizeLinear (x, s) y = DequantizeLinear (q, "
+      "s) }");
+  std::vector<double> values(200, 2);
+  values[0] = 2.5;
+  const std::vector<Tensor> x{row_of(DType::Float32, values)};
+  const auto passes_with_three_at = [&](std::size_t index) {
+    std::vector<double> actual(200, 2);
+    actual[index] = 3;
+    return oracle.judge(x, row_of(DType::Float32, actual), oracle.golden(x).at(0)).passed;
+  };
+  CHECK(passes_with_three_at(0));
+  CHECK_FALSE(passes_with_three_at(1));
+}
+
+}  // namespace
+}  // namespace opsmith::reference
