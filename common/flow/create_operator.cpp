@@ -6,6 +6,7 @@
 #include "base/installation.h"
 #include "base/text.h"
 #include "flow/documents.h"
+#include "graph/generalize.h"
 #include "graph/io.h"
 #include "graph/spec.h"
 #include "ir/lower.h"
@@ -26,9 +27,11 @@ std::string makefile_for(const project::Workspace& workspace) {
 Blueprint generated_blueprint(const std::string& name, const graph::Model& spec, const std::string& domain) {
   const ir::Formula formula = ir::lower(spec);
   const FileSet files = aie::emit_generated(name, formula);
-  const graph::Model any_shape = formula.is_pointwise() ? graph::generalize_spec(spec) : spec;
+  const graph::Model any_shape =
+      formula.is_pointwise() ? graph::generalize_spec(spec) : graph::generalize_extents(spec);
   return {.name = name,
           .config = {.domain = domain,
+                     .dtypes = {device_dtype(spec)},
                      .rank_free = formula.is_pointwise(),
                      .stacks_outputs = spec.outputs().size() > 1,
                      .generated = project::hashes_of(files)},

@@ -92,6 +92,8 @@ report::Written generate(const Context& context, const std::string& name, bool f
     written.summary.push_back(
         sformat("The kernel and the tiler of {} are written by hand, and stay as they are.", name));
   } else {
+    if (config.dtypes.size() == 1 && size_of(config.dtypes.front()) == 2)
+      config.dtypes = {device_dtype(op.spec)};
     config.stacks_outputs = op.spec.outputs().size() > 1;
   }
   if (!has_users_cases(op) || misfit_of_cases(op)) files[std::string(kCasesFile)] = rendered_cases(op);

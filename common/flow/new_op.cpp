@@ -9,6 +9,7 @@
 #include "flow/adopt.h"
 #include "flow/create_operator.h"
 #include "flow/model.h"
+#include "flow/spec_advice.h"
 #include "graph/expression.h"
 #include "graph/io.h"
 #include "graph/region.h"
@@ -21,12 +22,16 @@ Blueprint blueprint_for(const NewOpRequest& request, const graph::Model& spec) {
   if (!request.adopt_from && !request.by_hand) return generated_blueprint(request.name, spec, request.domain);
   const FileSet files = request.adopt_from ? adopted_files(*request.adopt_from, request.name)
                                            : aie::emit_by_hand(request.name, spec.inputs());
-  return {.name = request.name, .config = {.domain = request.domain}, .spec = spec, .implementation = files};
+  return {.name = request.name,
+          .config = {.domain = request.domain, .dtypes = {device_dtype(spec)}},
+          .spec = spec,
+          .implementation = files};
 }
 
 report::Written created(const Context& context, const Blueprint& blueprint) {
   report::Written written{.files = create_operator(context, blueprint),
                           .next = sformat("make validate OP={}", blueprint.name)};
+  written.diagnostics = coarse_grid_warnings(blueprint);
   const fs::path folder = context.workspace.op_folder(blueprint.name);
   std::vector<std::string> names;
   for (const fs::path& file : written.files) names.push_back(file.lexically_relative(folder));

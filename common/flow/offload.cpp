@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "flow/compile.h"
 #include "flow/offload_jobs.h"
+#include "flow/spec_advice.h"
 #include "flow/stitch_steps.h"
 #include "flow/tune.h"
 #include "flow/validate.h"
@@ -127,7 +128,7 @@ class Offloader {
     for (const graph::Match& match : instances_in(opened_.model, op, job.entry))
       add_production_case(blueprint, match.input_types);
     create_operator(context_, blueprint);
-    return {};
+    return coarse_grid_warnings(blueprint);
   }
 
   Diagnostics compile_operator(OffloadJob& job) const { return compile(quiet_, job.entry.name).diagnostics; }

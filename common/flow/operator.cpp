@@ -1,6 +1,7 @@
 #include "flow/operator.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "aie/oplib/bundle.h"
@@ -8,6 +9,7 @@
 #include "base/diagnostic.h"
 #include "base/text.h"
 #include "graph/io.h"
+#include "graph/shapes.h"
 #include "graph/spec.h"
 
 namespace opsmith::flow {
@@ -42,7 +44,34 @@ bool covers(const graph::Match& match, graph::NodeIndex node) {
   return std::ranges::binary_search(match.nodes, node);
 }
 
+std::set<DType> float_dtypes(const graph::Model& spec) {
+  std::set<DType> dtypes;
+  for (const auto* tensors : {&spec.inputs(), &spec.outputs()}) {
+    for (const std::string& tensor : *tensors) {
+      const std::optional<DType> dtype = graph::value_info(spec, tensor).dtype;
+      if (dtype && is_float(*dtype)) dtypes.insert(*dtype);
+    }
+  }
+  return dtypes;
+}
+
+/// A kernel written by hand may just move such tensors, and is left to the compiler.
+void require_dtypes(const Operator& op, const aie::Device& device) {
+  if (device.architecture != aie::Architecture::Aie2p || !op.config.generated.contains(op.name + ".cpp") ||
+      !float_dtypes(op.spec).contains(DType::Float16))
+    return;
+  throw InputError(
+      {.rule = "CFG006",
+       .where = op.name,
+       .what = "this operator has float16 tensors, and the config's device, an aie2p, has no float16",
+       .fix = "convert the model to float32 or bfloat16, or choose an aie2ps device such as ve2"});
+}
+
 }  // namespace
+
+DType device_dtype(const graph::Model& spec) {
+  return float_dtypes(spec) == std::set{DType::Float16} ? DType::Float16 : DType::BFloat16;
+}
 
 graph::Attributes attributes_for_tiler(const graph::Model& spec) {
   if (spec.nodes().size() != 1) return {};
@@ -131,6 +160,7 @@ project::Knobs stored_knobs(const Operator& op, const std::vector<Shape>& shapes
 }
 
 graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes, const aie::Device& device) {
+  require_dtypes(op, device);
   return wrapped_node(op, shapes, stored_knobs(op, shapes, device));
 }
 
@@ -148,6 +178,7 @@ std::vector<Shape> input_shapes_of(const graph::Match& match) {
 
 graph::Model stitch_operator(const graph::Model& model, std::vector<graph::Match> matches, const Operator& op,
                              const aie::Device& device) {
+  require_dtypes(op, device);
   for (graph::Match& match : matches)
     set_knobs(match.attributes, stored_knobs(op, input_shapes_of(match), device));
   return graph::stitch(model, matches, op.custom);

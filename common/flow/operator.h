@@ -35,6 +35,10 @@ struct Operator {
 /// A tiler may want the `axis` or `mode` of the one node that its operator stands for.
 [[nodiscard]] graph::Attributes attributes_for_tiler(const graph::Model& spec);
 
+/// What op.yaml says that the device computes the spec in: float16 if its inputs and outputs have that and no
+/// other float type, else bfloat16.
+[[nodiscard]] DType device_dtype(const graph::Model& spec);
+
 /// `folder` need not be in ops/ yet.
 [[nodiscard]] Operator load_operator(const std::string& name, const fs::path& folder);
 [[nodiscard]] Operator load_operator(const Context& context, const std::string& name);
@@ -61,7 +65,7 @@ void require_cases(const Operator& op, const std::vector<std::string>& wanted,
                                           const aie::Device& device);
 
 /// The model that computes the spec, at these input shapes, by the operator's custom node. That has the knobs
-/// stored for `device`, or those given.
+/// stored for `device`, or those given. Throws InputError CFG006 if the device lacks the operator's dtype.
 [[nodiscard]] graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes,
                                         const aie::Device& device);
 [[nodiscard]] graph::Model wrapped_node(const Operator& op, const std::vector<Shape>& shapes,
