@@ -23,6 +23,15 @@ GRAPHS = {
         [n1] d = Div (x, root)  [n2] e = Erf (d)  [n3] a = Add (e, one)
         [n4] m = Mul (x, a)  [n5] y = Mul (m, half) }""",
 }
+# With their targets.
+ROW_GRAPHS = {
+    "Softmax": ("g (float[4096,1024] x) => (float[4096,1024] y) { [n1] y = Softmax (x) }", 8),
+    "LayerNormalization": (
+        """g (float[4096,1024] x, float[1024] scale, float[1024] bias) => (float[4096,1024] y) {
+        [n1] y = LayerNormalization (x, scale, bias) }""",
+        10,
+    ),
+}
 
 
 def make_release(workspace: Path, graph: str, elements: int) -> tuple[Path, Path]:
@@ -87,13 +96,15 @@ def run() -> list[Figure]:
     cores = len(os.sched_getaffinity(0))
     with scratch_workspace() as workspace:
         releases = {}
-        for name, graph in GRAPHS.items():
+        for name, (graph, target) in (
+            {name: (graph, 5) for name, graph in GRAPHS.items()} | ROW_GRAPHS
+        ).items():
             model, releases[name] = make_release(workspace, graph, ELEMENTS)
             for threads in sorted({1, cores}):
                 ours, peer = best_times(releases[name], model, threads)
                 label = f"{name}, 4M elements, {threads} thread{'s' * (threads > 1)}, over ONNX Runtime"
                 figures.append(
-                    Figure(label, ours / peer, "x", 5, f"{ours * 1e3:.1f} ms and {peer * 1e3:.1f} ms")
+                    Figure(label, ours / peer, "x", target, f"{ours * 1e3:.1f} ms and {peer * 1e3:.1f} ms")
                 )
 
         _, tenfold = make_release(workspace, GRAPHS["Mul"], 10 * ELEMENTS)

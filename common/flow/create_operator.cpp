@@ -8,6 +8,7 @@
 #include "flow/documents.h"
 #include "graph/generalize.h"
 #include "graph/io.h"
+#include "graph/packing.h"
 #include "graph/spec.h"
 #include "ir/lower.h"
 
@@ -26,14 +27,16 @@ std::string makefile_for(const project::Workspace& workspace) {
 
 Blueprint generated_blueprint(const std::string& name, const graph::Model& spec, const std::string& domain) {
   const ir::Formula formula = ir::lower(spec);
-  const FileSet files = aie::emit_generated(name, formula);
+  const bool stacks_outputs = spec.outputs().size() > 1 && aie::is_plain_pointwise(formula);
+  const FileSet files =
+      aie::emit_generated(name, stacks_outputs ? formula : ir::lower(graph::with_packed_output(spec)));
   const graph::Model any_shape =
       formula.is_pointwise() ? graph::generalize_spec(spec) : graph::generalize_extents(spec);
   return {.name = name,
           .config = {.domain = domain,
                      .dtypes = {device_dtype(spec)},
-                     .rank_free = formula.is_pointwise(),
-                     .stacks_outputs = spec.outputs().size() > 1,
+                     .rank_free = formula.is_rank_free,
+                     .stacks_outputs = stacks_outputs,
                      .generated = project::hashes_of(files)},
           .spec = any_shape,
           .implementation = files};

@@ -47,10 +47,9 @@ Diagnostic kept_edit(const Operator& op, const std::string& file) {
       .fix = "take over what you want of the difference, or add --force (FORCE=1) to overwrite your edits"};
 }
 
-}  // namespace
-
-FileSet rendered_implementation(const Operator& op) {
-  if (!op.config.generated.contains(op.name + ".cpp")) return {};
+/// None for an operator that is written by hand.
+std::optional<Blueprint> blueprint_of(const Operator& op) {
+  if (!op.config.generated.contains(op.name + ".cpp")) return std::nullopt;
   // The user may have edited the spec, and its names become C++ identifiers.
   const graph::Model spec = graph::normalize_spec(op.spec, op.name);
   if (spec.inputs().size() != op.spec.inputs().size()) {
@@ -59,7 +58,14 @@ FileSet rendered_implementation(const Operator& op) {
                       .what = "cannot generate a spec that holds weights",
                       .fix = "make each constant that has more than one element an input"});
   }
-  return generated_blueprint(op.name, spec, op.config.domain).implementation;
+  return generated_blueprint(op.name, spec, op.config.domain);
+}
+
+}  // namespace
+
+FileSet rendered_implementation(const Operator& op) {
+  const std::optional<Blueprint> blueprint = blueprint_of(op);
+  return blueprint ? blueprint->implementation : FileSet{};
 }
 
 std::string rendered_cases(const Operator& op) {
@@ -84,17 +90,21 @@ std::optional<Diagnostic> misfit_of_cases(const Operator& op) {
 
 report::Written generate(const Context& context, const std::string& name, bool force) {
   const FileLock lock = lock_operator(context, name);
-  const Operator op = load_operator(context, name);
-  FileSet files = rendered_implementation(op);
-  project::OpConfig config = op.config;
+  Operator op = load_operator(context, name);
+  const std::optional<Blueprint> blueprint = blueprint_of(op);
+  FileSet files;
+  const project::OpConfig stored = op.config;
+  project::OpConfig config = stored;
   report::Written written;
-  if (files.empty()) {
+  if (!blueprint) {
     written.summary.push_back(
         sformat("The kernel and the tiler of {} are written by hand, and stay as they are.", name));
   } else {
-    if (config.dtypes.size() == 1 && size_of(config.dtypes.front()) == 2)
-      config.dtypes = {device_dtype(op.spec)};
-    config.stacks_outputs = op.spec.outputs().size() > 1;
+    files = blueprint->implementation;
+    if (config.dtypes.size() == 1 && size_of(config.dtypes.front()) == 2) config.dtypes = blueprint->config.dtypes;
+    config.stacks_outputs = blueprint->config.stacks_outputs;
+    // The cases must suit what the edited spec allows.
+    op.config.rank_free = config.rank_free = config.rank_free && blueprint->config.rank_free;
   }
   if (!has_users_cases(op) || misfit_of_cases(op)) files[std::string(kCasesFile)] = rendered_cases(op);
 
@@ -114,7 +124,7 @@ report::Written generate(const Context& context, const std::string& name, bool f
     renewed.push_back(file);
   }
   // Last, so that after an interruption the old files still count as generated.
-  if (config != op.config)
+  if (config != stored)
     write_file(op.folder / "op.yaml", project::edited_op_config(op.folder / "op.yaml", config));
 
   written.summary.push_back(renewed.empty()

@@ -88,6 +88,11 @@ std::optional<DType> flat_dtype(const Model& model, const std::vector<std::strin
   for (const std::string& output : outputs) dtypes.insert(dtype_of_output(model, output));
   if (dtypes.size() == 1) return *dtypes.begin();
   if (std::ranges::none_of(dtypes, is_float)) {
+    // No signed type holds a uint64, but an index is never negative.
+    const auto is_unsigned_enough = [&](const std::string& output) {
+      return holds_all_of(UInt64, dtype_of_output(model, output)) || holds_indices(model, output);
+    };
+    if (dtypes.contains(UInt64) && std::ranges::all_of(outputs, is_unsigned_enough)) return UInt64;
     for (const DType wide : {UInt8, Int8, UInt16, Int16, UInt32, Int32, UInt64, Int64}) {
       if (std::ranges::all_of(dtypes, [&](DType dtype) { return holds_all_of(wide, dtype); })) return wide;
     }

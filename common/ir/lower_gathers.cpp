@@ -1,6 +1,5 @@
 // The operators whose elements come from places that data or coordinates decide.
 
-#include <limits>
 #include <numeric>
 
 #include "base/text.h"
@@ -17,9 +16,7 @@ Term counting(Term like, Settings length, std::int64_t trailing) {
 
 /// One place along an axis, which stays.
 Term one_of(Term x, std::int64_t axis, std::int64_t place) {
-  const std::int64_t end = place == -1 ? std::numeric_limits<std::int64_t>::max() : place + 1;
-  return map("slice", {x},
-             {{"axes", Axes{axis}}, {"starts", Axes{place}}, {"ends", Axes{end}}, {"steps", Axes{1}}});
+  return slice(x, axis, place, place == -1 ? kToTheEnd : place + 1);
 }
 
 Terms lower_gather(const Lowering& node) {
@@ -118,10 +115,6 @@ Terms lower_grid_sample(const Lowering& node) {
 }
 
 }  // namespace
-
-Term gather(Term data, Term indices, std::int64_t axis) {
-  return map("take", {data, indices}, {{"axis", axis}});
-}
 
 Rules gather_rules() {
   return {

@@ -1,6 +1,5 @@
 // The operators that only rearrange elements, and RotaryEmbedding, which is mostly that.
 
-#include <limits>
 #include <numeric>
 
 #include "ir/lowering.h"
@@ -9,16 +8,6 @@ namespace opsmith::ir {
 namespace {
 
 using IntegerList = std::vector<std::int64_t>;
-
-constexpr std::int64_t kToTheEnd = std::numeric_limits<std::int64_t>::max();
-
-Term slice(Term x, std::int64_t axis, std::int64_t start, std::int64_t end, std::int64_t step = 1) {
-  return map("slice", {x},
-             {{"axes", IntegerList{axis}},
-              {"starts", IntegerList{start}},
-              {"ends", IntegerList{end}},
-              {"steps", IntegerList{step}}});
-}
 
 Term split_part(Term x, std::int64_t axis, std::int64_t index, std::int64_t count) {
   return map("split_part", {x}, {{"axis", axis}, {"index", index}, {"count", count}});
@@ -120,13 +109,13 @@ Term rotate_pairs(Term x, Term cosine, Term sine, bool is_interleaved) {
 }
 
 Terms lower_rotary_embedding(const Lowering& node) {
-  if (node.has_operand(3)) throw node.refusal("with position_ids");
   // The input is [batch, heads, sequence, size] or [batch, sequence, heads * size].
   const bool has_heads = node.rank() == 4;
   const Term input = node.operand();
   const Term x =
       has_heads ? input : map("split_axis", {input}, {{"axis", -1}, {"count", node.integer("num_heads")}});
   const auto for_all_heads = [&](Term cache) {
+    if (node.has_operand(3)) cache = gather(cache, node.operand(3), -2);
     return map("unsqueeze", {cache}, {{"axes", IntegerList{has_heads ? -3 : -2}}});
   };
 

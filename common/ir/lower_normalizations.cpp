@@ -31,8 +31,8 @@ Axes softmax_axes(const Lowering& node) {
 Terms lower_softmax(const Lowering& node) {
   const Axes axes = softmax_axes(node);
   const Term x = node.operand();
-  const Term powers = call("exp", {x - reduce("max", x, axes)});
-  return {powers * call("reciprocal", {reduce("sum", powers, axes)})};
+  const Term powers = call("exp_nonpositive", {x - reduce("max", x, axes)});
+  return {call("mul_finite", {powers, call("reciprocal", {reduce("sum", powers, axes)})})};
 }
 
 Terms lower_log_softmax(const Lowering& node) {

@@ -76,9 +76,6 @@ using Rules = std::map<std::string, Rule>;
 [[nodiscard]] Rules gather_rules();
 [[nodiscard]] Rules layout_rules();
 
-/// ONNX's Gather, along an axis counted from the end.
-[[nodiscard]] Term gather(Term data, Term indices, std::int64_t axis);
-
 /// The axes from `first`, which is negative, to the last.
 [[nodiscard]] Axes axes_from(std::int64_t first);
 

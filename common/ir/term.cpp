@@ -102,6 +102,15 @@ Term map(std::string_view name, const Terms& arguments, Settings settings, std::
                               .variant = std::move(variant)})};
 }
 
+Term slice(Term x, std::int64_t axis, std::int64_t start, std::int64_t end, std::int64_t step) {
+  return map("slice", {x},
+             {{"axes", Axes{axis}}, {"starts", Axes{start}}, {"ends", Axes{end}}, {"steps", Axes{step}}});
+}
+
+Term gather(Term data, Term indices, std::int64_t axis) {
+  return map("take", {data, indices}, {{"axis", axis}});
+}
+
 Term squeeze(Term x, const Axes& axes) {
   if (axes.empty()) return x;
   const bool was_rank_free = x.formula->is_rank_free;

@@ -1,4 +1,5 @@
 #pragma once
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -44,6 +45,13 @@ using Terms = std::vector<Term>;
 /// end where they can; the formula is taken to hold for one rank only.
 [[nodiscard]] Term map(std::string_view name, const Terms& arguments, Settings settings = {},
                        std::vector<std::string> variant = {}, std::optional<DType> dtype = {});
+
+inline constexpr std::int64_t kToTheEnd = std::numeric_limits<std::int64_t>::max();
+
+/// As ONNX's Slice and Gather, along an axis counted from the end.
+[[nodiscard]] Term slice(Term x, std::int64_t axis, std::int64_t start, std::int64_t end,
+                         std::int64_t step = 1);
+[[nodiscard]] Term gather(Term data, Term indices, std::int64_t axis);
 
 [[nodiscard]] Term squeeze(Term x, const Axes& axes);
 /// `x` with this many axes of one element after its own, as a per-channel vector needs to broadcast.

@@ -11,12 +11,12 @@ namespace oplib::detail {
 
 /// The type in memory that holds a vector exactly.
 template <typename Value>
-struct StoredAs {
+struct ElementOf {
   using Type = std::conditional_t<std::is_same_v<Value, Narrow>, bfloat16,
                                   std::conditional_t<std::is_same_v<Value, Wide>, float, bool>>;
 };
 template <typename T>
-struct StoredAs<Integers<T>> {
+struct ElementOf<Integers<T>> {
   using Type = T;
 };
 
@@ -24,7 +24,7 @@ template <bool IsProduct>
 struct Arithmetic {
   template <typename Value>
   OPLIB_INLINE static auto neutral() {
-    using T = typename StoredAs<Value>::Type;
+    using T = typename ElementOf<Value>::Type;
     if constexpr (std::is_integral_v<T>) {
       return integer<T>(IsProduct ? 1 : 0);
     } else {
@@ -46,7 +46,7 @@ template <bool IsLargest>
 struct Extreme {
   template <typename Value>
   OPLIB_INLINE static Value neutral() {
-    using T = typename StoredAs<Value>::Type;
+    using T = typename ElementOf<Value>::Type;
     if constexpr (std::is_same_v<T, bool>) {
       return truth(!IsLargest);
     } else if constexpr (std::is_integral_v<T>) {

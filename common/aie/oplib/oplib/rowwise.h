@@ -151,7 +151,7 @@ class Row {
   OPLIB_INLINE auto reduce(Function value_at) {
     using namespace rowwise_param;
     auto total = Reduction::template neutral<decltype(value_at(At{}))>();
-    using T = typename detail::StoredAs<decltype(total)>::Type;
+    using T = typename detail::ElementOf<decltype(total)>::Type;
     const auto state = [&](unsigned index) OPLIB_LAMBDA {
       const uint8* states = tile_.template input<uint8>(tile_.param(kStatesInput));
       return load(reinterpret_cast<const T*>(states + index * tile_.param(kStateBytes)));

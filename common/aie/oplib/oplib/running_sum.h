@@ -60,7 +60,7 @@ OPLIB_INLINE void running_sum(In1& in1, In2& in2, Out& out, const uint32_t (&par
   using namespace running_sum_param;
   using Sum = detail::Arithmetic<false>;
   using Total = decltype(Sum::neutral<decltype(before(Lanes<Operand>()))>());
-  using Stored = typename detail::StoredAs<Total>::Type;
+  using Stored = typename detail::ElementOf<Total>::Type;
   for_tile<1>(in1, in2, out, params, [&](const Tile<1>& tile) OPLIB_LAMBDA {
     const unsigned vectors = (tile.param(kLength) + kLanes - 1) / kLanes;
     const bool reverse = tile.param(kReverse) != 0;
@@ -77,9 +77,10 @@ OPLIB_INLINE void running_sum(In1& in1, In2& in2, Out& out, const uint32_t (&par
                                    Sum::merge(zero, before(load(tile.input<Operand>(0) + at))), zero);
         if (tile.param(kSumsOnly) == 0) {
           const Total counted = tile.param(kExclusive) != 0 ? detail::delayed<1>(values, reverse) : values;
-          store(tile.output<Result>() + at, after(add(carried, detail::running_lanes(counted, reverse))));
+          store(tile.output<Result>() + at,
+                after(oplib::add(carried, detail::running_lanes(counted, reverse))));
         }
-        carried = add(carried, detail::across_lanes<Sum>(values));
+        carried = oplib::add(carried, detail::across_lanes<Sum>(values));
       }
       if (tile.param(kSumsOnly) != 0) store(tile.output<Stored>(), carried);
     }

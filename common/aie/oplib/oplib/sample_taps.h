@@ -21,20 +21,22 @@ struct SampleLinear {
   static constexpr unsigned kTaps = 2;
   OPLIB_INLINE static Wide first(const Wide& x) { return detail::whole<detail::Towards::kBelow>(x); }
   OPLIB_INLINE static Wide weight(unsigned tap, const Wide& fraction) {
-    return tap == 0 ? sub(exact(1.0F), fraction) : fraction;
+    return tap == 0 ? oplib::sub(exact(1.0F), fraction) : fraction;
   }
 };
 
 /// Keys' cubic with a = -0.75.
 struct SampleCubic {
   static constexpr unsigned kTaps = 4;
-  OPLIB_INLINE static Wide first(const Wide& x) { return sub(SampleLinear::first(x), exact(1.0F)); }
+  OPLIB_INLINE static Wide first(const Wide& x) { return oplib::sub(SampleLinear::first(x), exact(1.0F)); }
   OPLIB_INLINE static Wide weight(unsigned tap, const Wide& fraction) {
-    const Wide rest = sub(exact(1.0F), fraction);
+    const Wide rest = oplib::sub(exact(1.0F), fraction);
     const Wide near = tap < 2 ? fraction : rest;
     const Wide far = tap < 2 ? rest : fraction;
-    if (tap == 0 || tap == 3) return mul(mul(exact(-0.75F), near), mul(far, far));
-    return add(mul(sub(mul(exact(1.25F), near), exact(2.25F)), mul(near, near)), exact(1.0F));
+    if (tap == 0 || tap == 3) return oplib::mul(oplib::mul(exact(-0.75F), near), oplib::mul(far, far));
+    return oplib::add(
+        oplib::mul(oplib::sub(oplib::mul(exact(1.25F), near), exact(2.25F)), oplib::mul(near, near)),
+        exact(1.0F));
   }
 };
 
@@ -79,8 +81,9 @@ template <typename Mode, typename Coordinates>
 OPLIB_INLINE void find_taps(const Coordinates& coordinates, const SampledAxis& axis, SampleTap* taps) {
   // A float has no fraction that far out, and the limit keeps the integers from overflowing.
   const Narrow limit = exact(0x1p24F);
-  const Wide x = min(max(add(mul(coordinates, axis.scale), axis.shift), aie::neg(limit)), limit);
-  const Wide fraction = sub(x, SampleLinear::first(x));
+  const Wide x = oplib::min(
+      oplib::max(oplib::add(oplib::mul(coordinates, axis.scale), axis.shift), aie::neg(limit)), limit);
+  const Wide fraction = oplib::sub(x, SampleLinear::first(x));
   const auto first = aie::to_fixed<int32>(Mode::first(x));
   for (unsigned tap = 0; tap < Mode::kTaps; ++tap) {
     auto index = aie::add(first, static_cast<int32>(tap));
@@ -89,7 +92,7 @@ OPLIB_INLINE void find_taps(const Coordinates& coordinates, const SampledAxis& a
       for (unsigned lane = 0; lane < kLanes; ++lane)
         index.set(detail::reflected(index.get(lane), axis), lane);
     }
-    const auto offsets = mul(Integers<int32>{index}, integer<int32>(axis.stride)).lanes;
+    const auto offsets = oplib::mul(Integers<int32>{index}, integer<int32>(axis.stride)).lanes;
     aie::store_v(taps[tap].offsets,
                  aie::select(offsets, kOutside, aie::lt(index, 0) | aie::ge(index, axis.size)));
     store(taps[tap].weights, Mode::weight(tap, fraction));

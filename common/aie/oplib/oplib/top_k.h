@@ -73,7 +73,7 @@ template <typename Result, typename Operand, typename In1, typename In2, typenam
 OPLIB_INLINE void top_k(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kTopKParams], Before before,
                         After after) {
   using namespace top_k_param;
-  using Key = typename detail::StoredAs<decltype(detail::sort_keys(before(Lanes<Operand>())))>::Type;
+  using Key = typename detail::ElementOf<decltype(detail::sort_keys(before(Lanes<Operand>())))>::Type;
   using Candidate = detail::Candidate<Key>;
   for_tile<2>(in1, in2, out, params, [&](const Tile<2>& tile) OPLIB_LAMBDA {
     const auto pitch_of = [](unsigned length) { return (length + kLanes - 1) / kLanes * kLanes; };
