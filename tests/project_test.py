@@ -1,5 +1,6 @@
 """The project's own scripts and documents."""
 
+import ast
 import re
 import shutil
 import subprocess
@@ -59,3 +60,12 @@ def test_links_between_documents_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_any_modules_of_the_library_can_be_bundled_together():
+    owners = {}
+    for module in sorted((ROOT / "common/aie/oplib/oplib").glob("*.py")):
+        for statement in ast.parse(module.read_text()).body:
+            targets = ast.walk(statement.targets[0]) if isinstance(statement, ast.Assign) else [statement]
+            for name in (getattr(each, "name", None) or getattr(each, "id", None) for each in targets):
+                assert name is None or owners.setdefault(name, module.name) == module.name, name

@@ -101,7 +101,8 @@ report::Written generate(const Context& context, const std::string& name, bool f
         sformat("The kernel and the tiler of {} are written by hand, and stay as they are.", name));
   } else {
     files = blueprint->implementation;
-    if (config.dtypes.size() == 1 && size_of(config.dtypes.front()) == 2) config.dtypes = blueprint->config.dtypes;
+    if (config.dtypes.size() == 1 && size_of(config.dtypes.front()) == 2)
+      config.dtypes = blueprint->config.dtypes;
     config.stacks_outputs = blueprint->config.stacks_outputs;
     // The cases must suit what the edited spec allows.
     op.config.rank_free = config.rank_free = config.rank_free && blueprint->config.rank_free;
