@@ -88,8 +88,9 @@ Terms lower_affine_grid(const Lowering& node) {
     // Whole numbers over a whole number, which is symmetric about the centre.
     const auto last = static_cast<double>(count - 1);
     const Term twice_off_centre = index + index - (aligns && count == 1 ? 1 : last);
-    planes =
-        planes + column(place) * (twice_off_centre / index.number(aligns ? std::max(last, 1.0) : last + 1));
+    const Term span = index.number(aligns ? std::max(last, 1.0) : last + 1);
+    // An image's width magnifies any error here, so these keep all of a float's bits.
+    planes = planes + call("fine_mul", {column(place), call("fine_div", {twice_off_centre, span})});
   }
   std::vector<std::int64_t> order(axes + 2);
   std::iota(order.begin() + 1, order.end(), 2);

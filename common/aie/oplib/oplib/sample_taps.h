@@ -1,5 +1,6 @@
 #pragma once
 #include "oplib/add.h"
+#include "oplib/fine_mul.h"
 #include "oplib/max.h"
 #include "oplib/min.h"
 #include "oplib/mul.h"
@@ -82,7 +83,7 @@ OPLIB_INLINE void find_taps(const Coordinates& coordinates, const SampledAxis& a
   // A float has no fraction that far out, and the limit keeps the integers from overflowing.
   const Narrow limit = exact(0x1p24F);
   const Wide x = oplib::min(
-      oplib::max(oplib::add(oplib::mul(coordinates, axis.scale), axis.shift), aie::neg(limit)), limit);
+      oplib::max(oplib::add(oplib::fine_mul(coordinates, axis.scale), axis.shift), aie::neg(limit)), limit);
   const Wide fraction = oplib::sub(x, SampleLinear::first(x));
   const auto first = aie::to_fixed<int32>(Mode::first(x));
   for (unsigned tap = 0; tap < Mode::kTaps; ++tap) {
