@@ -74,10 +74,39 @@ void retype_to_float32(onnx::GraphProto& graph) {
   }
 }
 
+/// From opset 19 on, ONNX Runtime's AveragePool counts the padding at an axis's end by another axis's pad.
+/// This adds what pads the input instead, and returns the node that then gives `pool`'s output.
+onnx::NodeProto average_over_padded(onnx::GraphProto& graph, onnx::NodeProto pool) {
+  Attributes attributes;
+  for (const auto& attribute : pool.attribute()) attributes[attribute.name()] = decode_attribute(attribute);
+  if (attributes["count_include_pad"] != Attribute(std::int64_t{1}) || !attributes.contains("pads"))
+    return pool;
+  Shape pads = std::get<Shape>(attributes.extract("pads").mapped());
+  pads.insert(pads.begin() + std::ssize(pads) / 2, 2, 0);
+  pads.insert(pads.begin(), 2, 0);
+
+  const std::string output = pool.output(0);
+  const auto constant = [&](const std::string& role, const Shape& values) {
+    const Tensor tensor = make_tensor({DType::Int64, {std::ssize(values)}}, {values.begin(), values.end()});
+    *graph.add_initializer() = encode_tensor(tensor, output + role);
+    return output + role;
+  };
+  *graph.add_node() = make_node("Pad", {pool.input(0), constant("/pads", pads)}, output + "/padded");
+  *graph.add_node() = make_node("AveragePool", {output + "/padded"}, output + "/means", attributes);
+  // With ceil_mode that may have one window more, which starts in the padding.
+  pool.set_output(0, output + "/miscounted");
+  *graph.add_node() = std::move(pool);
+  *graph.add_node() = make_node("Shape", {output + "/miscounted"}, output + "/shape");
+  return make_node("Slice",
+                   {output + "/means", constant("/starts", Shape(pads.size() / 2, 0)), output + "/shape"},
+                   output);
+}
+
 /// ONNX Runtime's Erf turns NaN into 1, its Sigmoid is 0 from -18 down, and its PRelu multiplies the side
 /// that it does not take by 0, which gives NaN beside an infinity.
 void correct_ort_kernels(onnx::GraphProto& graph, int opset) {
   constexpr int kFirstWithWhere = 9;
+  constexpr int kFirstWithDilatedAverage = 19;
   google::protobuf::RepeatedPtrField<onnx::NodeProto> nodes;
   nodes.Swap(graph.mutable_node());
   for (onnx::NodeProto& node : nodes) {
@@ -101,6 +130,9 @@ void correct_ort_kernels(onnx::GraphProto& graph, int opset) {
       *graph.add_node() = make_node("Less", {input, output + "/size"}, output + "/is_negative");
       *graph.add_node() = make_node("Mul", {input, node.input(1)}, output + "/scaled");
       node = make_node("Where", {output + "/is_negative", output + "/scaled", input}, output);
+    } else if (node.op_type() == "AveragePool" && node.domain().empty() &&
+               opset >= kFirstWithDilatedAverage) {
+      node = average_over_padded(graph, node);
     }
     *graph.add_node() = std::move(node);
   }

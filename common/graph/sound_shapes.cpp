@@ -88,12 +88,20 @@ bool windows_fit(const ShapedNode& node) {
   const Shape pads = node.attribute("pads", Shape(2 * kernel.size(), 0));
   const Shape dilations = node.attribute("dilations", Shape(kernel.size(), 1));
   const bool pads_to_fit = node.attribute<std::string>("auto_pad", "").starts_with("SAME");
+  const Shape strides = node.attribute("strides", Shape(kernel.size(), 1));
+  // Before opset 22, shape inference counts a window that starts in the end's padding, and no runtime does.
+  const bool infers_empty_windows =
+      node.attribute<std::int64_t>("ceil_mode", 0) != 0 && node.model.opset() < 22;
   for (std::size_t axis = 0; axis < kernel.size(); ++axis) {
     const std::int64_t extent = data.at(axis + 2);
     const std::int64_t span = (kernel[axis] - 1) * dilations.at(axis) + 1;
     // A dilated window could step over a shorter axis and see nothing but padding.
     if (extent < dilations[axis]) return false;
-    if (!pads_to_fit && extent + pads.at(axis) + pads.at(axis + kernel.size()) < span) return false;
+    if (pads_to_fit) continue;
+    const std::int64_t room = extent + pads.at(axis) + pads.at(axis + kernel.size()) - span;
+    if (room < 0) return false;
+    const std::int64_t last_start = (room + strides.at(axis) - 1) / strides[axis] * strides[axis];
+    if (infers_empty_windows && last_start >= pads[axis] + extent) return false;
   }
   return true;
 }
