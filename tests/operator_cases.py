@@ -1,0 +1,26 @@
+"""Generates the operator `tried` from a spec, and tries it on shapes that a test chooses."""
+
+import yaml
+
+
+def generate(workspace, graph, cases, opset=21):
+    """Each case is a list with a shape for each input, or for all. A dict is a case as cases.yaml has it."""
+    workspace.write("spec.onnxtxt", f'<ir_version: 10, opset_import: ["" : {opset}]>\ng {graph}')
+    workspace.ok("new-op", "tried", "--spec", "spec.onnxtxt")
+    cases = [case if isinstance(case, dict) else {"shapes": case} for case in cases]
+    cases = [{"name": f"case{number}", **case} for number, case in enumerate(cases)]
+    workspace.write("ops/tried/test/cases.yaml", yaml.safe_dump({"cases": cases}))
+
+
+def passes(workspace, graph, cases, *options, opset=21):
+    """The gate passes every case, with no warning. Unless told otherwise, small ones get the memory check."""
+    generate(workspace, graph, cases, opset)
+    result = workspace.ok("validate", "tried", *options)
+    assert len(result.json["cases"]) >= len(cases)
+
+
+def profiles(workspace, graph, cases):
+    """What `profile` says of each case, by the shape of its first input."""
+    generate(workspace, graph, cases)
+    result = workspace.ok("profile", "tried")
+    return {tuple(case["input_shapes"][0]): case for case in result.json["cases"]}
