@@ -16,7 +16,7 @@ const Rules& all_rules() {
   static const Rules rules = [] {
     Rules all;
     for (const auto family :
-         {elementwise_rules, reduction_rules, normalization_rules, gather_rules, layout_rules})
+         {elementwise_rules, reduction_rules, normalization_rules, gather_rules, layout_rules, window_rules})
       all.merge(family());
     return all;
   }();

@@ -1,5 +1,6 @@
 // The operators that only rearrange elements, and RotaryEmbedding, which is mostly that.
 
+#include <algorithm>
 #include <numeric>
 
 #include "ir/lowering.h"

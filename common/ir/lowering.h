@@ -75,6 +75,7 @@ using Rules = std::map<std::string, Rule>;
 [[nodiscard]] Rules normalization_rules();
 [[nodiscard]] Rules gather_rules();
 [[nodiscard]] Rules layout_rules();
+[[nodiscard]] Rules window_rules();
 
 /// The axes from `first`, which is negative, to the last.
 [[nodiscard]] Axes axes_from(std::int64_t first);

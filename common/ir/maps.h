@@ -33,6 +33,13 @@ struct MapKind {
 inline constexpr auto kMaps = std::to_array<MapKind>({
     {"running_sum", Family::Rowwise, Handling::Computes},
     {"top_k", Family::Rowwise, Handling::Computes},
+    {"average_pool", Family::Window, Handling::Computes, "pools"},
+    {"interpolate", Family::Window, Handling::Computes, "resize"},
+    {"max_pool", Family::Window, Handling::Computes, "pools"},
+    {"max_pool_indices", Family::Window, Handling::Computes},
+    {"pad", Family::Window, Handling::MovesAll},
+    {"resize_nearest", Family::Window, Handling::MovesFirst, "resize"},
+    {"sum_pool", Family::Window, Handling::Computes, "pools"},
     {"iota", Family::Gather, Handling::Computes},
     {"sample", Family::Gather, Handling::Computes},
     {"take", Family::Gather, Handling::MovesFirst},

@@ -1,0 +1,166 @@
+"""ONNX's Resize. Its kernel side is resize.h.
+
+Which line is the nearest, or outside the image, hangs on the last bit of a coordinate. So those are worked
+out in float32, step by step as ONNX Runtime does.
+"""
+
+import math
+import struct
+from collections.abc import Callable
+
+from oplib.step import Shape
+from oplib.strided import float_bits
+from oplib.window import Window
+from oplib.window_taps import ANY_INDEX, EDGE_BORDER, SKIP_BORDER, Taps, fill_words
+
+CROPPING = "tf_crop_and_resize"
+
+
+def nearest_float32(value: float) -> float:
+    return float(struct.unpack("f", struct.pack("f", value))[0])
+
+
+class Coordinates:
+    """Where each output of one axis lies in the source."""
+
+    def __init__(self, mode: str, length: int, outputs: int, scale: float, roi: tuple[float, float]) -> None:
+        self.mode = mode
+        self.length = length
+        self.outputs = outputs
+        self.scale = scale
+        self.roi = roi
+
+    def at(self, output: int, rounded: Callable[[float], float] = nearest_float32) -> float:
+        last, steps = self.length - 1, self.outputs - 1
+        if self.mode == "asymmetric":
+            return rounded(output / self.scale)
+        if self.mode == "align_corners":
+            return rounded(rounded(output * last) / steps) if steps else 0
+        if self.mode == CROPPING:
+            start, end = self.roi
+            if not steps:
+                return rounded(0.5 * rounded(start + end) * last)
+            travelled = rounded(rounded(rounded(output * rounded(end - start)) * last) / steps)
+            return rounded(rounded(start * last) + travelled)
+        if self.mode == "half_pixel_symmetric":
+            shortfall = rounded(1 - rounded(self.outputs / rounded(self.scale * self.length)))
+            return rounded(rounded(self.length / 2 * shortfall) + (output + 0.5) / self.scale - 0.5)
+        if self.mode == "pytorch_half_pixel" and not steps:
+            return 0
+        centre = rounded((output + 0.5) / self.scale)
+        return centre if self.mode == "tf_half_pixel_for_nn" else rounded(centre - 0.5)
+
+    def taps(self, count: int) -> Taps:
+        """With as many on each side of an output's position. One tap is for `indices` to place."""
+        start = self.at(0, float)
+        stride = (self.at(self.outputs - 1, float) - start) / max(1, self.outputs - 1)
+        first_tap = (self.length - 1 - start if stride < 0 else start) - (count - 1) // 2
+        taps = Taps(self.length, self.outputs, start=first_tap, stride=abs(stride), count=count)
+        taps.is_mirrored = stride < 0
+        taps.border = EDGE_BORDER
+        if self.mode == CROPPING:
+            inside = [output for output in range(self.outputs) if 0 <= self.at(output) <= self.length - 1]
+            taps.computed = range(inside[0], inside[-1] + 1) if inside else range(0)
+        return taps
+
+
+class Resize(Window):
+    """`axes` count from the end, and have `scales` or else `sizes`. The rest are ONNX's attributes."""
+
+    def __init__(
+        self,
+        function: str,
+        *,
+        reads: list[int],
+        element: str = "bfloat16",
+        axes: list[int],
+        scales: list[float] | None = None,
+        sizes: list[int] | None = None,
+        coordinates: str,
+        roi: list[float] | None = None,
+        extrapolation: float = 0,
+        aspect_ratio: str = "stretch",
+        mode: str,
+        cubic_coefficient: float = 0,
+        antialias: int = 0,
+        exclude_outside: int = 0,
+    ) -> None:
+        super().__init__(function, reads=reads, element=element)
+        self.axes = axes
+        self.scales = [nearest_float32(scale) for scale in scales or []]
+        self.sizes = sizes or []
+        self.coordinates = coordinates
+        self.roi = [nearest_float32(bound) for bound in roi or [0] * len(axes) + [1] * len(axes)]
+        self.extrapolation = extrapolation
+        self.aspect_ratio = aspect_ratio
+        self.mode = mode
+        self.cubic_coefficient = cubic_coefficient
+        self.antialias = antialias
+        self.exclude_outside = exclude_outside
+
+    def taps_at(self, coordinates: Coordinates) -> Taps:
+        raise NotImplementedError
+
+    def scales_for(self, source: Shape, sizes: list[int]) -> list[float]:
+        if self.scales:
+            return self.scales
+        ratios = [nearest_float32(size / source[axis]) for axis, size in zip(self.axes, sizes, strict=True)]
+        if self.aspect_ratio == "stretch":
+            return ratios
+        return [min(ratios) if self.aspect_ratio == "not_larger" else max(ratios)] * len(ratios)
+
+    def result_shape(self, shapes: list[Shape]) -> Shape:
+        shape = list(shapes[0])
+        for place, (axis, scale) in enumerate(
+            zip(self.axes, self.scales_for(shape, self.sizes), strict=True)
+        ):
+            exact = nearest_float32(scale * shape[axis])
+            stretched = self.sizes[place] if self.sizes else int(exact)
+            shape[axis] = stretched if self.scales or self.aspect_ratio == "stretch" else int(exact + 0.5)
+        return shape
+
+    def operand_axes(self, axis: int, shapes: list[Shape], result: Shape) -> list[int | None] | None:
+        sets_the_scale = self.aspect_ratio != "stretch" and axis in self.axes
+        return None if sets_the_scale else super().operand_axes(axis, shapes, result)
+
+    def fill_bits(self) -> int:
+        return fill_words(self.extrapolation)
+
+    def taps(self, source: Shape, result: Shape) -> dict[int, Taps]:
+        sizes = [result[axis] for axis in self.axes] if self.aspect_ratio == "stretch" else self.sizes
+        rois = zip(self.roi, self.roi[len(self.axes) :], strict=False)
+        return {
+            axis: self.taps_at(Coordinates(self.coordinates, source[axis], result[axis], scale, roi))
+            for axis, scale, roi in zip(self.axes, self.scales_for(source, sizes), rois, strict=True)
+            if scale != 1 and source != result
+        }
+
+
+class ResizeNearest(Resize):
+    """`mode` is ONNX's nearest_mode, or "legacy" for the opsets that had none."""
+
+    copies = True
+
+    def taps_at(self, coordinates: Coordinates) -> Taps:
+        taps = coordinates.taps(1)
+        rounds_up = self.mode == "ceil" or (self.mode == "legacy" and coordinates.scale < 1)
+        shift = {"round_prefer_floor": -0.5, "round_prefer_ceil": 0.5}.get(self.mode, 0)
+        whole = math.ceil if rounds_up or shift < 0 else math.floor
+        indices = [whole(coordinates.at(output) + shift) for output in range(coordinates.outputs)]
+        taps.indices = [taps.length - 1 - index for index in indices] if taps.is_mirrored else indices
+        return taps
+
+
+class Interpolate(Resize):
+    """`mode` is "linear" or "cubic"."""
+
+    def taps_at(self, coordinates: Coordinates) -> Taps:
+        is_cubic = self.mode == "cubic"
+        stretch = min(coordinates.scale, 1) if self.antialias else 1
+        taps = coordinates.taps(2 * math.ceil((2 if is_cubic else 1) / stretch))
+        taps.settings = [int(is_cubic), float_bits(stretch), float_bits(self.cubic_coefficient)]
+        if self.exclude_outside:
+            taps.border, taps.counted = SKIP_BORDER, range(coordinates.length)
+        elif stretch < 1:
+            taps.counted = ANY_INDEX
+        return taps
