@@ -172,8 +172,10 @@ std::string usual_symbol(std::size_t axis, std::size_t rank) {
 }  // namespace
 
 Model generalize_extents(const Model& spec) {
-  const std::vector<Tie> ties = TieSearch(spec).open_axes();
+  std::vector<Tie> ties = TieSearch(spec).open_axes();
   if (ties.empty()) return spec;
+  // The first input gets the plain letters.
+  std::ranges::sort(ties);
   const std::vector<std::string> written = free_dimensions(spec);
   std::set<std::string> taken(written.begin(), written.end());
   Draft draft = without_declared_results(spec);
