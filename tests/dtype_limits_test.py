@@ -1,0 +1,29 @@
+"""What users are told where the device's float types limit an operator."""
+
+import yaml
+
+SAMPLING = "g (float[1,1,64,512] x, float[1,4,4,2] grid) => (float[1,1,4,4] y) { y = GridSample (x, grid) }"
+HALF = "g (float16[N] x) => (float16[N] y) { y = Sigmoid (x) }"
+
+
+def test_a_grid_that_arrives_as_bfloat16_is_priced_in_pixels(workspace):
+    result = workspace.run("new-op", "sample", "--spec", workspace.write_model("spec.onnxtxt", SAMPLING))
+    assert (result.status, result.rules("warning")) == (0, ["GEN004"])
+    assert "0.5 pixels along a side of 512" in result.json["diagnostics"][0]["what"]
+
+
+def test_a_grid_that_the_operator_computes_needs_no_warning(workspace):
+    workspace.copy_in("models/spatial_transformer")
+    workspace.ok("new-op", "warp", "--model", "spatial_transformer", "--nodes", "grid,sample")
+
+
+def test_a_float16_operator_is_judged_in_float16_and_refused_on_aie2p(workspace):
+    workspace.ok("new-op", "half", "--spec", workspace.write_model("spec.onnxtxt", HALF))
+    assert yaml.safe_load((workspace / "ops/half/op.yaml").read_text())["dtypes"] == ["float16"]
+    case = workspace.ok("validate", "half", "--case", "typical").json["cases"][0]
+    assert case["verdict"]["threshold"] == 2**-10
+
+    config = workspace.write_config(device="stx")
+    assert (
+        "float16" in workspace.run("validate", "half", "--vitisai-config", config).only("CFG006", 2)["what"]
+    )
