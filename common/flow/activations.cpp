@@ -66,6 +66,11 @@ std::vector<Activations> real_activations(const Context& context, const Operator
     const project::ModelFolder folder = project::resolve_model(context.workspace, name);
     const auto entry = std::ranges::find(folder.config.operators, op.name, &project::ReleaseOperator::name);
     if (entry == folder.config.operators.end()) continue;
+    if (project::needs_download(context.workspace, folder)) {
+      context.progress(
+          sformat("Leaving out the inputs that {} gets in {}, which is not downloaded yet", op.name, name));
+      continue;
+    }
 
     const auto produce = [&](const fs::path& staging) {
       runtime::store_tensors(staging, capture(context, folder, op, *entry));

@@ -18,9 +18,13 @@ std::string last_lines(const std::string& output) {
 
 }  // namespace
 
+fs::path download_path(const HubSource& source, const fs::path& downloads) {
+  return downloads / source.sha256 / fs::path(source.file).filename();
+}
+
 fs::path download(const HubSource& source, const fs::path& downloads, const fs::path& client,
                   const std::function<void(const std::string&)>& announce) {
-  fs::path target = downloads / source.sha256 / fs::path(source.file).filename();
+  fs::path target = download_path(source, downloads);
   if (fs::is_regular_file(target)) return target;
   const FileLock lock(downloads / ".lock");
   if (fs::is_regular_file(target)) return target;

@@ -101,6 +101,11 @@ fs::path model_file(const Workspace& workspace, const ModelFolder& model,
                     .fix = "put it back, or correct `model`, which is relative to this file's folder"});
 }
 
+bool needs_download(const Workspace& workspace, const ModelFolder& model) {
+  const auto* hub = std::get_if<HubSource>(&model.config.model);
+  return hub != nullptr && !fs::is_regular_file(download_path(*hub, workspace.build_folder() / "downloads"));
+}
+
 std::optional<fs::path> vitis_config_file(const ModelFolder& model) {
   const fs::path file = model.folder / "vitisai_config.json";
   const bool ours = model.stored || !fs::exists(model.release_file());

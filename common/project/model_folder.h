@@ -31,6 +31,9 @@ struct ModelFolder {
 [[nodiscard]] fs::path model_file(const Workspace& workspace, const ModelFolder& model,
                                   const std::function<void(const std::string&)>& announce = {});
 
+/// Whether model_file() would have to download it.
+[[nodiscard]] bool needs_download(const Workspace& workspace, const ModelFolder& model);
+
 /// The folder's vitisai_config.json, if it has one and is this model's.
 [[nodiscard]] std::optional<fs::path> vitis_config_file(const ModelFolder& model);
 
