@@ -102,6 +102,7 @@ bool is_requantized(const graph::Model& spec, std::string tensor) {
   while (const auto producer = spec.producer(tensor)) {
     const graph::Node& node = spec.nodes()[*producer];
     if (node.op_type == "QuantizeLinear" || node.op_type.starts_with("QLinear")) return true;
+    if (node.op_type == "DynamicQuantizeLinear") return tensor == node.outputs.front();
     if (!only_moves_data(node) || node.inputs.empty()) break;
     tensor = node.inputs.front();
   }
