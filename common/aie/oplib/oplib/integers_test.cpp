@@ -53,6 +53,7 @@ void check_pairs(const std::vector<T>& values, Function function, Formula formul
     }
     oplib::store(results, function(oplib::load(x), oplib::load(y)));
     for (unsigned lane = 0; lane < kLanes; ++lane) {
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number here.
       const auto expected = static_cast<Result>(formula(x[lane], y[lane]));
       if (results[lane] != expected)
         FAIL(+x[lane] << " and " << +y[lane] << " give " << +results[lane] << " for " << +expected);
