@@ -23,7 +23,7 @@ struct ShapedNode {
   [[nodiscard]] Shape result() const { return require_static_type(model, node.outputs.at(0)).shape; }
 
   template <typename T>
-  [[nodiscard]] T attribute(const std::string& name, T otherwise) const {
+  [[nodiscard]] T attribute(const std::string& name, const T& otherwise) const {
     const auto found = node.attributes.find(name);
     return found == node.attributes.end() ? otherwise : std::get<T>(found->second);
   }
