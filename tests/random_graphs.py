@@ -181,9 +181,6 @@ FAMILIES = {
     "layout": [transpose, reshape, take_slice, concat, tile],
 }
 
-# Families that the generator does not have yet.
-LEFT_OUT = ["window"]
-
 
 def random_graph(seed):
     """A model of two to four makers' nodes, and its inputs."""
@@ -192,9 +189,8 @@ def random_graph(seed):
     while math.prod(shape := g.random.choices(EXTENTS, k=rank)) > MOST_ELEMENTS:
         pass
     tensor = g.floats(shape)
-    families = [makers for name, makers in FAMILIES.items() if name not in LEFT_OUT]
     for _ in range(g.random.randint(2, 4)):
-        tensor = g.pick(*g.pick(*families))(g, tensor, shape)
+        tensor = g.pick(*g.pick(*FAMILIES.values()))(g, tensor, shape)
         shape = g.shape(tensor)
         if math.prod(shape) > MOST_ELEMENTS:
             break
