@@ -216,8 +216,8 @@ TEST_CASE("whole parts and remainders are exact") {
 
 /// In the last binade the first term may overflow, and below 2^-100 the lesser ones are flushed to zero.
 double fine_bound(double x, double y, double result) {
-  if (std::max({std::abs(x), std::abs(y), std::abs(result)}) > 0x1p127) return 0x1p-14;
-  return std::min({std::abs(x), std::abs(y), std::abs(result)}) < 0x1p-100 ? 0x1p-6 : 0x1p-23;
+  const auto [least, most] = std::minmax({std::abs(x), std::abs(y), std::abs(result)});
+  return least < 0x1p-100 ? 0x1p-6 : most > 0x1p127 ? 0x1p-14 : 0x1p-23;
 }
 
 TEST_CASE("fine products and quotients keep a float's bits, so that whole quotients are exact") {
