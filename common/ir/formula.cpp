@@ -78,6 +78,7 @@ ValueId Formula::apply(std::string_view primitive, std::vector<ValueId> argument
   const Gives gives = find_primitive(primitive).gives;
   DType dtype = values[gives == Gives::Last ? arguments.back() : arguments.front()].dtype;
   if (is_float(dtype)) dtype = DType::Float32;
+  if (gives == Gives::Short) dtype = DType::Int16;
   return add({.kind = Value::Kind::Apply,
               .dtype = gives == Gives::Truth ? DType::Bool : dtype,
               .primitive = std::string(primitive),

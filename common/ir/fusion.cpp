@@ -68,6 +68,10 @@ class Fuser {
       if (value.kind == Value::Kind::Reduce) all.unreduced.clear();
     }
     if (!fits_ports(formula_, all.reads)) {
+      // Quantisation parameters are far smaller than the data.
+      for (const ValueId earlier : values_needed(formula_, {id}, {all.reads.begin(), all.reads.end()})) {
+        if (formula_.applies(earlier, "scale_and_zero") && !is_in_memory(earlier)) return earlier;
+      }
       return std::ranges::max(value.arguments, {}, [&](ValueId argument) {
         return is_in_memory(argument) ? 0 : fusion_.sources[argument].reads.size();
       });

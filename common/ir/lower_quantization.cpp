@@ -5,9 +5,8 @@
 namespace opsmith::ir {
 namespace {
 
-/// The scale or the zero point, in a shape that broadcasts to the data's.
-Term quantization_parameter(const Lowering& node, std::size_t position) {
-  const Term parameter = node.operand(position);
+/// The parameter at `position`, or a value of its shape, in a shape that broadcasts to the data's.
+Term laid_along_data(const Lowering& node, std::size_t position, Term parameter) {
   if (node.is_constant(position)) return parameter;
   const bool was_rank_free = node.formula().is_rank_free;
   if (node.rank(position) == 0) {
@@ -22,21 +21,36 @@ Term quantization_parameter(const Lowering& node, std::size_t position) {
   return unsqueeze(parameter, -node.from_end(axis) - 1);
 }
 
+struct Quantization {
+  Term scale;
+  Term zero_point;
+};
+
+/// `dtype` is that of the quantised values.
+Quantization quantization_of(const Lowering& node, DType dtype) {
+  const Term scale = node.operand(1);
+  if (!node.has_operand(2))
+    return {laid_along_data(node, 1, scale), {scale.formula, scale.formula->integer(0, dtype)}};
+  const Term zero_point = node.operand(2);
+  const bool is_bfloat16 =
+      scale.formula->values[scale.id].kind == Value::Kind::Input && scale.dtype() != DType::Float16;
+  if (!is_bfloat16 || node.is_constant(2) || size_of(dtype) > 2)
+    return {laid_along_data(node, 1, scale), laid_along_data(node, 2, zero_point)};
+  const Term both = laid_along_data(node, 1, call("scale_and_zero", {scale, zero_point}));
+  return {call("scale_of", {both}), cast(call("zero_of", {both}), dtype)};
+}
+
 Terms lower_quantize(const Lowering& node) {
-  const DType dtype = node.result_dtype();
-  const Term steps =
-      cast(node.operand(), DType::Float32) / cast(quantization_parameter(node, 1), DType::Float32);
-  const Term zero_point = node.has_operand(2) ? quantization_parameter(node, 2)
-                                              : Term{steps.formula, steps.formula->integer(0, dtype)};
-  return {call("quantize", {steps, zero_point})};
+  const auto [scale, zero_point] = quantization_of(node, node.result_dtype());
+  return {call("quantize", {cast(node.operand(), DType::Float32) / cast(scale, DType::Float32), zero_point})};
 }
 
 Terms lower_dequantize(const Lowering& node) {
-  Term steps = cast(node.operand(), DType::Float32);
-  if (node.has_operand(2)) steps = steps - cast(quantization_parameter(node, 2), DType::Float32);
+  const Term x = node.operand();
+  const auto [scale, zero_point] = quantization_of(node, x.dtype());
+  const Term steps = cast(x, DType::Float32) - cast(zero_point, DType::Float32);
   // An ordinary product has fewer bits than the wider types.
-  return {call(size_of(node.operand().dtype()) == 1 ? "mul" : "fine_mul",
-               {steps, quantization_parameter(node, 1)})};
+  return {call(size_of(x.dtype()) == 1 ? "mul" : "fine_mul", {steps, scale})};
 }
 
 }  // namespace

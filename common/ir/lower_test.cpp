@@ -85,6 +85,14 @@ TEST_CASE("a value that is only moved to the output is stored in the output's ty
         "pointwise float32, layout float32, pointwise bfloat16");
 }
 
+TEST_CASE("a quantised bracket stores its parameters in pairs, and passes over the data once") {
+  const std::vector<Step> steps = split_into_steps(
+      lowered("(int8[4] x, float s, int8 z, float t, uint8 u) => (uint8[4] y) "
+              "{ d = DequantizeLinear (x, s, z) e = Tanh (d) y = QuantizeLinear (e, t, u) }"));
+  CHECK(std::ranges::count_if(steps, [](const Step& step) { return step.reads.front().tensor == 0; }) == 1);
+  CHECK(steps.back().reads.front().tensor == 0);
+}
+
 TEST_CASE("no step reads more than four tensors, and each reads only inputs and earlier results") {
   Formula formula;
   formula.inputs.resize(11);

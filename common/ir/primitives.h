@@ -6,8 +6,8 @@
 
 namespace opsmith::ir {
 
-/// The dtype of a primitive's result: that of its first argument, that of its last, or bool.
-enum class Gives { First, Last, Truth };
+/// The dtype of a primitive's result: that of its first argument, that of its last, bool, or int16.
+enum class Gives { First, Last, Truth, Short };
 
 /// A function of numbers that each target's library provides under this name.
 struct Primitive {
@@ -67,6 +67,8 @@ inline constexpr auto kPrimitives = std::to_array<Primitive>({
     {"reciprocal", "Reciprocal", 1},
     {"relu", "", 1},
     {"round", "Round", 1},
+    {"scale_and_zero", "", 2},
+    {"scale_of", "", 1},
     {"shift_left", "", 2, "<<"},
     {"shift_right", "", 2, ">>"},
     {"sigmoid", "Sigmoid", 1},
@@ -77,6 +79,7 @@ inline constexpr auto kPrimitives = std::to_array<Primitive>({
     {"tan", "Tan", 1},
     {"tanh", "Tanh", 1},
     {"where", "Where", 3, "", Gives::Last},
+    {"zero_of", "", 1, "", Gives::Short},
 });
 
 constexpr const Primitive& find_primitive(std::string_view name) {

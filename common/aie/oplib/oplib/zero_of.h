@@ -1,0 +1,12 @@
+#pragma once
+#include "oplib/fields.h"
+#include "oplib/integers.h"
+
+namespace oplib {
+
+/// Of what scale_and_zero gave. A cast to its own type restores the zero point.
+OPLIB_INLINE Integers<int16> zero_of(const Wide& both) {
+  return {detail::lower_half(both)};
+}
+
+}  // namespace oplib
