@@ -11,11 +11,12 @@ VOLUMES = [[1, 1, 1], [2, 3, 5], [17, 1, 33], [3, 16, 15], [1, 257, 67], [65, 7,
 def test_transposes_slices_and_reshapes_of_every_element_size(workspace, dtype):
     graph = f"""({dtype}[A,B,C] x) => ({dtype}[?] y)
         <int64[1] flat = {{-1}}, int64[3] repeats = {{2, 1, 3}}, int64[3] axes = {{0, 1, -1}},
-         int64[3] starts = {{-1, 0, -1}}, int64[3] ends = {{-9223372036854775807, 9223372036854775807, -99999}},
-         int64[3] steps = {{-1, 2, -3}}> {{
+         int64[3] starts = {{-1, 0, -1}}, int64[3] steps = {{-1, 2, -3}},
+         int64[3] ends = {{-9223372036854775807, 9223372036854775807, -99999}}> {{
         turned = Transpose <perm = [2, 0, 1]> (x)  tiled = Tile (turned, repeats)
         sliced = Slice (x, starts, ends, axes, steps)  twice = Concat <axis = -1> (sliced, sliced)
-        first = Reshape (tiled, flat)  second = Reshape (twice, flat)  y = Concat <axis = 0> (second, first) }}"""
+        first = Reshape (tiled, flat)  second = Reshape (twice, flat)
+        y = Concat <axis = 0> (second, first) }}"""
     passes(workspace, graph, [{"shapes": [shape], "values": ["uniform -100 100"]} for shape in VOLUMES])
 
 

@@ -131,8 +131,7 @@ def move_one_axis(stamp: StampPlan, source: Array, target: Array) -> bool:
     if order == axes:
         return False
     order += range(len(axes), len(source.shape))
-    middle = stamp.scratch([source.shape[axis] for axis in order], source.element, None)
-    middle = middle.transposed([order.index(axis) for axis in range(len(order))])
+    middle = stamp.ordered_scratch(source.shape, source.element, order, None)
     reorder(stamp, source, middle)
     reorder(stamp, middle, target)
     return True

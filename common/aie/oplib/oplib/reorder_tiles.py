@@ -151,7 +151,7 @@ def tile_counts(size: int, most: int) -> list[int]:
 def filled_tile(
     stamp: StampPlan, source: Array, target: Array, axes: list[int], columns: int, most: int
 ) -> list[int] | None:
-    """The counts of a tile with these columns and up to `most` values, in which each axis takes all it can."""
+    """The counts of a tile with these columns and up to `most` values. Each axis takes all it can."""
     counts = [columns]
     for axis in axes[1:]:
         size = source.shape[axis]

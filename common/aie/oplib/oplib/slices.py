@@ -67,7 +67,7 @@ class Concat(Step):
         return None if (axis - self.axis) % len(result) == 0 else [axis] * len(shapes)
 
     def operand_targets(self, target: Array, shapes: list[Shape]) -> list[Array | None]:
-        return list(writable_parts(target, self.axis, shapes) or [None] * len(shapes))
+        return [*writable_parts(target, self.axis, shapes)] or super().operand_targets(target, shapes)
 
     def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
         return concatenated(stamp, operands, self.axis, target)

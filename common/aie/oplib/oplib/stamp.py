@@ -37,6 +37,15 @@ class StampPlan:
         flat = self.tiling.create_l3_scratch(shape=[carriers], type=element.carrier)
         return dense_array(Storage(flat, element, row), shape, axis)
 
+    def ordered_scratch(
+        self, shape: list[int], element: Element, order: list[int], axis: int | None
+    ) -> Array:
+        """The same with the axes lying in this order, outermost first."""
+        stored = self.scratch(
+            [shape[each] for each in order], element, None if axis is None else order.index(axis)
+        )
+        return stored.transposed([order.index(each) for each in range(len(order))])
+
     def place(self, target: Array | None, shape: list[int], element: Element, axis: int | None) -> Array:
         """Where to write a result in runs along `axis`: to `target` if a DMA can, and else to scratch."""
         return target if target and target.can_write(axis) else self.scratch(shape, element, axis)

@@ -2,10 +2,11 @@
 
 import math
 
-from oplib.arrays import ELEMENTS, Array, Element
+from oplib.arrays import ELEMENTS, WORD_BYTES, Array, Element
 from oplib.reorder import flipped, reorder
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, readable
+from oplib.strided import DDR_STRIDE_WORDS
 from oplib.tiles import DDR_BURST_BYTES
 from oplib.window_runs import least_window, streamed_runs, window_runs
 from oplib.window_taps import EDGE_BORDER, Taps
@@ -96,12 +97,20 @@ class WindowPasses:
         length = self.source.shape[axis]
         return WindowAxis(axis, (taps or {}).get(axis) or Taps(length, length))
 
+    def make_fetchable(self, rows: WindowAxis, columns: int) -> None:
+        """Copies the source to where its rows follow each other, if a DMA cannot fetch its windows."""
+        source = self.source
+        is_repeated = source.shape[columns] > 1 and not source.strides[columns]
+        row_words = source.strides[rows.number] * source.element.size // WORD_BYTES
+        is_too_far = rows.taps.count > 1 and row_words > DDR_STRIDE_WORDS
+        if source.can_read(columns) and not is_repeated and not is_too_far:
+            return
+        order = sorted(range(len(source.shape)), key=lambda axis: (axis == columns, axis == rows.number))
+        self.source = self.stamp.ordered_scratch(source.shape, source.element, order, columns)
+        reorder(self.stamp, source, self.source)
+
     def new_pass(self, rows: WindowAxis, columns: WindowAxis, is_last: bool) -> WindowPass:
-        is_repeated = self.source.shape[columns.number] > 1 and not self.source.strides[columns.number]
-        if is_repeated or not self.source.can_read(columns.number):
-            copy = self.stamp.scratch(self.source.shape, self.source.element, columns.number)
-            reorder(self.stamp, self.source, copy)
-            self.source = copy
+        self.make_fetchable(rows, columns.number)
         shape = list(self.source.shape)
         shape[rows.number], shape[columns.number] = rows.taps.outputs, columns.taps.outputs
         wanted, element = (self.target, self.element) if is_last else (None, self.between)
@@ -127,7 +136,7 @@ class WindowPasses:
         return True
 
     def is_better_apart(self, both: WindowPass, cycles: float) -> bool:
-        """Large windows leave a tile few outputs, and then a pass for each axis is faster than one for both."""
+        """Large windows leave a tile few outputs, and then a pass for each axis beats one for both."""
         rows, columns = both.rows, both.columns
         if rows.taps.is_identity() or columns.taps.is_identity():
             return False

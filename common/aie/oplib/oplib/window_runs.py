@@ -8,7 +8,7 @@ WINDOW_DRIFT = 1.125
 
 
 class WindowRun:
-    """`tiles` tiles of `size` outputs from `first` on. Tile i reads `window` lines from start + i * stride."""
+    """`tiles` tiles of `size` outputs from `first`. Tile i reads `window` lines from start + i * stride."""
 
     def __init__(self, ramp: Ramp, first: int, size: int, stride: int) -> None:
         self.ramp = ramp
@@ -87,7 +87,8 @@ def window_runs(taps: Taps, ramps: list[Ramp], size: int, tile_unit: int, unit: 
                     part for tile in tiles for part in split_at_seams(taps, ramp, tile, tile_unit, largest)
                 ]
             ways.append(runs_of_tiles(taps, ramp, tiles, unit, largest))
-        runs += min(ways, key=len)
+        fewest = min(ways, key=len)
+        runs += fewest
     return runs
 
 
