@@ -92,7 +92,10 @@ class Tiles:
         if len(inputs) == 1:
             self.feed_second_port()
 
-        ways = [self.runs_sharing(loop) for loop in self.loops or [Axis(1, [0] * len(self.offsets))]]
+        ways = [self.runs_sharing(loop) for loop in self.loops]
+        if not any(map(self.is_legal, ways)):
+            # One core can follow loops that step too far for a descriptor, a phase at a time.
+            ways.append(self.runs_sharing(Axis(1, [0] * len(self.offsets))))
         self.runs = min(ways, key=lambda runs: (not self.is_legal(runs), self.cycles_of(runs)))
         # Whether the tiles fit L1, and each transfer one buffer descriptor.
         self.fits = self.is_legal(self.runs)
