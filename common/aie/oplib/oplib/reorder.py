@@ -29,6 +29,9 @@ def reorder(stamp: StampPlan, source: Array, target: Array) -> None:
             return
     if best:
         best.issue(f"{stamp.kernel_file.stem}_reorder")
+    elif source.element.per_word > 1 and 1 in map(abs, source.strides[:-1]):
+        # Neighbours in the source lie too far apart in the target for one tile.
+        copy_by_residues(stamp, source, target, [abs(stride) for stride in source.strides].index(1))
     elif target.can_write(None):
         raise ValueError(
             f"no tiles copy {source.shape} from the strides {source.strides} to {target.strides}"
@@ -71,6 +74,14 @@ def copy_through_spread(stamp: StampPlan, source: Array, target: Array) -> None:
     reorder(stamp, middle, target)
 
 
+def copy_by_residues(stamp: StampPlan, source: Array, target: Array, axis: int) -> None:
+    """Every second or fourth value along an axis of odd stride is a whole number of words from the last."""
+    step = source.element.per_word // math.gcd(source.element.per_word, source.strides[axis])
+    for start in range(min(step, source.shape[axis])):
+        count = len(range(start, source.shape[axis], step))
+        reorder(stamp, source.sliced(axis, start, count, step), target.sliced(axis, start, count, step))
+
+
 def copy_then_reverse(stamp: StampPlan, source: Array, target: Array, axis: int) -> None:
     """Leaves the reversal of one axis to a second pass."""
     middle = stamp.scratch(source.shape, source.element, len(source.shape) - 1)
@@ -96,7 +107,6 @@ def reverse_in_blocks(stamp: StampPlan, source: Array, target: Array) -> bool:
 
 
 def align_strides(stamp: StampPlan, source: Array, target: Array) -> bool:
-    """Every second or fourth value along an axis of odd stride is a whole number of words from the last."""
     word = source.element.per_word
     odd = [axis for axis, stride in enumerate(source.strides) if stride % word and abs(stride) > 1]
     if not odd:
@@ -104,11 +114,8 @@ def align_strides(stamp: StampPlan, source: Array, target: Array) -> bool:
     axis = max(odd, key=lambda axis: abs(source.strides[axis]))
     if target.strides[axis] == 1:
         copy_through_spread(stamp, source, target)
-        return True
-    step = word // math.gcd(word, source.strides[axis])
-    for start in range(min(step, source.shape[axis])):
-        count = len(range(start, source.shape[axis], step))
-        reorder(stamp, source.sliced(axis, start, count, step), target.sliced(axis, start, count, step))
+    else:
+        copy_by_residues(stamp, source, target, axis)
     return True
 
 
