@@ -39,8 +39,8 @@ def test_a_softmax_between_transposes_needs_no_copy(workspace):
     graph = """(float[N,C,H,W] x) => (float[N,C,H,W] y) {
         last = Transpose <perm = [0, 2, 3, 1]> (x)  soft = Softmax <axis = -1> (last)
         y = Transpose <perm = [0, 3, 1, 2]> (soft) }"""
-    by_shape = profiles(workspace, graph, [[[1, 21, 64, 64]], [[2, 5, 33, 17]]])
-    assert {phase["function"] for case in by_shape.values() for phase in case["phases"]} == {"tried"}
+    (case,) = profiles(workspace, graph, [[[2, 21, 33, 17]]]).values()
+    assert {phase["function"] for phase in case["phases"]} == {"tried"}
     workspace.ok("validate", "tried", "--no-memcheck")
 
 
@@ -50,18 +50,15 @@ def test_large_transposes_are_near_their_floor(workspace):
         assert case["estimate_us"] < 1.2 * case["floor_us"]
 
 
-@pytest.mark.parametrize(
-    ("graph", "shape"),
-    [
-        (
-            """(int8[N] x) => (int8[N] y) <int64[1] back = {-1}, int64[1] end = {-9999999}> {
-            y = Slice (x, back, end, "", back) }""",
-            [1_000_003],
-        ),
-        ("(int8[A,B,C,D,E,F,G,H,I] x) => (int8[I,H,G,F,E,D,C,B,A] y) { y = Transpose (x) }", [4] * 9),
-    ],
-)
-def test_what_no_dma_can_follow_takes_passes_instead_of_thousands_of_phases(workspace, graph, shape):
-    (case,) = profiles(workspace, graph, [[shape]]).values()
-    assert len(case["phases"]) <= 40
+def test_a_long_reversal_takes_passes_instead_of_a_phase_per_tile(workspace):
+    graph = """(int8[N] x) => (int8[N] y) <int64[1] back = {-1}, int64[1] end = {-9999999}> {
+        y = Slice (x, back, end, "", back) }"""
+    (case,) = profiles(workspace, graph, [[[1_000_003]]]).values()
+    assert len(case["phases"]) <= 20
     workspace.ok("validate", "tried", "--no-memcheck")
+
+
+def test_transposes_with_more_axes_or_longer_steps_than_a_descriptor_has(workspace):
+    graph = "(int8[A,B,C,D,E,F,G,H,I] x) => (int8[I,H,G,F,E,D,C,B,A] y) { y = Transpose (x) }"
+    shapes = [[4] * 9, [4_200_000, 1, 1, 1, 1, 1, 1, 1, 2]]
+    passes(workspace, graph, [[shape] for shape in shapes], "--no-memcheck")

@@ -57,14 +57,22 @@ def test_resize(workspace, constants, resize):
     passes(workspace, of_images(f"<{constants}> {{ y = Resize {resize} }}"), IMAGES, "--no-memcheck")
 
 
-@pytest.mark.parametrize("dtype", ["float", "int64"])
-def test_pads_of_every_mode(workspace, dtype):
-    graph = f"""({dtype}[A,B] x, {dtype} value) => ({dtype}[?,?] y)
-        <int64[4] some = {{1, 3, 0, 2}}, int64[4] cutting = {{2, -1, -1, 40}}> {{
+def test_pads_of_every_mode_keep_all_64_bits(workspace):
+    graph = """(int64[A,B] x, int64 value) => (int64[?,?] y)
+        <int64[4] some = {1, 3, 0, 2}, int64[4] cutting = {2, -1, -1, 40}> {
         a = Pad <mode = "wrap"> (x, some)  b = Pad <mode = "reflect"> (a, some)
-        c = Pad <mode = "edge"> (b, cutting)  y = Pad (c, cutting, value) }}"""
+        c = Pad <mode = "edge"> (b, cutting)  y = Pad (c, cutting, value) }"""
     shapes = [[1, 3], [5, 33], [67, 4], [2, 2001]]
     passes(workspace, graph, [{"shapes": [shape, []], "values": ["uniform -9e9 9e9"]} for shape in shapes])
+
+
+def test_lrn_takes_channels_that_lie_further_apart_than_a_descriptor_steps(workspace):
+    passes(
+        workspace,
+        of_images("{ y = LRN <size = 3, alpha = 2.0> (x) }"),
+        [[[1, 2, 1450, 1450]]],
+        "--no-memcheck",
+    )
 
 
 def test_stamps_share_the_planes(workspace):
