@@ -11,7 +11,7 @@ include common/build.mk common/verbs.mk
 PYTEST = pytest --quiet --numprocesses $(JOBS) --dist loadfile
 
 define HELP
-make demo                            the whole flow on a small model
+make demo                            the whole flow on a spatial transformer
 make scan MODEL=                     predict which nodes fall off the NPU, and what is worth fusing
 make new-op NAME= MODEL= NODES=      an operator from nodes of a model (or SPEC= or EXPR=; none gives an identity)
 make validate OP=                    simulate an operator, or all, and compare it with its spec

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from figures import Figure, opsmith, scratch_workspace
+from figures import ROOT, Figure, opsmith, scratch_workspace
 
 FORMULAS = {"mul": "y = a * b", "gelu": "y = Gelu(x)", "chain": "y = Relu(x * scale + shift)"}
 PRIME = 1_000_003
@@ -23,6 +23,15 @@ PRIMES = {
     "mul": [[[PRIME], [PRIME]]],
     "gelu": [[[PRIME]]],
     "chain": [[[1009, 991], [991], [1009, 1]], [[PRIME], [1], [PRIME]], [[PRIME], [1], [1]]],
+}
+
+
+# Operators of ops/ at the sizes that they are tuned for, here without their tuning.
+PRODUCTION = {
+    "softmax": [[12, 512, 512]],
+    "layer_norm": [[512, 768], [768], [768]],
+    "resize": [[1, 64, 80, 80]],
+    "max_pool": [[1, 64, 112, 112]],
 }
 
 
@@ -59,6 +68,12 @@ def measure(workspace: Path, name: str) -> list[Figure]:
     ]
 
 
+def measure_production(workspace: Path, name: str) -> Figure:
+    opsmith(workspace, "new-op", name, "--spec", ROOT / "ops" / name / "spec.onnxtxt")
+    return worst_ratio(workspace, name, "production size", [PRODUCTION[name]], 1, 1.3)
+
+
 def run() -> list[Figure]:
     with scratch_workspace() as workspace:
-        return [figure for name in FORMULAS for figure in measure(workspace, name)]
+        pointwise = [figure for name in FORMULAS for figure in measure(workspace, name)]
+        return pointwise + [measure_production(workspace, name) for name in PRODUCTION]

@@ -1,25 +1,33 @@
 #!/usr/bin/env bash
-# The whole flow on models/demo, in a workspace of its own under build/.
+# The whole flow on models/spatial_transformer, in a workspace of its own under build/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+model=spatial_transformer
 workspace=build/demo
+release=$workspace/build/release/$model
 rm -rf $workspace/{ops,models,build/release}
 mkdir -p $workspace/models
-cp -r models/demo $workspace/models/
+cp -r models/$model $workspace/models/
 
 step() {
   printf '\n== %s\n$ opsmith %s\n' "$1" "${*:2}"
-  build/bin/opsmith -C $workspace "${@:2}"
+  build/bin/opsmith -C $workspace "${@:2}" 2>&1
 }
 
-step "1/3 Turn the five nodes of a GELU into an NPU operator" \
-  new-op demo_gelu --model demo --nodes div_1,erf_1,add_1,mul_1,half_1 | grep -v '^Next'
-step "2/3 Prove it on the simulator" validate demo_gelu | grep -v '^  '
-step "3/3 Stitch it into the model and verify the result" release --model demo
+# A scan goes on to suggest operators, which the demo has chosen already.
+prediction() {
+  sed '/^Custom operators for\|^Fusion candidates/,$d'
+}
+
+step "1/5 Find the nodes that fall back to the CPU" scan --model $model | prediction
+step "2/5 Make one operator of AffineGrid and GridSample, so that the coordinates stay in fp32" \
+  new-op warp --model $model --nodes grid,sample | grep -v '^Next'
+step "3/5 Make another of the normalisation" new-op unit_length --model $model --nodes normalize | grep -v '^Next'
+step "4/5 Prove both on the simulator, stitch them in and verify the model" release --model $model
+step "5/5 Scan the release" scan --model $release/model.onnx --vitisai-config $release/vitisai_config.json | prediction
 
 cat <<EOF
-
-The kernel is $workspace/ops/demo_gelu/demo_gelu.cpp; the report is $workspace/build/release/demo/report.html.
+The kernels are in $workspace/ops; the report is $release/report.html.
 For a model of your own, start with \`make help\`.
 EOF

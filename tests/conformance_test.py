@@ -10,9 +10,13 @@ from trials import Outcome, run_trial, save_tensors, stage_trial
 
 SAMPLE = [
     "test_add_bcast",
-    "test_clip",
-    "test_gelu_tanh_2",
-    "test_sigmoid",
+    "test_argmax_keepdims_random_select_last_index",
+    "test_averagepool_2d_pads_count_include_pad",
+    "test_gridsample_bicubic",
+    "test_mod_mixed_sign_int64",
+    "test_quantizelinear_axis",
+    "test_slice_neg_steps",
+    "test_softmax_axis_1",
 ]
 
 

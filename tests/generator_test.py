@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import ROOT, random_bf16, to_bf16
+from support import random_bf16, to_bf16
 
 # Between them: every operator of the family, constants, and more inputs than one phase can read.
 CHAINS = {
@@ -84,8 +84,9 @@ def test_what_cannot_be_generated_gets_a_scaffold_that_runs_and_then_passes(work
     workspace.ok("validate", "flip", "--no-memcheck")
 
 
-@pytest.mark.parametrize("name", ["gelu", "mul", "negate"])
-def test_the_checkouts_operators_are_what_new_op_writes_today(workspace, name):
-    workspace.ok("new-op", name, "--spec", ROOT / "ops" / name / "spec.onnxtxt")
-    for path in (workspace / "ops" / name).rglob("*.*"):
-        assert path.read_text() == (ROOT / path.relative_to(workspace.root)).read_text(), path.name
+def test_the_checkouts_operators_are_what_the_generator_writes_today(workspace):
+    workspace.copy_in("ops")
+    before = workspace.snapshot()
+    workspace.ok("generate", "all", "--force")
+    workspace.ok("docs", "all")
+    assert [path for path, contents in workspace.snapshot().items() if contents != before[path]] == []

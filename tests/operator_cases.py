@@ -6,7 +6,10 @@ import yaml
 def generate(workspace, graph, cases, opset=21):
     """Each case is a list with a shape for each input, or for all. A dict is a case as cases.yaml has it."""
     workspace.write("spec.onnxtxt", f'<ir_version: 10, opset_import: ["" : {opset}]>\ng {graph}')
-    workspace.ok("new-op", "tried", "--spec", "spec.onnxtxt")
+    created = workspace.run("new-op", "tried", "--spec", "spec.onnxtxt")
+    assert created.status == 0, created.json["diagnostics"]
+    # A grid that is an input always gets this warning.
+    assert set(created.rules("warning")) <= {"GEN004"}
     cases = [case if isinstance(case, dict) else {"shapes": case} for case in cases]
     cases = [{"name": f"case{number}", **case} for number, case in enumerate(cases)]
     workspace.write("ops/tried/test/cases.yaml", yaml.safe_dump({"cases": cases}))

@@ -89,9 +89,24 @@ ValueId to_last_bit(Formula& formula, ValueId id) {
   return formula.apply("fine_mul", operands);
 }
 
+/// The value without its cast, if it is an integer of type `dtype` that was widened and perhaps reshaped.
+std::optional<ValueId> before_widening(Formula& formula, ValueId id, DType dtype) {
+  Value value = formula.values[id];
+  if (is_float(dtype) || is_float(value.dtype) || size_of(value.dtype) <= size_of(dtype)) return std::nullopt;
+  if (formula.applies(id, "cast") && formula.values[value.arguments[0]].dtype == dtype)
+    return value.arguments[0];
+  if (value.kind != Value::Kind::Map || value.primitive != "reshape") return std::nullopt;
+  const std::optional<ValueId> narrow = before_widening(formula, value.arguments[0], dtype);
+  if (!narrow) return std::nullopt;
+  value.arguments = {*narrow};
+  value.dtype = dtype;
+  return formula.add(value);
+}
+
 }  // namespace
 
 ValueId cast_simplified(Formula& formula, ValueId id, DType dtype) {
+  if (const std::optional<ValueId> narrow = before_widening(formula, id, dtype)) return *narrow;
   const Value& value = formula.values[id];
   const bool is_integer =
       value.kind == Value::Kind::Constant && !is_float(value.dtype) && value.dtype != DType::UInt64;

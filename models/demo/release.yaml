@@ -1,4 +1,4 @@
-# The model of `make demo`, which works on a copy of this folder.
+# Two small feed-forward blocks, each with a GELU of five nodes.
 format: 1
 model: model.onnxtxt
 dims:

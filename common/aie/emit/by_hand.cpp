@@ -2,6 +2,7 @@
 
 #include "aie/emit/emit.h"
 #include "aie/emit/scaffold.h"
+#include "aie/emit/wrapping.h"
 
 namespace opsmith::aie {
 

@@ -6,6 +6,7 @@
 #include "aie/emit/emit.h"
 #include "aie/emit/rowwise.h"
 #include "aie/emit/scaffold.h"
+#include "aie/emit/wrapping.h"
 #include "base/text.h"
 
 namespace opsmith::aie {
@@ -61,9 +62,8 @@ class Emitter {
     for (const auto& [module, names] : imports_)
       imports.push_back(sformat("from oplib.{} import {}", module, join(names)));
     return render_files({{"name", name_},
-                         {"formula", ir::to_lines(formula_)},
+                         {"formula", wrapped_comment(ir::to_lines(formula_))},
                          {"input_count", formula_.inputs.size()},
-                         {"inputs", formula_.inputs},
                          {"headers", headers_},
                          {"aliases", aliases_},
                          {"functions", functions},
@@ -78,7 +78,7 @@ class Emitter {
     return {{"purpose", purpose},
             {"type_parameters", text.inputs == 1 ? "typename In" : "typename In1, typename In2"},
             {"signature", text.signature},
-            {"body", text.body}};
+            {"body", wrapped_statements(text.body)}};
   }
 
   [[nodiscard]] std::size_t pass_number(const ir::Step& step) const {
@@ -92,8 +92,16 @@ class Emitter {
   [[nodiscard]] std::string tensor_name(int tensor) const {
     const int index = tensor - static_cast<int>(formula_.inputs.size());
     if (index < 0) return formula_.inputs[tensor];
-    const std::optional<int> output = steps_[index].output;
-    return output ? formula_.outputs[*output] : ir::unused_name(formula_, sformat("part{}", index + 1));
+    const ir::Step& step = steps_[index];
+    if (step.output) return formula_.outputs[*step.output];
+    // A view goes by what it shows, and by its number in the tiler.
+    const ir::Step* source = &step;
+    while (source->family == Family::Layout && source->reads.front().tensor >= std::ssize(formula_.inputs))
+      source = &steps_[source->reads.front().tensor - formula_.inputs.size()];
+    const std::string stem = source->family == Family::Layout ? formula_.inputs[source->reads.front().tensor]
+                                                              : sformat("part{}", pass_number(*source));
+    return ir::unused_name(
+        formula_, source == &step && step.family != Family::Layout ? stem : sformat("{}_{}", stem, tensor));
   }
 
   [[nodiscard]] std::string purpose_of(const ir::Step& step) const {

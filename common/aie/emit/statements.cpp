@@ -3,6 +3,7 @@
 #include <cctype>
 #include <cmath>
 
+#include "aie/emit/wrapping.h"
 #include "base/text.h"
 
 namespace opsmith::aie {
@@ -76,8 +77,14 @@ Lines StatementWriter::function(const std::string& name, const Lines& parameters
     names[root] = root_name;
   }
   body.push_back(sformat("return {};", names.at(root)));
-  return block(sformat("const auto {} = []({}) __attribute__((always_inline)) {{", name, join(parameters)),
-               body, "};");
+  const auto head = [&](const Lines& declared) {
+    return sformat("const auto {} = []({}) __attribute__((always_inline)) {{", name, join(declared));
+  };
+  if (fits_function_body(head(parameters))) return block(head(parameters), body, "};");
+  Lines untyped;
+  for (const std::string& parameter : parameters)
+    untyped.push_back("auto" + parameter.substr(parameter.rfind(' ')));
+  return block(head(untyped), body, "};");
 }
 
 Lines block(const std::string& head, const Lines& body, const std::string& tail) {

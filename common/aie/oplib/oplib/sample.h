@@ -41,6 +41,23 @@ OPLIB_INLINE SampledAxis sampled_axis(const Tile<1>& tile, unsigned axis) {
           tile.param(kAlignCorners) != 0};
 }
 
+/// By way of whole words, which a core stores much faster than halves.
+template <typename Pixel>
+OPLIB_INLINE Lanes<Pixel> pixels_at(const Pixel* image, const int32* addresses) {
+  using Bits =
+      std::conditional_t<sizeof(Pixel) == 1, uint8, std::conditional_t<sizeof(Pixel) == 2, uint16, uint32>>;
+  alignas(64) Pixel pixels[kLanes];
+  if constexpr (sizeof(Pixel) < sizeof(uint32)) {
+    alignas(64) uint32 words[kLanes];
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      words[lane] = reinterpret_cast<const Bits*>(image)[addresses[lane]];
+    store(reinterpret_cast<Bits*>(pixels), wrapped<Bits>(load(words)));
+  } else {
+    for (unsigned lane = 0; lane < kLanes; ++lane) pixels[lane] = image[addresses[lane]];
+  }
+  return load(pixels);
+}
+
 /// Adds one tap of every axis, as the digits of `corner` choose them, to the sums of 32 points.
 template <typename Mode, typename Pixel, typename Before>
 OPLIB_INLINE void add_corner(const Tile<1>& tile, const SampleTap* taps, unsigned corner, Truths wanted,
@@ -64,9 +81,7 @@ OPLIB_INLINE void add_corner(const Tile<1>& tile, const SampleTap* taps, unsigne
   aie::store_v(addresses, aie::select(0, places, wanted));
   for (unsigned channel = 0; channel < tile.param(kChannels); ++channel, sums += pitch) {
     const Pixel* image = tile.input<Pixel>(0) + channel * tile.param(kImagePitch);
-    alignas(64) Pixel pixels[kLanes];
-    for (unsigned lane = 0; lane < kLanes; ++lane) pixels[lane] = image[addresses[lane]];
-    const auto values = value(before(load(pixels)));
+    const auto values = value(before(pixels_at(image, addresses)));
     const Wide share = Mode::kTaps == 1 ? widen(values) : oplib::mul(weight, values);
     store(sums, where(wanted, oplib::add(load(sums), share), load(sums)));
   }

@@ -1,0 +1,73 @@
+#include "aie/emit/wrapping.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace opsmith::aie {
+namespace {
+
+constexpr std::size_t kColumnLimit = 110;
+/// Of a function's statements.
+constexpr std::size_t kBodyIndent = 2;
+
+/// Breaks `line` after commas so that its pieces fit `width`, as far as they can.
+void add_filled(std::vector<std::string>& lines, std::string line, std::size_t width, std::size_t indent) {
+  while (line.size() > width) {
+    const std::size_t comma = line.rfind(", ", width - 1);
+    if (comma == std::string::npos || comma < indent) break;
+    lines.push_back(line.substr(0, comma + 1));
+    line = std::string(indent, ' ') + line.substr(comma + 2);
+  }
+  lines.push_back(line);
+}
+
+}  // namespace
+
+std::string kernel_signature(const std::string& function, int inputs, const std::string& params,
+                             bool holds_output) {
+  std::vector<std::string> parameters;
+  for (int port = 1; port <= inputs; ++port) {
+    parameters.push_back(sformat("adf::input_buffer_conf<In{0}, adf::bpc_sync_0d>& __restrict in{0}",
+                                 inputs == 1 ? "" : std::to_string(port)));
+  }
+  parameters.push_back(sformat("adf::output_buffer_conf<Out, adf::bpc_{}_0d>& __restrict out",
+                               holds_output ? "async" : "sync"));
+  parameters.push_back(sformat("const uint32_t (&lp_params)[{}]", params));
+
+  const std::string head = sformat("__attribute__((noinline)) void {}(", function);
+  const std::size_t widest = std::ranges::max(parameters, {}, &std::string::size).size();
+  if (head.size() + widest + 1 > kColumnLimit)
+    return sformat("{}\n    {})", head, join(parameters, ",\n    "));
+  return sformat("{}{})", head, join(parameters, ",\n" + std::string(head.size(), ' ')));
+}
+
+std::string wrapped_call(const std::string& function, const std::vector<std::string>& arguments,
+                         const std::string& tail) {
+  const std::string indent = "    ";
+  const std::string line = sformat("{}({}){}", function, join(arguments), tail);
+  if (indent.size() + line.size() <= kColumnLimit) return line;
+  return sformat("{0}(\n{1}{1}{2},\n{1}){3}", function, indent, join(arguments, ",\n" + indent + indent),
+                 tail);
+}
+
+bool fits_function_body(const std::string& line) {
+  return kBodyIndent + line.size() <= kColumnLimit;
+}
+
+std::vector<std::string> wrapped_statements(const std::vector<std::string>& lines) {
+  std::vector<std::string> wrapped;
+  for (const std::string& line : lines)
+    add_filled(wrapped, line, kColumnLimit - kBodyIndent, line.find('(') + 1);
+  return wrapped;
+}
+
+std::vector<std::string> wrapped_comment(const std::vector<std::string>& lines) {
+  constexpr std::size_t kMarkWidth = std::string_view("//   ").size();
+  constexpr std::size_t kContinuation = 4;
+  std::vector<std::string> wrapped;
+  for (const std::string& line : lines) add_filled(wrapped, line, kColumnLimit - kMarkWidth, kContinuation);
+  return wrapped;
+}
+
+}  // namespace opsmith::aie

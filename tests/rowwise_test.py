@@ -1,0 +1,84 @@
+"""Generated reductions, normalisations, running sums and top-k, on any rows and along any axes."""
+
+import numpy as np
+import pytest
+from operator_cases import passes, profiles
+
+
+def test_reductions_over_axes_that_are_apart_give_one_value_for_each_row(workspace):
+    graph = """(float[A,B,C,D] x, float[C,1] w) => (float[A,C] y) <int64[2] axes = {1, 3}> {
+        weighted = Mul (x, w)  y = ReduceLogSumExp <keepdims = 0> (weighted, axes) }"""
+    shapes = [[1, 1, 1, 1], [2, 3, 5, 7], [3, 1, 4, 33], [2, 70, 3, 1], [1, 130, 2, 65], [2, 2, 1, 9001]]
+    passes(workspace, graph, [[shape, [shape[2], 1]] for shape in shapes])
+
+
+def test_a_residual_layer_norm_reads_four_tensors_in_rows_that_fit_a_core_or_not(workspace):
+    graph = """(float[M,N] a, float[M,N] b, float[N] scale, float[N] bias)
+        => (float[M,N] y, float[M,1] mean, float[M,1] factor) {
+        sum = Add (a, b)  y, mean, factor = LayerNormalization (sum, scale, bias) }"""
+    cases = [[[rows, size], [rows, size], [size], [size]] for rows, size in [(37, 101), (2, 40_009), (50, 2)]]
+    passes(workspace, graph, cases, "--no-memcheck")
+
+
+@pytest.mark.parametrize("overlay", ["aie2_6x4x4.yaml", "aie2_6x4x4_performant.yaml"])
+def test_a_chain_of_softmaxes_shares_its_batch_among_stamps(workspace, overlay):
+    graph = """(float[B,M,N] x) => (float[B,M,N] y) {
+        down = Softmax <axis = 1> (x)  y = LogSoftmax <axis = 2> (down) }"""
+    config = ["--vitisai-config", workspace.write_config(overlay=overlay, tp_size=6)]
+    passes(workspace, graph, [[[7, 150, 130]], [[1, 90, 400]]], "--no-memcheck", *config)
+    workspace.ok("docs", "tried", *config)
+    assert "the plan uses 4 stamps" in (workspace / "ops/tried/design.md").read_text()
+
+
+def test_the_first_or_the_last_of_equal_extremes_is_found_in_long_rows_of_integers(workspace):
+    graph = """(int32[M,N] x) => (int64[M] first, int64[N] last) {
+        first = ArgMax <axis = 1, keepdims = 0> (x)
+        last = ArgMin <axis = 0, keepdims = 0, select_last_index = 1> (x) }"""
+    shapes = [[1, 1], [3, 70_001], [301, 33]]
+    passes(
+        workspace,
+        graph,
+        [{"shapes": [shape], "values": ["uniform -3 3"]} for shape in shapes],
+        "--no-memcheck",
+    )
+
+
+@pytest.mark.parametrize(("dtype", "attributes"), [("float", ""), ("int64", "<exclusive = 1, reverse = 1>")])
+def test_a_running_sum_carries_over_from_chunk_to_chunk(workspace, dtype, attributes):
+    graph = f"""({dtype}[A,B,C] x) => ({dtype}[A,B,C] y) <int64 axis = {{1}}> {{
+        y = CumSum {attributes} (x, axis) }}"""
+    shapes = [[1, 1, 1], [5, 33, 3], [2, 5003, 2], [1, 200_003, 1]]
+    passes(workspace, graph, [{"shapes": [shape], "values": ["uniform -50 100"]} for shape in shapes])
+
+
+def test_top_k_keeps_the_lowest_indices_of_equal_values_when_cores_share_a_row(workspace):
+    graph = """(float[M,N] x) => (float[M,300] values, int64[M,300] indices) <int64[1] k = {300}> {
+        values, indices = TopK <largest = 0> (x, k) }"""
+    shapes = [[3, 300], [17, 8400], [2, 300_007]]
+    ties = {"shapes": [[1, 100_003]], "values": ["choice 1 2 3"]}
+    passes(workspace, graph, [*([shape] for shape in shapes), ties], "--no-memcheck")
+
+
+def test_a_k_that_no_core_can_hold_is_refused_by_name(workspace):
+    graph = """g (float[5000] x) => (float[2000] values, int64[2000] indices) <int64[1] k = {2000}> {
+        values, indices = TopK (x, k) }"""
+    refusal = workspace.run("new-op", "top", "--spec", workspace.write_model("spec.onnxtxt", graph))
+    assert refusal.only("GEN001", status=2)["what"] == "cannot generate TopK with a k above 1024"
+
+
+def test_rows_that_fit_a_core_are_read_once_and_a_single_long_one_is_shared(workspace):
+    graph = "(float[M,N] x) => (float[M,1] y) <int64[1] axes = {-1}> { y = ReduceSum (x, axes) }"
+    for case in profiles(workspace, graph, [[[512, 768]], [[1, 1_000_003]]]).values():
+        assert case["estimate_us"] < 1.3 * case["floor_us"]
+
+
+def test_a_constant_row_normalises_to_its_bias_whatever_the_epsilon(workspace):
+    graph = """(float[3,389] x, float[389] scale, float[389] bias) => (float[3,389] y) {
+        y = LayerNormalization <epsilon = 1e-12> (x, scale, bias) }"""
+    model = workspace.write_model("m.onnxtxt", f"g {graph}")
+    workspace.ok("new-op", "norm", "--model", model, "--nodes", "y")
+    workspace.write("ops/norm/test/cases.yaml", "cases: [{name: one, shapes: [[1, 2], [2], [2]]}]")
+    workspace.ok("release", "--model", "m", "--no-memcheck")
+    rows = np.float32([[3.0], [-0.15625], [1000.0]]).repeat(389, axis=1)
+    inputs = {"x": rows, "scale": np.ones(389, np.float32), "bias": np.full(389, 0.5, np.float32)}
+    assert (workspace.outputs_for("build/release/m/model.onnx", inputs)["y"] == 0.5).all()
