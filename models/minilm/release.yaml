@@ -7,4 +7,28 @@ model:
 dims:
   batch_size: 1
   sequence_length: 128
-operators: []
+operators:
+  - name: minilm_gelu
+    instances: all
+    nodes:
+      - /encoder/layer.0/intermediate/intermediate_act_fn/Div
+      - /encoder/layer.0/intermediate/intermediate_act_fn/Erf
+      - /encoder/layer.0/intermediate/intermediate_act_fn/Add
+      - /encoder/layer.0/intermediate/intermediate_act_fn/Mul
+      - /encoder/layer.0/intermediate/intermediate_act_fn/Mul_1
+  - name: minilm_layer_norm
+    instances: all
+    nodes:
+      - /embeddings/LayerNorm/ReduceMean
+      - /embeddings/LayerNorm/Sub
+      - /embeddings/LayerNorm/Pow
+      - /embeddings/LayerNorm/ReduceMean_1
+      - /embeddings/LayerNorm/Add
+      - /embeddings/LayerNorm/Sqrt
+      - /embeddings/LayerNorm/Div
+      - /embeddings/LayerNorm/Mul
+      - /embeddings/LayerNorm/Add_1
+  - name: softmax
+    instances: all
+    nodes:
+      - /encoder/layer.0/attention/self/Softmax

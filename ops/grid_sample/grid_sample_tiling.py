@@ -1,0 +1,23 @@
+"""The tiler of grid_sample, for any shapes that its spec takes.
+
+Generated from scaffold/aie/chain/tiler.py.inja. Edit it as you like;
+`make generate OP=grid_sample` renders it again and keeps an edited file.
+"""
+
+import tensor_expr
+
+from oplib.chain import schedule_chain
+from oplib.sample import Sample
+from oplib.tiles import TILE_KNOBS
+
+# What `make tune` may try.
+KNOBS = TILE_KNOBS
+
+# A step reads tensors by number: the inputs from 0 on, then the results, as noted beside each step.
+STEPS = [
+    Sample("grid_sample", reads=[0, 1], align_corners=0, padding="zeros", taps=2),  # 2
+]
+
+
+def getTiling(opInterface: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig) -> None:
+    schedule_chain(opInterface, tiling, "grid_sample.cpp", STEPS)

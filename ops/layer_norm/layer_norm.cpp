@@ -1,0 +1,63 @@
+// The AIE kernel of layer_norm:
+//   t1 = x - (sum(x, axes=[-1]) / count(x, axes=[-1]))
+//   t2 = t1 * t1
+//   t3 = reciprocal(sqrt((sum(t2, axes=[-1]) / count(t2, axes=[-1])) + 1e-05))
+//   y = ((t1 * t3) * scale) + bias
+// Generated from spec.onnxtxt and scaffold/aie/generated/kernel.cpp.inja. Edit it as you like;
+// `make generate OP=layer_norm` renders it again and keeps an edited file.
+#include <adf.h>
+
+#include <aie_api/aie.hpp>
+
+#include "oplib/add.h"
+#include "oplib/div.h"
+#include "oplib/mul.h"
+#include "oplib/reciprocal.h"
+#include "oplib/reorder.h"
+#include "oplib/rowwise.h"
+#include "oplib/sqrt.h"
+#include "oplib/sub.h"
+
+namespace custom_ops {
+
+template <typename In1, typename In2, typename Out>
+__attribute__((noinline)) void layer_norm(adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+                                          adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+                                          adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
+                                          const uint32_t (&lp_params)[oplib::kRowwiseParams]) {
+  const auto compute = [](auto& row, auto x, auto scale, auto bias) OPLIB_LAMBDA {
+    const auto t1 = row.sum([&](oplib::At at) OPLIB_LAMBDA { return x[at]; });
+    const auto t2 = row.count();
+    const auto t3 = oplib::div(t1, t2);
+    const auto t4 = row.sum([&](oplib::At at) OPLIB_LAMBDA {
+      const auto t5 = oplib::sub(x[at], t3);
+      const auto t6 = oplib::mul(t5, t5);
+      return t6;
+    });
+    const auto t7 = row.count();
+    const auto t8 = oplib::div(t4, t7);
+    const auto t9 = oplib::add(t8, oplib::constant(1e-05f));
+    const auto t10 = oplib::sqrt(t9);
+    const auto t11 = oplib::reciprocal(t10);
+    row.store([&](oplib::At at) OPLIB_LAMBDA {
+      const auto t12 = oplib::sub(x[at], t3);
+      const auto t13 = oplib::mul(t12, t11);
+      const auto t14 = oplib::mul(t13, scale[at]);
+      const auto t15 = oplib::add(t14, bias[at]);
+      return t15;
+    });
+  };
+  oplib::rowwise<bfloat16, bfloat16, bfloat16, bfloat16>(in1, in2, out, lp_params, compute);
+}
+
+// Copies what a DMA cannot follow, at the shapes that need it.
+template <typename In1, typename In2, typename Out>
+__attribute__((noinline)) void layer_norm_reorder(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kReorderParams]) {
+  oplib::reorder(in1, in2, out, lp_params);
+}
+
+}  // namespace custom_ops

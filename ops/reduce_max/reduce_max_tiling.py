@@ -1,0 +1,23 @@
+"""The tiler of reduce_max, for any shapes that its spec takes.
+
+Generated from scaffold/aie/chain/tiler.py.inja. Edit it as you like;
+`make generate OP=reduce_max` renders it again and keeps an edited file.
+"""
+
+import tensor_expr
+
+from oplib.chain import schedule_chain
+from oplib.rowwise import Rowwise
+from oplib.tiles import TILE_KNOBS
+
+# What `make tune` may try.
+KNOBS = TILE_KNOBS
+
+# A step reads tensors by number: the inputs from 0 on, then the results, as noted beside each step.
+STEPS = [
+    Rowwise("reduce_max", reads=[0], axes=[-1], reductions=["float"], shaped_by=[]),  # 1
+]
+
+
+def getTiling(opInterface: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig) -> None:
+    schedule_chain(opInterface, tiling, "reduce_max.cpp", STEPS)

@@ -1,0 +1,49 @@
+# `shapes` and `values` have an entry for each input of the spec, or one entry for all.
+# Values: normal MEAN DEVIATION, uniform LOW HIGH, signed LOW HIGH, choice A B ..., boundary, zeros.
+format: 1
+values: [uniform 0 1, normal 0 1, normal 0 1]
+cases:
+  - {name: typical, shapes: [[48, 96]]}
+  - {name: scalar, shapes: [[]]}
+  - {name: size_1, shapes: [[1]]}
+  - {name: size_2, shapes: [[2]]}
+  - {name: size_7, shapes: [[7]]}
+  - {name: size_31, shapes: [[31]]}
+  - {name: size_32, shapes: [[32]]}
+  - {name: size_33, shapes: [[33]]}
+  - {name: size_513, shapes: [[513]]}
+  - {name: size_1023, shapes: [[1023]]}
+  - {name: size_1025, shapes: [[1025]]}
+  - {name: size_4099, shapes: [[4099]]}
+  - {name: size_16383, shapes: [[16383]]}
+  - {name: size_16384, shapes: [[16384]]}
+  - {name: size_16385, shapes: [[16385]]}
+  - {name: size_49999, shapes: [[49999]]}
+  - {name: rank_2, shapes: [[37, 101]]}
+  - {name: rank_3, shapes: [[3, 5, 7]]}
+  - {name: rank_4, shapes: [[2, 3, 4, 5]]}
+  - {name: rank_5, shapes: [[2, 1, 3, 2, 5]]}
+  - {name: tokens, shapes: [[1, 128, 384]]}
+  - {name: feature_map, shapes: [[1, 64, 28, 28]]}
+  - {name: large, shapes: [[1000003]]}
+  - {name: broadcast_row, shapes: [[33, 65], [65], [33, 65]]}
+  - {name: broadcast_column, shapes: [[33, 65], [33, 65], [33, 1]]}
+  - {name: broadcast_scalar, shapes: [[], [3, 5, 7], [3, 5, 7]]}
+  - {name: broadcast_one, shapes: [[4099], [1], [4099]]}
+  - {name: broadcast_middle, shapes: [[3, 5, 7], [3, 5, 7], [5, 1]]}
+  - {name: broadcast_channel, shapes: [[1, 3, 1, 1], [2, 3, 8, 9], [2, 3, 8, 9]]}
+  - {name: broadcast_outer, shapes: [[17, 1], [1, 19], [17, 1]]}
+  - {name: broadcast_alternating, shapes: [[3, 1, 7], [3, 1, 7], [1, 5, 1]]}
+  - {name: broadcast_mask, shapes: [[2, 1, 1, 16], [2, 4, 16, 16], [2, 4, 16, 16]]}
+  - {name: broadcast_bias, shapes: [[1, 129, 130], [130], [1, 129, 130]]}
+  - {name: broadcast_long_row, shapes: [[3, 17001], [3, 17001], [17001]]}
+  - {name: broadcast_long_column, shapes: [[5003, 1], [5003, 3], [5003, 3]]}
+  - {name: model, shapes: [[12, 197, 197]]}
+  - {name: wide, shapes: [[48, 96]], values: [uniform 0 1, normal 0 4, normal 0 4]}
+  - {name: narrow, shapes: [[48, 96]], values: [uniform 0 1, normal 0 0.015625, normal 0 0.015625]}
+  - {name: positive, shapes: [[48, 96]], values: [uniform 0 1, uniform 0.25 8, uniform 0.25 8]}
+  - {name: around_zero, shapes: [[48, 96]], values: [uniform 0 1, uniform -2 2, uniform -2 2]}
+  - {name: boundary, shapes: [[48, 96]], values: [uniform 0 1, boundary, boundary]}
+  - {name: round_numbers, shapes: [[48, 96]], values: [uniform 0 1, choice -2 -1 -0.5 0 0.5 1 2, choice -2 -1 -0.5 0 0.5 1 2]}
+  - {name: ones, shapes: [[48, 96]], values: [uniform 0 1, choice 1, choice 1]}
+  - {name: zeros, shapes: [[48, 96]], values: [zeros]}

@@ -1,0 +1,23 @@
+"""The tiler of where, for any shapes that its spec takes.
+
+Generated from scaffold/aie/chain/tiler.py.inja. Edit it as you like;
+`make generate OP=where` renders it again and keeps an edited file.
+"""
+
+import tensor_expr
+
+from oplib.chain import schedule_chain
+from oplib.pointwise_knobs import POINTWISE_KNOBS
+from oplib.pointwise_step import Pointwise
+
+# What `make tune` may try.
+KNOBS = POINTWISE_KNOBS
+
+# A step reads tensors by number: the inputs from 0 on, then the results, as noted beside each step.
+STEPS = [
+    Pointwise("where", reads=[0, 1, 2]),  # 3
+]
+
+
+def getTiling(opInterface: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig) -> None:
+    schedule_chain(opInterface, tiling, "where.cpp", STEPS)
