@@ -4,15 +4,17 @@ import math
 
 from oplib.arrays import Array, broadcast_shapes
 from oplib.broadcast import Axis, Space
+from oplib.pointwise_block import LANES
 from oplib.pointwise_phase import MOST_OPERANDS, set_up_phase
 from oplib.pointwise_sweeps import PHASE_CYCLES, cover
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, broadcast_axes, readable
-from oplib.strided import round_up
+from oplib.strided import ceil_div, round_up
 
 # Rough costs in cycles. They only rank the axes along which the vectors may run.
-POINTWISE_RUN_CYCLES = 10
+POINTWISE_VECTOR_CYCLES = 30
 POINTWISE_COPY_CYCLES = 2
+POINTWISE_SCALAR_COPY_CYCLES = 9
 
 
 def vector_axis(operands: list[Array], target: Array | None) -> int | None:
@@ -20,11 +22,14 @@ def vector_axis(operands: list[Array], target: Array | None) -> int | None:
     last = max((axis for axis, size in enumerate(operands[0].shape) if size > 1), default=None)
 
     def along(shape: Shape, axis: int | None) -> int:
-        return math.prod(shape) // (1 if axis is None else shape[axis]) * POINTWISE_RUN_CYCLES
+        length = 1 if axis is None else shape[axis]
+        return math.prod(shape) // length * ceil_div(length, LANES) * POINTWISE_VECTOR_CYCLES
 
     def copying(array: Array) -> int:
-        values = math.prod(array.shape)
-        return PHASE_CYCLES + values * POINTWISE_COPY_CYCLES + along(array.shape, array.inner_axis())
+        inner = array.inner_axis()
+        is_short = inner is None or array.shape[inner] < LANES // 2
+        each = POINTWISE_SCALAR_COPY_CYCLES if is_short else POINTWISE_COPY_CYCLES
+        return PHASE_CYCLES + math.prod(array.shape) * each
 
     def cycles(axis: int | None) -> int:
         copied = [array.without_repeats() for array in operands if not array.can_read(axis)]

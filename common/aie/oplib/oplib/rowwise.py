@@ -10,6 +10,8 @@ from oplib.step import Shape, Step, broadcast_axes, readable
 from oplib.tile_block import VECTOR_BYTES, VECTOR_LANES
 from oplib.whole_rows import RowWork, run_whole_rows
 
+SHORT_ROW = 8
+
 
 class Rowwise(Step):
     """Its operands broadcast, and `axes` count from the end.
@@ -57,7 +59,7 @@ class Rowwise(Step):
         target = with_last_axis(target) if target and [*shape, 1] == written else None
 
         operands = [with_last_axis(operand).broadcast_to(whole) for operand in operands]
-        inner = axis_for_vectors(operands)
+        inner = axis_for_vectors(operands, reduced)
         operands = [readable(stamp, operand, inner) for operand in operands]
 
         def space_with(result: Array) -> RowSpace:
@@ -78,8 +80,13 @@ def with_last_axis(array: Array) -> Array:
     return Array(array.storage, [*array.shape, 1], [*array.strides, 0], array.offset)
 
 
-def axis_for_vectors(operands: list[Array]) -> int:
-    """That along which the largest operand lies, or else the last that has several values."""
+def axis_for_vectors(operands: list[Array], reduced: list[int]) -> int:
+    """That along which the largest operand lies, unless its rows are so short that transposing pays."""
     largest = max(operands, key=lambda operand: math.prod(operand.without_repeats().shape))
     last = max((axis for axis, size in enumerate(largest.shape) if size > 1), default=len(largest.shape) - 1)
-    return last if (inner := largest.inner_axis()) is None else inner
+    inner = largest.inner_axis()
+    if inner is None:
+        return last
+    longest = max(range(len(largest.shape)), key=lambda axis: largest.shape[axis])
+    is_short = reduced == [inner] and largest.shape[inner] <= SHORT_ROW
+    return longest if is_short and largest.shape[longest] >= 2 * VECTOR_LANES else inner
