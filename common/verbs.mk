@@ -7,6 +7,7 @@ OPSMITH = "$(ROOT)/build/bin/opsmith"
 VARIABLES := NAME OP MODEL NODES SPEC EXPR FROM BY_HAND DOMAIN CONFIG DIMS RUNNER TARGET OUTPUT INPUT CASE MEMCHECK \
   FORCE TRACE JSON OPS FUSE RENAME_INSTANCES
 VARIABLES += ABSORB_LAYOUT ABSORB_QDQ SUPPORT ALL REF TEST
+VARIABLES += VITIS_ENV VITIS_CACHE DRY_RUN COMPILER_LOG
 GIVEN := $(foreach name,$(VARIABLES),$(if $(filter command,$(origin $(name))),$(if $(value $(name)),$(name))))
 $(foreach name,$(GIVEN),$(eval export OPSMITH_$(name) := $$(value $(name))))
 unexport $(VARIABLES)
@@ -18,6 +19,7 @@ needed = $(if $(filter $1,$(GIVEN)),"$$OPSMITH_$1",$(or $2,$(error `make $@` nee
 
 # ARGS adds any other option of opsmith.
 COMMON = -C "$(WORKSPACE)" $(call option,CONFIG,--vitisai-config) $(call option,DIMS,--dim) \
+  $(call option,VITIS_ENV,--vitis-env) $(call option,VITIS_CACHE,--vitis-cache) $(call switch,DRY_RUN,--dry-run) \
   $(call option,RUNNER,--runner) $(call option,TARGET,--target) $(call switch,JSON,--json) $(ARGS)
 THE_OP = $(call needed,OP,$(DEFAULT_OP))
 THE_MODEL = --model $(call needed,MODEL) $(call option,INPUT,--input-dir)

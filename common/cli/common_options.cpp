@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "base/text.h"
+#include "cli/runner_options.h"
 
 namespace opsmith::cli {
 namespace {
@@ -66,22 +67,24 @@ std::vector<Option> general_options() {
   return {{"workspace,C", "DIR", "the folder that holds ops/, models/ and build/ (default: this one)"},
           {"vitisai-config", "FILE", "the vendor's config (default: the model's own, or ve2 with one stamp)"},
           {"dim", "NAME=VALUE...", "fix a dimension of the model"},
-          {"runner", "sim", "what runs the operators"},
+          {"runner", "RUNNER", "what runs the operators: sim (default), x86sim or board"},
           {"target", "aie", "what the operators are for"},
           {"json", "", "print one JSON object, with `ok` and `diagnostics`"},
           {"help,h", "", "print this"}};
 }
 
 std::vector<Option> simulator_options() {
-  return {{"memcheck", "", "check all for unwritten memory, overruns, stack use and undefined behaviour"},
-          {"no-memcheck", "", "check none"},
-          {"time-limit", "SECONDS", "for one kernel call, and for a tiler on one shape (default: 10)"},
-          {"threads", "N", "host threads (default: all cores); results do not depend on it"},
-          {"rounding", "MODE", "the mode in which cores start (default: floor)"},
-          {"saturation", "MODE", "the mode in which cores start (default: none)"},
-          {"print-core", "COL,ROW", "show prints and L1 dumps of this core only"},
-          {"dump", "BUFFER...", "write these buffers, or `all`, to build/dump/ whenever they are full"},
-          {"debug", "", "build kernels for gdb, and leave the run in build/debug/"}};
+  return std::vector<Option>{
+             {"memcheck", "", "check all for unwritten memory, overruns, stack use and undefined behaviour"},
+             {"no-memcheck", "", "check none"},
+             {"time-limit", "SECONDS", "for one kernel call, and for a tiler on one shape (default: 10)"},
+             {"threads", "N", "host threads (default: all cores); results do not depend on it"},
+             {"rounding", "MODE", "the mode in which cores start (default: floor)"},
+             {"saturation", "MODE", "the mode in which cores start (default: none)"},
+             {"print-core", "COL,ROW", "show prints and L1 dumps of this core only"},
+             {"dump", "BUFFER...", "write these buffers, or `all`, to build/dump/ whenever they are full"},
+             {"debug", "", "build kernels for gdb, and leave the run in build/debug/"}} +
+         runner_options();
 }
 
 std::vector<Option> tolerance_options() {
@@ -98,13 +101,15 @@ reference::Tolerance tolerance_of(const Arguments& arguments) {
 }
 
 flow::Context make_context(const Arguments& arguments) {
-  static_cast<void>(chosen(arguments, "runner", {{"sim", 0}}));
+  const auto runner =
+      static_cast<report::Runner>(chosen(arguments, "runner", {{"sim", 0}, {"x86sim", 1}, {"board", 2}}));
   static_cast<void>(chosen(arguments, "target", {{"aie", 0}}));
   const project::Workspace workspace(arguments.text("workspace").value_or("."));
   return {.workspace = workspace,
           .vitis_config = arguments.text("vitisai-config"),
           .dims = graph::parse_dims(arguments.all("dim")),
           .sim = sim_settings(arguments, workspace),
+          .runner = runner_settings(arguments, runner),
           .progress = [](const std::string& step) { std::cerr << step + '\n'; }};
 }
 

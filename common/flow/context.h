@@ -1,13 +1,17 @@
 #pragma once
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "aie/sim/options.h"
 #include "base/cache.h"
+#include "base/diagnostic.h"
 #include "base/process.h"
+#include "board/settings.h"
 #include "graph/shapes.h"
 #include "project/workspace.h"
+#include "report/runner.h"
 
 namespace opsmith::flow {
 
@@ -25,6 +29,29 @@ struct SimSettings {
   aie::SimOptions options;
 };
 
+/// What a command has learnt of the vendor's tools and the board so far.
+struct RunnerState {
+  /// The versions of the vendor's packages.
+  std::optional<std::string> toolchain;
+  bool reached_board = false;
+  /// Set once the board is lost, to what says so.
+  std::optional<Diagnostic> lost_board;
+};
+
+/// What runs the operators, and how to reach it.
+struct RunnerSettings {
+  report::Runner kind = report::Runner::Sim;
+  /// An activate script or a command prefix. Empty for the Python on the user's PATH.
+  std::string vitis_env;
+  /// The user's own compile of the model, to be taken in place of ours, and the file that it is of.
+  std::optional<fs::path> vitis_cache;
+  std::optional<fs::path> precompiled_model;
+  board::Settings board;
+  bool dry_run = false;
+  /// Shared by all copies of a context.
+  std::shared_ptr<RunnerState> state = std::make_shared<RunnerState>();
+};
+
 /// What every command works in.
 struct Context {
   project::Workspace workspace;
@@ -32,6 +59,7 @@ struct Context {
   std::optional<fs::path> vitis_config;
   graph::Dims dims;
   SimSettings sim;
+  RunnerSettings runner;
   /// Told what is about to take a while.
   std::function<void(const std::string&)> progress = [](const std::string& /*step*/) {};
 

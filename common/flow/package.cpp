@@ -37,7 +37,8 @@ nlohmann::json manifest_entry(const report::ReleasedOperator& op) {
   return {{"type", op.type},
           {"instances", instances},
           {"cases", op.validation.cases.size()},
-          {"verified_by", "sim"}};
+          {"verified_by", name_of(op.validation.ran_on.runner)},
+          {"instances_verified_by", "sim"}};
 }
 
 }  // namespace
@@ -74,8 +75,8 @@ void write_records(const fs::path& folder, const OpenModel& opened, const report
        {{"name", result.model}, {"source_sha256", sha256(read_file(opened.file))}, {"dims", opened.dims}}},
       {"device", result.device},
       {"library", {{"cpu", aie::kCpuBaseline}, {"glibc", "2.28"}, {"onnxruntime", "1.17"}}},
-      {"verified_by", "sim"},
-      {"ran_on_hardware", false}};
+      {"verified_by", name_of(result.ran_on.runner)},
+      {"ran_on_hardware", result.ran_on.runner == report::Runner::Board}};
   for (const report::ReleasedOperator& op : result.operators)
     manifest["operators"].push_back(manifest_entry(op));
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {

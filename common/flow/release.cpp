@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "flow/package.h"
 #include "flow/release_estimates.h"
+#include "flow/runner.h"
 #include "flow/validate.h"
 #include "flow/verify.h"
 #include "graph/region.h"
@@ -114,7 +115,7 @@ report::Release release(const Context& context, const OpenModel& opened, const R
                          .least_similarity = options.least_similarity.value_or(opened.folder.config.cosine),
                          .config_changes = wired.changes};
   for (const StitchStep& step : steps) {
-    result.operators.push_back(validated_operator(context, step, device));
+    result.operators.push_back(validated_operator(for_model(context, opened), step, device));
     merge_into(result.diagnostics, result.operators.back().validation.diagnostics);
   }
   if (!result.ok()) return result;

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "flow/judge.h"
-#include "flow/simulate.h"
+#include "flow/runner.h"
 
 namespace opsmith::flow {
 namespace {
@@ -21,6 +21,7 @@ struct CaseRun {
   std::optional<TensorMap> outputs;
   bool has_error = false;
   bool memory_checked = false;
+  report::RanOn ran_on;
 };
 
 std::int64_t operand_elements(const BuiltModel& model) {
@@ -53,11 +54,18 @@ void simulate_cases(const Context& context, const Operator& op, const Build& bui
   std::vector<Trial> trials;
   for (const std::size_t index : indices)
     trials.emplace_back(index, by_input_name(op, runs[index].test->inputs));
-  std::vector<TrialResult> results = simulate(context, build, flavor, std::move(trials));
+  std::vector<TrialResult> results = run_trials(context, build, flavor, trials);
   for (std::size_t position = 0; position < results.size(); ++position) {
     CaseRun& run = runs[indices[position]];
     TrialResult& result = results[position];
-    add_diagnostics(run, result.diagnostics, diagnostics);
+    if (result.ran_on.runner == report::Runner::Sim && !result.ran_on.instead_of_board) {
+      add_diagnostics(run, result.diagnostics, diagnostics);
+    } else {
+      // The vendor's tools take all cases as one model, so their findings are about no single one.
+      run.has_error |= has_errors(result.diagnostics);
+      run.ran_on = result.ran_on;
+      merge_first_of_each_rule(diagnostics, result.diagnostics);
+    }
     run.memory_checked =
         flavor == aie::Flavor::Memcheck && (result.tensors || has_errors(result.diagnostics));
     if (!run.outputs) run.outputs = std::move(result.tensors);
@@ -81,9 +89,10 @@ Build build_and_simulate(const Context& context, const Operator& op, const aie::
     if (!runs[index].has_error) planned.push_back(index);
   }
 
-  simulate_cases(context, op, build, flavors.front(), planned, runs, diagnostics);
+  simulate_cases(has_errors(diagnostics) ? on_simulator(context) : context, op, build, flavors.front(),
+                 planned, runs, diagnostics);
   if (adds_memcheck && !has_errors(diagnostics)) {
-    Context quiet = context;
+    Context quiet = on_simulator(context);
     quiet.sim.options.print_core = aie::kNoCore;
     simulate_cases(quiet, op, build, aie::Flavor::Memcheck, within_memcheck_budget(build, planned), runs,
                    diagnostics);
@@ -118,6 +127,7 @@ void run_cases(const Context& context, const Operator& op, const aie::Device& de
   const std::vector<double> borrowed_eps = ordinary_eps(oracle, cases);
   for (std::size_t index = 0; index < runs.size(); ++index) {
     CaseRun& run = runs[index];
+    validation.ran_on = run.ran_on;
     std::vector<report::CaseResult> results{
         {.name = run.test->name, .input_shapes = shapes_of(run.test->inputs)}};
     if (run.outputs) {

@@ -5,7 +5,7 @@
 #include "base/npy.h"
 #include "base/text.h"
 #include "flow/model.h"
-#include "flow/simulate.h"
+#include "flow/runner.h"
 #include "reference/model_inputs.h"
 
 namespace opsmith::flow {
@@ -72,8 +72,10 @@ report::ModelRun run_model(const Context& context, const RunRequest& request) {
 
   std::vector<Trial> trials;
   trials.emplace_back(0, std::move(inputs));
-  const TrialResult result = std::move(simulate(context, build, flavor, std::move(trials)).front());
+  const TrialResult result = std::move(run_trials(for_model(context, opened), build, flavor, trials).front());
   merge_into(run.diagnostics, result.diagnostics);
+  run.ran_on = result.ran_on;
+  run.measured = result.measured;
   run.memory_checked = flavor == aie::Flavor::Memcheck;
   if (result.tensors && request.outputs) {
     run.outputs = *request.outputs / "outputs.npz";

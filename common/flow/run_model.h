@@ -16,7 +16,7 @@ struct RunRequest {
   std::optional<fs::path> outputs;
 };
 
-/// Runs a model whose custom operators are those of its vitisai_config.json, as they are, on the simulator.
+/// Runs a model whose custom operators are those of its vitisai_config.json, as they are, on the runner.
 [[nodiscard]] report::ModelRun run_model(const Context& context, const RunRequest& request);
 
 }  // namespace opsmith::flow

@@ -24,6 +24,8 @@ struct TrialResult {
   Diagnostics diagnostics;
   /// For aie::price_work, in the counted flavor.
   std::string counts;
+  report::RanOn ran_on;
+  std::optional<report::Measurement> measured;
 };
 
 /// Runs the trials in order in one child process, which stops at the first that fails.

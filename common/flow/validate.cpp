@@ -45,11 +45,13 @@ void select_cases(std::vector<TestCase>& cases, const std::vector<std::string>& 
   require_cases(op, wanted, names);
 }
 
-/// None if the user is after something that only a real run gives: prints, dumps, a job to debug.
+/// None if the user is after something that only a real run gives: prints, dumps, a job to debug, the word of
+/// another runner.
 std::optional<std::string> result_key(const Context& context, const Operator& op,
                                       const report::Validation& blank, const aie::Device& device,
                                       const std::vector<Activations>& activations,
                                       const ValidateOptions& options) {
+  if (context.runner.kind != report::Runner::Sim) return std::nullopt;
   if (options.force || context.sim.debug || !context.sim.options.dump.empty()) return std::nullopt;
   const nlohmann::json settings{blank,
                                 device,

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "flow/judge.h"
-#include "flow/simulate.h"
+#include "flow/runner.h"
 
 namespace opsmith::flow {
 namespace {
@@ -89,15 +89,23 @@ const Operator& culprit(const Context& context, const Candidate& candidate, cons
 
 void verify(const Context& context, const Candidate& candidate, report::Release& result) {
   const OpenModel& opened = candidate.opened;
-  const TrialResult run =
-      simulate_release(context, candidate.build, candidate.folder,
-                       {.inputs = candidate.inputs, .taps = boundary_tensors(candidate.steps)});
+  const std::vector<Trial> trials{{.inputs = candidate.inputs, .taps = boundary_tensors(candidate.steps)}};
+  std::vector<TrialResult> runs;
+  runs.push_back(simulate_release(context, candidate.build, candidate.folder, trials.front()));
+  const TrialResult& run = runs.front();
   merge_first_of_each_rule(result.diagnostics, run.diagnostics);
   if (!run.tensors) return;
   for (std::size_t index = 0; index < candidate.steps.size(); ++index) {
     merge_into(result.diagnostics, judge_instances(candidate.steps[index], candidate.build.models.front(),
                                                    *run.tensors, result.operators[index]));
   }
+
+  // The vendor's compiler gets the model as it ships: with taps it would be another one.
+  if (result.ok()) repeat_on_runner(for_model(context, opened), candidate.build, trials, runs);
+  merge_first_of_each_rule(result.diagnostics, run.diagnostics);
+  result.ran_on = run.ran_on;
+  result.measured = run.measured;
+  if (!run.tensors) return;
 
   std::optional<TensorMap>& original = candidate.evidence.original;
   if (!original)

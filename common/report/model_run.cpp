@@ -17,7 +17,7 @@ std::vector<std::string> type_names(const std::vector<TensorType>& types) {
 }  // namespace
 
 Document to_document(const ModelRun& run) {
-  Document document{Heading{sformat("{} on the simulator ({})", run.model, run.device)}};
+  Document document{Heading{sformat("{} on {} ({})", run.model, describe(run.ran_on), run.device)}};
   Table table{.header = {"operator", "inputs", "output", "stamps", "phases", "calls per core"}};
   for (const CustomNodeSummary& node : run.nodes) {
     const auto count = [&](std::int64_t number) { return node.stamps == 0 ? "-" : sformat("{}", number); };
@@ -26,6 +26,7 @@ Document to_document(const ModelRun& run) {
                           count(node.calls)});
   }
   if (!table.rows.empty()) document.emplace_back(table);
+  if (run.measured) append(document, to_document(*run.measured));
 
   const auto warnings = std::ranges::count(run.diagnostics, Severity::Warning, &Diagnostic::severity);
   std::string verdict = sformat("{}: {}; {}, {}", run.model, run.ok() ? "OK" : "FAILED",
@@ -39,7 +40,6 @@ Document to_document(const ModelRun& run) {
 void to_json(nlohmann::json& json, const ModelRun& run) {
   json = {{"ok", run.ok()},
           {"model", run.model},
-          {"runner", "sim"},
           {"device", run.device},
           {"nodes", nlohmann::json::array()},
           {"memory_checked", run.memory_checked},
@@ -53,6 +53,8 @@ void to_json(nlohmann::json& json, const ModelRun& run) {
                              {"phases", node.phases},
                              {"calls", node.calls}});
   }
+  add_runner(json, run.ran_on);
+  if (run.measured) json["measured"] = *run.measured;
   if (!run.outputs.empty()) json["outputs"] = run.outputs.string();
 }
 

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/tensor.h"
 #include "report/document.h"
+#include "report/runner.h"
 
 namespace opsmith::report {
 
@@ -32,6 +33,8 @@ struct ModelRun {
   /// Empty if no outputs were written.
   fs::path outputs;
   Diagnostics diagnostics;
+  RanOn ran_on;
+  std::optional<Measurement> measured;
 
   [[nodiscard]] bool ok() const { return !has_errors(diagnostics); }
 };

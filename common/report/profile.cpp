@@ -14,6 +14,10 @@ double speed_up(const CaseProfile& profile) {
   return profile.nodes_us / profile.estimate_us;
 }
 
+bool has_measured(const std::vector<CaseProfile>& cases) {
+  return std::ranges::any_of(cases, [](const CaseProfile& each) { return each.measured_us.has_value(); });
+}
+
 /// Those of the first stamp, each with its busiest core's mean call.
 nlohmann::json phases_of(const CaseProfile& profile) {
   nlohmann::json phases = nlohmann::json::array();
@@ -40,12 +44,17 @@ Table estimate_table(const std::vector<CaseProfile>& cases) {
                           sformat("{:.0f}%", 100 * each.floor.us() / each.estimate_us), each.bottleneck,
                           sformat("{:.1f}", each.nodes_us), sformat("{:.2f}x", speed_up(each))});
   }
+  if (!has_measured(cases)) return table;
+  table.header.insert(table.header.begin() + 2, "measured us");
+  for (std::size_t row = 0; row < cases.size(); ++row)
+    table.rows[row].insert(table.rows[row].begin() + 2, time_cell(cases[row].measured_us));
   return table;
 }
 
 Document to_document(const Profile& profile) {
-  Document document{Heading{
-      sformat("Estimated times of {} ({}); nothing here was measured", profile.name, profile.device)}};
+  Document document{Heading{sformat(
+      "Estimated times of {} ({}); {}", profile.name, profile.device,
+      has_measured(profile.cases) ? "only \"measured us\" is from the board" : "nothing here was measured")}};
   if (profile.cases.empty()) return document;
   document.emplace_back(estimate_table(profile.cases));
   document.emplace_back(
@@ -75,6 +84,7 @@ void to_json(nlohmann::json& json, const CaseProfile& profile) {
           {"bottleneck", profile.bottleneck},
           {"phases", phases_of(profile)},
           {"advice", nlohmann::json::array()}};
+  if (profile.measured_us) json["measured_us"] = *profile.measured_us;
   for (const aie::Advice& each : profile.advice) {
     json["advice"].push_back({{"topic", each.topic}, {"text", each.text}, {"saving_us", each.saving_us}});
   }

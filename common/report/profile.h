@@ -7,6 +7,7 @@
 #include "aie/cost/advice.h"
 #include "base/diagnostic.h"
 #include "report/document.h"
+#include "report/runner.h"
 
 namespace opsmith::report {
 
@@ -22,7 +23,7 @@ struct Floor {
   [[nodiscard]] double us() const { return std::max(bytes / bytes_per_us, macs / macs_per_us); }
 };
 
-/// One operator at one shape. Every time is an estimate.
+/// One operator at one shape. Every time but `measured_us` is an estimate.
 struct CaseProfile {
   std::string name;
   std::vector<Shape> input_shapes;
@@ -40,6 +41,8 @@ struct CaseProfile {
   aie::Plan plan;
   aie::KernelWork work;
   aie::Timeline timeline;
+  /// On a board.
+  std::optional<double> measured_us;
 };
 
 struct Profile {

@@ -46,7 +46,18 @@ Document summary_tables(const Release& release) {
     if (op.validation.tolerance == reference::Tolerance{}) continue;
     document.emplace_back(Paragraph{sformat("{}: {}", op.type, describe_gate(op.validation))});
   }
+  if (release.measured) append(document, to_document(*release.measured));
   return document;
+}
+
+std::string describe_verification(const Release& release) {
+  if (release.ran_on.runner == Runner::Sim && !release.ran_on.instead_of_board)
+    return std::string(kSimulatorOnly);
+  std::string text = sformat("The whole model ran on {}.", describe(release.ran_on));
+  for (const ReleasedOperator& op : release.operators)
+    text += sformat(" The cases of {} ran on {}.", op.type, describe(op.validation.ran_on));
+  text += " Each instance was judged on the simulator.";
+  return release.ran_on.runner == Runner::X86Sim ? text + " Nothing was run on an NPU." : text;
 }
 
 Document to_document(const Release& release) {
@@ -57,7 +68,7 @@ Document to_document(const Release& release) {
     return document;
   }
   append(document, {Paragraph{"Changes to vitisai_config.json:"}, List{release.config_changes},
-                    Paragraph{std::string(kSimulatorOnly)},
+                    Paragraph{describe_verification(release)},
                     Paragraph{sformat("{}: RELEASED in {}", release.model, display_path(release.folder))}});
   return document;
 }
@@ -69,13 +80,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(OutputMatch, name, similarity,
 void to_json(nlohmann::json& json, const Release& release) {
   json = {{"ok", release.ok()},
           {"model", release.model},
-          {"runner", "sim"},
           {"device", release.device},
           {"operators", release.operators},
           {"least_similarity", release.least_similarity},
           {"outputs", release.outputs},
           {"config_changes", release.config_changes},
           {"diagnostics", release.diagnostics}};
+  add_runner(json, release.ran_on);
+  if (release.measured) json["measured"] = *release.measured;
   if (!release.folder.empty()) json["folder"] = release.folder.string();
 }
 

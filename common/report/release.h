@@ -52,10 +52,15 @@ struct Release {
   /// Of the model before and after.
   std::vector<Picture> partitions;
   Diagnostics diagnostics;
+  /// Of the whole model, for `outputs`. The instances are always judged on the simulator.
+  RanOn ran_on;
+  std::optional<Measurement> measured;
 
   [[nodiscard]] bool ok() const { return !has_errors(diagnostics); }
 };
 
+/// Which runner verified what, in a sentence or two.
+[[nodiscard]] std::string describe_verification(const Release& release);
 /// A few lines for the terminal.
 [[nodiscard]] Document to_document(const Release& release);
 /// The tables of operators and of outputs, and any gate that the user chose.

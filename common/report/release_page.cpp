@@ -22,7 +22,9 @@ Document operator_results(const ReleasedOperator& op) {
     difference = std::max(difference, result.verdict.amd.largest_difference);
   List replaced;
   for (const ReleasedInstance& instance : op.instances) replaced.items.push_back(join(instance.nodes));
-  const List facts{{"Status: ready for integration", "Compilation: for the simulator only",
+  const List facts{{"Status: ready for integration",
+                    op.validation.ran_on.runner == Runner::Sim ? "Compilation: for the simulator only"
+                                                               : "Compilation: with Vitis AI",
                     sformat("Largest difference in the model: {:.3g}", difference),
                     sformat("Tiling, for the largest instance: {}", tiling_summary(op.estimates.back().plan)),
                     sformat("Directory: custom_ops/{}", op.validation.name)}};
@@ -53,9 +55,9 @@ Document performance_of(const Release& release) {
     append(details, performance_pictures(op.estimates));
   }
   Document document{
-      Paragraph{"All times are estimates, for the replaced nodes only. Node by node, each is granted the "
-                "NPU's full DDR rate, even one that would fall back to the CPU. The vendor's compiler and "
-                "simulator did not run, so there are no times for them."},
+      Paragraph{"These times are estimates, for the replaced nodes only. Node by node, each is granted the "
+                "NPU's full DDR rate, even one that would fall back to the CPU. Times measured on a board, "
+                "if any, are in the summary."},
       totals};
   append(document, details);
   return document;
@@ -75,7 +77,7 @@ Document release_page(const Release& release) {
   Document page{
       Heading{sformat("Release of {}", release.model)}, Heading{"Summary", 2},
       Paragraph{sformat("Released with {}, for {}. {}", counted(release.operators.size(), "operator"),
-                        release.device, kSimulatorOnly)}};
+                        release.device, describe_verification(release))}};
   append(page, summary_tables(release));
   page.insert(page.end(), release.partitions.begin(), release.partitions.end());
 

@@ -44,6 +44,17 @@ Table tuning_table(const std::vector<TunedShape>& shapes) {
   return table;
 }
 
+Table measured_knobs_table(const std::vector<TunedShape>& shapes) {
+  Table table{.header = {"case", "measured us", "estimate us", "knobs"}};
+  for (const TunedShape& shape : shapes) {
+    for (const MeasuredKnobs& each : shape.measured) {
+      table.rows.push_back({shape.name, time_cell(each.measured_us), time_cell(each.estimate_us),
+                            each.knobs.empty() ? "the defaults" : project::knobs_text(each.knobs)});
+    }
+  }
+  return table;
+}
+
 nlohmann::json knobs_json(const project::Knobs& knobs) {
   nlohmann::json json = nlohmann::json::object();
   for (const auto& [name, value] : knobs) std::visit([&](const auto& each) { json[name] = each; }, value);
@@ -54,6 +65,12 @@ nlohmann::json tuned_shape_json(const TunedShape& shape) {
   nlohmann::json rejected = nlohmann::json::array();
   for (const RejectedKnobs& each : shape.rejected)
     rejected.push_back({{"knobs", knobs_json(each.knobs)}, {"reason", each.reason}});
+  nlohmann::json measured = nlohmann::json::array();
+  for (const MeasuredKnobs& each : shape.measured) {
+    measured.push_back({{"knobs", knobs_json(each.knobs)},
+                        {"estimate_us", each.estimate_us},
+                        {"measured_us", each.measured_us}});
+  }
   return {{"name", shape.name},
           {"input_shapes", shape.input_shapes},
           {"before_us", shape.before_us},
@@ -62,6 +79,7 @@ nlohmann::json tuned_shape_json(const TunedShape& shape) {
           {"knobs", knobs_json(shape.knobs)},
           {"why", shape.why},
           {"rejected", rejected},
+          {"measured", measured},
           {"candidates", shape.effort.candidates},
           {"dropped_by_rules", shape.effort.dropped},
           {"search_seconds", shape.effort.seconds}};
@@ -82,9 +100,12 @@ std::vector<std::string> plan_changes(const CaseProfile& before, const CaseProfi
 }
 
 Document to_document(const Tuning& tuning) {
+  const Table measured = measured_knobs_table(tuning.shapes);
   Document document{
-      Heading{sformat("Tuning of {} ({}); all times are estimates", tuning.name, tuning.device)}};
+      Heading{sformat("Tuning of {} ({}); all times are estimates{}", tuning.name, tuning.device,
+                      measured.rows.empty() ? "" : " but \"measured us\", from the board")}};
   if (!tuning.shapes.empty()) document.emplace_back(tuning_table(tuning.shapes));
+  if (!measured.rows.empty()) document.emplace_back(measured);
   List remarks;
   for (const TunedShape& shape : tuning.shapes) {
     if (!shape.why.empty()) remarks.items.push_back(sformat("{} won by: {}", shape.name, join(shape.why)));

@@ -24,7 +24,14 @@ struct RejectedKnobs {
   std::string reason;
 };
 
-/// Every time is an estimate.
+/// A setting that was timed on a board.
+struct MeasuredKnobs {
+  project::Knobs knobs;
+  double estimate_us = 0;
+  double measured_us = 0;
+};
+
+/// Every time outside `measured` is an estimate.
 struct TunedShape {
   std::string name;
   std::vector<Shape> input_shapes;
@@ -39,6 +46,8 @@ struct TunedShape {
   /// What failed when it was run, and a stored setting that was given up.
   std::vector<RejectedKnobs> rejected;
   SearchEffort effort;
+  /// The defaults first. If there are any, they chose the winner.
+  std::vector<MeasuredKnobs> measured;
 };
 
 struct Tuning {

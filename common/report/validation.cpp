@@ -113,7 +113,7 @@ Diagnostic gate_failure(const CaseResult& result, const std::string& where) {
 Document to_document(const Validation& validation) {
   const auto memory_checked = std::ranges::count_if(validation.cases, &CaseResult::memory_checked);
   return {
-      Heading{sformat("{} on the simulator ({})", validation.name, validation.device)},
+      Heading{sformat("{} on {} ({})", validation.name, describe(validation.ran_on), validation.device)},
       case_table(validation.cases), Paragraph{describe_gate(validation)},
       Paragraph{sformat("{}: {}; {}, {} with the memory check{}", validation.name,
                         validation.ok() ? "PASSED" : "FAILED", tally(validation.cases), memory_checked,

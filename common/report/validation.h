@@ -8,6 +8,7 @@
 #include "base/diagnostic.h"
 #include "reference/gate.h"
 #include "report/document.h"
+#include "report/runner.h"
 
 namespace opsmith::report {
 
@@ -49,6 +50,7 @@ struct Validation {
   Diagnostics diagnostics;
   /// Nothing that the result depends on had changed, so it is the stored one.
   bool reused = false;
+  RanOn ran_on;
 
   [[nodiscard]] bool ok() const;
 };

@@ -50,13 +50,10 @@ void to_json(nlohmann::json& json, const CaseResult& result) {
 }
 
 void to_json(nlohmann::json& json, const Validation& validation) {
-  json = {{"ok", validation.ok()},
-          {"name", validation.name},
-          {"runner", "sim"},
-          {"device", validation.device},
-          {"tolerance", tolerance_to_json(validation.tolerance)},
-          {"cases", validation.cases},
-          {"diagnostics", validation.diagnostics}};
+  json = {{"ok", validation.ok()},       {"name", validation.name},
+          {"device", validation.device}, {"tolerance", tolerance_to_json(validation.tolerance)},
+          {"cases", validation.cases},   {"diagnostics", validation.diagnostics}};
+  add_runner(json, validation.ran_on);
 }
 
 void from_json(const nlohmann::json& json, Validation& validation) {
