@@ -5,6 +5,16 @@ import pytest
 from operator_cases import passes, profiles
 
 
+def released_outputs(workspace, graph, inputs):
+    """Of a model whose nodes all became one operator."""
+    workspace.write_model("m.onnxtxt", graph)
+    workspace.ok("new-op", "whole", "--spec", "m.onnxtxt")
+    shapes = [list(each.shape) for each in inputs.values()]
+    workspace.write("ops/whole/test/cases.yaml", f"cases: [{{name: one, shapes: {shapes}}}]")
+    workspace.ok("release", "--model", "m.onnxtxt", "--ops", "whole", "--no-memcheck")
+    return workspace.outputs_for("build/release/m/model.onnx", inputs)
+
+
 def test_reductions_over_axes_that_are_apart_give_one_value_for_each_row(workspace):
     graph = """(float[A,B,C,D] x, float[C,1] w) => (float[A,C] y) <int64[2] axes = {1, 3}> {
         weighted = Mul (x, w)  y = ReduceLogSumExp <keepdims = 0> (weighted, axes) }"""
@@ -28,6 +38,18 @@ def test_a_chain_of_softmaxes_shares_its_batch_among_stamps(workspace, overlay):
     passes(workspace, graph, [[[7, 150, 130]], [[1, 90, 400]]], "--no-memcheck", *config)
     workspace.ok("docs", "tried", *config)
     assert "the plan uses 4 stamps" in (workspace / "ops/tried/design.md").read_text()
+
+
+def test_masks_pass_through_a_softmax_and_a_nan_spoils_only_its_row(workspace):
+    graph = """g (float[4,50] x) => (float[4,50] y, float[4,1] peak) <int64[1] axes = {-1}> {
+        y = Softmax (x)  peak = ReduceMax (x, axes) }"""
+    x = np.zeros((4, 50), np.float32)
+    x[0, 1:], x[1, 2:], x[2], x[3, 49] = -np.inf, np.finfo(np.float32).min, np.finfo(np.float32).min, np.nan
+    outputs = released_outputs(workspace, graph, {"x": x})
+    assert [list(row[:3]) for row in outputs["y"][:2]] == [[1, 0, 0], [0.5, 0.5, 0]]
+    assert np.allclose(outputs["y"][2], 1 / 50, rtol=2**-8)
+    assert np.isnan(outputs["y"][3]).all()
+    assert list(np.isnan(outputs["peak"][:, 0])) == [False, False, False, True]
 
 
 def test_the_first_or_the_last_of_equal_extremes_is_found_in_long_rows_of_integers(workspace):
@@ -75,10 +97,6 @@ def test_rows_that_fit_a_core_are_read_once_and_a_single_long_one_is_shared(work
 def test_a_constant_row_normalises_to_its_bias_whatever_the_epsilon(workspace):
     graph = """(float[3,389] x, float[389] scale, float[389] bias) => (float[3,389] y) {
         y = LayerNormalization <epsilon = 1e-12> (x, scale, bias) }"""
-    model = workspace.write_model("m.onnxtxt", f"g {graph}")
-    workspace.ok("new-op", "norm", "--model", model, "--nodes", "y")
-    workspace.write("ops/norm/test/cases.yaml", "cases: [{name: one, shapes: [[1, 2], [2], [2]]}]")
-    workspace.ok("release", "--model", "m", "--no-memcheck")
     rows = np.float32([[3.0], [-0.15625], [1000.0]]).repeat(389, axis=1)
     inputs = {"x": rows, "scale": np.ones(389, np.float32), "bias": np.full(389, 0.5, np.float32)}
-    assert (workspace.outputs_for("build/release/m/model.onnx", inputs)["y"] == 0.5).all()
+    assert (released_outputs(workspace, f"g {graph}", inputs)["y"] == 0.5).all()

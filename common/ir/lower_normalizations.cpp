@@ -31,7 +31,9 @@ Axes softmax_axes(const Lowering& node) {
 Terms lower_softmax(const Lowering& node) {
   const Axes axes = softmax_axes(node);
   const Term x = node.operand();
-  const Term powers = call("exp_nonpositive", {x - reduce("max", x, axes)});
+  // A result that is rounded to bfloat16 at once needs no finer powers.
+  const bool is_rough = node.is_last() && node.result_dtype() != DType::Float16;
+  const Term powers = call(is_rough ? "exp_nonpositive" : "exp", {x - reduce("max", x, axes)});
   return {call("mul_finite", {powers, call("reciprocal", {reduce("sum", powers, axes)})})};
 }
 

@@ -41,6 +41,9 @@ class Lowering {
   /// Whether anything reads that output.
   [[nodiscard]] bool wants_result(std::size_t position) const;
 
+  /// Whether no node reads its first output.
+  [[nodiscard]] bool is_last() const { return spec_.readers(node_.outputs.front()).empty(); }
+
   [[nodiscard]] bool has(const std::string& attribute) const { return node_.attributes.contains(attribute); }
   [[nodiscard]] std::int64_t integer(const std::string& attribute) const;
   [[nodiscard]] double number(const std::string& attribute) const;

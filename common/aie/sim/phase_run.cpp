@@ -4,6 +4,7 @@
 #include <fstream>
 #include <ranges>
 
+#include "aie/plan/footprint.h"
 #include "aie/plan/rules.h"
 #include "aie/plan/stall.h"
 #include "aie/sim/dump.h"
@@ -13,17 +14,29 @@
 namespace opsmith::aie {
 namespace {
 
-/// Reads from DDR are spread over a few tasks. Writes to it are one, since nothing keeps them apart.
+/// The DDR channels are spread over a few tasks.
 constexpr int kReadTasks = 4;
-constexpr int kTaskCount = kStampCores + kReadTasks + 1;
+constexpr int kWriteTasks = 2;
+constexpr int kTaskCount = kStampCores + kReadTasks + kWriteTasks;
 
 /// The channels' tasks come at both ends, so that two threads each get some of them and half of the cores.
-constexpr int kFirstCoreTask = kReadTasks / 2;
-constexpr int kWriteTask = kFirstCoreTask + kStampCores;
+/// Where two channels serve half of the cores each, no data then passes from one thread to the other.
+constexpr int kFirstCoreTask = (kReadTasks + kWriteTasks) / 2;
 
-int read_task(int nth) {
-  const int place = nth % kReadTasks / 2;
+int task_at_an_end(int nth, int place) {
   return nth % 2 == 0 ? place : kTaskCount - 1 - place;
+}
+
+/// Whether no two channels write the same place in DDR. If they do, they must take turns.
+bool ddr_writes_are_apart(const Phase& phase) {
+  Footprint written;
+  std::int64_t elements = 0;
+  for (const Transfer& transfer : phase.transfers) {
+    if (transfer.route != Route::L2ToL3) continue;
+    unite(written, footprint_of(transfer.legs.front().target));
+    elements += volume(transfer.legs.front().target);
+  }
+  return elements_in(written) == elements;
 }
 
 class PhaseRun {
@@ -75,6 +88,9 @@ class PhaseRun {
 
   void connect_legs() {
     int reads = 0;
+    int writes = 0;
+    const bool shares_writes = std::ranges::count(phase_.transfers, Route::L2ToL3, &Transfer::route) > 1 &&
+                               run_.result_watch.written_in.empty() && ddr_writes_are_apart(phase_);
     for (int transfer_index = 0; transfer_index < std::ssize(phase_.transfers); ++transfer_index) {
       const Transfer& transfer = phase_.transfers[transfer_index];
       for (int leg_index = 0; leg_index < std::ssize(transfer.legs); ++leg_index) {
@@ -88,8 +104,12 @@ class PhaseRun {
           stream.watch(l2_.watches().at(leg.target.buffer), 0);
         }
         int task = kFirstCoreTask + index_of(leg.core);
-        if (transfer.route == Route::L3ToL2) task = read_task(reads++);
-        if (transfer.route == Route::L2ToL3) task = kWriteTask;
+        if (transfer.route == Route::L3ToL2) {
+          task = task_at_an_end(reads, reads % kReadTasks / 2);
+          ++reads;
+        }
+        if (transfer.route == Route::L2ToL3)
+          task = task_at_an_end(shares_writes ? writes++ : 0, kReadTasks / 2);
         connections_.at(task).push_back({std::move(stream), transfer_index, leg_index});
       }
     }

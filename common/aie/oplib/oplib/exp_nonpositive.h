@@ -3,10 +3,10 @@
 
 namespace oplib {
 
-/// e^x for an x that is at most 0, or NaN, as a softmax has them. To 10 bits, for two thirds of the work of
-/// exp().
+/// e^x for an x that is at most 0, or NaN, as a softmax has them. To about a bfloat16's precision, for half
+/// the work of exp().
 template <typename X>
-OPLIB_INLINE Wide exp_nonpositive(const X& operand) {
+OPLIB_INLINE Narrow exp_nonpositive(const X& operand) {
   using namespace detail;
   const Wide x = widen(operand);
   const Narrow rough = narrow(x);
@@ -19,18 +19,18 @@ OPLIB_INLINE Wide exp_nonpositive(const X& operand) {
   Wide r = aie::add(x, broadcast_wide(255 * (kLn2High + kLn2Low)));
   r = aie::msc(aie::msc(r, k, exact(kLn2High)), k, exact(kLn2Low));
 
-  // e^r = 1 + linear + rest. The two fractions are tuned to stand for the whole series.
+  // e^r = 1 + r + r^2 (1/2 + r/6), with the fractions tuned to stand for the whole series.
   const Narrow linear = narrow(r);
   const Narrow factor = narrow(aie::mac(broadcast_wide(0.5052F), linear, exact(0.16796875F)));
-  const Narrow rest = narrow(aie::mac(aie::sub(r, linear), narrow(aie::mul(linear, linear)), factor));
+  const Narrow power =
+      narrow(aie::mac(aie::add(r, broadcast_wide(1.0F)), narrow(aie::mul(linear, linear)), factor));
 
   constexpr int16 kUnderflow = nearest_bfloat(86.0F);
   const Bits size = magnitude(upper_half(rough));
-  const Mask is_zero = aie::gt(size, kUnderflow) & aie::le(size, kInfinity);
-  const auto unless_zero = [&](const Narrow& term) { return aie::select(term, exact(0.0F), is_zero); };
-  const Narrow power =
-      unless_zero(from_bits(aie::upshift(aie::bit_and(kMantissaBits, upper_half(k)), kExponentShift)));
-  return aie::mac(aie::mac(widen(power), power, unless_zero(linear)), power, unless_zero(rest));
+  const Bits scale = aie::upshift(aie::bit_and(kMantissaBits, upper_half(k)), kExponentShift);
+  const Bits result = aie::add(aie::sub(upper_half(power), kOne), scale);
+  return from_bits(
+      aie::select(aie::select(result, int16{0}, aie::gt(size, kUnderflow)), kNan, aie::gt(size, kInfinity)));
 }
 
 }  // namespace oplib

@@ -16,6 +16,7 @@
 #include "oplib/div.h"
 #include "oplib/erf.h"
 #include "oplib/exp.h"
+#include "oplib/exp_nonpositive.h"
 #include "oplib/expm1.h"
 #include "oplib/fine_div.h"
 #include "oplib/fine_mul.h"
@@ -195,6 +196,12 @@ TEST_CASE("trigonometric functions keep 13 bits for arguments of any size") {
   check_unary(NARROW_AND_WIDE(oplib::asin(x)), FORMULA(std::asin(x)), FORMULA(0x1p-13));
   check_unary(NARROW_AND_WIDE(oplib::acos(x)), FORMULA(std::acos(x)), FORMULA(0x1p-13));
   check_unary(NARROW_AND_WIDE(oplib::atan(x)), FORMULA(std::atan(x)), FORMULA(0x1p-13));
+}
+
+TEST_CASE("the exponential of a softmax keeps 7 bits, and 6 where it is next to nothing") {
+  check_unary(NARROW_AND_WIDE(oplib::exp_nonpositive(oplib::neg(oplib::abs(x)))),
+              FORMULA(std::abs(x) > 86.25 ? 0 : std::exp(-std::abs(x))),
+              FORMULA(std::abs(x) > 40 ? 0x1p-6 : 0x1p-7));
 }
 
 TEST_CASE("hyperbolic functions, expm1 and log1p keep 12 or 13 bits, near zero too") {

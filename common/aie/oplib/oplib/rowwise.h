@@ -104,8 +104,9 @@ class Row {
 
   /// Computes a float once for the passes that follow. There is room for one such value.
   template <typename Function>
-  OPLIB_INLINE RowOf<float> keep(Function value_at) const {
-    const RowOf<float> kept{tile_.template workspace<float>(), vectors_ * kLanes, kLanes};
+  OPLIB_INLINE auto keep(Function value_at) const {
+    using T = typename detail::ElementOf<decltype(value_at(At{}))>::Type;
+    const RowOf<T> kept{tile_.template workspace<T>(), vectors_ * kLanes, kLanes};
     if (mode_ != rowwise_param::kCombine && passes_ <= tile_.param(rowwise_param::kPass))
       store_each(kept, lines_, vectors_, value_at);
     return kept;

@@ -15,8 +15,8 @@ MOST_TILE_LOOPS = 3
 
 # Memory tiles that the column port, the row port and the output reach on every overlay.
 PORT_MEMORY_TILES = (0, 3, 1)
-# One channel carries most of the DDR's bandwidth, so a second pays only for a box above this share.
-SECOND_CHANNEL_SHARE = 0.75
+# A box with more than this share of a phase's traffic gets a second DDR channel, if one is free.
+SECOND_CHANNEL_SHARE = 0.4
 
 
 class TileBlock:
