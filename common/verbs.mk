@@ -67,10 +67,16 @@ check: build
 run: build
 	@$(OPSMITH) run $(THE_MODEL) $(call option,OUTPUT,--output-dir) $(MEMORY) $(COMMON)
 
+.PHONY: doctor
+
+doctor: build
+	@$(OPSMITH) doctor $(COMMON)
+
 .PHONY: scan cut stitch compare
 
 scan: build
-	@$(OPSMITH) scan --model $(call needed,MODEL) $(call option,SUPPORT,--support) $(call switch,ALL,--all) $(COMMON)
+	@$(OPSMITH) scan --model $(call needed,MODEL) $(call option,SUPPORT,--support) $(call switch,ALL,--all) \
+	  $(call option,COMPILER_LOG,--compiler-log) $(COMMON)
 
 cut: build
 	@$(OPSMITH) cut --model $(call needed,MODEL) --nodes $(call needed,NODES) --output $(call needed,OUTPUT) \

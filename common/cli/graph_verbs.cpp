@@ -13,7 +13,8 @@ const Option kSourceModel{"model", "MODEL", "a name under models/, or a model fi
 Outcome run_scan(const flow::Context& context, const Arguments& arguments) {
   return outcome_of(flow::scan_model(context, {.model = arguments.required("model"),
                                                .support = arguments.text("support"),
-                                               .in_full = arguments.has("all")}));
+                                               .in_full = arguments.has("all"),
+                                               .compiler_log = arguments.text("compiler-log")}));
 }
 
 std::vector<Option> surgery_options() {
@@ -59,6 +60,8 @@ std::vector<Verb> graph_verbs() {
        .summary = "Predict which nodes fall off the NPU and why, and what is worth fusing",
        .options = {kSourceModel,
                    {"support", "FILE", "facts that replace or add to ours; see docs/scan.md"},
+                   {"compiler-log", "PATH",
+                    "a log or cache folder of AMD's compiler, whose reasons go beside ours"},
                    {"all", "", "show every row and every node"}},
        .example = "scan --model minilm",
        .run = run_scan},

@@ -3,8 +3,10 @@
 #include "base/text.h"
 #include "cli/common_options.h"
 #include "cli/phase_progress.h"
+#include "cli/runner_options.h"
 #include "cli/selection_options.h"
 #include "cli/verb.h"
+#include "flow/doctor.h"
 #include "flow/offload.h"
 #include "flow/release.h"
 #include "flow/run_model.h"
@@ -16,6 +18,8 @@ namespace {
 const Option kModel{"model", "MODEL", "a name under models/, or a model file"};
 const Option kInputs{"input-dir", "DIR",
                      "holds inputs.npz, or one .npy per input (default: generated inputs)"};
+
+const Option kVitisCache{"vitis-cache", "DIR", "your own compile of the model, for x86sim or the board"};
 
 std::vector<Option> release_options() {
   return std::vector<Option>{
@@ -73,6 +77,10 @@ Outcome run_run(const flow::Context& context, const Arguments& arguments) {
                                               .outputs = arguments.text("output-dir").value_or(fallback)}));
 }
 
+Outcome run_doctor(const flow::Context& context, const Arguments& /*arguments*/) {
+  return outcome_of(flow::doctor(context));
+}
+
 }  // namespace
 
 std::vector<Verb> model_verbs() {
@@ -101,17 +109,23 @@ std::vector<Verb> model_verbs() {
        .run = run_offload},
       {.name = "check",
        .summary = "Plan, compile and simulate a model's custom operators, and report their faults",
-       .options = std::vector<Option>{kModel, kInputs} + simulator_options(),
+       .options = std::vector<Option>{kModel, kInputs, kVitisCache} + simulator_options(),
        .example = "check --model m.onnx --vitisai-config vitisai_config.json",
        .run = run_check},
       {.name = "run",
        .summary = "Run a model, custom nodes included, and write outputs.npz",
-       .options =
-           std::vector<Option>{
-               kModel, kInputs, {"output-dir", "DIR", "for outputs.npz (default: build/outputs)"}} +
-           simulator_options(),
+       .options = std::vector<Option>{kModel,
+                                      kInputs,
+                                      kVitisCache,
+                                      {"output-dir", "DIR", "for outputs.npz (default: build/outputs)"}} +
+                  simulator_options(),
        .example = "run --model m.onnx --vitisai-config vitisai_config.json --input-dir in --output-dir out",
        .run = run_run},
+      {.name = "doctor",
+       .summary = "Say whether the host compiler, Vitis AI and a board are there, and what to do if not",
+       .options = runner_options(),
+       .example = "doctor --vitis-env /opt/vitis-ai/bin/activate --boardhost vek385",
+       .run = run_doctor},
   };
 }
 

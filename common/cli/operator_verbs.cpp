@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/common_options.h"
 #include "cli/each_operator.h"
+#include "cli/runner_options.h"
 #include "cli/selection_options.h"
 #include "flow/compile.h"
 #include "flow/documents.h"
@@ -80,7 +81,8 @@ std::vector<Verb> operator_verbs() {
       {.name = "compile",
        .summary = "Bundle, plan and compile an operator, or `all`",
        .operands = {"NAME"},
-       .options = {{"time-limit", "SECONDS", "for the tiler on one shape (default: 10)"}},
+       .options = std::vector<Option>{{"time-limit", "SECONDS", "for the tiler on one shape (default: 10)"}} +
+                  runner_options(),
        .example = "compile gelu",
        .run = run_on_operators<flow::compile>},
       {.name = "validate",

@@ -1,5 +1,6 @@
 #include "cli/common_options.h"
 #include "cli/each_operator.h"
+#include "cli/runner_options.h"
 #include "flow/profile.h"
 #include "flow/tune.h"
 
@@ -25,18 +26,20 @@ std::vector<Verb> performance_verbs() {
       {.name = "profile",
        .summary = "Estimate how fast an operator, or `all`, will be on the device, and why",
        .operands = {"NAME"},
-       .options = {{"case", "CASE...", "estimate only these cases"},
-                   {"trace", "FILE", "write the largest case's timeline, for Perfetto"},
-                   {"time-limit", "SECONDS",
-                    "for one kernel call, and for the tiler on one shape (default: 10)"}},
+       .options = std::vector<Option>{{"case", "CASE...", "estimate only these cases"},
+                                      {"trace", "FILE", "write the largest case's timeline, for Perfetto"},
+                                      {"time-limit", "SECONDS",
+                                       "for one kernel call, and for the tiler on one shape (default: 10)"}} +
+                  runner_options(),
        .example = "profile gelu",
        .run = run_profile},
       {.name = "tune",
        .summary = "Search the knobs of an operator's tiler, or of `all`, and store the fastest that pass",
        .operands = {"NAME"},
-       .options = {{"case", "CASE...", "tune only the shapes of these cases"},
-                   {"time-limit", "SECONDS",
-                    "for one kernel call, and for the tiler on one shape (default: 10)"}},
+       .options = std::vector<Option>{{"case", "CASE...", "tune only the shapes of these cases"},
+                                      {"time-limit", "SECONDS",
+                                       "for one kernel call, and for the tiler on one shape (default: 10)"}} +
+                  runner_options(),
        .example = "tune gelu",
        .run = run_tune},
   };

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/common_options.h"
 #include "cli/verb.h"
+#include "flow/vendor.h"
 
 namespace opsmith::cli {
 namespace {
@@ -99,6 +100,11 @@ int run_program(const std::vector<std::string>& words) {
   const bool as_json = has_word(words, "--json");
   try {
     return dispatch(words, as_json);
+  } catch (const flow::DryRun& dry) {
+    return print({.ok = true,
+                  .text = sformat("A dry run. The first job would be:\n- {}\n", join(dry.steps, "\n- ")),
+                  .json = {{"ok", true}, {"dry_run", dry.steps}, {"diagnostics", Diagnostics{}}}},
+                 as_json, kPassed);
   } catch (const CheckError& error) {
     return print_failure(error.diagnostics(), as_json, kFailed);
   } catch (const Error& error) {

@@ -1,12 +1,26 @@
 #include "flow/compile.h"
 
+#include <numeric>
+
 #include "base/text.h"
 #include "flow/stages.h"
 #include "flow/target.h"
+#include "flow/vendor.h"
 
 namespace opsmith::flow {
 
 namespace {
+
+void add_vendor_compile(const Context& context, const Build& build, report::Written& written) {
+  std::vector<std::size_t> all(build.models.size());
+  std::iota(all.begin(), all.end(), 0);
+  const VendorJob job = job_for(build, all);
+  const aie::vitis::Compiled result = compile_with_vendor(context, build, job);
+  merge_into(written.diagnostics, result.diagnostics);
+  written.summary.push_back(
+      sformat("Vitis AI compiled {}, into {}.", job.subject, display_path(result.folder)));
+  written.next += sformat(" RUNNER={}", name_of(context.runner.kind));
+}
 
 report::Written compiled(const Context& context, const Operator& op) {
   const std::string& name = op.name;
@@ -22,6 +36,7 @@ report::Written compiled(const Context& context, const Operator& op) {
                              describe(load_target(context).device), counted(build.models.size(), "case")),
                      sformat("The files for the vendor's compiler are in {}.", display_path(folder))};
   written.next = sformat("make validate OP={}", name);
+  if (context.runner.kind != report::Runner::Sim) add_vendor_compile(context, build, written);
   return written;
 }
 

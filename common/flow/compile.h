@@ -10,7 +10,8 @@ namespace opsmith::flow {
 /// Plans every case of an operator and compiles its kernels. Throws as build_models does.
 [[nodiscard]] Build build_cases(const Context& context, const Operator& op);
 
-/// build_cases, with what would ship written to build/ops/<name>/bundle.
+/// build_cases, with what would ship written to build/ops/<name>/bundle. For another runner than the
+/// simulator, the vendor's compiler then gets all cases as one model.
 [[nodiscard]] report::Written compile(const Context& context, const std::string& name);
 
 }  // namespace opsmith::flow

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "flow/compile.h"
 #include "flow/offload_jobs.h"
+#include "flow/runner.h"
 #include "flow/spec_advice.h"
 #include "flow/stitch_steps.h"
 #include "flow/tune.h"
@@ -29,7 +30,7 @@ bool blames(const Diagnostic& diagnostic, const fs::path& folder) {
 class Offloader {
  public:
   Offloader(const Context& context, const OpenModel& opened, const OffloadRequest& request)
-      : context_(context), quiet_(context), opened_(opened), request_(request) {
+      : context_(context), quiet_(on_simulator(context)), opened_(opened), request_(request) {
     // The phases tell the progress. Operators are proved on the model's own target.
     quiet_.progress = [](const std::string& /*step*/) {};
     if (!opened.target.config.path.empty()) quiet_.vitis_config = opened.target.config.path;
@@ -180,7 +181,9 @@ class Offloader {
       ReleaseOptions options = request_.release;
       options.evidence = &evidence;
       options.operators = living_entries();
-      result_.release = release(quiet_, opened_, options);
+      Context on_runner = quiet_;
+      on_runner.runner = context_.runner;
+      result_.release = release(on_runner, opened_, options);
       for (const Diagnostic& diagnostic : result_.release->diagnostics) pass_to_its_job(diagnostic);
     }
     request_.advance(Phase::Verify, attempts, attempts);

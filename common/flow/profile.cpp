@@ -7,7 +7,8 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "flow/floor.h"
-#include "flow/simulate.h"
+#include "flow/measured.h"
+#include "flow/runner.h"
 #include "flow/stages.h"
 #include "flow/target.h"
 #include "flow/validate.h"
@@ -106,6 +107,7 @@ std::vector<reference::Case> performance_cases(const Operator& op, const std::ve
 }
 
 report::Profile profile(const Context& context, const std::string& name, const ProfileOptions& options) {
+  require_runner_with_times(context);
   const Operator op = load_operator(context, name);
   const aie::Device device = load_target(context).device;
   const StageRun stage(context, op, Stage::Performance);
@@ -116,7 +118,7 @@ report::Profile profile(const Context& context, const std::string& name, const P
   context.progress(sformat("Counting the work of {} in {}", name, counted(subjects.size(), "case")));
   report::Profile result{name, describe(device), estimate(context, op, device, subjects)};
   // For the page's errors. A kernel that is still wrong can be timed all the same.
-  Context unchecked = context;
+  Context unchecked = on_simulator(context);
   unchecked.sim.memcheck = false;
   const report::Validation validation = validate(unchecked, op, device, {.cases = options.cases});
   if (!validation.ok()) {
@@ -127,6 +129,10 @@ report::Profile profile(const Context& context, const std::string& name, const P
          .what =
              sformat("these times are for an operator whose results are wrong: {}", tally(validation.cases)),
          .fix = sformat("see `make validate OP={}`", name)});
+  }
+  if (context.runner.kind == report::Runner::Board && validation.ok()) {
+    for (std::size_t index = 0; index < subjects.size(); ++index)
+      result.cases[index].measured_us = measure(context, op, device, subjects[index], result.diagnostics);
   }
   const fs::path page = context.workspace.op_build_folder(name) / "report.html";
   if (options.trace)

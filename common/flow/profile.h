@@ -31,7 +31,8 @@ struct ProfileOptions {
   std::optional<fs::path> trace;
 };
 
-/// Estimates an operator's performance cases, and writes the reports to build/ops/<name>/.
+/// Estimates an operator's performance cases, measures them if the runner is a board, and writes the reports
+/// to build/ops/<name>/.
 [[nodiscard]] report::Profile profile(const Context& context, const std::string& name,
                                       const ProfileOptions& options = {});
 

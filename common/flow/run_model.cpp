@@ -4,8 +4,10 @@
 
 #include "base/npy.h"
 #include "base/text.h"
+#include "flow/measured.h"
 #include "flow/model.h"
 #include "flow/runner.h"
+#include "flow/vendor.h"
 #include "reference/model_inputs.h"
 
 namespace opsmith::flow {
@@ -53,30 +55,54 @@ Diagnostics unused_operators(const Target& target, const std::vector<report::Cus
   return diagnostics;
 }
 
+/// The vendor's tools may know an intrinsic that the simulator lacks, so a kernel that does not compile here
+/// still goes to them, with the files beside its YAML.
+TrialResult run_unsimulated(const Context& context, const OpenModel& opened, const graph::Model& model,
+                            const TensorMap& inputs) {
+  Build build{.operators = opened.target.config.custom_ops, .models = {{.model = model}}};
+  for (const auto& [type, yaml] : build.operators) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(yaml.parent_path())) {
+      if (entry.is_regular_file()) build.bundles[type][entry.path().filename()] = read_file(entry.path());
+    }
+  }
+  return run_with_vendor(context, build, {model, "the model", inputs, /*timed=*/true});
+}
+
+TrialResult build_and_run(const Context& context, const OpenModel& opened, const TensorMap& inputs,
+                          report::ModelRun& run) {
+  const graph::Model model = fitted_to(opened.model, inputs);
+  const aie::Flavor flavor = main_flavor(context.sim);
+  Build build;
+  try {
+    build = build_models(context, {model}, opened.target.config.custom_ops, opened.target.device, {flavor});
+  } catch (const CheckError& error) {
+    if (context.runner.kind == report::Runner::Sim) throw;
+    run.diagnostics = error.diagnostics();
+    for (Diagnostic& diagnostic : run.diagnostics) diagnostic.severity = Severity::Warning;
+    return run_unsimulated(context, opened, model, inputs);
+  }
+
+  run.diagnostics = diagnostics_of(build);
+  for (const BuiltNode& node : build.models.front().nodes) run.nodes.push_back(summary_of(node));
+  merge_into(run.diagnostics, unused_operators(opened.target, run.nodes));
+  if (!run.ok()) return {};
+  run.memory_checked = flavor == aie::Flavor::Memcheck;
+  TrialResult result = std::move(run_trials(context, build, flavor, {{0, inputs}}).front());
+  if (result.measured) estimate_beside(context, build, opened.target.device, inputs, *result.measured);
+  return result;
+}
+
 }  // namespace
 
 report::ModelRun run_model(const Context& context, const RunRequest& request) {
   const OpenModel opened = open_model(context, request.model);
-  TensorMap inputs =
+  const TensorMap inputs =
       request.inputs ? reference::read_inputs(opened.model, *request.inputs) : model_inputs(opened);
-  const aie::Flavor flavor = main_flavor(context.sim);
-  const Build build = build_models(context, {fitted_to(opened.model, inputs)},
-                                   opened.target.config.custom_ops, opened.target.device, {flavor});
-
-  report::ModelRun run{.model = display_path(opened.file),
-                       .device = describe(opened.target.device),
-                       .diagnostics = diagnostics_of(build)};
-  for (const BuiltNode& node : build.models.front().nodes) run.nodes.push_back(summary_of(node));
-  merge_into(run.diagnostics, unused_operators(opened.target, run.nodes));
-  if (!run.ok()) return run;
-
-  std::vector<Trial> trials;
-  trials.emplace_back(0, std::move(inputs));
-  const TrialResult result = std::move(run_trials(for_model(context, opened), build, flavor, trials).front());
+  report::ModelRun run{.model = display_path(opened.file), .device = describe(opened.target.device)};
+  const TrialResult result = build_and_run(for_model(context, opened), opened, inputs, run);
   merge_into(run.diagnostics, result.diagnostics);
   run.ran_on = result.ran_on;
   run.measured = result.measured;
-  run.memory_checked = flavor == aie::Flavor::Memcheck;
   if (result.tensors && request.outputs) {
     run.outputs = *request.outputs / "outputs.npz";
     write_npz(run.outputs, *result.tensors);

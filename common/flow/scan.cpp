@@ -3,21 +3,15 @@
 #include <algorithm>
 
 #include "base/installation.h"
+#include "base/shell.h"
 #include "base/text.h"
+#include "flow/compiler_verdicts.h"
 #include "graph/selection.h"
 #include "report/html.h"
 #include "report/pages.h"
 
 namespace opsmith::flow {
 namespace {
-
-/// As one word of a POSIX shell.
-std::string shell_word(const std::string& word) {
-  const bool is_plain = !word.empty() && std::ranges::all_of(word, [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_-./:,=+@").find(letter) != std::string_view::npos;
-  });
-  return is_plain ? word : "'" + join(split(word, '\''), "'\\''") + "'";
-}
 
 /// A value that starts with a dash must be joined to its option.
 std::string option_text(const std::string& option, const std::vector<std::string>& values) {
@@ -105,6 +99,7 @@ report::ScanReport scan_model(const Context& context, const ScanRequest& request
                             .scan = scan::scan(opened.model, options),
                             .in_full = request.in_full};
   report.diagnostics = shape_warnings(opened.model, report.scan);
+  if (request.compiler_log) add_compiler_verdicts(*request.compiler_log, report);
   for (const auto* candidates : {&report.scan.fallbacks, &report.scan.fusions})
     add_commands(*candidates, same_model_options(context, request.model), report);
   const fs::path page = context.workspace.build_folder() / "scan" / opened.folder.name / "report.html";

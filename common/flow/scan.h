@@ -18,6 +18,8 @@ struct ScanRequest {
   std::string model;
   std::optional<fs::path> support;
   bool in_full = false;
+  /// A log or a cache folder of the vendor's compiler.
+  std::optional<fs::path> compiler_log;
 };
 
 /// Writes build/scan/<model>/report.html, and may download the model.

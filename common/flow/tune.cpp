@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "flow/judge.h"
 #include "flow/knob_search.h"
+#include "flow/measured.h"
 #include "flow/profile.h"
 #include "flow/target.h"
 #include "flow/tune_shape.h"
@@ -89,6 +90,7 @@ Diagnostic no_knobs_note(const Operator& op) {
 }  // namespace
 
 report::Tuning tune(const Context& context, const std::string& name, const TuneOptions& options) {
+  require_runner_with_times(context);
   const Operator op = load_operator(context, name);
   const aie::Device device = load_target(context).device;
   const std::vector<Activations> activations =
@@ -114,7 +116,7 @@ report::Tuning tune(const Context& context, const std::string& name, const TuneO
   for (const reference::Case& test : timed.all()) {
     if (space.empty() && stored_knobs(op, test.shapes, device).empty()) continue;
     context.progress(sformat("Tuning {} for the case {}", name, test.name));
-    result.shapes.push_back(tune_shape(context, op, device, space, test, activations));
+    result.shapes.push_back(tune_shape(context, op, device, space, test, activations, result.diagnostics));
     updates[tuning_key(test.shapes, device)] = result.shapes.back().knobs;
   }
   if (store_tuning(context, op, updates)) result.changed_file = display_path(op.folder / kTuningFile);

@@ -6,8 +6,10 @@
 #include "base/text.h"
 #include "flow/judge.h"
 #include "flow/knob_search.h"
+#include "flow/measured.h"
 #include "flow/profile.h"
 #include "flow/run_cases.h"
+#include "flow/runner.h"
 
 namespace opsmith::flow {
 namespace {
@@ -15,6 +17,8 @@ namespace {
 /// How many settings are run at a time. The next ones get their turn only if all of those fail the gate.
 constexpr std::size_t kFinalists = 4;
 constexpr std::size_t kMostFinalists = 32;
+/// Each takes a compile of minutes.
+constexpr std::size_t kMostMeasured = 3;
 /// A smaller gain is not worth an entry.
 constexpr double kLeastSpeedUp = 1.005;
 
@@ -49,7 +53,8 @@ class ShapeTuner {
  public:
   ShapeTuner(const Context& context, const Operator& op, const aie::Device& device,
              const reference::Case& timed, const std::vector<Activations>& activations)
-      : context_(context),
+      : context_(on_simulator(context)),
+        asked_(context),
         op_(op),
         device_(device),
         timed_(timed),
@@ -60,7 +65,7 @@ class ShapeTuner {
     context_.sim.options.print_core = aie::kNoCore;
   }
 
-  report::TunedShape run(const aie::KnobSpace& space) {
+  report::TunedShape run(const aie::KnobSpace& space, Diagnostics& warnings) {
     known_ = gate({});
     if (has_errors(known_)) throw CheckError(known_);
     start_ = profile_with({});
@@ -77,6 +82,8 @@ class ShapeTuner {
     std::erase(settings, stored_);
     if (!stored_.empty()) settings.insert(settings.begin(), stored_);
     settings.resize(std::min(settings.size(), kMostFinalists));
+    if (asked_.runner.kind == report::Runner::Board && choose_by_measuring(settings, warnings))
+      return result_;
     for (std::span rest(settings); !rest.empty() && result_.knobs.empty();) {
       const std::size_t count = std::min(kFinalists, rest.size());
       const std::size_t failures = result_.rejected.size();
@@ -141,14 +148,52 @@ class ShapeTuner {
         result_.rejected.emplace_back(finalist.knobs, failure_text(*fault));
         continue;
       }
-      result_.knobs = finalist.knobs;
-      result_.after_us = finalist.profile.estimate_us;
-      result_.why = report::plan_changes(start_, finalist.profile);
-      return;
+      return crown(finalist);
     }
   }
 
+  void crown(const Finalist& finalist) {
+    result_.knobs = finalist.knobs;
+    result_.after_us = finalist.profile.estimate_us;
+    result_.why = report::plan_changes(start_, finalist.profile);
+  }
+
+  /// False if the board gave no time.
+  bool add_measured(const Finalist& finalist, Diagnostics& warnings) {
+    const std::optional<double> us =
+        measure(asked_, op_, device_, {timed_, wrapped_node(op_, timed_.shapes, finalist.knobs)}, warnings);
+    if (us) result_.measured.emplace_back(finalist.knobs, finalist.profile.estimate_us, *us);
+    return us.has_value();
+  }
+
+  /// False, leaving the choice to the estimates, if the board stops giving times.
+  bool choose_by_measuring(std::span<const project::Knobs> settings, Diagnostics& warnings) {
+    if (!add_measured({{}, start_}, warnings)) return false;
+    const report::TunedShape untouched = result_;
+    double best_us = result_.measured.front().measured_us / kLeastSpeedUp;
+    for (const project::Knobs& knobs : settings.first(std::min(settings.size(), kMostMeasured))) {
+      try {
+        if (const Diagnostics found = gate(knobs); first_new_fault(found, known_) != nullptr)
+          throw CheckError(found);
+        const Finalist finalist{knobs, profile_with(knobs)};
+        if (!add_measured(finalist, warnings)) {
+          result_ = untouched;
+          result_.measured.clear();
+          return false;
+        }
+        if (result_.measured.back().measured_us >= best_us) continue;
+        best_us = result_.measured.back().measured_us;
+        crown(finalist);
+      } catch (const CheckError& error) {
+        result_.rejected.emplace_back(knobs, failure_text(*first_new_fault(error.diagnostics(), known_)));
+      }
+    }
+    return true;
+  }
+
+  /// For the search and the gate, which stay on the simulator.
   Context context_;
+  const Context& asked_;
   const Operator& op_;
   const aie::Device& device_;
   const reference::Case& timed_;
@@ -165,8 +210,8 @@ class ShapeTuner {
 
 report::TunedShape tune_shape(const Context& context, const Operator& op, const aie::Device& device,
                               const aie::KnobSpace& space, const reference::Case& timed,
-                              const std::vector<Activations>& activations) {
-  return ShapeTuner(context, op, device, timed, activations).run(space);
+                              const std::vector<Activations>& activations, Diagnostics& warnings) {
+  return ShapeTuner(context, op, device, timed, activations).run(space, warnings);
 }
 
 }  // namespace opsmith::flow

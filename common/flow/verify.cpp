@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "flow/judge.h"
+#include "flow/measured.h"
 #include "flow/runner.h"
 
 namespace opsmith::flow {
@@ -105,6 +106,8 @@ void verify(const Context& context, const Candidate& candidate, report::Release&
   merge_first_of_each_rule(result.diagnostics, run.diagnostics);
   result.ran_on = run.ran_on;
   result.measured = run.measured;
+  if (result.measured)
+    estimate_beside(context, candidate.build, opened.target.device, candidate.inputs, *result.measured);
   if (!run.tensors) return;
 
   std::optional<TensorMap>& original = candidate.evidence.original;

@@ -156,6 +156,21 @@ Document node_table(const ScanReport& report) {
   return {Heading{"All nodes"}, table};
 }
 
+Document compiler_table(const ScanReport& report) {
+  if (!report.compiler || report.compiler->empty()) return {};
+  Table table{.header = {"node", "type", "the compiler: CPU because", "our prediction"}};
+  for (const CompilerVerdict& each : *report.compiler) {
+    std::string prediction = "no such node";
+    if (each.node) {
+      const scan::Verdict& ours = report.scan.nodes[*each.node];
+      prediction = sformat("{}{}{}", name_of(ours.place), ours.detail.empty() ? "" : ": ", ours.detail);
+    }
+    table.rows.push_back(
+        {each.name, each.type, each.cpu_because.empty() ? "-" : each.cpu_because, prediction});
+  }
+  return {Heading{"The compiler's own reasons", 2}, table};
+}
+
 }  // namespace
 
 Document to_document(const ScanReport& report) {
@@ -167,6 +182,7 @@ Document to_document(const ScanReport& report) {
                         report.scan.fallbacks));
   append(document, candidate_list(report, "Fusion candidates, by the estimated DDR traffic saved",
                                   report.scan.fusions));
+  append(document, compiler_table(report));
   if (report.in_full) append(document, node_table(report));
   return document;
 }

@@ -9,6 +9,16 @@
 
 namespace opsmith::report {
 
+/// A node that the vendor's compiler left to the CPU, or that we predicted it would.
+struct CompilerVerdict {
+  /// None for a layer that the model has no node for.
+  std::optional<graph::NodeIndex> node;
+  std::string name;
+  std::string type;
+  /// The compiler's words. Empty if it does not name the node.
+  std::string cpu_because;
+};
+
 struct ScanReport {
   /// As the user named it.
   std::string name;
@@ -19,6 +29,8 @@ struct ScanReport {
   /// Whether the document has every row, rather than the first few of each table. The JSON always has.
   bool in_full = false;
   Diagnostics diagnostics;
+  /// If a compiler's log was given.
+  std::optional<std::vector<CompilerVerdict>> compiler;
 
   [[nodiscard]] bool ok() const { return !has_errors(diagnostics); }
 };

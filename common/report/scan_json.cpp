@@ -74,6 +74,16 @@ void to_json(nlohmann::json& json, const ScanReport& report) {
     json["shape_losses"].push_back(
         {{"node", words[loss.node]}, {"affected", loss.affected}, {"why", loss.why}, {"fix", loss.fix}});
   }
+  if (!report.compiler) return;
+  json["compiler"] = nlohmann::json::array();
+  for (const CompilerVerdict& each : *report.compiler) {
+    json["compiler"].push_back(
+        {{"name", each.name},
+         {"type", each.type},
+         {"cpu_because", each.cpu_because},
+         {"predicted",
+          name_or_null(each.node ? std::optional(scan.nodes[*each.node].place) : std::nullopt)}});
+  }
 }
 
 }  // namespace opsmith::report
