@@ -6,7 +6,7 @@ WORKSPACE := .
 .DEFAULT_GOAL := help
 include common/build.mk common/verbs.mk
 
-.PHONY: help demo test test-models conformance lint format bench
+.PHONY: help demo test test-env test-models conformance lint format bench
 
 PYTEST = pytest --quiet --numprocesses $(JOBS) --dist loadfile
 
@@ -23,6 +23,7 @@ make release MODEL= [OPS=]           stitch the model's operators in, verify and
 make offload MODEL= [OPS=] [FUSE=1]  all of the above in one go
 make check MODEL= [CONFIG=]          find the faults of custom operators that you already have
 make run MODEL= [INPUT=] [OUTPUT=]   run a model, custom nodes included
+make doctor                          look for Vitis AI and a board, for RUNNER=x86sim or RUNNER=board
 make test, test-models, conformance, lint, format, bench
 docs/commands.md has every verb and variable.
 endef
@@ -33,10 +34,15 @@ help:
 demo: build
 	@scripts/demo.sh
 
-test: build-tests
+test: build-tests test-env
 	@ctest --test-dir build/cmake --output-on-failure --parallel $(JOBS) --no-tests=error
 	@$(PYTEST) -m 'not models' tests
 	@$(OPSMITH) validate all
+
+test-env: env
+	@flock build/.lock sh -c 'cmp -s scripts/test-environment.yml build/test-env/environment.yml || \
+	  { scripts/setup.sh "$$PWD/build/test-env" scripts/test-environment.yml && \
+	    cp scripts/test-environment.yml build/test-env/environment.yml; }'
 
 test-models: build
 	@$(PYTEST) -m models tests

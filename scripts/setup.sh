@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Creates the environment of environment.yml in the folder given, with the first of micromamba, mamba
+# Creates the environment of environment.yml, or of SPEC, in FOLDER, with the first of micromamba, mamba
 # and conda on PATH. With none of them it fetches micromamba from MICROMAMBA_URL.
 set -euo pipefail
 
-prefix=${1:?usage: setup.sh FOLDER}
-spec=$(dirname "$0")/environment.yml
+prefix=${1:?usage: setup.sh FOLDER [SPEC]}
+spec=${2:-$(dirname "$0")/environment.yml}
 tools=$(dirname "$prefix")/tools
 : "${MICROMAMBA_URL:=https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-linux-64}"
 
@@ -26,7 +26,7 @@ if ! manager=$(command -v micromamba || command -v mamba || command -v conda); t
   export MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$tools/mamba}
 fi
 
-echo "Creating $prefix with $(basename "$manager") (about 600 MB to download, once)" >&2
+echo "Creating $prefix with $(basename "$manager") (once; the tools take about 600 MB to download)" >&2
 # Start clean: an interrupted run leaves a folder that the managers refuse to reuse.
 rm -rf "$prefix"
 "$manager" env create --yes --quiet --prefix "$prefix" --file "$spec"
