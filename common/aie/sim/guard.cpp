@@ -42,7 +42,12 @@ void on_tick(int signal, siginfo_t* /*info*/, void* /*context*/) {
   const bool same_call = core == last_sighting.core && core->call_serial() == last_sighting.call_serial;
   last_sighting = {core, core->call_serial(), same_call ? last_sighting.ticks + 1 : 0};
   const double seconds = last_sighting.ticks * (kTickNanoseconds / 1e9);
-  if (seconds >= core->options().call_seconds && !is_printing) core->interrupt(signal, nullptr);
+  if (seconds < core->options().call_seconds || is_printing) return;
+  sigset_t ticks;
+  sigemptyset(&ticks);
+  sigaddset(&ticks, signal);
+  pthread_sigmask(SIG_UNBLOCK, &ticks, nullptr);
+  core->interrupt(signal, nullptr);
 }
 
 /// Calls arrive one at a time, under stdout's own lock.
@@ -81,6 +86,8 @@ void take_over_process() {
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | SA_NODEFER;
   action.sa_sigaction = on_fault;
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigaction(signal, &action, nullptr);
+  // Ticks must not nest: on a thread that stalls in the handler, they would overflow the signal stack.
+  action.sa_flags &= ~SA_NODEFER;
   action.sa_sigaction = on_tick;
   sigaction(kTimeLimitSignal, &action, nullptr);
 
@@ -95,6 +102,9 @@ Guard::Guard(const SimOptions& options) {
   if (!options.guarded) return;
   static std::once_flag once;
   std::call_once(once, take_over_process);
+
+  // In a loaded library, a thread's first use of a thread_local allocates, which a handler must not do.
+  is_printing = false;
 
   signal_stack_.resize(64 << 10);
   const stack_t stack{.ss_sp = signal_stack_.data(), .ss_size = signal_stack_.size()};
