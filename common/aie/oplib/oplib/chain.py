@@ -6,14 +6,12 @@ import tensor_expr
 
 from oplib.arrays import Array, operand_array
 from oplib.broadcast import LEAST_STAMP_ELEMENTS
+from oplib.cores import LANES
 from oplib.pointwise_knobs import PointwiseKnobs
 from oplib.reorder import reorder
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step
 from oplib.strided import ceil_div, round_up
-
-# Stamps share a row in whole vectors.
-STAMP_ROW_UNIT = 32
 
 # For each tensor, the axis along which the stamps share it, counted from the end; None if each needs it all.
 Sharing = list[int | None]
@@ -56,7 +54,8 @@ def best_sharing(steps: list[Step], shapes: list[Shape], stamps: int) -> tuple[S
     for axis in range(-len(shapes[-1]), 0):
         length = shapes[-1][axis]
         if stamps > 1 and length > 1 and (sharing := sharing_along(axis, steps, shapes)):
-            part = round_up(ceil_div(length, stamps), STAMP_ROW_UNIT if -1 in sharing else 1)
+            # Stamps share a row in whole vectors.
+            part = round_up(ceil_div(length, stamps), LANES if -1 in sharing else 1)
             choices.append((sharing, length, min(part, length)))
     return min(choices, key=lambda choice: choice[2] / choice[1])
 

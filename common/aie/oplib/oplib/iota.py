@@ -2,11 +2,12 @@
 
 from oplib.arrays import Array
 from oplib.broadcast import Axis
+from oplib.cores import CORES, LANES
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step
 from oplib.stretches import stretches
 from oplib.strided import ceil_div, round_up
-from oplib.tile_block import TILE_CORES, VECTOR_LANES, Box
+from oplib.tile_block import Box
 from oplib.tiles import Tiles
 
 LARGEST_IOTA_TILE = 1024
@@ -39,7 +40,7 @@ class Iota(Step):
         result = stamp.place(target, shape, self.element, 0)
         # A kernel must have an input.
         unused = Box(operands[0], -(operands[0].offset % operands[0].element.per_word), [], 1)
-        size = min(round_up(ceil_div(shape[0], TILE_CORES), VECTOR_LANES), LARGEST_IOTA_TILE)
+        size = min(round_up(ceil_div(shape[0], CORES), LANES), LARGEST_IOTA_TILE)
         for part in stretches(Axis(shape[0], [0, 1, 1]), size):
             output = Box(result, part.start, [], part.size)
             tiles = Tiles(stamp, [unused], output, [part.loop()], origins=[part.start])

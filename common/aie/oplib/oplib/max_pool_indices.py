@@ -5,11 +5,12 @@ import math
 
 from oplib.arrays import ELEMENTS, Array
 from oplib.broadcast import Axis
+from oplib.cores import LANES
 from oplib.pools import Pool
 from oplib.stamp import StampPlan
 from oplib.step import Shape
 from oplib.strided import whole_tiles_and_rest
-from oplib.tile_block import VECTOR_LANES, Box
+from oplib.tile_block import Box
 from oplib.tiles import Tiles
 from oplib.window import WindowPasses
 from oplib.window_taps import Taps
@@ -65,7 +66,7 @@ class MaxPoolIndices(Pool):
             strides[axis] *= self.strides[axis]
 
         width = min(shape[columns], DECODED_VALUES)
-        sizes = {columns: width, rows: min(shape[rows], DECODED_VALUES // max(width, VECTOR_LANES))}
+        sizes = {columns: width, rows: min(shape[rows], DECODED_VALUES // max(width, LANES))}
         stretches = [whole_tiles_and_rest(size, sizes.get(axis, 1)) for axis, size in enumerate(shape)]
         for choice in itertools.product(*stretches):
             moves = list(zip(keys.strides, indices.strides, strides, strict=True))

@@ -9,12 +9,10 @@ If all cores need the same record, it is stored once.
 
 from oplib.arrays import WORD_BYTES, Element
 from oplib.broadcast import Axis
+from oplib.cores import LANES
 from oplib.strided import round_up
 
-CORES = 16
 CORES_PER_BROADCAST = 4
-LANES = 32
-POINTWISE_L1_BYTES = 40 * 1024
 SLOT_ALIGNMENT = 64
 
 

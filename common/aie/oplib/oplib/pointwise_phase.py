@@ -6,17 +6,21 @@ import tensor_expr
 
 from oplib.arrays import WORD_BYTES
 from oplib.broadcast import Axis
-from oplib.pointwise_block import CORES, LANES, SLOT_ALIGNMENT, Block
+from oplib.cores import (
+    COLUMN_TILE,
+    CORES,
+    LANES,
+    OUTPUT_TILE,
+    ROW_TILE,
+    records_of,
+    records_view,
+)
+from oplib.pointwise_block import SLOT_ALIGNMENT, Block
 from oplib.pointwise_knobs import PointwiseKnobs
 from oplib.pointwise_sweeps import Sweep
 from oplib.strided import Dims, fits_ddr_descriptor, round_up, strided_view
 
 MOST_OPERANDS = 4
-
-# Memory tiles that the ports' channels reach on every overlay.
-COLUMN_TILE = 0
-ROW_TILE = 3
-OUTPUT_TILE = 1
 
 # One channel carries most of the DDR's bandwidth, so a second pays only for a tensor above this share.
 ONE_CHANNEL_SHARE = 0.75
@@ -141,9 +145,6 @@ def set_core_transfers(
 ) -> None:
     block = sweep.block
 
-    def records_of(channel: tensor_expr.L2_L1_Channel) -> list[int]:
-        return [core.tile_col * phase.aie_core_rows + core.tile_row for core in channel.core_tile_ports]
-
     for port, broadcast in enumerate(
         [tensor_expr.broadcast_on.COLUMNS, tensor_expr.broadcast_on.ROWS][: len(l1) - 1]
     ):
@@ -151,16 +152,16 @@ def set_core_transfers(
         for channel in phase.get_l2_to_l1_channels(broadcast=broadcast):
             source: tensor_expr.TensorExpr = l2[port]
             if not block.split.is_common[port]:
-                records = records_of(channel)
-                dims = [(len(records), (records[1] - records[0]) * size), (size, 1)]
-                source = strided_view(source, records[0] * size, dims)
+                source = records_view(source, records_of(phase, channel), size)
             if resident[port]:
                 source = source.Repeat(sweep.blocks)
             phase.set_l2_to_l1_transfer(channel, source, l1[port])
 
     results = l2[-1].SpatialDistribute(dimension=0, tileCount=CORES)
     for channel in phase.get_l1_to_l2_channels():
-        phase.set_l1_to_l2_transfer(channel, l1[-1], [results[record] for record in records_of(channel)])
+        phase.set_l1_to_l2_transfer(
+            channel, l1[-1], [results[record] for record in records_of(phase, channel)]
+        )
 
 
 def kernel_params(block: Block, cores_per_channel: int) -> list[int]:

@@ -4,7 +4,7 @@ import math
 
 from oplib.arrays import Array, broadcast_shapes
 from oplib.broadcast import Axis, Space
-from oplib.pointwise_block import LANES
+from oplib.cores import LANES
 from oplib.pointwise_phase import MOST_OPERANDS, set_up_phase
 from oplib.pointwise_sweeps import PHASE_CYCLES, cover
 from oplib.stamp import StampPlan

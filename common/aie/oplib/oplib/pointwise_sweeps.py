@@ -4,8 +4,9 @@ import math
 
 from oplib.arrays import WORD_BYTES, Element
 from oplib.broadcast import Axis, Space, advanced
+from oplib.cores import CORES, DDR_BYTE_CYCLES, LANES, STREAM_BYTE_CYCLES, TILE_L1_BYTES
 from oplib.nests import LoopNest, fitting_nest, phases_of, unrolled
-from oplib.pointwise_block import CORES, LANES, POINTWISE_L1_BYTES, Block, Cut, Split
+from oplib.pointwise_block import Block, Cut, Split
 from oplib.pointwise_knobs import PointwiseKnobs
 from oplib.strided import Dims, ceil_div, fits_ddr_descriptor, merge_dims, round_up
 
@@ -13,9 +14,7 @@ DEFAULT_TILE = 1024
 LARGEST_TILE = 2048
 
 # Rough costs in cycles. They only rank the ways to cover a space; no report is based on them.
-SWEEP_DDR_BYTE_CYCLES = 0.1
 SWEEP_BURST_BYTES = 32
-SWEEP_STREAM_BYTE_CYCLES = 0.125
 VECTOR_CYCLES = 8
 ROW_CYCLES = 12
 BLOCK_CYCLES = 300
@@ -52,8 +51,8 @@ class Sweep:
         ddr = 0.0
         for tensor, steps in enumerate(self.steps):
             *outer, (burst, _) = merge_dims(self.ddr_dims(tensor, [], steps))
-            ddr += math.prod(size for size, _ in outer) * (burst + SWEEP_BURST_BYTES) * SWEEP_DDR_BYTE_CYCLES
-        stream = self.block.l1_bytes() / (2 * self.block.split.slots) * SWEEP_STREAM_BYTE_CYCLES
+            ddr += math.prod(size for size, _ in outer) * (burst + SWEEP_BURST_BYTES) * DDR_BYTE_CYCLES
+        stream = self.block.l1_bytes() / (2 * self.block.split.slots) * STREAM_BYTE_CYCLES
         core = self.block.rows * (ceil_div(self.block.columns, LANES) * VECTOR_CYCLES + ROW_CYCLES)
         # The stages overlap, except for the first block on its way in and the last on its way out.
         return self.blocks * (max(ddr, stream, core) + BLOCK_CYCLES) + ddr + stream + core + PHASE_CYCLES
@@ -105,8 +104,8 @@ def sweeps_of(space: Space, split: Split, rows: int, columns: int) -> list[Sweep
 def tile_shapes(split: Split, tile: int, is_tuned: bool) -> list[tuple[int, int]]:
     """The (rows, columns) worth trying, of at most `tile` values and within L1."""
     widest = tile
-    while (used := Block(split, 1, widest).l1_bytes()) > POINTWISE_L1_BYTES:
-        widest = widest * POINTWISE_L1_BYTES // used // LANES * LANES
+    while (used := Block(split, 1, widest).l1_bytes()) > TILE_L1_BYTES:
+        widest = widest * TILE_L1_BYTES // used // LANES * LANES
     height, length = split.rows.size, split.columns.size
     if height == 1:
         # Smaller tiles fill the pipeline sooner, which pays when there are few of them.
@@ -125,8 +124,8 @@ def tile_shapes(split: Split, tile: int, is_tuned: bool) -> list[tuple[int, int]
     shapes = set()
     for width in widths:
         rows = min(height, tile // round_up(width, LANES))
-        while (used := Block(split, rows, width).l1_bytes()) > POINTWISE_L1_BYTES:
-            rows = max(rows * POINTWISE_L1_BYTES // used, 1)
+        while (used := Block(split, rows, width).l1_bytes()) > TILE_L1_BYTES:
+            rows = max(rows * TILE_L1_BYTES // used, 1)
         without_remainder = next(count for count in range(rows, 0, -1) if height % count == 0)
         shapes |= {(rows, width), (without_remainder, width)}
     return sorted(shapes, reverse=True)

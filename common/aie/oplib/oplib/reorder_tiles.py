@@ -9,10 +9,11 @@ import math
 
 from oplib.arrays import Array
 from oplib.broadcast import Axis
+from oplib.cores import TILE_L1_BYTES
 from oplib.nests import phases_of
 from oplib.stamp import StampPlan
 from oplib.strided import round_up, whole_tiles_and_rest
-from oplib.tile_block import TILE_L1_BYTES, VECTOR_BYTES, Box
+from oplib.tile_block import VECTOR_BYTES, Box
 from oplib.tiles import DDR_BURST_BYTES, Tiles
 
 # As in reorder.h.

@@ -4,9 +4,10 @@ import math
 
 from oplib.arrays import Array
 from oplib.broadcast import Axis
+from oplib.cores import LANES
 from oplib.stretches import Stretch
 from oplib.strided import ceil_div, float_bits
-from oplib.tile_block import VECTOR_LANES, Box
+from oplib.tile_block import Box
 from oplib.tiles import merged_loops
 
 # As in rowwise.h.
@@ -56,7 +57,7 @@ class RowTile:
         self.rows = rows
         self.lines = lines
         self.columns = columns
-        self.vectors = ceil_div(columns.size, VECTOR_LANES)
+        self.vectors = ceil_div(columns.size, LANES)
         self.boxes = [self.box(tensor) for tensor in range(len(space.arrays))]
 
     def box(self, tensor: int) -> Box:
@@ -77,7 +78,7 @@ class RowTile:
         if box is self.boxes[-1] and self.space.result_kind() == VALUE_PER_ROW:
             return [1 if row == 1 else box.pitch, 0, 0, 0]
         row_step = box.pitch * (self.lines.size if line else 1) if row else 0
-        return [row_step, box.pitch if line else 0, VECTOR_LANES if column else 0, 0 if column else box.runs]
+        return [row_step, box.pitch if line else 0, LANES if column else 0, 0 if column else box.runs]
 
     def vectors_per_row(self) -> int:
         return self.lines.size * (self.vectors if self.space.is_along else 1)
@@ -89,7 +90,7 @@ class RowTile:
         """As rowwise.h reads them, for a phase that has the first `operands` and then the states."""
         space = self.space
         groups, vectors = (1, self.vectors) if space.is_along else (self.vectors, 1)
-        last_lanes = (self.columns.size - 1) % VECTOR_LANES + 1 if space.is_along else 0
+        last_lanes = (self.columns.size - 1) % LANES + 1 if space.is_along else 0
         count_bits = float_bits(space.count)
         params = [mode, reduction, self.rows.size, groups, self.lines.size, vectors, last_lanes, count_bits]
         params += [operands, state_bytes, space.result_kind(), *self.steps(len(self.boxes) - 1)]

@@ -3,11 +3,12 @@
 import math
 
 from oplib.arrays import ELEMENTS, Array, broadcast_shapes
+from oplib.cores import LANES
 from oplib.row_space import RowSpace
 from oplib.split_rows import SplitRows
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, broadcast_axes, readable
-from oplib.tile_block import VECTOR_BYTES, VECTOR_LANES
+from oplib.tile_block import VECTOR_BYTES
 from oplib.whole_rows import RowWork, run_whole_rows
 
 SHORT_ROW = 8
@@ -38,7 +39,7 @@ class Rowwise(Step):
         self.reduced = reduced or len(reads)
         self.shaped_by = range(len(reads)) if shaped_by is None else shaped_by
         self.work = RowWork(function, len(reductions), keeps)
-        self.state_bytes = max(VECTOR_BYTES, *(ELEMENTS[name].size * VECTOR_LANES for name in reductions))
+        self.state_bytes = max(VECTOR_BYTES, *(ELEMENTS[name].size * LANES for name in reductions))
 
     def result_shape(self, shapes: list[Shape]) -> Shape:
         per_row = broadcast_shapes(shapes[: self.reduced])
@@ -89,4 +90,4 @@ def axis_for_vectors(operands: list[Array], reduced: list[int]) -> int:
         return last
     longest = max(range(len(largest.shape)), key=lambda axis: largest.shape[axis])
     is_short = reduced == [inner] and largest.shape[inner] <= SHORT_ROW
-    return longest if is_short and largest.shape[longest] >= 2 * VECTOR_LANES else inner
+    return longest if is_short and largest.shape[longest] >= 2 * LANES else inner

@@ -7,11 +7,12 @@ from the sums of those before it.
 from oplib.arrays import ELEMENTS, Array
 from oplib.axis_rows import row_loops, with_origins
 from oplib.broadcast import Axis
+from oplib.cores import LANES
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, readable
 from oplib.stretches import Way, cheapest_way, stretches, tile_sizes
 from oplib.strided import ceil_div, round_up
-from oplib.tile_block import VECTOR_LANES, Box
+from oplib.tile_block import Box
 from oplib.tiles import Tiles
 
 LARGEST_SUM_TILE = 4096
@@ -52,7 +53,7 @@ class RunningSum(Step):
         source = readable(stamp, operands[0], axis, spreads=True)
         result = stamp.place(target, shape, self.element, axis)
         loops, rows = row_loops([source, result], axis)
-        most = (stamp.knobs.tile or LARGEST_SUM_TILE) // round_up(shape[axis], VECTOR_LANES)
+        most = (stamp.knobs.tile or LARGEST_SUM_TILE) // round_up(shape[axis], LANES)
         ways = [
             self.whole_rows(stamp, source, result, loops, rows, height)
             for height in tile_sizes(rows.size, 1, most)
@@ -71,7 +72,7 @@ class RunningSum(Step):
                 Box(array, part.start * stride, [(part.size, stride)], length)
                 for array, stride in zip([source, result], rows.strides, strict=True)
             )
-            cycles = part.size * ceil_div(length, VECTOR_LANES) * SUM_VECTOR_CYCLES
+            cycles = part.size * ceil_div(length, LANES) * SUM_VECTOR_CYCLES
             every = with_origins([*loops, part.loop()], 1)
             tiles = Tiles(stamp, [read], written, every, origins=[0], core_cycles=cycles)
             way.append((tiles, [part.size, length, *self.order, 0, 0]))

@@ -9,18 +9,19 @@ import math
 
 from oplib.arrays import Array, dense_array
 from oplib.broadcast import Axis
+from oplib.cores import LANES
 from oplib.reorder import reorder
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, readable
 from oplib.stretches import Overlap, Way, issue_cheapest, stretches, tile_sizes
 from oplib.strided import ceil_div, float_bits
-from oplib.tile_block import VECTOR_LANES, Box
+from oplib.tile_block import Box
 from oplib.tiles import Tiles, merged_loops
 
 # As in sample.h.
 SAMPLE_PADDINGS = ["zeros", "border", "reflection"]
 MOST_SAMPLED_AXES = 3
-TAP_BYTES = 2 * 4 * VECTOR_LANES
+TAP_BYTES = 2 * 4 * LANES
 
 MOST_SAMPLE_POINTS = 512
 MOST_SAMPLE_CHANNELS = 32
@@ -88,7 +89,7 @@ class Sample(Step):
         ways = [
             self.way(stamp, arrays, outer, [(channels, depth), (points, width)], source_bytes)
             for depth in tile_sizes(channels.size, 1, MOST_SAMPLE_CHANNELS)
-            for width in tile_sizes(points.size, VECTOR_LANES, stamp.knobs.tile or MOST_SAMPLE_POINTS)
+            for width in tile_sizes(points.size, LANES, stamp.knobs.tile or MOST_SAMPLE_POINTS)
             for source_bytes in SAMPLE_SOURCE_BYTES
         ]
         issue_cheapest(self.function, ways)
@@ -109,7 +110,7 @@ class Sample(Step):
         )
         way = []
         for channels, points in itertools.product(*(stretches(axis, size) for axis, size in cuts)):
-            pieces = Overlap(plane, source_bytes // channels.size // images.element.size, VECTOR_LANES)
+            pieces = Overlap(plane, source_bytes // channels.size // images.element.size, LANES)
             source_stride, _, result_stride = channels.axis.strides
             source = Box(
                 images, channels.start * source_stride, [(channels.size, source_stride)], pieces.length
@@ -117,7 +118,7 @@ class Sample(Step):
             coordinates = Box(grid, points.start, [(axes, grid.strides[1])], points.size)
             start = channels.start * result_stride + points.start
             output = Box(result, start, [(channels.size, result_stride)], points.size)
-            vectors = ceil_div(points.size, VECTOR_LANES)
+            vectors = ceil_div(points.size, LANES)
             tap_cycles = math.pow(self.taps, axes) * channels.size * TAP_CYCLES / pieces.count
             tiles = Tiles(
                 stamp,

@@ -9,6 +9,7 @@ import math
 
 from oplib.arrays import Array, Element
 from oplib.broadcast import Axis
+from oplib.cores import LANES
 from oplib.row_space import (
     MODE_FINISH,
     MODE_PARTIAL,
@@ -19,7 +20,7 @@ from oplib.row_space import (
 from oplib.stamp import StampPlan
 from oplib.stretches import Stretch, stretches
 from oplib.strided import ceil_div, round_up
-from oplib.tile_block import VECTOR_LANES, Box
+from oplib.tile_block import Box
 from oplib.tiles import Tiles
 from oplib.whole_rows import RowWork
 
@@ -36,11 +37,11 @@ class Chunks:
     def __init__(self, space: RowSpace, lines: Stretch, columns: Stretch, chunk: int) -> None:
         self.tile = RowTile(space, stretches(space.no_axis, 1)[0], lines, columns)
         self.chunk = chunk
-        self.row = 0 if space.is_along else columns.start // VECTOR_LANES
+        self.row = 0 if space.is_along else columns.start // LANES
         self.position = columns.start if space.is_along else lines.start
 
         self.row_loops = [] if space.is_along else [Axis(columns.count, [*columns.loop().strides, 1, 0, 0])]
-        self.rows = 1 if space.is_along else ceil_div(space.inner.size, VECTOR_LANES)
+        self.rows = 1 if space.is_along else ceil_div(space.inner.size, LANES)
         for axis in reversed(space.kept):
             self.row_loops.append(Axis(axis.size, [*axis.strides, self.rows, 0, 0]))
             self.rows *= axis.size
@@ -60,8 +61,8 @@ class Chunks:
 def chunks_of(space: RowSpace, size: int) -> list[Chunks]:
     """Covers the space with chunks of at most `size` values."""
     lines = space.reduced[-1] if space.reduced else space.no_axis
-    width = min(size, space.inner.size) if space.is_along else VECTOR_LANES
-    height = min(lines.size, size // round_up(width, VECTOR_LANES))
+    width = min(size, space.inner.size) if space.is_along else LANES
+    height = min(lines.size, size // round_up(width, LANES))
     cover: list[Chunks] = []
     chunk = 0
     for line_stretch in stretches(lines, height):
@@ -86,15 +87,15 @@ class SplitRows:
         # States share a port with the first operand.
         self.element = Element(space.arrays[0].element.carrier)
         self.state = state_bytes // self.element.size
-        self.finished = self.states(chunks_of(space, VECTOR_LANES)[0].rows, work.reductions)
+        self.finished = self.states(chunks_of(space, LANES)[0].rows, work.reductions)
 
     def states(self, rows: int, per_row: int) -> Array:
         return self.stamp.scratch([rows, per_row, self.state], self.element, 2)
 
     def run(self) -> None:
-        size = round_up(self.stamp.knobs.tile or LARGEST_CHUNK, VECTOR_LANES)
-        while size > VECTOR_LANES and not self.fits(chunks_of(self.space, size)):
-            size = round_up(size // 2, VECTOR_LANES)
+        size = round_up(self.stamp.knobs.tile or LARGEST_CHUNK, LANES)
+        while size > LANES and not self.fits(chunks_of(self.space, size)):
+            size = round_up(size // 2, LANES)
         cover = chunks_of(self.space, size)
         for reduction in range(self.work.reductions):
             partials = self.partials(cover)

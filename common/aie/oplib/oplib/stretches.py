@@ -2,8 +2,9 @@
 
 from oplib.arrays import Array
 from oplib.broadcast import Axis
-from oplib.strided import Dims, ceil_div, round_up
-from oplib.tile_block import TILE_CORES, Box
+from oplib.cores import CORES
+from oplib.strided import Dims, ceil_div, round_up, whole_tiles_and_rest
+from oplib.tile_block import Box
 from oplib.tiles import Tiles
 
 # Tiles that together do some work, each kind with its kernel's parameters.
@@ -25,15 +26,13 @@ class Stretch:
 
 def stretches(axis: Axis, size: int) -> list[Stretch]:
     """Equal tiles, and a smaller one for the rest."""
-    count, rest = divmod(axis.size, size)
-    both = Stretch(axis, 0, count, size), Stretch(axis, count * size, 1, rest)
-    return [stretch for stretch in both if stretch.count and stretch.size]
+    return [Stretch(axis, *part) for part in whole_tiles_and_rest(axis.size, size)]
 
 
 def tile_sizes(length: int, unit: int, most: int) -> list[int]:
     """The sizes worth trying for an axis: doublings of `unit`, and some that leave no rest."""
     sizes = {unit << shift for shift in range(max(1, most // unit).bit_length())}
-    sizes |= {ceil_div(length, TILE_CORES), length}
+    sizes |= {ceil_div(length, CORES), length}
     sizes |= {next(size for size in range(top, 0, -1) if length % size == 0) for top in sizes if top <= most}
     return sorted({min(round_up(size, unit), length) for size in sizes if size <= max(most, unit)})
 

@@ -29,7 +29,8 @@ def float_bits(value: float) -> int:
 def whole_tiles_and_rest(size: int, tile: int) -> list[tuple[int, int, int]]:
     """The stretches of an axis, each as its start, its number of tiles and their size."""
     tiles, rest = divmod(size, tile)
-    return [(0, tiles, tile), *([(size - rest, 1, rest)] if rest else [])]
+    both = (0, tiles, tile), (size - rest, 1, rest)
+    return [(start, count, length) for start, count, length in both if count and length]
 
 
 def strided_view(flat: tensor_expr.TensorExpr, offset: int, dims: Dims) -> tensor_expr.TensorExpr:

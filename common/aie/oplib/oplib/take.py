@@ -7,11 +7,11 @@ import itertools
 
 from oplib.arrays import Array
 from oplib.broadcast import Axis
+from oplib.cores import LANES
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, readable
 from oplib.stretches import Overlap, Way, box_over, issue_cheapest, stretches, tile_sizes
 from oplib.strided import ceil_div
-from oplib.tile_block import VECTOR_LANES
 from oplib.tiles import Tiles, merged_loops
 
 LARGEST_TAKE_TILE = 4096
@@ -41,7 +41,7 @@ class TakeSpace:
 
     def way(self, stamp: StampPlan, height: int, width: int, source_bytes: int) -> Way:
         data, indices, result = self.arrays
-        unit = VECTOR_LANES if self.copies_lines else 1
+        unit = LANES if self.copies_lines else 1
         (stride,) = self.along.strides
         way = []
         for rows, columns in itertools.product(stretches(self.rows, height), stretches(self.columns, width)):
@@ -85,7 +85,7 @@ class TakeSpace:
         row_unit = 4 if 1 in self.rows.strides else 1
         ways = [
             self.way(stamp, height, width, source_bytes)
-            for width in tile_sizes(self.columns.size, VECTOR_LANES, most // 4)
+            for width in tile_sizes(self.columns.size, LANES, most // 4)
             for height in tile_sizes(self.rows.size, row_unit, ceil_div(most, width))
             for source_bytes in TAKE_SOURCE_BYTES
         ]

@@ -10,12 +10,10 @@ import tensor_expr
 
 from oplib.arrays import WORD_BYTES, Array
 from oplib.broadcast import Axis
+from oplib.cores import LANES
 from oplib.strided import Dims, round_up
 
-TILE_CORES = 16
-TILE_L1_BYTES = 40 * 1024
 VECTOR_BYTES = 64
-VECTOR_LANES = 32
 # The column port's memory tile has this many DDR channels; the row port's has more.
 COLUMN_PORT_BOXES = 2
 
@@ -33,7 +31,7 @@ class Box:
         self.offset = array.offset + offset
         self.dims = dims
         self.run = round_up(run, self.element.per_word)
-        self.pitch = pitch or round_up(run, VECTOR_LANES)
+        self.pitch = pitch or round_up(run, LANES)
         self.runs = math.prod(size for size, _ in dims)
         self.l1_bytes = round_up(self.runs * self.pitch * self.element.size, VECTOR_BYTES)
         self.carrier_bytes = tensor_expr.getOperandTypeSize(self.element.carrier)

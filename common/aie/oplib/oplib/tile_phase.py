@@ -5,16 +5,15 @@ import math
 import tensor_expr
 
 from oplib.broadcast import Axis
+from oplib.cores import COLUMN_TILE, CORES, OUTPUT_TILE, ROW_TILE, records_of, records_view
 from oplib.stamp import StampPlan
 from oplib.strided import Dims, fits_ddr_descriptor, strided_view
-from oplib.tile_block import TILE_CORES, Box, TilePort, tile_ports
+from oplib.tile_block import Box, TilePort, tile_ports
 
 # As in tile.h.
 MOST_TILE_INPUTS = 5
 MOST_TILE_LOOPS = 3
 
-# Memory tiles that the column port, the row port and the output reach on every overlay.
-PORT_MEMORY_TILES = (0, 3, 1)
 # A box with more than this share of a phase's traffic gets a second DDR channel, if one is free.
 SECOND_CHANNEL_SHARE = 0.4
 
@@ -83,9 +82,8 @@ class TilePhase:
 
     def issue(self, function: str, params: list[int]) -> None:
         phase = self.stamp.new_phase(function)
-        fills = [self.fill_channels(phase, PORT_MEMORY_TILES[port], port) for port in range(2)]
-        tiles = [fills[0][0], fills[1][0], PORT_MEMORY_TILES[2]]
-        l2 = [self.l2_buffer(port, tile) for port, tile in zip(self.block.ports, tiles, strict=True)]
+        fills = [self.fill_channels(phase, tile, port) for port, tile in enumerate([COLUMN_TILE, ROW_TILE])]
+        l2 = self.l2_buffers([fills[0][0], fills[1][0], OUTPUT_TILE])
         l1 = self.l1_buffers()
 
         for port, buffer, (_, channels) in zip(self.block.ports, l2, fills, strict=False):
@@ -113,25 +111,41 @@ class TilePhase:
             return self.fill_channels(phase, tile - 1, port)
         return tile, channels[: max(boxes, 2)]
 
-    def l2_buffer(self, port: TilePort, tile: int) -> tensor_expr.TensorVar:
-        size = port.record_bytes * (1 if port.is_common else TILE_CORES)
-        slots = [tensor_expr.Location(tile, 0, slot * size) for slot in self.slots]
-        buffer = tensor_expr.TensorVar.make(slots, [size // port.carrier_bytes], port.carrier)
-        buffer.setTemporalIterations(math.prod(loop.size for loop in self.block.loops_of(port, self.loops)))
-        return buffer
+    def l2_buffers(self, tiles: list[int]) -> list[tensor_expr.TensorVar]:
+        """One per port. Reports and dumps call a buffer by the variable that it is first given to."""
+        ports = self.block.ports
+        sizes = [port.record_bytes * (1 if port.is_common else CORES) for port in ports]
+        shapes = [[size // port.carrier_bytes] for port, size in zip(ports, sizes, strict=True)]
+
+        def slots(port: int) -> list[tensor_expr.Location]:
+            return [tensor_expr.Location(tiles[port], 0, slot * sizes[port]) for slot in self.slots]
+
+        column_l2 = tensor_expr.TensorVar.make(slots(0), shapes[0], ports[0].carrier)
+        row_l2 = tensor_expr.TensorVar.make(slots(1), shapes[1], ports[1].carrier)
+        output_l2 = tensor_expr.TensorVar.make(slots(2), shapes[2], ports[2].carrier)
+        buffers = [column_l2, row_l2, output_l2]
+        for port, buffer in zip(ports, buffers, strict=True):
+            loops = self.block.loops_of(port, self.loops)
+            buffer.setTemporalIterations(math.prod(loop.size for loop in loops))
+        return buffers
 
     def l1_buffers(self) -> list[tensor_expr.TensorVar]:
         """One per port, packed from address 0."""
-        buffers = []
-        address = 0
+        ports = self.block.ports
         sizes = self.block.l1_slot_bytes(self.stamp.cores_per_channel)
-        for port, size in zip(self.block.ports, sizes, strict=True):
-            slots = [tensor_expr.Location(address + slot * size) for slot in self.slots]
-            records = 1 if port is self.block.ports[-1] else size // port.record_bytes
-            shape = [records, size // records // port.carrier_bytes]
-            buffers.append(tensor_expr.TensorVar.make(slots, shape, port.carrier))
-            address += len(slots) * size
-        return buffers
+
+        def slots(port: int) -> list[tensor_expr.Location]:
+            start = len(self.slots) * sum(sizes[:port])
+            return [tensor_expr.Location(start + slot * sizes[port]) for slot in self.slots]
+
+        def shape(port: int) -> list[int]:
+            records = 1 if port == 2 else sizes[port] // ports[port].record_bytes
+            return [records, sizes[port] // records // ports[port].carrier_bytes]
+
+        column_l1 = tensor_expr.TensorVar.make(slots(0), shape(0), ports[0].carrier)
+        row_l1 = tensor_expr.TensorVar.make(slots(1), shape(1), ports[1].carrier)
+        output_l1 = tensor_expr.TensorVar.make(slots(2), shape(2), ports[2].carrier)
+        return [column_l1, row_l1, output_l1]
 
     def ddr_and_l2_views(
         self, number: int, l2: tensor_expr.TensorVar, may_double: bool
@@ -158,18 +172,13 @@ class TilePhase:
         l2: list[tensor_expr.TensorVar],
         l1: list[tensor_expr.TensorVar],
     ) -> None:
-        def records_of(channel: tensor_expr.L2_L1_Channel) -> list[int]:
-            return [core.tile_col * phase.aie_core_rows + core.tile_row for core in channel.core_tile_ports]
-
         for index, broadcast in enumerate([tensor_expr.broadcast_on.COLUMNS, tensor_expr.broadcast_on.ROWS]):
             port = self.block.ports[index]
             size = port.record_bytes // port.carrier_bytes
             for channel in phase.get_l2_to_l1_channels(broadcast=broadcast):
                 source: tensor_expr.TensorExpr = l2[index]
                 if not port.is_common:
-                    records = records_of(channel)
-                    dims = [(len(records), (records[1] - records[0]) * size), (size, 1)]
-                    source = strided_view(source, records[0] * size, dims)
+                    source = records_view(source, records_of(phase, channel), size)
                 fills = math.prod(loop.size for loop in self.block.loops_of(port, self.loops))
                 if fills < self.calls:
                     source = source.Repeat(self.calls // fills)
@@ -178,9 +187,9 @@ class TilePhase:
         output = self.block.ports[-1]
         # What follows the record in L1 is the kernel's workspace.
         record = l1[-1].Slice(1, 0, output.record_bytes // output.carrier_bytes)
-        results = l2[-1].SpatialDistribute(dimension=0, tileCount=TILE_CORES)
+        results = l2[-1].SpatialDistribute(dimension=0, tileCount=CORES)
         for channel in phase.get_l1_to_l2_channels():
-            targets = [results[place] for place in records_of(channel)]
+            targets = [results[place] for place in records_of(phase, channel)]
             phase.set_l1_to_l2_transfer(channel, record, targets, ratio=self.block.steps.size)
 
     def frame_params(self) -> list[int]:

@@ -4,10 +4,11 @@ import math
 
 from oplib.arrays import Array
 from oplib.broadcast import Axis, advanced
+from oplib.cores import CORES, DDR_BYTE_CYCLES, STREAM_BYTE_CYCLES, TILE_L1_BYTES
 from oplib.nests import LoopNest, fitting_nest, phases_of, unrolled
 from oplib.stamp import StampPlan
 from oplib.strided import ceil_div, merge_dims, round_up
-from oplib.tile_block import TILE_CORES, TILE_L1_BYTES, VECTOR_BYTES, Box
+from oplib.tile_block import VECTOR_BYTES, Box
 from oplib.tile_phase import TileBlock, TilePhase
 
 # What `opsmith tune` may change: the most values of a tile, the slots of each buffer, and the most stamps.
@@ -18,9 +19,7 @@ TILE_KNOBS = {
 }
 
 # Rough costs in cycles. They only rank the ways to tile; no report is based on them.
-DDR_BYTE_CYCLES = 0.1
 DDR_BURST_BYTES = 64
-STREAM_BYTE_CYCLES = 0.125
 TILE_CALL_CYCLES = 150
 TILE_PHASE_CYCLES = 1250
 
@@ -119,8 +118,8 @@ class Tiles:
     def runs_sharing(self, shared: Axis) -> list[TileRun]:
         """With the cores along one loop: a body of full blocks, and a tail in which some cores rest."""
         others = [loop for loop in self.loops if loop is not shared]
-        rounds = ceil_div(shared.size, TILE_CORES)
-        cores = shared.size // rounds if shared.size % rounds == 0 else TILE_CORES
+        rounds = ceil_div(shared.size, CORES)
+        cores = shared.size // rounds if shared.size % rounds == 0 else CORES
         blocks, rest = divmod(shared.size, cores)
 
         def block_of(count: int) -> TileBlock:

@@ -7,11 +7,12 @@ second phase chooses among their candidates.
 from oplib.arrays import Array, Element
 from oplib.axis_rows import row_loops, with_origins
 from oplib.broadcast import Axis
+from oplib.cores import CORES, LANES
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, readable
 from oplib.stretches import Overlap, Way, cheapest_way, issue_cheapest, stretches, tile_sizes
 from oplib.strided import round_up
-from oplib.tile_block import TILE_CORES, VECTOR_BYTES, VECTOR_LANES, Box
+from oplib.tile_block import VECTOR_BYTES, Box
 from oplib.tiles import Tiles
 
 # As in top_k.h.
@@ -60,7 +61,7 @@ class TopK(Step):
         result = stamp.place(target, shape, self.element, axis)
         loops, rows = row_loops([source, result], axis)
         length = source.shape[axis]
-        most = (stamp.knobs.tile or LARGEST_TOP_TILE) // round_up(length, VECTOR_LANES)
+        most = (stamp.knobs.tile or LARGEST_TOP_TILE) // round_up(length, LANES)
         ways = [
             self.whole_rows(stamp, [source, result], loops, rows, height)
             for height in tile_sizes(rows.size, 1, most)
@@ -69,8 +70,8 @@ class TopK(Step):
             issue_cheapest(self.function, ways)
             return result
 
-        segments = Overlap(length, max(length // TILE_CORES + TILE_CORES * 32, LEAST_SEGMENT, 8 * self.k), 4)
-        if loops or rows.size >= TILE_CORES or segments.count == 1:
+        segments = Overlap(length, max(length // CORES + CORES * 32, LEAST_SEGMENT, 8 * self.k), 4)
+        if loops or rows.size >= CORES or segments.count == 1:
             self.stream(stamp, source, result, Overlap(length, length, 1), 0)
             return result
         element = Element(source.element.carrier)

@@ -3,11 +3,11 @@
 import math
 
 from oplib.broadcast import Axis
+from oplib.cores import LANES
 from oplib.row_space import MODE_WHOLE, VALUE_PER_ROW, RowSpace, RowTile
 from oplib.stamp import StampPlan
 from oplib.stretches import Way, cheapest_way, stretches, tile_sizes
 from oplib.strided import round_up
-from oplib.tile_block import VECTOR_LANES
 from oplib.tiles import Tiles
 
 # Rough costs of one pass in cycles, which only rank the tiles.
@@ -25,7 +25,7 @@ class RowWork:
         self.keeps = keeps
 
     def workspace_bytes(self, tile: RowTile) -> int:
-        return tile.vectors_per_row() * VECTOR_LANES * 4 if self.keeps else 0
+        return tile.vectors_per_row() * LANES * 4 if self.keeps else 0
 
     def cycles(self, tile: RowTile) -> int:
         per_pass = tile.vectors_per_row() * PASS_VECTOR_CYCLES + PASS_ROW_CYCLES
@@ -71,13 +71,11 @@ def run_whole_rows(stamp: StampPlan, work: RowWork, space: RowSpace) -> bool:
 
     most = stamp.knobs.tile or LARGEST_ROW_TILE
     lines = math.prod(axis.size for axis in space.reduced)
-    widths = (
-        [space.inner.size] if space.is_along else tile_sizes(space.inner.size, VECTOR_LANES, most // lines)
-    )
+    widths = [space.inner.size] if space.is_along else tile_sizes(space.inner.size, LANES, most // lines)
     ways = [
         whole_row_tiles(stamp, work, space, rows, height, width)
         for width in widths
-        for height in tile_sizes(rows.size, unit, most // (lines * round_up(width, VECTOR_LANES)))
+        for height in tile_sizes(rows.size, unit, most // (lines * round_up(width, LANES)))
     ]
     best = cheapest_way(ways)
     for tiles, params in best:

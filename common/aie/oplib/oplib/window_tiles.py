@@ -4,9 +4,10 @@ import itertools
 
 from oplib.arrays import Array
 from oplib.broadcast import Axis
+from oplib.cores import TILE_L1_BYTES
 from oplib.stamp import StampPlan
 from oplib.strided import ceil_div, round_up
-from oplib.tile_block import TILE_L1_BYTES, VECTOR_BYTES, Box
+from oplib.tile_block import VECTOR_BYTES, Box
 from oplib.tiles import Tiles
 from oplib.window_runs import WindowRun, least_window, window_runs
 from oplib.window_taps import Taps
