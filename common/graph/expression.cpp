@@ -3,6 +3,7 @@
 #include <onnx/defs/schema.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <set>
@@ -18,6 +19,8 @@ constexpr int kFormulaOpset = 21;
 /// The newest that ONNX Runtime runs; taken only for an operator that kFormulaOpset lacks.
 constexpr int kNewestFormulaOpset = 24;
 constexpr int kDeepestNesting = 64;
+/// For the inputs' axes, by rank.
+constexpr auto kAxisSymbols = std::to_array<std::string_view>({"N", "MN", "BMN", "NCHW", "NCDHW"});
 
 const std::map<std::string, double> kNamedNumbers{{"pi", std::numbers::pi}, {"inf", HUGE_VAL}};
 
@@ -45,20 +48,33 @@ class ExpressionParser {
     draft_.graph().set_name("formula");
     import_opset(draft_.proto, "", opset_);
     for (const std::string& result : results_) draft_.graph().add_output()->set_name(result);
-    const Model untyped = finish(draft_);
-    if (const auto& refusals = untyped.data().analysis().refusals(); !refusals.empty()) {
-      const auto& [index, reason] = *refusals.begin();
-      throw reader_.error(
-          offsets_.at(index),
-          sformat("{} does not take these operands: {}", untyped.nodes()[index].op_type, reason),
-          "a formula's inputs are float[N]; for other types and ranks, write a spec");
-    }
-    declare_output_types(draft_, untyped);
+    declare_output_types(draft_, at_least_rank());
     return finish(std::move(draft_));
   }
 
  private:
   using Kind = ExpressionToken::Kind;
+
+  /// Gives the inputs the least rank that all nodes take. Else it names the fault of the rank that got
+  /// furthest.
+  Model at_least_rank() {
+    std::optional<std::pair<NodeIndex, std::string>> fault;
+    for (const std::string_view symbols : kAxisSymbols) {
+      for (auto& input : *draft_.graph().mutable_input()) {
+        auto& shape = *input.mutable_type()->mutable_tensor_type()->mutable_shape();
+        shape.clear_dim();
+        for (const char symbol : symbols) shape.add_dim()->set_dim_param(std::string(1, symbol));
+      }
+      Model model = finish(draft_);
+      const auto& refusals = model.data().analysis().refusals();
+      if (refusals.empty()) return model;
+      if (!fault || refusals.begin()->first > fault->first) fault = *refusals.begin();
+    }
+    const auto& [index, reason] = fault.value();
+    const std::string type = draft_.graph().node(static_cast<int>(index)).op_type();
+    throw reader_.error(offsets_.at(index), sformat("{} does not take these operands: {}", type, reason),
+                        "a formula's inputs are floats of one rank; for other types and ranks, write a spec");
+  }
 
   void statement() {
     ExpressionToken target{.text = "y", .offset = reader_.peek().offset};
@@ -139,11 +155,7 @@ class ExpressionParser {
   std::string variable(const std::string& name) {
     if (kNamedNumbers.contains(name)) return constant({}, {kNamedNumbers.at(name)});
     std::erase(results_, name);
-    if (defined_.insert(name).second) {
-      onnx::TypeProto type = encode_type({});
-      type.mutable_tensor_type()->mutable_shape()->add_dim()->set_dim_param("N");
-      *draft_.graph().add_input() = named_type(name, type);
-    }
+    if (defined_.insert(name).second) *draft_.graph().add_input() = named_type(name, encode_type({}));
     return name;
   }
 
@@ -166,7 +178,7 @@ class ExpressionParser {
       if (reader_.peek().kind == Kind::Name && reader_.sees("=", 1)) {
         named_argument(schema, operands, attributes);
       } else {
-        operands.push_back(sum());
+        operands.push_back(operand(schema, operands.size()));
       }
       if (!reader_.accept(",") && !reader_.sees(")")) throw reader_.unexpected("\",\" or \")\"");
     }
@@ -176,6 +188,18 @@ class ExpressionParser {
           sformat("its parameters are {}; give attributes as name=value", join(parameter_names(schema))));
     }
     return apply(name.text, operands, attributes);
+  }
+
+  /// A number is a float, unless the operand must be an integer, as CumSum's axis must.
+  std::string operand(const onnx::OpSchema& schema, std::size_t position) {
+    const auto takes = [&](const std::string& type) {
+      return position < schema.inputs().size() && std::ranges::any_of(
+                                                      schema.inputs()[position].GetTypes(),
+                                                      [&](const std::string* each) { return *each == type; });
+    };
+    const bool is_number = reader_.peek(reader_.sees("-") ? 1 : 0).kind == Kind::Number;
+    if (!is_number || takes("tensor(float)") || !takes("tensor(int64)")) return sum();
+    return constant({DType::Int64, {}}, {static_cast<double>(integer())});
   }
 
   /// The inputs in their order, then the attributes.
@@ -202,7 +226,7 @@ class ExpressionParser {
     if (is_operand ? !operands[position].empty() : attributes.contains(key.text))
       throw reader_.error(key.offset, sformat("{} is given twice", quote(key.text)), "remove one");
     if (is_operand) {
-      operands[position] = sum();
+      operands[position] = operand(schema, position);
     } else {
       attributes[key.text] = attribute(schema.attributes().at(key.text).type, key);
     }

@@ -4,6 +4,7 @@
 
 #include "base/testing.h"
 #include "graph/run.h"
+#include "graph/shapes.h"
 #include "graph/spec.h"
 
 namespace opsmith::graph {
@@ -33,6 +34,19 @@ TEST_CASE("a formula's inputs are in order of first use, and its outputs are the
   const Model model = parse_expression("t = b * a  # shared\r\nlow = t - c; high = t;\n");
   CHECK(model.inputs() == std::vector<std::string>{"b", "a", "c"});
   CHECK(model.outputs() == std::vector<std::string>{"low", "high"});
+}
+
+TEST_CASE("a formula's inputs have the least rank that its nodes take") {
+  for (const auto& [text, rank] : std::map<std::string, std::size_t>{{"Softmax(x)", 1},
+                                                                     {"x / ReduceSum(x, [0, 1])", 2},
+                                                                     {"ReduceMax(x, axes=[-3])", 3},
+                                                                     {"MaxPool(x, kernel_shape=[2, 2])", 4}})
+    CHECK(value_info(parse_expression(text), "x").dimensions.value().size() == rank);
+}
+
+TEST_CASE("a number in a formula is an integer where the operand must be one") {
+  CHECK(formula_at("CumSum(x, -1) + CumSum(x, axis=0)", 3) == 6);
+  CHECK(formula_at("Pow(x, -0.5)", 4) == 0.5);
 }
 
 TEST_CASE("a fault in a formula is placed at its column") {
