@@ -17,6 +17,8 @@ constexpr std::string_view kReservedWords =
     "protected public register reinterpret_cast requires restrict return short signed sizeof static "
     "static_assert static_cast std struct switch template this thread_local throw true try typedef typeid "
     "typename union unsigned using virtual void volatile wchar_t while xor xor_eq "
+    // Macros that a kernel sees
+    "EOF HUGE_VAL INFINITY M_E M_PI NAN NULL errno "
     // Python
     "False None True as assert async await def del elif except finally from global import in is lambda "
     "nonlocal pass raise with yield "
