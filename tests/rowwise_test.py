@@ -100,3 +100,11 @@ def test_a_constant_row_normalises_to_its_bias_whatever_the_epsilon(workspace):
     rows = np.float32([[3.0], [-0.15625], [1000.0]]).repeat(389, axis=1)
     inputs = {"x": rows, "scale": np.ones(389, np.float32), "bias": np.full(389, 0.5, np.float32)}
     assert (released_outputs(workspace, f"g {graph}", inputs)["y"] == 0.5).all()
+
+
+def test_the_design_names_the_families_and_buffers_of_a_chain_that_takes_any_rank(workspace):
+    workspace.ok("new-op", "chain", "--expr", "y = ReduceMax(Softmax(a * b), [-2], keepdims=0)")
+    design = (workspace / "ops/chain/design.md").read_text()
+    assert "**rowwise**, 2 of 3" in design and "**layout**, 1 of 3" in design and "pointwise" not in design
+    assert "broadcast" not in design
+    assert all(f"| {port}_l{level} |" in design for port in ("column", "row", "output") for level in (1, 2))

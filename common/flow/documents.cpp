@@ -11,7 +11,9 @@
 #include "flow/marked_part.h"
 #include "flow/target.h"
 #include "graph/io.h"
+#include "graph/packing.h"
 #include "ir/lower.h"
+#include "ir/program.h"
 #include "report/document.h"
 
 namespace opsmith::flow {
@@ -38,8 +40,25 @@ report::Table tensor_table(const Operator& op, const std::vector<std::string>& t
   return table;
 }
 
-std::string shape_rule(const Operator& op) {
+/// The steps of a generated kernel, in the tiler's order; none for one that was adopted or written by hand.
+std::vector<ir::Step> generated_steps(const Operator& op) {
+  if (!op.config.generated.contains(op.name + ".cpp")) return {};
+  const bool is_packed = op.spec.outputs().size() > 1 && !op.config.stacks_outputs;
+  const auto formula = formula_of(is_packed ? graph::with_packed_output(op.spec) : op.spec);
+  return formula ? ir::split_into_steps(*formula) : std::vector<ir::Step>{};
+}
+
+/// How many steps each family has.
+nlohmann::json family_counts(const std::vector<ir::Step>& steps) {
+  std::map<std::string, int> counts;
+  for (const ir::Step& step : steps) ++counts[std::string(ir::name_of(step.family))];
+  return counts;
+}
+
+std::string shape_rule(const Operator& op, const std::optional<ir::Formula>& formula) {
   if (!op.config.rank_free) return "Shapes are those of the spec, where one name stands for one extent.";
+  if (formula && !formula->is_pointwise())
+    return "Any shapes and ranks that the spec's nodes take; its axes count from the end.";
   return op.spec.inputs().size() == 1 ? "Any shape and rank."
                                       : "Any shapes and ranks that broadcast as in NumPy.";
 }
@@ -106,22 +125,23 @@ FileSet render_documents(const Context& context, const Operator& op) {
 
   const std::optional<ir::Formula> formula = formula_of(op.spec);
   const std::string computation = formula ? join(ir::to_lines(*formula), "\n") : graph::to_text(op.spec);
+  const std::vector<ir::Step> steps = generated_steps(op);
   std::vector<std::string_view> dtypes;
   for (const DType dtype : op.config.dtypes) dtypes.push_back(name_of(dtype));
-  const nlohmann::json data{
-      {"name", op.name},
-      {"type", op.type()},
-      {"inputs", op.spec.inputs()},
-      {"outputs", op.spec.outputs()},
-      {"dtypes", join(dtypes, " or ")},
-      {"shapes", shape_rule(op)},
-      {"is_pointwise", formula && formula->is_pointwise() && op.config.generated.contains(op.name + ".cpp")},
-      {"case_count", cases.cases.size()},
-      {"computation", report::to_markdown({report::Verbatim{computation}})},
-      {"parameters", report::to_markdown({tensor_table(op, op.spec.inputs())})},
-      {"returns", report::to_markdown({tensor_table(op, op.spec.outputs())})},
-      {"example", report::to_markdown({report::Verbatim{graph::to_text(example)}})},
-      {"tiling", report::to_markdown(tiling_of(planned, instance, device))}};
+  const nlohmann::json data{{"name", op.name},
+                            {"type", op.type()},
+                            {"inputs", op.spec.inputs()},
+                            {"outputs", op.spec.outputs()},
+                            {"dtypes", join(dtypes, " or ")},
+                            {"shapes", shape_rule(op, formula)},
+                            {"step_count", steps.size()},
+                            {"families", family_counts(steps)},
+                            {"case_count", cases.cases.size()},
+                            {"computation", report::to_markdown({report::Verbatim{computation}})},
+                            {"parameters", report::to_markdown({tensor_table(op, op.spec.inputs())})},
+                            {"returns", report::to_markdown({tensor_table(op, op.spec.outputs())})},
+                            {"example", report::to_markdown({report::Verbatim{graph::to_text(example)}})},
+                            {"tiling", report::to_markdown(tiling_of(planned, instance, device))}};
   return {{"README.md", aie::render("documents/README.md", data)},
           {"design.md", aie::render("documents/design.md", data)}};
 }
