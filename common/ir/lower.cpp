@@ -43,6 +43,10 @@ std::set<std::string> obstacles(const graph::Model& spec) {
       if (dtype == DType::Float64) found.insert("float64 tensors");
     }
   }
+  for (const std::string& output : spec.outputs()) {
+    const std::optional<TensorType> type = graph::static_type(spec, output);
+    if (type && element_count(type->shape) == 0) found.insert("the empty tensor " + quote(output));
+  }
   if (spec.inputs().empty()) found.insert("an operator without inputs");
   return found;
 }

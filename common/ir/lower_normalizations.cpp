@@ -111,9 +111,7 @@ Terms lower_batch_norm(const Lowering& node) {
 }
 
 Terms lower_mean_variance_norm(const Lowering& node) {
-  Axes axes;
-  for (const std::int64_t axis : node.integers("axes")) axes.push_back(node.from_end(axis));
-  const Moments moments = moments_of(node.operand(), axes);
+  const Moments moments = moments_of(node.operand(), node.listed_axes());
   constexpr double kEpsilon = 1e-9;
   return {moments.centred * call("reciprocal", {call("sqrt", {moments.variance}) + kEpsilon})};
 }

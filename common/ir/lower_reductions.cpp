@@ -36,8 +36,7 @@ Term log_sum_exp(Term operand, const Axes& axes) {
 
 Axes reduced_axes(const Lowering& node) {
   if (node.has_operand(1)) throw node.refusal("whose axes are not constant");
-  Axes axes;
-  for (const std::int64_t axis : node.integers("axes")) axes.push_back(node.from_end(axis));
+  Axes axes = node.listed_axes();
   if (axes.empty() && node.integer("noop_with_empty_axes") == 0) return axes_from(-node.rank());
   return axes;
 }

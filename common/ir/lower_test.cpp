@@ -61,6 +61,20 @@ TEST_CASE("only a formula that counts its axes from the end holds for any rank")
   CHECK_FALSE(lowered("(float[2,4] x) => (float[2,4] y) { y = Softmax <axis = 1> (x) }").is_rank_free);
 }
 
+TEST_CASE("an axis that is listed twice is reduced once") {
+  const auto lines = [](const std::string& axes) {
+    return to_lines(lowered(
+        sformat("(float[2,4] x) => (float[2] y) <{}> {{ y = ReduceSum <keepdims = 0> (x, a) }}", axes)));
+  };
+  CHECK(lines("int64[3] a = {1, -1, 1}") == lines("int64[1] a = {1}"));
+}
+
+TEST_CASE("an output without elements is refused") {
+  const auto fault = thrown_by(
+      [] { return lowered("(float[2,3] x) => (float[2,0] y) <int64[1] k = {0}> { y, i = TopK (x, k) }"); });
+  CHECK(fault.what == "cannot generate the empty tensor \"y\"");
+}
+
 std::string families_of(const std::string& body) {
   const Formula formula = lowered(
       sformat("(float[4,4] a, float[4,4] b) => (float[4,4] y) <int64[1] last = {{-1}}> {{ {} }}", body));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "base/text.h"
 #include "graph/shapes.h"
@@ -85,6 +86,12 @@ std::int64_t Lowering::from_end(std::int64_t axis, std::size_t position) const {
   if (axis >= rank(position))
     throw refusal(sformat("along axis {} of a tensor of rank {}", axis, rank(position)));
   return axis - rank(position);
+}
+
+Axes Lowering::listed_axes() const {
+  std::set<std::int64_t> axes;
+  for (const std::int64_t axis : integers("axes")) axes.insert(from_end(axis));
+  return {axes.begin(), axes.end()};
 }
 
 DType Lowering::result_dtype(std::size_t position) const {

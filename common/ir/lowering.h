@@ -37,6 +37,8 @@ class Lowering {
   [[nodiscard]] std::int64_t rank(std::size_t position = 0) const;
   /// An axis of an operand, counted from the end.
   [[nodiscard]] std::int64_t from_end(std::int64_t axis, std::size_t position = 0) const;
+  /// The attribute "axes", each once, however often it is listed.
+  [[nodiscard]] Axes listed_axes() const;
   [[nodiscard]] DType result_dtype(std::size_t position = 0) const;
   /// Whether anything reads that output.
   [[nodiscard]] bool wants_result(std::size_t position) const;
