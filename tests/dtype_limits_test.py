@@ -1,6 +1,8 @@
 """What users are told where the device's float types limit an operator."""
 
+import pytest
 import yaml
+from operator_cases import passes
 
 SAMPLING = "g (float[1,1,64,512] x, float[1,4,4,2] grid) => (float[1,1,4,4] y) { y = GridSample (x, grid) }"
 HALF = "g (float16[N] x) => (float16[N] y) { y = Sigmoid (x) }"
@@ -27,3 +29,11 @@ def test_a_float16_operator_is_judged_in_float16_and_refused_on_aie2p(workspace)
     assert (
         "float16" in workspace.run("validate", "half", "--vitisai-config", config).only("CFG006", 2)["what"]
     )
+
+
+@pytest.mark.parametrize("dtype", ["int32", "uint8"])
+def test_the_golden_survives_a_divisor_of_zero_and_agrees_with_the_kernel(workspace, dtype):
+    graph = f"""({dtype}[N] a, {dtype}[N] b) => ({dtype}[N] y) {{
+        q = Div (a, b)  r = Mod (a, b)  f = Mod <fmod = 1> (a, b)  s = Add (q, r)  y = Add (s, f) }}"""
+    case = {"shapes": [[200]], "values": ["choice 0 1 7 40", "choice 0 0 3"]}
+    passes(workspace, graph, [case], "--no-memcheck")

@@ -59,13 +59,14 @@ const std::string& constraint_of(const std::vector<onnx::OpSchema::FormalParamet
   return formals.at(std::min<std::size_t>(position, formals.size() - 1)).GetTypeStr();
 }
 
+onnx::NodeProto cast_node(const std::string& from, const std::string& to, DType dtype) {
+  return make_node("Cast", {from}, to, {{"to", static_cast<std::int64_t>(dtype)}});
+}
+
 /// The node between casts, with `wide` for the tensors that are of one type with operand number `operand`.
 NodeProtos between_casts(onnx::NodeProto node, const onnx::OpSchema& schema, int operand, DType narrow,
                          DType wide, FreshNames& names) {
   const std::string& constraint = constraint_of(schema.inputs(), operand);
-  const auto cast_node = [](const std::string& from, const std::string& to, DType dtype) {
-    return make_node("Cast", {from}, to, {{"to", static_cast<std::int64_t>(dtype)}});
-  };
   NodeProtos nodes;
   for (int i = 0; i < node.input_size(); ++i) {
     if (node.input(i).empty() || constraint_of(schema.inputs(), i) != constraint) continue;
@@ -103,6 +104,43 @@ Model with_wider_types(const Model& model, const std::function<bool(NodeIndex)>&
   for (NodeIndex index = 0; index < model.nodes().size(); ++index) {
     const NodeProtos nodes = (is_wanted(index) ? in_wider_type(model, index, names) : std::nullopt)
                                  .value_or(NodeProtos{model.data().node_proto(index)});
+    draft.graph().mutable_node()->Add(nodes.begin(), nodes.end());
+  }
+  return finish(std::move(draft));
+}
+
+/// An integer Div or Mod that divides by 1 in place of 0, and then gives what the kernels do: a quotient of
+/// 0, and the dividend as the remainder.
+NodeProtos guarded_division(onnx::NodeProto node, DType dtype, FreshNames& names) {
+  const std::string result = node.output(0);
+  NodeProtos nodes;
+  const auto fresh = [&] { return names.take(result + "/guard"); };
+  const auto add = [&](onnx::NodeProto next) { return nodes.emplace_back(std::move(next)).output(0); };
+  const std::string is_nonzero = add(cast_node(node.input(1), fresh(), DType::Bool));
+  const std::string is_zero = add(make_node("Not", {is_nonzero}, fresh()));
+  const std::string one_at_zeros = add(cast_node(is_zero, fresh(), dtype));
+  const std::string dividend_at_zeros = add(make_node("Mul", {node.input(0), one_at_zeros}, fresh()));
+  node.set_input(1, add(make_node("Add", {node.input(1), one_at_zeros}, fresh())));
+  node.set_output(0, fresh());
+  const std::string divided = add(node);
+  add(make_node(node.op_type() == "Div" ? "Sub" : "Add", {divided, dividend_at_zeros}, result));
+  return nodes;
+}
+
+/// ONNX Runtime's process dies when it divides an integer by 0.
+Model with_guarded_divisions(const Model& model) {
+  Draft draft = model.data().draft;
+  draft.graph().clear_node();
+  FreshNames names(model);
+  for (NodeIndex index = 0; index < model.nodes().size(); ++index) {
+    const Node& node = model.nodes()[index];
+    NodeProtos nodes{model.data().node_proto(index)};
+    if (qualified_type(node) == "Div" || qualified_type(node) == "Mod") {
+      const std::optional<DType> dtype = value_info(model, node.inputs.at(1)).dtype;
+      const std::optional<Tensor> divisor = constant_value(model, node.inputs[1]);
+      if (dtype && !is_float(*dtype) && (!divisor || std::ranges::count(to_doubles(*divisor), 0.0) > 0))
+        nodes = guarded_division(nodes.front(), *dtype, names);
+    }
     draft.graph().mutable_node()->Add(nodes.begin(), nodes.end());
   }
   return finish(std::move(draft));
@@ -147,8 +185,8 @@ Model with_missing_kernels_replaced(const Model& model) {
 
 ort::Session open_precise_session(const Model& model, const std::vector<std::string>& taps) {
   // ONNX Runtime's own kernel leaves out the epsilon that keeps a constant row from giving NaN.
-  const Model source =
-      expand_functions(model, [](const Node& node) { return node.op_type == "MeanVarianceNormalization"; });
+  const Model source = with_guarded_divisions(
+      expand_functions(model, [](const Node& node) { return node.op_type == "MeanVarianceNormalization"; }));
   const Model precise = with_wider_types(source, [&](NodeIndex index) {
     const Node& node = source.nodes()[index];
     return needs_float64(node) && value_info(source, node.inputs.at(0)).dtype == DType::Float32;
