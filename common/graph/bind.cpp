@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "graph/analysis.h"
+#include "graph/attribute_limits.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
 
@@ -141,6 +142,8 @@ void correct_ort_kernels(onnx::GraphProto& graph, int opset) {
 }  // namespace
 
 Model bind_spec(const Model& spec, const std::vector<Shape>& shapes, bool rank_free) {
+  // The spec may have been edited since it was made.
+  require_meaningful_attributes(spec);
   if (shapes.size() != spec.inputs().size()) {
     throw shapes_do_not_fit(spec, shapes, "it has " + counted(spec.inputs().size(), "input"));
   }

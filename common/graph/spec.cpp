@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "graph/analysis.h"
+#include "graph/attribute_limits.h"
 #include "graph/io.h"
 #include "graph/shapes.h"
 
@@ -140,7 +141,9 @@ Model build_spec(const Model& model, const Region& region, const std::string& na
     rename_tensors(node, [&](const std::string& tensor) { return names.numbered(tensor, "t"); });
   }
   carry_functions(draft, model.data().draft);
-  return finish(std::move(draft));
+  Model spec = finish(std::move(draft));
+  require_meaningful_attributes(spec);
+  return spec;
 }
 
 InputError unfit_spec(const Model& model, std::string what, std::string fix) {
