@@ -43,9 +43,14 @@ std::set<std::string> obstacles(const graph::Model& spec) {
       if (dtype == DType::Float64) found.insert("float64 tensors");
     }
   }
+  const auto is_empty = [&](const std::string& tensor) {
+    const std::optional<TensorType> type = graph::static_type(spec, tensor);
+    return type && element_count(type->shape) == 0;
+  };
+  // An empty input is the fault of a shape, not of the nodes.
   for (const std::string& output : spec.outputs()) {
-    const std::optional<TensorType> type = graph::static_type(spec, output);
-    if (type && element_count(type->shape) == 0) found.insert("the empty tensor " + quote(output));
+    if (is_empty(output) && std::ranges::none_of(spec.inputs(), is_empty))
+      found.insert("the empty tensor " + quote(output));
   }
   if (spec.inputs().empty()) found.insert("an operator without inputs");
   return found;
