@@ -1,42 +1,13 @@
 #include "base/zip.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-
+#include <algorithm>
 #include <array>
-#include <clocale>
-#include <memory>
 
 #include "base/diagnostic.h"
+#include "base/libarchive.h"
 #include "base/text.h"
 
 namespace opsmith {
-namespace {
-
-using Archive = std::unique_ptr<archive, int (*)(archive*)>;
-
-/// libarchive converts names through the thread's locale, and tensor names are UTF-8 whatever the user's is.
-class Utf8Locale {
- public:
-  Utf8Locale() : utf8_(newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), previous_(uselocale(utf8_)) {}
-  Utf8Locale(const Utf8Locale&) = delete;
-  Utf8Locale& operator=(const Utf8Locale&) = delete;
-  ~Utf8Locale() {
-    uselocale(previous_);
-    if (utf8_ != nullptr) freelocale(utf8_);
-  }
-
- private:
-  locale_t utf8_;
-  locale_t previous_;
-};
-
-la_ssize_t append_to_string(archive* /*writer*/, void* target, const void* data, std::size_t size) {
-  static_cast<std::string*>(target)->append(static_cast<const char*>(data), size);
-  return static_cast<la_ssize_t>(size);
-}
-
-}  // namespace
 
 FileSet read_zip(const fs::path& path) {
   const Utf8Locale locale;
@@ -65,27 +36,11 @@ FileSet read_zip(const fs::path& path) {
 }
 
 void write_zip(const fs::path& path, const FileSet& members) {
-  const Utf8Locale locale;
-  std::string bytes;
-  const Archive writer(archive_write_new(), archive_write_free);
-  const auto check = [&](la_ssize_t status) {
-    if (status < ARCHIVE_WARN) throw std::runtime_error(archive_error_string(writer.get()));
-  };
-  check(archive_write_set_format_zip(writer.get()));
-  check(archive_write_zip_set_compression_store(writer.get()));
-  check(archive_write_set_bytes_per_block(writer.get(), 0));
-  check(archive_write_open2(writer.get(), &bytes, nullptr, append_to_string, nullptr, nullptr));
-  for (const auto& [name, contents] : members) {
-    const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
-                                                                         archive_entry_free);
-    archive_entry_set_pathname(entry.get(), name.c_str());
-    archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
-    archive_entry_set_size(entry.get(), std::ssize(contents));
-    check(archive_write_header(writer.get(), entry.get()));
-    check(archive_write_data(writer.get(), contents.data(), contents.size()));
-  }
-  check(archive_write_close(writer.get()));
-  write_file(path, bytes);
+  ArchiveWriter writer([](archive* format) {
+    return std::min({archive_write_set_format_zip(format), archive_write_zip_set_compression_store(format)});
+  });
+  for (const auto& [name, contents] : members) writer.add(name, contents);
+  write_file(path, writer.finish());
 }
 
 }  // namespace opsmith
