@@ -4,35 +4,28 @@ ROOT := $(CURDIR)
 WORKSPACE := .
 
 .DEFAULT_GOAL := help
-include common/build.mk common/verbs.mk
+include common/build.mk common/verbs.mk common/help.mk
 
-.PHONY: help demo test test-env test-models conformance lint format bench
+.PHONY: demo install package test test-env test-models conformance lint format bench
 
 PYTEST = pytest --quiet --numprocesses $(JOBS) --dist loadfile
 
 define HELP
 make demo                            the whole flow on a spatial transformer
-make scan MODEL=                     predict which nodes fall off the NPU, and what is worth fusing
-make new-op NAME= MODEL= NODES=      an operator from nodes of a model (or SPEC= or EXPR=; none gives an identity)
-make validate OP=                    simulate an operator, or all, and compare it with its spec
-make profile OP=                     estimate its time on the device, with advice and pictures
-make tune OP=                        search its tiler's knobs, and store the fastest that pass
-make status [OP=]                    which stages are done, stale or missing, and what to run next
-make generate, docs, review OP=      render again; refresh the documents; find red lines
-make release MODEL= [OPS=]           stitch the model's operators in, verify and package
-make offload MODEL= [OPS=] [FUSE=1]  all of the above in one go
-make check MODEL= [CONFIG=]          find the faults of custom operators that you already have
-make run MODEL= [INPUT=] [OUTPUT=]   run a model, custom nodes included
-make doctor                          look for Vitis AI and a board, for RUNNER=x86sim or RUNNER=board
+$(VERB_HELP)
+make install PREFIX=, make package   install opsmith; build its conda package
 make test, test-models, conformance, lint, format, bench
 docs/commands.md has every verb and variable.
 endef
 
-help:
-	@$(info $(HELP)):
-
 demo: build
 	@scripts/demo.sh
+
+install: build
+	@scripts/install.sh "$(or $(PREFIX),$(error `make install` needs PREFIX=))"
+
+package: build
+	@ci/package
 
 test: build-tests test-env
 	@ctest --test-dir build/cmake --output-on-failure --parallel $(JOBS) --no-tests=error

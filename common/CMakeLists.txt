@@ -38,7 +38,12 @@ add_custom_target(tools)
 opsmith_share(scaffold ../scaffold)
 opsmith_share(device aie/device)
 opsmith_share(oplib aie/oplib)
-opsmith_share(op.mk op.mk)
+opsmith_share(docs ../docs)
+opsmith_share(verbs.mk verbs.mk)
+opsmith_share(help.mk help.mk)
+opsmith_share(workspace.mk workspace.mk)
+# These rules build the checkout, so they are not installed.
+opsmith_share(op.mk op.mk CHECKOUT_ONLY)
 
 # The layers, lowest first. A module may use only those before it, which ci/check-layers enforces.
 file(STRINGS layers.txt layers REGEX "^[a-z]")
@@ -46,5 +51,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS layers.txt)
 foreach(layer IN LISTS layers)
   add_subdirectory(${layer})
 endforeach()
+
+include(cmake/install.cmake)
 
 opsmith_lint_kernels(../ops/*.cpp ../tests/*.cpp aie/device/opsmith/memcheck.h)

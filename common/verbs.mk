@@ -1,11 +1,11 @@
-# The user's verbs, each one call of opsmith. The including Makefile sets ROOT and WORKSPACE.
+# The user's verbs, each one call of opsmith. The including Makefile sets WORKSPACE, and ROOT or OPSMITH.
 
 OPSMITH = "$(ROOT)/build/bin/opsmith"
 
 # Values reach opsmith through the environment, unexpanded, so that a node's name may hold any character.
 # Only those on make's command line count: a shell may export NAME or MODEL for reasons of its own.
 VARIABLES := NAME OP MODEL NODES SPEC EXPR FROM BY_HAND DOMAIN CONFIG DIMS RUNNER TARGET OUTPUT INPUT CASE MEMCHECK \
-  FORCE TRACE JSON OPS FUSE RENAME_INSTANCES
+  FORCE TRACE JSON OPS FUSE RENAME_INSTANCES ARCHIVE RELEASE
 VARIABLES += ABSORB_LAYOUT ABSORB_QDQ SUPPORT ALL REF TEST
 VARIABLES += VITIS_ENV VITIS_CACHE DRY_RUN COMPILER_LOG
 GIVEN := $(foreach name,$(VARIABLES),$(if $(filter command,$(origin $(name))),$(if $(value $(name)),$(name))))
@@ -52,10 +52,14 @@ tune: build
 	@$(OPSMITH) tune $(THE_OP) $(call option,CASE,--case) $(COMMON)
 
 RELEASING = $(THE_MODEL) $(call option,OPS,--ops) $(call option,OUTPUT,--output) \
-  $(call switch,RENAME_INSTANCES,--rename-instances) $(MEMORY)
+  $(call switch,RENAME_INSTANCES,--rename-instances) $(call switch,ARCHIVE,--archive) $(MEMORY)
 
 release: build
 	@$(OPSMITH) release $(RELEASING) $(COMMON)
+
+.PHONY: verify
+verify: build
+	@$(OPSMITH) verify $(call needed,RELEASE) $(MEMORY) $(COMMON)
 
 offload: build
 	@$(OPSMITH) offload $(RELEASING) $(call switch,FUSE,--fuse) $(call option,DOMAIN,--domain) \

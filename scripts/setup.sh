@@ -5,7 +5,7 @@ set -euo pipefail
 
 prefix=${1:?usage: setup.sh FOLDER [SPEC]}
 spec=${2:-$(dirname "$0")/environment.yml}
-tools=$(dirname "$prefix")/tools
+tools=${OPSMITH_TOOLS:-$(dirname "$prefix")/tools}
 : "${MICROMAMBA_URL:=https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-linux-64}"
 
 fetch_micromamba() {

@@ -24,7 +24,9 @@ fs::path library(const fs::path& name) {
 }
 
 fs::path tool(const fs::path& name) {
-  return prefix() / "env/bin" / name;
+  // An installed opsmith lies in its environment; a checkout's has it beside.
+  static const fs::path environment = fs::exists(prefix() / "conda-meta") ? prefix() : prefix() / "env";
+  return environment / "bin" / name;
 }
 
 fs::path program() {

@@ -47,10 +47,11 @@ process::process start(boost::asio::io_context& context, const Command& command,
                             process::process_environment(environment_of(command)),
                             process::process_start_dir(command.folder.string()), DieWithParent{});
   } catch (const boost::system::system_error& error) {
-    throw InputError({.rule = "IO003",
-                      .where = display_path(command.program),
-                      .what = sformat("cannot start this program: {}", error.code().message()),
-                      .fix = "run `make build` to restore opsmith's tools"});
+    throw InputError(
+        {.rule = "IO003",
+         .where = display_path(command.program),
+         .what = sformat("cannot start this program: {}", error.code().message()),
+         .fix = "install opsmith again, or in a checkout run `make build`, to restore its tools"});
   }
 }
 

@@ -11,10 +11,6 @@ namespace {
 
 namespace po = boost::program_options;
 
-std::string long_name(const Option& option) {
-  return option.name.substr(0, option.name.find(','));
-}
-
 po::options_description description_of(const std::vector<Option>& options) {
   po::options_description description(110, 70);
   for (const Option& option : options) {
@@ -37,6 +33,10 @@ std::string dashed(const std::vector<std::string>& names, std::string_view separ
 }
 
 }  // namespace
+
+std::string long_name(const Option& option) {
+  return option.name.substr(0, option.name.find(','));
+}
 
 std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second) {
   first.insert(first.end(), second.begin(), second.end());
@@ -76,11 +76,11 @@ Arguments::Arguments(std::string verb, const std::vector<std::string>& operands,
     throw error(malformed.what());
   }
 
-  if (loose_words.size() < operands.size())
+  if (loose_words.size() < operands.size() && !operands[loose_words.size()].starts_with('['))
     throw error(sformat("{} needs {}", verb_, operands[loose_words.size()]));
   if (loose_words.size() > operands.size())
     throw error(sformat("{} is one word too many", quote(loose_words[operands.size()])));
-  for (std::size_t index = 0; index < operands.size(); ++index)
+  for (std::size_t index = 0; index < loose_words.size(); ++index)
     values_[operands[index]] = {loose_words[index]};
 }
 

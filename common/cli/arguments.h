@@ -16,6 +16,9 @@ struct Option {
   std::string help;
 };
 
+/// Without the dashes and the short form.
+[[nodiscard]] std::string long_name(const Option& option);
+
 [[nodiscard]] std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second);
 
 /// One line per option.
@@ -26,7 +29,8 @@ struct Option {
 /// A parsed command line. What is wrong with it throws InputError USE001.
 class Arguments {
  public:
-  /// `operands` names the words that are not options, all required; they are looked up like options.
+  /// `operands` names the words that are not options, required unless in brackets; they are looked up like
+  /// options.
   Arguments(std::string verb, const std::vector<std::string>& operands, const std::vector<Option>& options,
             const std::vector<std::string>& words);
 

@@ -67,7 +67,7 @@ std::vector<Option> general_options() {
   return {{"workspace,C", "DIR", "the folder that holds ops/, models/ and build/ (default: this one)"},
           {"vitisai-config", "FILE", "the vendor's config (default: the model's own, or ve2 with one stamp)"},
           {"dim", "NAME=VALUE...", "fix a dimension of the model"},
-          {"runner", "RUNNER", "what runs the operators: sim (default), x86sim or board"},
+          {"runner", "sim|x86sim|board", "what runs the operators (default: sim)"},
           {"target", "aie", "what the operators are for"},
           {"json", "", "print one JSON object, with `ok` and `diagnostics`"},
           {"help,h", "", "print this"}};

@@ -11,6 +11,7 @@
 #include "flow/release.h"
 #include "flow/run_model.h"
 #include "flow/stitch_steps.h"
+#include "flow/verify_shipped.h"
 
 namespace opsmith::cli {
 namespace {
@@ -25,6 +26,7 @@ std::vector<Option> release_options() {
   return std::vector<Option>{
              kInputs,
              {"output", "DIR", "where the release goes (default: build/release/MODEL)"},
+             {"archive", "", "also pack it as a reproducible .tar.gz, beside its folder"},
              {"cosine", "X", "the least similarity of each output to the original's (default: 0.999)"},
              {"rename-instances", "", "give each instance an op type and a custom_ops entry of its own"}} +
          simulator_options();
@@ -34,7 +36,8 @@ flow::ReleaseOptions release_options_of(const Arguments& arguments) {
   return {.folder = arguments.text("output"),
           .inputs = arguments.text("input-dir"),
           .least_similarity = arguments.number("cosine"),
-          .rename_instances = arguments.has("rename-instances")};
+          .rename_instances = arguments.has("rename-instances"),
+          .archive = arguments.has("archive")};
 }
 
 /// Make passes OPS as one word, which may hold spaces.
@@ -52,6 +55,10 @@ Outcome run_release(const flow::Context& context, const Arguments& arguments) {
   if (arguments.has("ops"))
     options.operators = flow::entries_named(context, opened, operator_names(arguments));
   return outcome_of(flow::release(context, opened, options));
+}
+
+Outcome run_verify(const flow::Context& context, const Arguments& arguments) {
+  return outcome_of(flow::verify_shipped(context, arguments.required("RELEASE")));
 }
 
 Outcome run_offload(const flow::Context& context, const Arguments& arguments) {
@@ -94,6 +101,12 @@ std::vector<Verb> model_verbs() {
            release_options(),
        .example = "release --model minilm",
        .run = run_release},
+      {.name = "verify",
+       .summary = "Check the hashes of a release, a folder or its tarball, and replay its recorded case",
+       .operands = {"RELEASE"},
+       .options = simulator_options(),
+       .example = "verify build/release/minilm.tar.gz",
+       .run = run_verify},
       {.name = "offload",
        .summary = "Generate, prove and stitch in operators for a model's nodes, and release it",
        .options =

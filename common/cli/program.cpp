@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/common_options.h"
+#include "cli/completion.h"
 #include "cli/verb.h"
 #include "flow/vendor.h"
 
@@ -15,20 +16,14 @@ namespace {
 
 enum ExitStatus { kPassed = 0, kFailed = 1, kBadInput = 2, kOurBug = 70 };
 
-std::vector<Verb> all_verbs() {
-  std::vector<Verb> verbs = operator_verbs();
-  for (const Verb& verb : performance_verbs()) verbs.push_back(verb);
-  for (const Verb& verb : model_verbs()) verbs.push_back(verb);
-  for (const Verb& verb : graph_verbs()) verbs.push_back(verb);
-  return verbs;
-}
-
 std::string overview() {
   std::string text =
       "opsmith turns nodes of an ONNX model into validated custom operators for an NPU.\n\n"
       "usage: opsmith VERB [OPTIONS]\n\n";
-  for (const Verb& verb : all_verbs()) text += sformat("  {:10}{}\n", verb.name, verb.summary);
-  return text + "\n`opsmith VERB --help` lists a verb's options.\n";
+  for (const Verb& verb : all_verbs()) text += sformat("  {:12}{}\n", verb.name, verb.summary);
+  return text +
+         "\n`opsmith VERB --help` lists a verb's options, with an example; `opsmith --version` gives the "
+         "version.\n";
 }
 
 Verb find_verb(const std::string& name) {
@@ -39,18 +34,6 @@ Verb find_verb(const std::string& name) {
   }
   throw usage_error(sformat("{} is not a verb", quote(name)),
                     did_you_mean(name, names, "see `opsmith --help`"));
-}
-
-/// Removes the verb from `words`. The options that every verb has may come before it.
-std::optional<std::string> take_verb(std::vector<std::string>& words) {
-  for (auto word = words.begin(); word != words.end(); ++word) {
-    const bool is_value = word != words.begin() && (word[-1] == "-C" || word[-1] == "--workspace");
-    if (word->starts_with('-') || is_value) continue;
-    std::string verb = *word;
-    words.erase(word);
-    return verb;
-  }
-  return std::nullopt;
 }
 
 bool has_word(const std::vector<std::string>& words, std::string_view word) {
@@ -73,8 +56,14 @@ int print_failure(const Diagnostics& diagnostics, bool as_json, ExitStatus statu
 }
 
 int dispatch(std::vector<std::string> words, bool as_json) {
-  const std::optional<std::string> name = take_verb(words);
+  // The shells' completion scripts call this, with a command line that is not yet whole.
+  if (!words.empty() && words.front() == "--complete") {
+    for (const std::string& word : completions({words.begin() + 1, words.end()})) std::cout << word << '\n';
+    return kPassed;
+  }
+  std::optional<std::string> name = take_verb(words);
   const bool wants_help = has_word(words, "--help") || has_word(words, "-h") || name == "help";
+  if (name == "help") name = take_verb(words);
   if (!name || name == "help") {
     if (!wants_help && !has_word(words, "--version"))
       throw usage_error("no verb was given", "see `opsmith --help`");

@@ -28,7 +28,7 @@ template <typename Result>
 struct Verb {
   std::string name;
   std::string summary;
-  /// The words that are not options, as the help calls them.
+  /// The words that are not options, as the help calls them. The last may be optional, as in "[DIR]".
   std::vector<std::string> operands;
   /// Besides the general ones.
   std::vector<Option> options;
@@ -43,5 +43,14 @@ struct Verb {
 [[nodiscard]] std::vector<Verb> performance_verbs();
 /// scan, cut, stitch and compare: those that need no operator.
 [[nodiscard]] std::vector<Verb> graph_verbs();
+/// init, and those that print a part of the installation.
+[[nodiscard]] std::vector<Verb> setup_verbs();
+
+[[nodiscard]] std::vector<Verb> all_verbs();
+
+/// Whether `word` is -C in either spelling.
+[[nodiscard]] bool names_workspace(const std::string& word);
+/// Removes the verb from `words`. Switches and -C may come before it.
+[[nodiscard]] std::optional<std::string> take_verb(std::vector<std::string>& words);
 
 }  // namespace opsmith::cli

@@ -34,9 +34,18 @@ function(opsmith_test name)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 endfunction()
 
-# Makes a source folder appear under build/share/opsmith. A link, so that an edit needs no rebuild.
+# opsmith_share(NAME path [CHECKOUT_ONLY]): makes a source folder or file appear under share/opsmith. In build/
+# it is a link, so that an edit needs no rebuild; an installation gets a copy without the tests.
 function(opsmith_share name folder)
   cmake_path(ABSOLUTE_PATH folder NORMALIZE)
   file(MAKE_DIRECTORY "${OPSMITH_SHARE_DIR}")
   file(CREATE_LINK "${folder}" "${OPSMITH_SHARE_DIR}/${name}" SYMBOLIC)
+  if("CHECKOUT_ONLY" IN_LIST ARGN)
+    return()
+  elseif(IS_DIRECTORY "${folder}")
+    install(DIRECTORY "${folder}/" DESTINATION "share/opsmith/${name}"
+      REGEX "/(CMakeLists\\.txt|__pycache__|testing\\.h|bundle\\.(h|cpp)|[^/]*_test\\.[a-z]+)$" EXCLUDE)
+  else()
+    install(FILES "${folder}" DESTINATION share/opsmith RENAME "${name}")
+  endif()
 endfunction()

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "aie/emit/emit.h"
-#include "base/installation.h"
 #include "base/text.h"
 #include "flow/documents.h"
+#include "flow/workspace_files.h"
 #include "graph/generalize.h"
 #include "graph/io.h"
 #include "graph/packing.h"
@@ -13,17 +13,6 @@
 #include "ir/lower.h"
 
 namespace opsmith::flow {
-namespace {
-
-/// By a relative path inside the checkout, so that the folder can be committed.
-std::string makefile_for(const project::Workspace& workspace) {
-  const fs::path rules = fs::canonical(installation::share("op.mk"));
-  const fs::path relative = rules.lexically_relative(fs::weakly_canonical(workspace.root()));
-  const fs::path path = *relative.begin() == ".." ? rules : "../.." / relative;
-  return sformat("include {}\n", join(split(path.string(), ' '), "\\ "));
-}
-
-}  // namespace
 
 Blueprint generated_blueprint(const std::string& name, const graph::Model& spec, const std::string& domain) {
   const ir::Formula formula = ir::lower(spec);
@@ -70,7 +59,7 @@ std::vector<fs::path> create_operator(const Context& context, const Blueprint& b
   project::OpConfig config = blueprint.config;
   config.generated.merge(project::hashes_of({{std::string(kCasesFile), cases}}));
   FileSet files = blueprint.implementation;
-  files.insert({{"Makefile", makefile_for(context.workspace)},
+  files.insert({{"Makefile", operator_makefile(context.workspace)},
                 {"op.yaml", project::to_yaml(config)},
                 {std::string(kSpecFile), graph::to_text(blueprint.spec)},
                 {std::string(kCasesFile), cases}});

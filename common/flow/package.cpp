@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "base/installation.h"
 #include "base/json.h"
+#include "base/npy.h"
+#include "base/tar.h"
 #include "base/text.h"
 #include "flow/simulate.h"
 #include "graph/io.h"
@@ -12,12 +14,9 @@
 namespace opsmith::flow {
 namespace {
 
-constexpr int kManifestFormat = 1;
-
 void write_bundle(const fs::path& folder, const FileSet& bundle, const fs::path& yaml) {
   for (const auto& file : bundle) {
-    const fs::path name = fs::path(file.first).lexically_normal();
-    if (name.is_relative() && *name.begin() != "..") continue;
+    if (stays_inside(fs::path(file.first).lexically_normal())) continue;
     throw InputError({.rule = "REL005",
                       .where = display_path(yaml),
                       .what = sformat("{} lies outside the operator's folder, so it cannot ship with it",
@@ -63,6 +62,11 @@ void write_payload(const fs::path& folder, const std::vector<StitchStep>& steps,
   write_file(folder / "lib" / runtime::kLibraryName, read_file(installation::library(runtime::kLibraryName)));
 }
 
+void write_case(const fs::path& folder, const TensorMap& inputs, const TensorMap& expected) {
+  write_npz(folder / kCaseInputs, inputs);
+  write_npz(folder / kCaseExpected, expected);
+}
+
 void write_records(const fs::path& folder, const OpenModel& opened, const report::Release& result) {
   const report::Document page = release_page(result);
   write_files(folder, {{"report.md", to_markdown(page)},
@@ -73,16 +77,15 @@ void write_records(const fs::path& folder, const OpenModel& opened, const report
       {"opsmith", installation::version()},
       {"model",
        {{"name", result.model}, {"source_sha256", sha256(read_file(opened.file))}, {"dims", opened.dims}}},
+      {"case", {{"least_similarity", result.least_similarity}}},
       {"device", result.device},
       {"library", {{"cpu", aie::kCpuBaseline}, {"glibc", "2.28"}, {"onnxruntime", "1.17"}}},
       {"verified_by", name_of(result.ran_on.runner)},
       {"ran_on_hardware", result.ran_on.runner == report::Runner::Board}};
   for (const report::ReleasedOperator& op : result.operators)
     manifest["operators"].push_back(manifest_entry(op));
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.is_regular_file())
-      manifest["files"][entry.path().lexically_relative(folder)] = sha256(read_file(entry.path()));
-  }
+  for (const std::string& name : files_below(folder))
+    manifest["files"][name] = sha256(read_file(folder / name));
   write_file(folder / "manifest.json", json_text(manifest));
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/tar.h"
 #include "base/text.h"
 #include "flow/package.h"
 #include "flow/release_estimates.h"
@@ -131,6 +132,7 @@ report::Release release(const Context& context, const OpenModel& opened, const R
   if (!result.ok()) return result;
 
   Evidence fresh;
+  Evidence& evidence = options.evidence != nullptr ? *options.evidence : fresh;
   TempFolder staging(folder.parent_path());
   write_payload(staging.path(), steps, build, wired);
   verify(context,
@@ -139,11 +141,16 @@ report::Release release(const Context& context, const OpenModel& opened, const R
           .build = build,
           .folder = staging.path(),
           .inputs = inputs,
-          .evidence = options.evidence != nullptr ? *options.evidence : fresh},
+          .evidence = evidence},
          result);
   if (!result.ok()) return result;
   add_estimates(context, opened, steps, build, result);
+  write_case(staging.path(), inputs, evidence.original.value());
   write_records(staging.path(), opened, result);
+  if (options.archive) {
+    result.archive = folder.string() + ".tar.gz";
+    write_file(result.archive, pack_tarball(staging.path(), result.model));
+  }
   staging.replace(folder);
   result.folder = folder;
   return result;

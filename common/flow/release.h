@@ -16,6 +16,8 @@ struct ReleaseOptions {
   std::optional<fs::path> inputs;
   std::optional<double> least_similarity;
   bool rename_instances = false;
+  /// Also writes <folder>.tar.gz.
+  bool archive = false;
   /// For a caller that tries again with fewer operators.
   Evidence* evidence = nullptr;
 };

@@ -34,14 +34,19 @@ std::vector<CaseResult> instance_results(const ReleasedOperator& op) {
   return results;
 }
 
-Document summary_tables(const Release& release) {
-  Table outputs{.header = {"output", "similarity to the original", "needed", "result"}};
-  for (const OutputMatch& output : release.outputs) {
-    outputs.rows.push_back({output.name, sformat("{:.6f}", output.similarity),
-                            sformat("{}", release.least_similarity), output.passed ? "pass" : "FAIL"});
+Table output_table(const std::vector<OutputMatch>& outputs, double least_similarity) {
+  Table table{.header = {"output", "similarity to the original", "needed", "result"}};
+  for (const OutputMatch& output : outputs) {
+    table.rows.push_back({output.name, sformat("{:.6f}", output.similarity), sformat("{}", least_similarity),
+                          output.passed ? "pass" : "FAIL"});
   }
+  return table;
+}
+
+Document summary_tables(const Release& release) {
   Document document{operator_table(release)};
-  if (!outputs.rows.empty()) document.emplace_back(outputs);
+  if (!release.outputs.empty())
+    document.emplace_back(output_table(release.outputs, release.least_similarity));
   for (const ReleasedOperator& op : release.operators) {
     if (op.validation.tolerance == reference::Tolerance{}) continue;
     document.emplace_back(Paragraph{sformat("{}: {}", op.type, describe_gate(op.validation))});
@@ -70,12 +75,17 @@ Document to_document(const Release& release) {
   append(document, {Paragraph{"Changes to vitisai_config.json:"}, List{release.config_changes},
                     Paragraph{describe_verification(release)},
                     Paragraph{sformat("{}: RELEASED in {}", release.model, display_path(release.folder))}});
+  if (!release.archive.empty())
+    document.emplace_back(Paragraph{"Packed as " + display_path(release.archive)});
   return document;
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ReleasedInstance, nodes, results, estimate_us, nodes_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ReleasedOperator, type, validation, instances, estimates)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(OutputMatch, name, similarity, passed)
+
+void to_json(nlohmann::json& json, const OutputMatch& output) {
+  json = {{"name", output.name}, {"similarity", output.similarity}, {"passed", output.passed}};
+}
 
 void to_json(nlohmann::json& json, const Release& release) {
   json = {{"ok", release.ok()},
@@ -89,6 +99,7 @@ void to_json(nlohmann::json& json, const Release& release) {
   add_runner(json, release.ran_on);
   if (release.measured) json["measured"] = *release.measured;
   if (!release.folder.empty()) json["folder"] = release.folder.string();
+  if (!release.archive.empty()) json["archive"] = release.archive.string();
 }
 
 }  // namespace opsmith::report

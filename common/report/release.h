@@ -44,6 +44,8 @@ struct Release {
   std::string device;
   /// Where it is, if it was made.
   fs::path folder;
+  /// Its tarball, if one was made.
+  fs::path archive;
   std::vector<ReleasedOperator> operators;
   double least_similarity = 0;
   std::vector<OutputMatch> outputs;
@@ -65,9 +67,11 @@ struct Release {
 [[nodiscard]] Document to_document(const Release& release);
 /// The tables of operators and of outputs, and any gate that the user chose.
 [[nodiscard]] Document summary_tables(const Release& release);
+[[nodiscard]] Table output_table(const std::vector<OutputMatch>& outputs, double least_similarity);
 /// The results of all its instances.
 [[nodiscard]] std::vector<CaseResult> instance_results(const ReleasedOperator& op);
 
+void to_json(nlohmann::json& json, const OutputMatch& output);
 void to_json(nlohmann::json& json, const Release& release);
 
 }  // namespace opsmith::report

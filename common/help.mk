@@ -1,0 +1,26 @@
+# `make help`. A Makefile with more verbs sets HELP after it includes this.
+
+define VERB_HELP
+make scan MODEL=                     predict which nodes fall off the NPU, and what is worth fusing
+make new-op NAME= MODEL= NODES=      an operator from nodes of a model (or SPEC= or EXPR=; none gives an identity)
+make validate OP=                    simulate an operator, or all, and compare it with its spec
+make profile OP=                     estimate its time on the device, with advice and pictures
+make tune OP=                        search its tiler's knobs, and store the fastest that pass
+make status [OP=]                    which stages are done, stale or missing, and what to run next
+make generate, docs, review OP=      render again; refresh the documents; find red lines
+make release MODEL= [OPS=]           stitch the model's operators in, verify and package
+make verify RELEASE=                 check a release, or the tarball of ARCHIVE=1, and replay its case
+make offload MODEL= [OPS=] [FUSE=1]  all of the above in one go
+make check MODEL= [CONFIG=]          find the faults of custom operators that you already have
+make run MODEL= [INPUT=] [OUTPUT=]   run a model, custom nodes included
+make doctor                          look for Vitis AI and a board, for RUNNER=x86sim or RUNNER=board
+endef
+
+define HELP
+$(VERB_HELP)
+`opsmith manual commands` has every verb and variable.
+endef
+
+.PHONY: help
+help:
+	@$(info $(HELP)):
