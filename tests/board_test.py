@@ -1,6 +1,8 @@
 """The board, played by a real sshd on loopback and the stand-in for AMD's runtime."""
 
+import fcntl
 import json
+import os
 import re
 import stat
 from concurrent.futures import ThreadPoolExecutor
@@ -161,6 +163,26 @@ def test_two_users_take_turns(project, board, vitis):
         list(pool.map(lambda user: project.ok(*RUN, *board.options(), "--board-user", user), ["ann", "bo"]))
     assert [each["call"] for each in vitis.calls("load", "infer")] == (["load"] + ["infer"] * 10) * 2
     assert {Path(each["folder"]).parts[-4] for each in vitis.calls("load")} == {"opsmith-ann", "opsmith-bo"}
+
+
+def test_a_board_that_stays_locked_or_has_no_usable_folder_says_so(project, board, vitis):
+    (board.home / "lock").mkdir(exist_ok=True)
+    lock = os.open(board.home / "lock", os.O_RDONLY)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    locked = project.run(*RUN, *board.options(), "--board-timeout", 2)
+    os.close(lock)
+    locked.only("BRD007")
+    assert board.is_clean() and not vitis.calls("load")
+    project.run(*RUN, *board.options(folder=board.config / "below")).only("BRD006", 2)
+
+
+def test_a_cache_that_remembers_x86sim_is_kept_from_the_board(project, board):
+    project.write("old/key/final-vaiml-pass-summary.txt", "")
+    project.write("old/key/vaiml_par_0/compile_flags.json", '{"runner_type": "x86sim"}')
+    assert (
+        "fail on a board"
+        in project.run(*RUN, *board.options(), "--vitis-cache", "old").only("VAI010", 2)["what"]
+    )
 
 
 def test_paths_may_hold_spaces_and_quotes(tmp_path, board, vitis):

@@ -125,6 +125,18 @@ def test_a_release_says_what_verified_it_and_runs_from_the_users_own_cache(proje
     assert "0 finished compiles" in project.run(*check, "ops").only("VAI010", 2)["what"]
 
 
+def test_a_model_that_is_right_only_on_the_simulator_is_not_released(project, vitis):
+    vitis.behave(run="zeros", good_runs=1)
+    project.run("release", "--model", "product", "--output", "wrong", *vitis.x86sim).only("VAI012")
+    assert not (project / "wrong").exists()
+
+
+def test_a_model_that_only_the_vendor_knows_still_reaches_its_compiler(workspace, vitis):
+    workspace.write_model("m.onnxtxt", "m (float[4] x) => (float[4] y) { y = mydomain.unknown(x) }")
+    result = workspace.run("check", "--model", "m.onnxtxt", *vitis.x86sim)
+    assert (result.rules("warning"), result.rules()) == (["RUN001"], ["VAI007"])
+
+
 def test_doctor_finds_vitis_ai_behind_a_command_prefix_and_says_what_to_do_without_it(project, vitis):
     prefix = shlex.join(["env", *[f"{name}={value}" for name, value in vitis.variables.items()]])
     found = project.ok("doctor", "--vitis-env", prefix)
@@ -147,9 +159,7 @@ def test_scan_shows_the_compilers_reasons_beside_its_prediction(workspace):
           [find] z = NonZero(r)
         }""",
     )
-    workspace.write(
-        "cache/compile.log", 'Partition 0 breaks at: CpuBecause("act")\r\nCpuBecause("fused_7")\n'
-    )
+    workspace.write("cache/compile.log", 'Partition 0 breaks at: CpuBecause("act")\rCpuBecause("fused_7")\n')
     workspace.write(
         "cache/par/m.chained_kernel.tosa.mlir",
         '%1 = xten_nn.subgraph attributes {LayerName = "act", Message = "a \\"wide\\" tensor", Op = "Relu", '

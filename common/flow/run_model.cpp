@@ -8,6 +8,7 @@
 #include "flow/model.h"
 #include "flow/runner.h"
 #include "flow/vendor.h"
+#include "graph/run.h"
 #include "reference/model_inputs.h"
 
 namespace opsmith::flow {
@@ -55,31 +56,37 @@ Diagnostics unused_operators(const Target& target, const std::vector<report::Cus
   return diagnostics;
 }
 
-/// The vendor's tools may know an intrinsic that the simulator lacks, so a kernel that does not compile here
-/// still goes to them, with the files beside its YAML.
+/// The vendor's tools may know an intrinsic or an operator that we lack, so a model that cannot be built here
+/// still goes to them. Each custom operator takes the files beside its YAML.
 TrialResult run_unsimulated(const Context& context, const OpenModel& opened, const graph::Model& model,
-                            const TensorMap& inputs) {
+                            const TensorMap& inputs, Diagnostics obstacles) {
   Build build{.operators = opened.target.config.custom_ops, .models = {{.model = model}}};
   for (const auto& [type, yaml] : build.operators) {
     for (const fs::directory_entry& entry : fs::directory_iterator(yaml.parent_path())) {
       if (entry.is_regular_file()) build.bundles[type][entry.path().filename()] = read_file(entry.path());
     }
   }
-  return run_with_vendor(context, build, {model, "the model", inputs, /*timed=*/true});
+  TrialResult result = run_with_vendor(context, build, {model, "the model", inputs, /*timed=*/true});
+  for (Diagnostic& obstacle : obstacles) obstacle.severity = Severity::Warning;
+  merge_into(result.diagnostics, obstacles);
+  return result;
 }
 
 TrialResult build_and_run(const Context& context, const OpenModel& opened, const TensorMap& inputs,
                           report::ModelRun& run) {
   const graph::Model model = fitted_to(opened.model, inputs);
   const aie::Flavor flavor = main_flavor(context.sim);
+  const bool has_vendor = context.runner.kind != report::Runner::Sim;
   Build build;
   try {
     build = build_models(context, {model}, opened.target.config.custom_ops, opened.target.device, {flavor});
+    if (has_vendor && build.models.front().nodes.empty()) static_cast<void>(graph::open_session(model));
   } catch (const CheckError& error) {
-    if (context.runner.kind == report::Runner::Sim) throw;
-    run.diagnostics = error.diagnostics();
-    for (Diagnostic& diagnostic : run.diagnostics) diagnostic.severity = Severity::Warning;
-    return run_unsimulated(context, opened, model, inputs);
+    if (!has_vendor) throw;
+    return run_unsimulated(context, opened, model, inputs, error.diagnostics());
+  } catch (const ort::Failure& error) {
+    if (!has_vendor) throw;
+    return run_unsimulated(context, opened, model, inputs, error.diagnostics());
   }
 
   run.diagnostics = diagnostics_of(build);

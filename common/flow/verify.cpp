@@ -86,36 +86,12 @@ const Operator& culprit(const Context& context, const Candidate& candidate, cons
   return candidate.steps.back().op;
 }
 
-}  // namespace
-
-void verify(const Context& context, const Candidate& candidate, report::Release& result) {
+void compare_outputs(const Context& context, const Candidate& candidate, const TensorMap& tensors,
+                     report::Release& result) {
   const OpenModel& opened = candidate.opened;
-  const std::vector<Trial> trials{{.inputs = candidate.inputs, .taps = boundary_tensors(candidate.steps)}};
-  std::vector<TrialResult> runs;
-  runs.push_back(simulate_release(context, candidate.build, candidate.folder, trials.front()));
-  const TrialResult& run = runs.front();
-  merge_first_of_each_rule(result.diagnostics, run.diagnostics);
-  if (!run.tensors) return;
-  for (std::size_t index = 0; index < candidate.steps.size(); ++index) {
-    merge_into(result.diagnostics, judge_instances(candidate.steps[index], candidate.build.models.front(),
-                                                   *run.tensors, result.operators[index]));
-  }
-
-  // The vendor's compiler gets the model as it ships: with taps it would be another one.
-  if (result.ok()) repeat_on_runner(for_model(context, opened), candidate.build, trials, runs);
-  merge_first_of_each_rule(result.diagnostics, run.diagnostics);
-  result.ran_on = run.ran_on;
-  result.measured = run.measured;
-  if (result.measured)
-    estimate_beside(context, candidate.build, opened.target.device, candidate.inputs, *result.measured);
-  if (!run.tensors) return;
-
-  std::optional<TensorMap>& original = candidate.evidence.original;
-  if (!original)
-    original =
-        evaluate(context, opened.model, candidate.build.operators, opened.target.device, candidate.inputs);
   for (const std::string& name : opened.model.outputs()) {
-    const double similarity = reference::similarity(run.tensors->at(name), original->at(name));
+    const double similarity =
+        reference::similarity(tensors.at(name), candidate.evidence.original.value().at(name));
     result.outputs.push_back({name, similarity, similarity >= result.least_similarity});
     if (result.outputs.back().passed || !result.ok()) continue;
     if (is_random(context, candidate, name, result.least_similarity)) {
@@ -141,6 +117,59 @@ void verify(const Context& context, const Candidate& candidate, report::Release&
                         "instances, or, if the loss is acceptable, lower `cosine`",
                         op.name)});
   }
+}
+
+/// For the outputs of the vendor's runner, after the simulator's have passed.
+void compare_again(const Candidate& candidate, const TensorMap& tensors, report::Release& result) {
+  for (report::OutputMatch& output : result.outputs) {
+    const double simulated = output.similarity;
+    output.similarity =
+        reference::similarity(tensors.at(output.name), candidate.evidence.original.value().at(output.name));
+    output.passed = output.similarity >= result.least_similarity;
+    if (output.passed) continue;
+    result.diagnostics.push_back(
+        {.rule = "VAI012",
+         .where = candidate.opened.model.origin(),
+         .what = sformat("on {}, output {} has a similarity of {:.6f} to the original's and needs {}; on the "
+                         "simulator it has {:.6f}",
+                         describe(result.ran_on), quote(output.name), output.similarity,
+                         result.least_similarity, simulated),
+         .fix = "there the model's other nodes run in bf16 too: see with `opsmith run` and `compare` whether "
+                "the "
+                "original loses as much, and if so lower `cosine`"});
+  }
+}
+
+}  // namespace
+
+void verify(const Context& context, const Candidate& candidate, report::Release& result) {
+  const OpenModel& opened = candidate.opened;
+  const std::vector<Trial> trials{{.inputs = candidate.inputs, .taps = boundary_tensors(candidate.steps)}};
+  std::vector<TrialResult> runs;
+  runs.push_back(simulate_release(context, candidate.build, candidate.folder, trials.front()));
+  const TrialResult& run = runs.front();
+  merge_first_of_each_rule(result.diagnostics, run.diagnostics);
+  if (!run.tensors) return;
+  for (std::size_t index = 0; index < candidate.steps.size(); ++index) {
+    merge_into(result.diagnostics, judge_instances(candidate.steps[index], candidate.build.models.front(),
+                                                   *run.tensors, result.operators[index]));
+  }
+
+  std::optional<TensorMap>& original = candidate.evidence.original;
+  if (!original)
+    original =
+        evaluate(context, opened.model, candidate.build.operators, opened.target.device, candidate.inputs);
+  compare_outputs(context, candidate, *run.tensors, result);
+  if (!result.ok() || context.runner.kind == report::Runner::Sim) return;
+
+  // The vendor's compiler gets the model as it ships: with taps it would be another one.
+  repeat_on_runner(for_model(context, opened), candidate.build, trials, runs);
+  merge_first_of_each_rule(result.diagnostics, run.diagnostics);
+  result.ran_on = run.ran_on;
+  result.measured = run.measured;
+  if (result.measured)
+    estimate_beside(context, candidate.build, opened.target.device, candidate.inputs, *result.measured);
+  if (run.tensors) compare_again(candidate, *run.tensors, result);
 }
 
 }  // namespace opsmith::flow

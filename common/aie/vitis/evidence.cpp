@@ -85,7 +85,7 @@ Placement placement_in(std::string_view log) {
   constexpr std::string_view kCustom = "templatedGraph:";
   Placement placement;
   std::set<std::string>* side = nullptr;
-  for (const std::string& line : split(log, '\n')) {
+  for (const std::string& line : log_lines(log)) {
     if (has_text(line, "Operation statistics for AIE partitions")) side = &placement.on_npu;
     if (has_text(line, "Operation statistics for CPU partitions")) side = &placement.on_cpu;
     if (side == nullptr || !has_text(line, kCustom)) continue;

@@ -11,9 +11,15 @@ bool has_text(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+std::vector<std::string> log_lines(std::string_view log) {
+  std::string text(log);
+  std::ranges::replace(text, '\r', '\n');
+  return split(text, '\n');
+}
+
 std::vector<std::string> lines_with(std::string_view log, const std::vector<std::string_view>& parts) {
   std::vector<std::string> found;
-  for (const std::string& line : split(log, '\n')) {
+  for (const std::string& line : log_lines(log)) {
     if (std::ranges::none_of(parts, [&](std::string_view part) { return has_text(line, part); })) continue;
     if (std::ranges::count(found, trim(line)) == 0) found.push_back(trim(line));
   }

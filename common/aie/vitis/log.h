@@ -10,6 +10,9 @@ namespace opsmith::aie::vitis {
 
 [[nodiscard]] bool has_text(std::string_view text, std::string_view part);
 
+/// A carriage return ends a line too, as after a progress bar.
+[[nodiscard]] std::vector<std::string> log_lines(std::string_view log);
+
 /// The distinct lines that hold any of `parts`, trimmed.
 [[nodiscard]] std::vector<std::string> lines_with(std::string_view log,
                                                   const std::vector<std::string_view>& parts);
