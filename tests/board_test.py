@@ -75,12 +75,14 @@ def test_a_model_runs_in_a_private_folder_and_only_what_changed_is_copied(projec
 
 
 def test_a_release_has_measured_times_beside_the_estimates(project, board):
-    result = project.ok("release", "--model", "product", *board.options()).json
+    result = project.ok("release", "--model", "product", "--no-memcheck", *board.options()).json
     own = result["measured"]["operators"][0]
     assert (own["name"], own["measured_us"], result["measured"]["npu_us"]) == ("mydomain.scale", 2.0, 3.0)
     assert own["estimate_us"] == pytest.approx(result["operators"][0]["instances"][0]["estimate_us"])
     manifest = json.loads((project / "build/release/product/manifest.json").read_text())
     assert (manifest["verified_by"], manifest["ran_on_hardware"]) == ("board", True)
+    replay = project.ok("verify", "build/release/product", *board.options())
+    assert "Running a model with 1 node of mydomain.scale on the board" in replay.stderr
 
 
 def test_profile_measures_and_a_damaged_profile_gives_no_time(project, board, vitis):
@@ -105,7 +107,7 @@ def test_a_wrong_key_is_refused_before_any_compile(project, board, vitis, tmp_pa
     make_key(tmp_path / "other")
     monkeypatch.setenv("BOARD_KEY", str(tmp_path / "other"))
     config = board.write_config("keyless", board.host_key, "IdentityFile none")
-    error = project.run("validate", "scale", *board.options(config)).only("BRD001", 2)
+    error = project.run("validate", "scale", "--no-memcheck", *board.options(config)).only("BRD001", 2)
     assert "refused the login" in error["what"] and not vitis.calls("compile")
 
 
@@ -143,7 +145,7 @@ def test_a_hang_is_stopped_and_cleared_away(project, board, vitis):
 
 def test_a_board_lost_midway_leaves_the_rest_to_the_simulator(project, board, vitis):
     vitis.behave(run="cut", good_runs=1)
-    result = project.run("release", "--model", "product", *board.options())
+    result = project.run("release", "--model", "product", "--no-memcheck", *board.options())
     assert (result.status, result.rules("warning")) == (0, ["BRD005"])
     release = project / "build/release/product"
     manifest = json.loads((release / "manifest.json").read_text())
@@ -197,7 +199,7 @@ def test_paths_may_hold_spaces_and_quotes(tmp_path, board, vitis):
 
 def test_a_dry_run_neither_connects_nor_compiles(project, board, vitis):
     logins = board.logins()
-    steps = project.ok("validate", "scale", *board.options(), "--dry-run").json["dry_run"]
+    steps = project.ok("validate", "scale", "--no-memcheck", *board.options(), "--dry-run").json["dry_run"]
     assert "custom_ops/mydomain.scale/scale.cpp" in steps[0] and "-l amd-edf" in steps[2]
     assert (board.logins(), vitis.calls("compile")) == (logins, [])
 

@@ -29,7 +29,9 @@ def vitis(tmp_path, shared_cache, monkeypatch):
 def test_all_cases_share_one_compile_and_x86sim_runs_once_from_a_config_copy(project, vitis):
     compiled = project.ok("compile", "scale", *vitis.x86sim)
     assert "cases of mydomain.scale as one model with Vitis AI" in compiled.stderr
-    result = project.ok("validate", "scale", *vitis.x86sim, "--case", "model", "size_33", "size_4099").json
+    result = project.ok(
+        "validate", "scale", "--no-memcheck", *vitis.x86sim, "--case", "model", "size_33", "size_4099"
+    ).json
 
     assert (result["runner"], result["validated_on_hardware"]) == ("x86sim", False)
     assert [case["status"] for case in result["cases"]] == ["passed"] * 3
@@ -93,13 +95,13 @@ def test_a_run_that_goes_wrong_fails_its_cases(project, vitis):
     rules = {"on_cpu": "VAI004", "repeated": "VAI009", "no_library": "VAI009", "other_runner": "VAI009"}
     for fault, rule in {**rules, "zeros": "VAL001"}.items():
         vitis.behave(run=fault)
-        result = project.run("validate", "scale", *vitis.x86sim, "--case", "model")
+        result = project.run("validate", "scale", "--no-memcheck", *vitis.x86sim, "--case", "model")
         result.only(rule)
         assert result.json["cases"][0]["status"] == ("failed" if fault == "zeros" else "error")
 
 
 def test_a_release_says_what_verified_it_and_runs_from_the_users_own_cache(project, vitis):
-    project.ok("release", "--model", "product", *vitis.x86sim)
+    project.ok("release", "--model", "product", "--no-memcheck", *vitis.x86sim)
     release = project / "build/release/product"
     manifest = json.loads((release / "manifest.json").read_text())
     assert (manifest["verified_by"], manifest["ran_on_hardware"]) == ("x86sim", False)
@@ -127,7 +129,9 @@ def test_a_release_says_what_verified_it_and_runs_from_the_users_own_cache(proje
 
 def test_a_model_that_is_right_only_on_the_simulator_is_not_released(project, vitis):
     vitis.behave(run="zeros", good_runs=1)
-    project.run("release", "--model", "product", "--output", "wrong", *vitis.x86sim).only("VAI012")
+    project.run("release", "--model", "product", "--no-memcheck", "--output", "wrong", *vitis.x86sim).only(
+        "VAI012"
+    )
     assert not (project / "wrong").exists()
 
 
@@ -146,7 +150,9 @@ def test_doctor_finds_vitis_ai_behind_a_command_prefix_and_says_what_to_do_witho
 
     bare = shlex.join(["env", f"PATH={TOOLS}"])
     assert "--vitis-env" in project.run("doctor", "--vitis-env", bare).only("VAI001")["fix"]
-    missing = project.run("validate", "scale", "--runner", "x86sim", "--vitis-env", bare, "--case", "model")
+    missing = project.run(
+        "validate", "scale", "--no-memcheck", "--runner", "x86sim", "--vitis-env", bare, "--case", "model"
+    )
     assert "flexml" in missing.only("VAI001", 2)["what"]
 
 

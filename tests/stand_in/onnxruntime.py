@@ -13,6 +13,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import flexml
+import onnx
 from onnxruntime_custom_ops import registered
 
 __version__ = "0+stand-in"
@@ -44,15 +45,11 @@ def cut_connection():
 
 
 def custom_types(model):
-    import onnx
-
-    nodes = [node for node in onnx.load(model).graph.node if node.domain]
-    for node in nodes:
-        if registered.get(f"{node.domain}.{node.op_type}") != (len(node.input), 1):
-            raise RuntimeError(
-                f"Fatal error: {node.domain}:{node.op_type}(-1) is not a registered function/op"
-            )
-    return sorted({f"{node.domain}.{node.op_type}" for node in nodes})
+    nodes = onnx.custom_nodes(Path(model).read_bytes())
+    for name, inputs in nodes:
+        if registered.get(name) != (inputs, 1):
+            raise RuntimeError(f"Fatal error: {name}(-1) is not a registered function/op")
+    return sorted(dict(nodes))
 
 
 class InferenceSession:
