@@ -154,7 +154,11 @@ def test_a_custom_node_has_one_output_and_an_unused_one_does_not_count(workspace
     _, stitched = check_surgery(workspace, "m.onnx", "--nodes", "TopK")
     assert [node.output for node in stitched.graph.node] == [["v"]]
     save_text(workspace, f"g (float[5] x) => (float[2] v, int64[2] i) {body}")
-    assert "int64" in refusal(workspace, "stitch", "m.onnx", "STI001", "--nodes", "TopK")
+    (node,) = custom_nodes(written(workspace, "stitch", "m.onnx", "--nodes", "TopK"))
+    assert len(node.output) == 1
+    # Beside floats an int64 fits only as an index.
+    save_text(workspace, "g (float[5] x) => (float[5] v, int64[5] i) { v = Neg (x) i = Cast <to = 7> (v) }")
+    assert "int64" in refusal(workspace, "stitch", "m.onnx", "STI001", "--nodes", "v,i")
 
 
 def test_an_unknown_type_or_extent_is_never_made_up(workspace):

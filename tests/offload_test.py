@@ -87,14 +87,15 @@ def test_release_takes_all_matching_operators_largest_first_and_can_rename_insta
 
 
 def test_what_cannot_be_generated_or_fails_is_reported_and_the_rest_released(gates):
+    gates.edit("m.onnxtxt", "Softmax", "EyeLike")
     gates.ok("new-op", "product", "--expr", "a * b")
     gates.edit("ops/product/product.cpp", "oplib::mul(a, b)", "oplib::mul(a, a)")
     result = gates.run("offload", "--model", "m.onnxtxt", "--ops", "soft", "m3", "s1,m1:gate")
     assert (result.status, set(result.rules())) == (1, {"GEN001", "VAL001"})
-    assert outcomes(result) == {"softmax_op": "generate", "product": "simulate", "gate": "released"}
-    assert released_types(gates) == ["gate", "Transpose", "gate", "Softmax", "Mul"]
+    assert outcomes(result) == {"eye_like_op": "generate", "product": "simulate", "gate": "released"}
+    assert released_types(gates) == ["gate", "Transpose", "gate", "EyeLike", "Mul"]
     assert "product" not in (gates / "models/m/release.yaml").read_text()
-    assert "cannot generate Softmax" in (gates / "build/offload/m/report.md").read_text()
+    assert "cannot generate EyeLike" in (gates / "build/offload/m/report.md").read_text()
 
 
 def test_an_operator_whose_rounding_the_model_magnifies_is_named_and_left_out(workspace):
@@ -134,7 +135,7 @@ def test_with_no_selection_fallbacks_are_taken_and_the_hopeless_ones_grouped(wor
         """m (float[4,64] x) => (float[4,64] y, float[4,64] z, int64[2,N] w) {
           [s] a = Sigmoid (x)
           [m] y = Mul (x, a)
-          [angle] z = Asinh (x)
+          [eye] z = EyeLike (x)
           found = NonZero (x)
           twice = Add (found, found)
           w = Add (twice, found)
@@ -144,7 +145,7 @@ def test_with_no_selection_fallbacks_are_taken_and_the_hopeless_ones_grouped(wor
     assert (result.status, result.rules()) == (1, ["OFF001", "OFF002"])
     assert [(group["op_types"], group["curable"]) for group in result.json["left_on_cpu"]] == [
         ({"Add": 2, "NonZero": 1}, False),
-        ({"Asinh": 1}, True),
+        ({"EyeLike": 1}, True),
     ]
     assert list(outcomes(result).values()) == ["released"]
     before = workspace.snapshot()

@@ -14,7 +14,7 @@ LAYERS = """g (float[4,8] x, float[8,8] w1, float[8,2] w2) => (float[4,2] y) {
     d = MatMul (c, w2)
     ["1/gate"] e = Sigmoid (d)
     ["1/mul"] f = Mul (d, e)
-    g = Tan (f)
+    g = EyeLike (f)
     y = Softmax (g)
 }"""
 
@@ -113,7 +113,7 @@ def test_partitions_and_candidates_count_bf16_bytes(workspace):
     assert [bool(each["risk"]) for each in report["partitions"]] == [False, False, True]
     # A swish moves five tensors apart and two fused: 3 x (64 + 16) B. The second is inside a longer region.
     fusions = [(each["name"], each["saved_bytes"], each["generatable"]) for each in report["fusions"]]
-    assert fusions == [("sigmoid_mul", 240, True), ("sigmoid_mul_tan_softmax", 112, False)]
+    assert fusions == [("sigmoid_mul", 240, True), ("sigmoid_mul_eye_like_softmax", 112, False)]
 
 
 def test_every_printed_command_works_in_a_shell(workspace):

@@ -174,7 +174,8 @@ class CandidateFinder {
     const auto is_supported = [&](graph::NodeIndex index) {
       const graph::Node& node = model_.nodes()[index];
       const std::optional<DType> dtype = graph::value_info(model_, node.outputs.front()).dtype;
-      return std::ranges::binary_search(supported, graph::qualified_type(node)) && dtype && is_float(*dtype);
+      return std::ranges::binary_search(supported, graph::qualified_type(node)) && dtype &&
+             dtype != DType::Float64;
     };
     std::vector<Nodes> pieces;
     std::unordered_map<graph::NodeIndex, std::string> containers;

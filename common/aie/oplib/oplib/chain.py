@@ -1,6 +1,7 @@
 """Runs an operator's steps as phases, joined by DDR scratch, on as many stamps as help."""
 
 import math
+from collections.abc import Sequence
 
 import tensor_expr
 
@@ -17,7 +18,7 @@ from oplib.strided import ceil_div, round_up
 Sharing = list[int | None]
 
 
-def shapes_of_tensors(inputs: list[Array], steps: list[Step]) -> list[Shape]:
+def shapes_of_tensors(inputs: list[Array], steps: Sequence[Step]) -> list[Shape]:
     shapes = [array.shape for array in inputs]
     for step in steps:
         if not all(0 <= tensor < len(shapes) for tensor in step.reads):
@@ -28,12 +29,12 @@ def shapes_of_tensors(inputs: list[Array], steps: list[Step]) -> list[Shape]:
     return shapes
 
 
-def numbered(steps: list[Step], shapes: list[Shape]) -> list[tuple[int, Step]]:
+def numbered(steps: Sequence[Step], shapes: list[Shape]) -> list[tuple[int, Step]]:
     """Each step with the number of its result."""
     return list(enumerate(steps, start=len(shapes) - len(steps)))
 
 
-def sharing_along(axis: int, steps: list[Step], shapes: list[Shape]) -> Sharing | None:
+def sharing_along(axis: int, steps: Sequence[Step], shapes: list[Shape]) -> Sharing | None:
     """None unless each slice of the result along `axis` can be computed on its own."""
     axes: dict[int, int | None] = {len(shapes) - 1: axis}
     for result, step in reversed(numbered(steps, shapes)):
@@ -48,7 +49,7 @@ def sharing_along(axis: int, steps: list[Step], shapes: list[Shape]) -> Sharing 
     return [axes.get(tensor) for tensor in range(len(shapes))]
 
 
-def best_sharing(steps: list[Step], shapes: list[Shape], stamps: int) -> tuple[Sharing, int, int]:
+def best_sharing(steps: Sequence[Step], shapes: list[Shape], stamps: int) -> tuple[Sharing, int, int]:
     """The sharing that leaves the busiest stamp the least, the length of its axis, and one stamp's part."""
     choices: list[tuple[Sharing, int, int]] = [([None] * len(shapes), 1, 1)]
     for axis in range(-len(shapes[-1]), 0):
@@ -60,7 +61,7 @@ def best_sharing(steps: list[Step], shapes: list[Shape], stamps: int) -> tuple[S
     return min(choices, key=lambda choice: choice[2] / choice[1])
 
 
-def wanted_places(steps: list[Step], shapes: list[Shape], result: Array) -> dict[int, Array]:
+def wanted_places(steps: Sequence[Step], shapes: list[Shape], result: Array) -> dict[int, Array]:
     """Where tensors should be written, so that the layout steps which lead to the result have no work."""
     reads = [tensor for step in steps for tensor in step.reads]
     places = {len(shapes) - 1: result}
@@ -75,7 +76,7 @@ def wanted_places(steps: list[Step], shapes: list[Shape], result: Array) -> dict
 
 
 def run_steps(
-    stamp: StampPlan, steps: list[Step], shapes: list[Shape], inputs: list[Array], result: Array
+    stamp: StampPlan, steps: Sequence[Step], shapes: list[Shape], inputs: list[Array], result: Array
 ) -> None:
     places = wanted_places(steps, shapes, result)
     arrays = list(inputs)
@@ -91,7 +92,7 @@ def run_steps(
 
 
 def schedule_chain(
-    operator: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig, kernel_file: str, steps: list[Step]
+    operator: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig, kernel_file: str, steps: Sequence[Step]
 ) -> None:
     """Runs `steps` in order. The last one's result is the operator's."""
     knobs = PointwiseKnobs(operator)
