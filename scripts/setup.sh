@@ -26,7 +26,7 @@ if ! manager=$(command -v micromamba || command -v mamba || command -v conda); t
   export MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$tools/mamba}
 fi
 
-echo "Creating $prefix with $(basename "$manager") (once; the tools take about 600 MB to download)" >&2
+echo "Creating $prefix with $(basename "$manager") (the first time, up to 600 MB to download)" >&2
 # Start clean: an interrupted run leaves a folder that the managers refuse to reuse.
 rm -rf "$prefix"
 "$manager" env create --yes --quiet --prefix "$prefix" --file "$spec"

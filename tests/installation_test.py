@@ -13,10 +13,10 @@ from support import OPSMITH, ROOT
 ENVIRONMENT = (ROOT / "build/env").resolve()
 
 
-def shell(script, folder, prefix=ROOT / "build", check=True):
+def shell(script, folder, prefix=ROOT / "build", check=True, program="bash"):
     environment = {"PATH": f"{prefix}/bin:/usr/bin:/bin"}
     done = subprocess.run(
-        ["bash", "-ec", script], cwd=folder, env=environment, capture_output=True, text=True
+        [program, "-ec", script], cwd=folder, env=environment, capture_output=True, text=True
     )
     assert done.returncode == 0 or not check, script + done.stdout + done.stderr
     return done
@@ -106,15 +106,21 @@ def test_help_and_version(tmp_path):
         ("release --arc", ["--archive"]),
         ("-C workspace validate ''", ["mul", "all"]),
         ("release -C workspace --model d", ["demo"]),
+        ("run --runner ''", ["sim", "x86sim", "board"]),
         ("completion ''", ["bash", "zsh"]),
         ("verify ''", []),
         ("nonsense --", []),
     ],
 )
-def test_bash_completes_from_the_tables(workspace, tmp_path, line, expected):
+def test_bash_and_zsh_complete_from_the_tables(workspace, tmp_path, line, expected):
     workspace.copy_in("ops/mul")
     workspace.copy_in("models/demo")
     script = f"""source <(opsmith completion bash); complete -p opsmith >/dev/null
         COMP_WORDS=(opsmith {line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
         _opsmith '{OPSMITH}'; echo "${{COMPREPLY[@]}}" """
     assert shell(script, tmp_path).stdout.split() == expected
+
+    # The completion system's functions need a terminal, so these stand in for them.
+    script = f"""compdef() {{ completer=$1 }}; compadd() {{ print -- ${{(P)2}} }}; _files() {{ }}
+        source <(opsmith completion zsh); words=(opsmith {line}); CURRENT=$#words; $completer"""
+    assert shell(script, tmp_path, program=ROOT / "build/test-env/bin/zsh").stdout.split() == expected

@@ -126,6 +126,9 @@ def test_a_release_says_what_verified_it_and_runs_from_the_users_own_cache(proje
     assert "libx86_sim.so" in project.run(*check, own).only("VAI010", 2)["what"]
     assert "0 finished compiles" in project.run(*check, "ops").only("VAI010", 2)["what"]
 
+    replay = project.ok("verify", release, *vitis.x86sim).json
+    assert replay["replayed"] and replay["run"]["runner"] == "x86sim"
+
 
 def test_a_model_that_is_right_only_on_the_simulator_is_not_released(project, vitis):
     vitis.behave(run="zeros", good_runs=1)

@@ -104,7 +104,7 @@ std::vector<Verb> model_verbs() {
       {.name = "verify",
        .summary = "Check the hashes of a release, a folder or its tarball, and replay its recorded case",
        .operands = {"RELEASE"},
-       .options = simulator_options(),
+       .options = std::vector<Option>{kVitisCache} + simulator_options(),
        .example = "verify build/release/minilm.tar.gz",
        .run = run_verify},
       {.name = "offload",
