@@ -58,6 +58,10 @@ SimCore* SimCore::running() {
   return running_core;
 }
 
+SimCore* const* SimCore::running_slot() {
+  return &running_core;
+}
+
 void SimCore::power_on(const Stamp& stamp, const Program& program, const SimOptions& options,
                        std::uint8_t fill) {
   col = stamp.index * kStampColumns + core_at(index_).col;

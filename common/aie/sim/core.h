@@ -54,6 +54,8 @@ class SimCore : public abi::Core {
 
   /// The core whose fiber is running on this thread, if any.
   [[nodiscard]] static SimCore* running();
+  /// Where this thread keeps that, for a signal handler that must not look up a thread_local.
+  [[nodiscard]] static SimCore* const* running_slot();
   /// Differs between any two calls that a thread makes one after the other.
   [[nodiscard]] std::uint64_t call_serial() const { return call_serial_; }
   [[nodiscard]] const SimOptions& options() const { return assignment_->options; }

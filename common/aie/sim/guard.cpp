@@ -24,9 +24,16 @@ struct Sighting {
   long ticks = 0;
 };
 
-thread_local Sighting last_sighting;
-/// Set while a print allocates, when the thread must not be taken away from it.
-thread_local volatile bool is_printing = false;
+/// All that a tick reads. Its timer carries the address: in a loaded library, looking up a thread_local may
+/// allocate after any dlopen, which deadlocks a thread that the tick found in malloc.
+struct Watch {
+  SimCore* const* running = nullptr;
+  Sighting last_sighting;
+  /// Set while a print allocates, when the thread must not be taken away from it.
+  volatile bool is_printing = false;
+};
+
+thread_local Watch thread_watch;
 
 void on_fault(int signal, siginfo_t* info, void* /*context*/) {
   SimCore* core = SimCore::running();
@@ -36,13 +43,16 @@ void on_fault(int signal, siginfo_t* info, void* /*context*/) {
   std::raise(signal);
 }
 
-void on_tick(int signal, siginfo_t* /*info*/, void* /*context*/) {
-  SimCore* core = SimCore::running();
+void on_tick(int signal, siginfo_t* info, void* /*context*/) {
+  if (info->si_code != SI_TIMER) return;
+  Watch& watch = *static_cast<Watch*>(info->si_value.sival_ptr);
+  Sighting& last_sighting = watch.last_sighting;
+  SimCore* core = *watch.running;
   if (core == nullptr || core->failed()) return;
   const bool same_call = core == last_sighting.core && core->call_serial() == last_sighting.call_serial;
   last_sighting = {core, core->call_serial(), same_call ? last_sighting.ticks + 1 : 0};
   const double seconds = last_sighting.ticks * (kTickNanoseconds / 1e9);
-  if (seconds < core->options().call_seconds || is_printing) return;
+  if (seconds < core->options().call_seconds || watch.is_printing) return;
   sigset_t ticks;
   sigemptyset(&ticks);
   sigaddset(&ticks, signal);
@@ -70,13 +80,13 @@ void print_labelled(const SimCore& core, std::string_view text) {
 
 ssize_t on_print(void* /*cookie*/, const char* text, std::size_t size) {
   const SimCore* core = SimCore::running();
-  is_printing = true;
+  thread_watch.is_printing = true;
   if (core == nullptr) {
     std::fwrite(text, 1, size, stderr);
   } else if (const auto& only = core->options().print_core; !only || only == TileId{core->col, core->row}) {
     print_labelled(*core, {text, size});
   }
-  is_printing = false;
+  thread_watch.is_printing = false;
   return static_cast<ssize_t>(size);
 }
 
@@ -104,7 +114,7 @@ Guard::Guard(const SimOptions& options) {
   std::call_once(once, take_over_process);
 
   // In a loaded library, a thread's first use of a thread_local allocates, which a handler must not do.
-  is_printing = false;
+  thread_watch.running = SimCore::running_slot();
 
   signal_stack_.resize(64 << 10);
   const stack_t stack{.ss_sp = signal_stack_.data(), .ss_size = signal_stack_.size()};
@@ -114,6 +124,7 @@ Guard::Guard(const SimOptions& options) {
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = kTimeLimitSignal;
+  event.sigev_value.sival_ptr = &thread_watch;
   event._sigev_un._tid = static_cast<pid_t>(syscall(SYS_gettid));
   const itimerspec ticks{.it_interval = {0, kTickNanoseconds}, .it_value = {0, kTickNanoseconds}};
   if (timer_t timer{}; timer_create(CLOCK_MONOTONIC, &event, &timer) == 0) {
