@@ -1,4 +1,4 @@
-"""The installed files, `init`, the skill and completion. ci/test-package and ci/test-clone install for real."""
+"""The installed files, `init`, the skill and completion. The scripts in ci/ install for real."""
 
 import json
 import os

@@ -45,7 +45,7 @@ std::string kernel_signature(const std::string& function, int inputs, const std:
 std::string wrapped_call(const std::string& function, const std::vector<std::string>& arguments,
                          const std::string& tail) {
   const std::string indent = "    ";
-  const std::string line = sformat("{}({}){}", function, join(arguments), tail);
+  std::string line = sformat("{}({}){}", function, join(arguments), tail);
   if (indent.size() + line.size() <= kColumnLimit) return line;
   return sformat("{0}(\n{1}{1}{2},\n{1}){3}", function, indent, join(arguments, ",\n" + indent + indent),
                  tail);

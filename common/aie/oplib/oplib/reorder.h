@@ -9,7 +9,12 @@ namespace oplib {
 namespace reorder_param {
 enum : unsigned { kSize, kSourceStep, kTargetStep, kPerAxis };
 enum : unsigned { kColumns, kRows, kPlanes, kVolumes, kAxes };
-enum : unsigned { kElementBytes, kFirstElement, kFirstAxis, kCount = kFirstAxis + kAxes * kPerAxis };
+enum : unsigned {
+  kElementBytes,
+  kFirstElement,
+  kFirstAxis,
+  kCount = kFirstAxis + kAxes * unsigned{kPerAxis}
+};
 }  // namespace reorder_param
 
 inline constexpr unsigned kReorderParams = tile_params(0, reorder_param::kCount);

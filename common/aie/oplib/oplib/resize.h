@@ -6,6 +6,7 @@
 namespace oplib {
 namespace detail {
 
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the kernel is a template over the class.
 /// Taps with the weights of a linear or a cubic filter, by their distance from the output's position.
 class FilteredSum : public TapSum {
  public:
@@ -62,6 +63,7 @@ class FilteredSum : public TapSum {
     return select(broadcast_wide(0.0F), weight, is_below(distance, 2.0F));
   }
 };
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 }  // namespace detail
 

@@ -41,6 +41,7 @@ class OutputFactors {
   alignas(64) bfloat16 low_[kLanes];
 };
 
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the kernel is a template over the class.
 /// Normalised, it is the mean.
 class TapSum : public Combination {
  public:
@@ -74,5 +75,6 @@ class TapSum : public Combination {
 
   OutputFactors factors_;
 };
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 }  // namespace oplib::detail
