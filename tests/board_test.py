@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import re
+import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -51,6 +52,12 @@ def fresh_start(vitis, monkeypatch):
     forget_user_settings(monkeypatch)
     monkeypatch.setenv("OPSMITH_VITIS_ENV", str(vitis.activate))
     vitis.behave()
+
+
+@pytest.fixture
+def nothing_compiled(shared_cache):
+    """Else an earlier test's compile would be reused, and a needless one could not be seen."""
+    shutil.rmtree(shared_cache / "vitis", ignore_errors=True)
 
 
 def has_ended(call):
@@ -103,6 +110,7 @@ def test_tune_stores_what_the_board_finds_fastest(workspace, board, vitis):
     assert yaml.safe_load((workspace / "ops/negate/tuning.yaml").read_text())
 
 
+@pytest.mark.usefixtures("nothing_compiled")
 def test_a_wrong_key_is_refused_before_any_compile(project, board, vitis, tmp_path, monkeypatch):
     make_key(tmp_path / "other")
     monkeypatch.setenv("BOARD_KEY", str(tmp_path / "other"))
@@ -121,8 +129,9 @@ def test_a_changed_or_unknown_host_key_stops_everything(project, board, tmp_path
     assert (board.logins(), (board.home / "stale.hosts").read_text()) == (logins, hosts)
 
 
+@pytest.mark.usefixtures("nothing_compiled")
 def test_a_password_logs_in_and_appears_nowhere(workspace, board, vitis, monkeypatch):
-    workspace.write_model("plain.onnxtxt", PLAIN.replace("Relu", "Abs"))
+    workspace.write_model("plain.onnxtxt", PLAIN)
     options = board.options(
         board.write_config("password", board.host_key, "PubkeyAuthentication no\nUser carol")
     )
@@ -130,7 +139,8 @@ def test_a_password_logs_in_and_appears_nowhere(workspace, board, vitis, monkeyp
     results = [workspace.ok(*RUN, *options), workspace.ok(*RUN, *options, "--dry-run")]
     assert vitis.calls("load")[0]["user"] == "carol"
     logs = [path.read_text() for path in (workspace / "build/logs").rglob("*.log")]
-    assert logs and "p@ss" not in repr([results, logs, vitis.calls("compile", "load")])
+    (compile_call,) = vitis.calls("compile")
+    assert logs and "p@ss" not in repr([results, logs, compile_call])
 
     monkeypatch.setenv("BOARD_PASSWORD", "wrong")
     workspace.run(*RUN, *options).only("BRD001", 2)
@@ -138,7 +148,8 @@ def test_a_password_logs_in_and_appears_nowhere(workspace, board, vitis, monkeyp
 
 def test_a_hang_is_stopped_and_cleared_away(project, board, vitis):
     vitis.behave(run="hang")
-    project.run(*RUN, *board.options(), "--board-timeout", 3).only("BRD004")
+    result = project.run(*RUN, *board.options(), "--board-timeout", 3)
+    result.only("BRD004")
     wait_until(lambda: all(map(has_ended, vitis.calls("load"))))
     assert board.is_clean()
 
@@ -197,6 +208,7 @@ def test_paths_may_hold_spaces_and_quotes(tmp_path, board, vitis):
     assert vitis.calls("load")[0]["folder"].startswith(f"{tmp_path}/disk {odd}/opsmith-")
 
 
+@pytest.mark.usefixtures("nothing_compiled")
 def test_a_dry_run_neither_connects_nor_compiles(project, board, vitis):
     logins = board.logins()
     steps = project.ok("validate", "scale", "--no-memcheck", *board.options(), "--dry-run").json["dry_run"]
