@@ -146,10 +146,20 @@ def test_a_password_logs_in_and_appears_nowhere(workspace, board, vitis, monkeyp
     workspace.run(*RUN, *options).only("BRD001", 2)
 
 
+def test_a_failure_is_not_validated_on_hardware(project, board, vitis):
+    validate = ["validate", "scale", "--no-memcheck", "--case", "size_33", *board.options()]
+    for script, rule in [({"compile": "no_tiling"}, "VAI003"), ({"run": "zeros"}, "VAL001")]:
+        vitis.behave(**script)
+        result = project.run(*validate)
+        result.only(rule)
+        assert (result.json["runner"], result.json["validated_on_hardware"]) == ("board", False)
+
+
 def test_a_hang_is_stopped_and_cleared_away(project, board, vitis):
     vitis.behave(run="hang")
     result = project.run(*RUN, *board.options(), "--board-timeout", 3)
     result.only("BRD004")
+    assert not result.json["validated_on_hardware"]
     wait_until(lambda: all(map(has_ended, vitis.calls("load"))))
     assert board.is_clean()
 

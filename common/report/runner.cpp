@@ -18,7 +18,8 @@ std::string describe(const RanOn& ran_on) {
 
 void add_runner(nlohmann::json& json, const RanOn& ran_on) {
   json["runner"] = name_of(ran_on.runner);
-  json["validated_on_hardware"] = ran_on.runner == Runner::Board;
+  // A failed compile or a hang has the board as its runner too.
+  json["validated_on_hardware"] = ran_on.runner == Runner::Board && json.at("ok").get<bool>();
 }
 
 double Measurement::npu_us() const {
