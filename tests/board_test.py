@@ -146,6 +146,20 @@ def test_a_password_logs_in_and_appears_nowhere(workspace, board, vitis, monkeyp
     workspace.run(*RUN, *options).only("BRD001", 2)
 
 
+def test_a_jump_host_is_not_given_the_boards_password(project, board, monkeypatch):
+    def run_through_gate(login):
+        gate = board.write_config("gate", board.host_key, login).read_text()
+        config = board.write_config("jump", board.host_key, "PubkeyAuthentication no\nProxyJump gate")
+        config.write_text(config.read_text() + gate.replace("Host board", "Host gate"))
+        return project.run(*RUN, *board.options(config))
+
+    monkeypatch.setenv("BOARD_PASSWORD", PASSWORD)
+    logins = board.logins()
+    run_through_gate("PubkeyAuthentication no\nUser carol").only("BRD001", 2)
+    assert board.logins() == logins
+    assert run_through_gate("").status == 0
+
+
 def test_a_failure_is_not_validated_on_hardware(project, board, vitis):
     validate = ["validate", "scale", "--no-memcheck", "--case", "size_33", *board.options()]
     for script, rule in [({"compile": "no_tiling"}, "VAI003"), ({"run": "zeros"}, "VAL001")]:

@@ -15,8 +15,10 @@ constexpr int kSshFailed = 255;
 constexpr int kNoSuchProgram = 127;
 constexpr double kMostConnectSeconds = 60;
 
-/// Any other question, such as whether to trust a new host key, gets no answer.
+/// Any other question, such as whether to trust a new host key, gets no answer. Nor does the ssh of a jump
+/// host, which inherits this helper but not our options.
 constexpr std::string_view kAskPassword = R"(#!/bin/sh
+grep -q NumberOfPasswordPrompts=1 "/proc/$PPID/cmdline" || exit 1
 case $1 in *[Pp]assword*:*) printf '%s\n' "$BOARD_PASSWORD" ;; *) exit 1 ;; esac
 )";
 
