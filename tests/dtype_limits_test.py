@@ -37,3 +37,9 @@ def test_the_golden_survives_a_divisor_of_zero_and_agrees_with_the_kernel(worksp
         q = Div (a, b)  r = Mod (a, b)  f = Mod <fmod = 1> (a, b)  s = Add (q, r)  y = Add (s, f) }}"""
     case = {"shapes": [[200]], "values": ["choice 0 1 7 40", "choice 0 0 3"]}
     passes(workspace, graph, [case], "--no-memcheck")
+
+
+def test_the_golden_survives_the_lowest_integer_over_minus_one(workspace):
+    graph = "(int32[N] a, int32[N] b) => (int32[N] y) { q = Div (a, b)  r = Mod (a, b)  y = Add (q, r) }"
+    case = {"shapes": [[200]], "values": ["choice -2147483648 -7 0 9", "choice -1 0 2"]}
+    passes(workspace, graph, [case], "--no-memcheck")

@@ -109,8 +109,8 @@ Model with_wider_types(const Model& model, const std::function<bool(NodeIndex)>&
   return finish(std::move(draft));
 }
 
-/// An integer Div or Mod that divides by 1 in place of 0, and then gives what the kernels do: a quotient of
-/// 0, and the dividend as the remainder.
+/// An integer Div or Mod that divides by 1 in place of 0 or -1, and then gives what the kernels do: for 0, a
+/// quotient of 0 and the dividend as the remainder; for -1, a quotient that wraps.
 NodeProtos guarded_division(onnx::NodeProto node, DType dtype, FreshNames& names) {
   const std::string result = node.output(0);
   NodeProtos nodes;
@@ -121,13 +121,26 @@ NodeProtos guarded_division(onnx::NodeProto node, DType dtype, FreshNames& names
   const std::string one_at_zeros = add(cast_node(is_zero, fresh(), dtype));
   const std::string dividend_at_zeros = add(make_node("Mul", {node.input(0), one_at_zeros}, fresh()));
   node.set_input(1, add(make_node("Add", {node.input(1), one_at_zeros}, fresh())));
+  // Narrower integers are divided in 32 bits, which hold every quotient.
+  if (dtype == DType::Int32 || dtype == DType::Int64) {
+    const std::string ones =
+        add(make_node("Add", {add(cast_node(is_nonzero, fresh(), dtype)), one_at_zeros}, fresh()));
+    const std::string next = add(make_node("Add", {node.input(1), ones}, fresh()));
+    const std::string is_minus_one =
+        add(make_node("Not", {add(cast_node(next, fresh(), DType::Bool))}, fresh()));
+    const std::string flags = add(cast_node(is_minus_one, fresh(), dtype));
+    const std::string signs =
+        add(make_node("Sub", {add(make_node("Sub", {ones, flags}, fresh())), flags}, fresh()));
+    for (const int operand : {0, 1})
+      node.set_input(operand, add(make_node("Mul", {node.input(operand), signs}, fresh())));
+  }
   node.set_output(0, fresh());
   const std::string divided = add(node);
   add(make_node(node.op_type() == "Div" ? "Sub" : "Add", {divided, dividend_at_zeros}, result));
   return nodes;
 }
 
-/// ONNX Runtime's process dies when it divides an integer by 0.
+/// ONNX Runtime's process dies when it divides an integer by 0, or the lowest one by -1.
 Model with_guarded_divisions(const Model& model) {
   Draft draft = model.data().draft;
   draft.graph().clear_node();
