@@ -77,6 +77,7 @@ constexpr std::string_view kTypedSumKernel = R"(#include "oplib/add.h"
 #include "oplib/cast.h"
 #include "oplib/mul.h"
 #include "oplib/pointwise.h"
+#include "oplib/reorder.h"
 
 namespace custom_ops {
 using namespace oplib;
@@ -95,6 +96,11 @@ constexpr auto kFifth = [](auto sum, auto e) { return add(cast<uint8>(sum), cast
 STEP(first3, kFirst3, float, int8, bfloat16, uint8)
 STEP(fourth, kFourth, int64, float, int32)
 STEP(fifth, kFifth, uint8, int64, int16)
+template <typename A, typename B, typename O>
+void sum_reorder(In<A>& a, In<B>& b, adf::output_buffer_conf<O, adf::bpc_async_0d>& out,
+                 const uint32_t (&params)[kReorderParams]) {
+  reorder(a, b, out, params);
+}
 }
 )";
 
