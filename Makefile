@@ -38,7 +38,7 @@ test-env: env
 	    cp scripts/test-environment.yml build/test-env/environment.yml; }'
 
 test-models: build
-	@$(PYTEST) -m models tests
+	@$(PYTEST) --dist worksteal -m models tests
 
 conformance: configure
 	@$(MAKE) --no-print-directory build TARGETS=opsmith-trial
