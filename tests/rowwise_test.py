@@ -69,7 +69,7 @@ def test_the_first_or_the_last_of_equal_extremes_is_found_in_long_rows_of_intege
 def test_a_running_sum_carries_over_from_chunk_to_chunk(workspace, dtype, attributes):
     graph = f"""({dtype}[A,B,C] x) => ({dtype}[A,B,C] y) <int64 axis = {{1}}> {{
         y = CumSum {attributes} (x, axis) }}"""
-    shapes = [[1, 1, 1], [5, 33, 3], [2, 5003, 2], [1, 200_003, 1]]
+    shapes = [[1, 1, 1], [5, 33, 3], [2, 5003, 2], [2, 300_007, 1]]
     passes(workspace, graph, [{"shapes": [shape], "values": ["uniform -50 100"]} for shape in shapes])
 
 

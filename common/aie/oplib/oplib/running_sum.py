@@ -17,8 +17,8 @@ from oplib.tiles import Tiles
 
 LARGEST_SUM_TILE = 4096
 SUM_CHUNK_BYTES = 2048
-# A core holds the sums of all of a row's chunks.
-MOST_CHUNK_SUM_BYTES = 10240
+# A core holds the sums of all chunks of a segment. A longer row has several segments.
+MOST_CHUNK_SUM_BYTES = 8192
 # A rough cost in cycles, which only ranks the tiles.
 SUM_VECTOR_CYCLES = 60
 
@@ -39,6 +39,7 @@ class RunningSum(Step):
     ) -> None:
         super().__init__(function, reads=reads, element=element)
         self.axis = axis
+        self.reverse = reverse
         self.order = [exclusive, reverse]
         self.total = ELEMENTS[total]
 
@@ -79,19 +80,48 @@ class RunningSum(Step):
         return way
 
     def in_chunks(self, stamp: StampPlan, source: Array, result: Array, axis: int) -> Way:
+        """Segment by segment, in the sum's direction."""
         size = SUM_CHUNK_BYTES // max(source.element.size, result.element.size)
-        shape = list(source.shape)
-        length, shape[axis] = shape[axis], ceil_div(shape[axis], size)
-        if shape[axis] * self.total.size > MOST_CHUNK_SUM_BYTES:
-            longest = MOST_CHUNK_SUM_BYTES // self.total.size * size
-            raise ValueError(f"a running sum of this type takes rows of up to {longest} values, not {length}")
-        sums = stamp.scratch(shape, self.total, axis)
-        outer, rows = row_loops([source, sums, result], axis)
-        loops = [*outer, rows]
+        length, longest = source.shape[axis], (MOST_CHUNK_SUM_BYTES // self.total.size - 1) * size
+        starts = range(0, length, longest)
+        way: Way = []
+        earlier = None
+        for start in reversed(starts) if self.reverse else starts:
+            read, written = (
+                each.sliced(axis, start, min(longest, length - start)) for each in (source, result)
+            )
+            shape = list(read.shape)
+            shape[axis] = ceil_div(shape[axis], size) + bool(earlier)
+            sums = stamp.scratch(shape, self.total, axis)
+            if earlier:
+                way.append(self.carry(stamp, read, earlier, sums, axis))
+            way += self.segment(
+                stamp, [read, sums, written], axis, size, int(bool(earlier) and not self.reverse)
+            )
+            earlier = sums
+        return way
 
+    def carry(
+        self, stamp: StampPlan, source: Array, earlier: Array, sums: Array, axis: int
+    ) -> tuple[Tiles, list[int]]:
+        """Puts the total of the `earlier` sums before these, as if it were one more chunk's."""
+        outer, rows = row_loops([source, earlier, sums], axis)
+        count = earlier.shape[axis]
+        inputs = [Box(source, 0, [], 1), Box(earlier, 0, [], count)]
+        slot = Box(sums, sums.shape[axis] - 1 if self.reverse else 0, [], 1)
+        tiles = Tiles(
+            stamp, inputs, slot, with_origins([*outer, rows], 1), origins=[-1 if self.reverse else count]
+        )
+        return tiles, [1, 0, *self.order, 1, count]
+
+    def segment(self, stamp: StampPlan, arrays: list[Array], axis: int, size: int, first_sum: int) -> Way:
+        """`arrays` are the source, the chunks' sums from `first_sum` on, and the result."""
+        source, sums, result = arrays
+        outer, rows = row_loops(arrays, axis)
+        loops = [*outer, rows]
         summing, running = [], []
-        for part in stretches(Axis(length, []), size):
-            first = part.start // size
+        for part in stretches(Axis(source.shape[axis], []), size):
+            first = first_sum + part.start // size
             read, written = (Box(array, part.start, [], part.size) for array in (source, result))
             to_sums = [
                 *(Axis(loop.size, [*loop.strides[:2], 0]) for loop in loops),
@@ -100,6 +130,8 @@ class RunningSum(Step):
             tiles = Tiles(stamp, [read], Box(sums, first, [], 1), to_sums, origins=[0])
             summing.append((tiles, [1, part.size, *self.order, 1, 0]))
             to_result = [*with_origins(loops, 1), Axis(part.count, [size, 0, size, 1])]
-            tiles = Tiles(stamp, [read, Box(sums, 0, [], shape[axis])], written, to_result, origins=[first])
-            running.append((tiles, [1, part.size, *self.order, 0, shape[axis]]))
+            tiles = Tiles(
+                stamp, [read, Box(sums, 0, [], sums.shape[axis])], written, to_result, origins=[first]
+            )
+            running.append((tiles, [1, part.size, *self.order, 0, sums.shape[axis]]))
         return summing + running
