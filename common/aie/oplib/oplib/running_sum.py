@@ -5,17 +5,16 @@ from the sums of those before it.
 """
 
 from oplib.arrays import ELEMENTS, Array
-from oplib.axis_rows import row_loops, with_origins
+from oplib.axis_rows import AxisStep, row_loops, with_origins
 from oplib.broadcast import Axis
 from oplib.cores import LANES
 from oplib.stamp import StampPlan
-from oplib.step import Shape, Step, readable
-from oplib.stretches import Way, cheapest_way, stretches, tile_sizes
-from oplib.strided import ceil_div, round_up
+from oplib.step import Shape
+from oplib.stretches import Way, issue_way, stretches
+from oplib.strided import ceil_div
 from oplib.tile_block import Box
 from oplib.tiles import Tiles
 
-LARGEST_SUM_TILE = 4096
 SUM_CHUNK_BYTES = 2048
 # A core holds the sums of all chunks of a segment. A longer row has several segments.
 MOST_CHUNK_SUM_BYTES = 8192
@@ -23,8 +22,10 @@ MOST_CHUNK_SUM_BYTES = 8192
 SUM_VECTOR_CYCLES = 60
 
 
-class RunningSum(Step):
+class RunningSum(AxisStep):
     """ONNX's CumSum. `axis` counts from the end, and `total` names the type in which the kernel adds."""
+
+    largest_tile = 4096
 
     def __init__(
         self,
@@ -37,8 +38,7 @@ class RunningSum(Step):
         total: str,
         element: str = "bfloat16",
     ) -> None:
-        super().__init__(function, reads=reads, element=element)
-        self.axis = axis
+        super().__init__(function, reads=reads, axis=axis, element=element)
         self.reverse = reverse
         self.order = [exclusive, reverse]
         self.total = ELEMENTS[total]
@@ -46,40 +46,14 @@ class RunningSum(Step):
     def result_shape(self, shapes: list[Shape]) -> Shape:
         return shapes[0]
 
-    def operand_axes(self, axis: int, shapes: list[Shape], result: Shape) -> list[int | None] | None:
-        return None if axis == self.axis else [axis]
-
-    def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
-        axis = len(shape) + self.axis
-        source = readable(stamp, operands[0], axis, spreads=True)
-        result = stamp.place(target, shape, self.element, axis)
-        loops, rows = row_loops([source, result], axis)
-        most = (stamp.knobs.tile or LARGEST_SUM_TILE) // round_up(shape[axis], LANES)
-        ways = [
-            self.whole_rows(stamp, source, result, loops, rows, height)
-            for height in tile_sizes(rows.size, 1, most)
-        ]
-        for tiles, params in cheapest_way(ways) or self.in_chunks(stamp, source, result, axis):
-            tiles.issue(self.function, params)
-        return result
-
     def whole_rows(
-        self, stamp: StampPlan, source: Array, result: Array, loops: list[Axis], rows: Axis, height: int
-    ) -> Way:
-        length = source.shape[self.axis]
-        way = []
-        for part in stretches(rows, height):
-            read, written = (
-                Box(array, part.start * stride, [(part.size, stride)], length)
-                for array, stride in zip([source, result], rows.strides, strict=True)
-            )
-            cycles = part.size * ceil_div(length, LANES) * SUM_VECTOR_CYCLES
-            every = with_origins([*loops, part.loop()], 1)
-            tiles = Tiles(stamp, [read], written, every, origins=[0], core_cycles=cycles)
-            way.append((tiles, [part.size, length, *self.order, 0, 0]))
-        return way
+        self, stamp: StampPlan, read: Box, written: Box, loops: list[Axis], length: int
+    ) -> tuple[Tiles, list[int]]:
+        cycles = read.runs * ceil_div(length, LANES) * SUM_VECTOR_CYCLES
+        tiles = Tiles(stamp, [read], written, with_origins(loops, 1), origins=[0], core_cycles=cycles)
+        return tiles, [read.runs, length, *self.order, 0, 0]
 
-    def in_chunks(self, stamp: StampPlan, source: Array, result: Array, axis: int) -> Way:
+    def run_long_rows(self, stamp: StampPlan, source: Array, result: Array, axis: int) -> None:
         """Segment by segment, in the sum's direction."""
         size = SUM_CHUNK_BYTES // max(source.element.size, result.element.size)
         length, longest = source.shape[axis], (MOST_CHUNK_SUM_BYTES // self.total.size - 1) * size
@@ -99,7 +73,7 @@ class RunningSum(Step):
                 stamp, [read, sums, written], axis, size, int(bool(earlier) and not self.reverse)
             )
             earlier = sums
-        return way
+        issue_way(self.function, way)
 
     def carry(
         self, stamp: StampPlan, source: Array, earlier: Array, sums: Array, axis: int

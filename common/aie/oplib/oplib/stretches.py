@@ -71,7 +71,11 @@ def cheapest_way(ways: list[Way]) -> Way:
     return min(fitting, key=lambda way: sum(tiles.cycles for tiles, _ in way), default=[])
 
 
+def issue_way(function: str, way: Way) -> None:
+    for tiles, params in way:
+        tiles.issue(function, params)
+
+
 def issue_cheapest(function: str, ways: list[Way]) -> None:
     """If none fits, the rules will say what is wrong with the first, which should be the most modest."""
-    for tiles, params in cheapest_way(ways) or ways[0]:
-        tiles.issue(function, params)
+    issue_way(function, cheapest_way(ways) or ways[0])

@@ -5,28 +5,28 @@ second phase chooses among their candidates.
 """
 
 from oplib.arrays import Array, Element
-from oplib.axis_rows import row_loops, with_origins
+from oplib.axis_rows import AxisStep, row_loops, with_origins
 from oplib.broadcast import Axis
-from oplib.cores import CORES, LANES
+from oplib.cores import CORES
 from oplib.stamp import StampPlan
-from oplib.step import Shape, Step, readable
-from oplib.stretches import Overlap, Way, cheapest_way, issue_cheapest, stretches, tile_sizes
-from oplib.strided import round_up
+from oplib.step import Shape
+from oplib.stretches import Overlap, issue_cheapest
 from oplib.tile_block import VECTOR_BYTES, Box
 from oplib.tiles import Tiles
 
 # As in top_k.h.
 READS_CANDIDATES, WRITES_CANDIDATES = 1, 2
 
-LARGEST_TOP_TILE = 2048
 TOP_PIECE_BYTES = (512, 2048, 4096)
 LEAST_SEGMENT = 4096
 # A rough cost in cycles, which only ranks the tiles.
 TOP_VALUE_CYCLES = 10
 
 
-class TopK(Step):
+class TopK(AxisStep):
     """The indices of ONNX's TopK, best first. `axis` counts from the end; a key has `key_bytes`."""
+
+    largest_tile = 2048
 
     def __init__(
         self,
@@ -39,8 +39,7 @@ class TopK(Step):
         key_bytes: int,
         element: str = "bfloat16",
     ) -> None:
-        super().__init__(function, reads=reads, element=element)
-        self.axis = axis
+        super().__init__(function, reads=reads, axis=axis, element=element)
         self.k = k
         self.largest = largest
         self.candidate_bytes = 2 * key_bytes
@@ -52,61 +51,37 @@ class TopK(Step):
         shape[self.axis] = self.k
         return shape
 
-    def operand_axes(self, axis: int, shapes: list[Shape], result: Shape) -> list[int | None] | None:
-        return None if axis == self.axis else [axis]
+    def whole_rows(
+        self, stamp: StampPlan, read: Box, written: Box, loops: list[Axis], length: int
+    ) -> tuple[Tiles, list[int]]:
+        tiles = Tiles(
+            stamp,
+            [read],
+            written,
+            with_origins(loops, 2),
+            origins=[0, 0],
+            workspace_bytes=self.workspace_bytes(),
+            core_cycles=read.runs * length * TOP_VALUE_CYCLES,
+        )
+        return tiles, [read.runs, self.k, self.largest, 0, *[length] * 5]
 
-    def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
-        axis = len(shape) + self.axis
-        source = readable(stamp, operands[0], axis, spreads=True)
-        result = stamp.place(target, shape, self.element, axis)
+    def run_long_rows(self, stamp: StampPlan, source: Array, result: Array, axis: int) -> None:
         loops, rows = row_loops([source, result], axis)
         length = source.shape[axis]
-        most = (stamp.knobs.tile or LARGEST_TOP_TILE) // round_up(length, LANES)
-        ways = [
-            self.whole_rows(stamp, [source, result], loops, rows, height)
-            for height in tile_sizes(rows.size, 1, most)
-        ]
-        if cheapest_way(ways):
-            issue_cheapest(self.function, ways)
-            return result
-
         segments = Overlap(length, max(length // CORES + CORES * 32, LEAST_SEGMENT, 8 * self.k), 4)
         if loops or rows.size >= CORES or segments.count == 1:
             self.stream(stamp, source, result, Overlap(length, length, 1), 0)
-            return result
+            return
         element = Element(source.element.carrier)
-        shape = list(shape)
+        shape = list(result.shape)
         shape[axis] = segments.count * self.k * self.candidate_bytes // element.size
         candidates = stamp.scratch(shape, element, axis)
         self.stream(stamp, source, candidates, segments, WRITES_CANDIDATES)
         count = segments.count * self.k
         self.stream(stamp, candidates, result, Overlap(count, count, 1), READS_CANDIDATES)
-        return result
 
     def workspace_bytes(self) -> int:
         return VECTOR_BYTES + self.k * self.candidate_bytes
-
-    def whole_rows(
-        self, stamp: StampPlan, arrays: list[Array], loops: list[Axis], rows: Axis, height: int
-    ) -> Way:
-        length = arrays[0].shape[self.axis]
-        way = []
-        for part in stretches(rows, height):
-            read, written = (
-                Box(array, part.start * stride, [(part.size, stride)], array.shape[self.axis])
-                for array, stride in zip(arrays, rows.strides, strict=True)
-            )
-            tiles = Tiles(
-                stamp,
-                [read],
-                written,
-                with_origins([*loops, part.loop()], 2),
-                origins=[0, 0],
-                workspace_bytes=self.workspace_bytes(),
-                core_cycles=part.size * length * TOP_VALUE_CYCLES,
-            )
-            way.append((tiles, [part.size, self.k, self.largest, 0, *[length] * 5]))
-        return way
 
     def stream(self, stamp: StampPlan, source: Array, result: Array, segments: Overlap, flags: int) -> None:
         """Each segment of each row past one core."""

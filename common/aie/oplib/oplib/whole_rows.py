@@ -6,7 +6,7 @@ from oplib.broadcast import Axis
 from oplib.cores import LANES
 from oplib.row_space import MODE_WHOLE, VALUE_PER_ROW, RowSpace, RowTile
 from oplib.stamp import StampPlan
-from oplib.stretches import Way, cheapest_way, stretches, tile_sizes
+from oplib.stretches import Way, cheapest_way, issue_way, stretches, tile_sizes
 from oplib.strided import round_up
 from oplib.tiles import Tiles
 
@@ -78,6 +78,5 @@ def run_whole_rows(stamp: StampPlan, work: RowWork, space: RowSpace) -> bool:
         for height in tile_sizes(rows.size, unit, most // (lines * round_up(width, LANES)))
     ]
     best = cheapest_way(ways)
-    for tiles, params in best:
-        tiles.issue(work.function, params)
+    issue_way(work.function, best)
     return bool(best)
