@@ -95,7 +95,7 @@ DType exact_storage(const Formula& formula, ValueId id) {
   if (value.kind == Value::Kind::Input) return device_storage(value.dtype);
   if (value.kind != Value::Kind::Map || !is_float(value.dtype)) return value.dtype;
   const Handling handling = find_map(value.primitive).handling;
-  if (handling == Handling::Computes) return value.dtype;
+  if (handling >= Handling::Computes) return value.dtype;
   const DType first = exact_storage(formula, value.arguments.front());
   const auto is_alike = [&](ValueId argument) { return exact_storage(formula, argument) == first; };
   const bool all_alike = handling == Handling::MovesFirst ||

@@ -15,8 +15,15 @@ namespace {
 const Rules& all_rules() {
   static const Rules rules = [] {
     Rules all;
-    for (const auto family :
-         {elementwise_rules, reduction_rules, normalization_rules, gather_rules, layout_rules, window_rules})
+    for (const auto family : {
+             elementwise_rules,
+             gather_rules,
+             layout_rules,
+             matmul_rules,
+             normalization_rules,
+             reduction_rules,
+             window_rules,
+         })
       all.merge(family());
     return all;
   }();

@@ -81,6 +81,7 @@ using Rules = std::map<std::string, Rule>;
 [[nodiscard]] Rules gather_rules();
 [[nodiscard]] Rules layout_rules();
 [[nodiscard]] Rules window_rules();
+[[nodiscard]] Rules matmul_rules();
 
 /// The axes from `first`, which is negative, to the last.
 [[nodiscard]] Axes axes_from(std::int64_t first);

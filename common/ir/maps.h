@@ -7,7 +7,7 @@
 namespace opsmith::ir {
 
 /// A kernel template with its schedule.
-enum class Family { Pointwise, Rowwise, Window, Gather, Layout };
+enum class Family { Pointwise, Rowwise, Window, Gather, Layout, Matmul, Attention, Recurrent };
 
 /// What a map does with the values of its arguments.
 enum class Handling {
@@ -18,6 +18,9 @@ enum class Handling {
   /// Computes with them. Its kernel also takes a function for each value of the first argument, and one for
   /// each result, so that pointwise neighbours fuse in.
   Computes,
+  /// Sums products of its first two arguments. Its kernel also takes a function for each result, which may
+  /// read further tensors.
+  Contracts,
 };
 
 /// An operation on whole tensors that each target's library provides under this name.
@@ -44,6 +47,7 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"sample", Family::Gather, Handling::Computes},
     {"take", Family::Gather, Handling::MovesFirst},
     {"take_along", Family::Gather, Handling::MovesFirst, "take"},
+    {"matmul", Family::Matmul, Handling::Contracts},
     {"concat", Family::Layout, Handling::MovesAll, "slices"},
     {"depth_to_space", Family::Layout, Handling::MovesFirst, "rearrangements"},
     {"expand", Family::Layout, Handling::MovesFirst, "rearrangements"},

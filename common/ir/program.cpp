@@ -108,8 +108,8 @@ std::vector<Step> split_into_steps(const Formula& formula) {
 }
 
 std::string_view name_of(Family family) {
-  constexpr auto kNames =
-      std::to_array<std::string_view>({"pointwise", "rowwise", "window", "gather", "layout"});
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"pointwise", "rowwise", "window", "gather", "layout", "matmul", "attention", "recurrent"});
   return kNames.at(static_cast<std::size_t>(family));
 }
 

@@ -91,7 +91,7 @@ Term position(Term x, std::int64_t axis) {
 Term map(std::string_view name, const Terms& arguments, Settings settings, std::vector<std::string> variant,
          std::optional<DType> dtype) {
   const Term first = arguments.front();
-  const bool computes = find_map(name).handling == Handling::Computes;
+  const bool computes = find_map(name).handling >= Handling::Computes;
   first.formula->is_rank_free = false;
   return {first.formula,
           first.formula->add({.kind = Value::Kind::Map,
@@ -109,6 +109,10 @@ Term slice(Term x, std::int64_t axis, std::int64_t start, std::int64_t end, std:
 
 Term gather(Term data, Term indices, std::int64_t axis) {
   return map("take", {data, indices}, {{"axis", axis}});
+}
+
+Term matmul(Term left, Term right) {
+  return map("matmul", {left, right});
 }
 
 Term squeeze(Term x, const Axes& axes) {

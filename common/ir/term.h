@@ -53,6 +53,9 @@ inline constexpr std::int64_t kToTheEnd = std::numeric_limits<std::int64_t>::max
                          std::int64_t step = 1);
 [[nodiscard]] Term gather(Term data, Term indices, std::int64_t axis);
 
+/// As NumPy's: the axes before the last two broadcast, and an operand with one axis is a vector.
+[[nodiscard]] Term matmul(Term left, Term right);
+
 [[nodiscard]] Term squeeze(Term x, const Axes& axes);
 /// `x` with this many axes of one element after its own, as a per-channel vector needs to broadcast.
 [[nodiscard]] Term unsqueeze(Term x, std::int64_t trailing_axes);
