@@ -1,7 +1,9 @@
 #include "flow/floor.h"
 
+#include <algorithm>
 #include <set>
 
+#include "graph/products.h"
 #include "graph/shapes.h"
 
 namespace opsmith::flow {
@@ -22,30 +24,55 @@ double bytes_of(const graph::Model& spec, const std::vector<std::string>& inputs
   return bytes;
 }
 
-double macs_of(const graph::Model& spec, graph::NodeIndex index) {
-  const graph::Node node = graph::plain_form(spec, index);
-  const auto shape_of = [&](const std::string& tensor) {
-    return graph::require_static_type(spec, tensor).shape;
+double peak_macs_per_us(bool is_int8, const aie::Device& device, const aie::Figures& figures) {
+  const double macs_per_cycle = figures[is_int8 ? "int8_macs_per_cycle" : "bf16_macs_per_cycle"];
+  return macs_per_cycle * figures["clock_mhz"] * aie::kStampCores * device.stamps;
+}
+
+/// Whether the tensor holds bytes, or floats that were bytes until a DequantizeLinear.
+bool is_quantized(const graph::Model& spec, const std::string& tensor) {
+  if (size_of(graph::require_static_type(spec, tensor).dtype) == 1) return true;
+  const std::optional<graph::NodeIndex> producer = spec.producer(tensor);
+  if (!producer) return false;
+  static const std::set<std::string> carriers{"DequantizeLinear", "Flatten", "Reshape", "Transpose"};
+  const graph::Node& node = spec.nodes()[*producer];
+  return carriers.contains(node.op_type) && is_quantized(spec, node.inputs.front());
+}
+
+/// Causal attention needs only the scores of keys that are not after their query.
+double share_needed(const graph::Model& spec, graph::NodeIndex index) {
+  const graph::Node& node = spec.nodes()[index];
+  if (graph::product_kind(node) != graph::ProductKind::Attention) return 1;
+  const auto is_set = [&](const std::string& flag) {
+    return node.attributes.contains(flag) && node.attributes.at(flag) != graph::Attribute(std::int64_t{0});
   };
-  const auto results = [&] { return static_cast<double>(element_count(shape_of(node.outputs.front()))); };
-  if (node.op_type == "MatMul" || node.op_type == "MatMulInteger")
-    return results() * shape_of(node.inputs[0]).back();
-  if (node.op_type == "Gemm") {
-    return results() *
-           shape_of(node.inputs[0]).at(std::get<std::int64_t>(node.attributes.at("transA")) != 0 ? 0 : 1);
-  }
-  if (node.op_type != "Conv" && node.op_type != "ConvInteger" && node.op_type != "ConvTranspose") return 0;
-  // One filter meets each result; in a transposed convolution, each input element.
-  const Shape weights = shape_of(node.inputs[1]);
-  const double uses = node.op_type == "ConvTranspose" ? element_count(shape_of(node.inputs[0])) : results();
-  return uses * element_count(weights) / weights.front();
+  if (node.op_type != "GroupQueryAttention" && !is_set("is_causal") && !is_set("unidirectional")) return 1;
+  const graph::AttentionExtents extents = graph::attention_extents(spec, index).value();
+  double scores = 0;
+  for (std::int64_t query = 0; query < extents.queries; ++query)
+    scores += std::min(extents.keys, extents.past_keys + query + 1);
+  return scores / extents.queries / extents.keys;
+}
+
+/// Adds the node's multiply-accumulates. The rate becomes the mean of those of all that were added.
+void add_macs(report::Floor& floor, const graph::Model& spec, graph::NodeIndex index,
+              const aie::Device& device, const aie::Figures& figures) {
+  double macs = 0;
+  for (const graph::Product& product : graph::products_of(spec, index)) macs += product.macs();
+  if (macs == 0) return;
+  macs *= share_needed(spec, index);
+  const graph::Node& node = spec.nodes()[index];
+  const bool is_int8 = is_quantized(spec, node.inputs.front()) &&
+                       is_quantized(spec, node.inputs.at(graph::weights_position(node)));
+  const double us = floor.macs / floor.macs_per_us + macs / peak_macs_per_us(is_int8, device, figures);
+  floor.macs += macs;
+  floor.macs_per_us = floor.macs / us;
 }
 
 report::Floor empty_floor(const graph::Model& spec, const aie::Device& device, const aie::Figures& figures) {
   const bool is_int8 = size_of(graph::require_static_type(spec, spec.inputs().front()).dtype) == 1;
-  const double macs_per_cycle = figures[is_int8 ? "int8_macs_per_cycle" : "bf16_macs_per_cycle"];
   return {.bytes_per_us = figures.ddr_bytes_per_us() * device.stamps,
-          .macs_per_us = macs_per_cycle * figures["clock_mhz"] * aie::kStampCores * device.stamps};
+          .macs_per_us = peak_macs_per_us(is_int8, device, figures)};
 }
 
 }  // namespace
@@ -53,16 +80,17 @@ report::Floor empty_floor(const graph::Model& spec, const aie::Device& device, c
 report::Floor floor_of(const graph::Model& spec, const aie::Device& device, const aie::Figures& figures) {
   report::Floor floor = empty_floor(spec, device, figures);
   floor.bytes = bytes_of(spec, spec.inputs(), spec.outputs(), device);
-  for (graph::NodeIndex index = 0; index < spec.nodes().size(); ++index) floor.macs += macs_of(spec, index);
+  for (graph::NodeIndex index = 0; index < spec.nodes().size(); ++index)
+    add_macs(floor, spec, index, device, figures);
   return floor;
 }
 
 double node_by_node_us(const graph::Model& spec, const aie::Device& device, const aie::Figures& figures) {
-  report::Floor floor = empty_floor(spec, device, figures);
   double total_us = 0;
   for (graph::NodeIndex index = 0; index < spec.nodes().size(); ++index) {
+    report::Floor floor = empty_floor(spec, device, figures);
     floor.bytes = bytes_of(spec, spec.nodes()[index].inputs, spec.nodes()[index].outputs, device);
-    floor.macs = macs_of(spec, index);
+    add_macs(floor, spec, index, device, figures);
     total_us += floor.us();
   }
   return total_us;

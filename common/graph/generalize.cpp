@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "graph/analysis.h"
+#include "graph/products.h"
 #include "graph/shapes.h"
 #include "graph/sound_shapes.h"
 #include "graph/spec.h"
@@ -41,6 +42,16 @@ bool resizes_alike(const Model& before, const Model& after) {
       if (axis < 0) axis += std::ssize(was);
       return was.at(axis) == is.at(axis);
     });
+  });
+}
+
+/// Whether each convolution's filters cover the same window as before. Its pads were chosen for that one.
+bool filters_alike(const Model& before, const Model& after) {
+  return std::ranges::all_of(before.nodes(), [&](const Node& node) {
+    if (product_kind(node) != ProductKind::Convolution) return true;
+    const Shape was = require_static_type(before, node.inputs.at(weights_position(node))).shape;
+    const Shape is = require_static_type(after, node.inputs.at(weights_position(node))).shape;
+    return std::equal(was.begin() + 2, was.end(), is.begin() + 2);
   });
 }
 
@@ -149,7 +160,7 @@ class TieSearch {
     for (const std::int64_t factor : {2, 3}) {
       for (const InputAxis at : tie) shapes[at.input][at.axis] = extent(at) * factor;
       const std::optional<Model> bound = soundly_bound(shapeless_, shapes, /*rank_free=*/false);
-      if (!bound || !resizes_alike(*bound_, *bound)) return false;
+      if (!bound || !resizes_alike(*bound_, *bound) || !filters_alike(*bound_, *bound)) return false;
     }
     grown_ = shapes;
     settled_.insert(tie.begin(), tie.end());

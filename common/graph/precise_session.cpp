@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "graph/adapter.h"
 #include "graph/analysis.h"
+#include "graph/exact_products.h"
 #include "graph/functions.h"
 #include "graph/respell.h"
 #include "graph/run.h"
@@ -198,8 +199,8 @@ Model with_missing_kernels_replaced(const Model& model) {
 
 ort::Session open_precise_session(const Model& model, const std::vector<std::string>& taps) {
   // ONNX Runtime's own kernel leaves out the epsilon that keeps a constant row from giving NaN.
-  const Model source = with_guarded_divisions(
-      expand_functions(model, [](const Node& node) { return node.op_type == "MeanVarianceNormalization"; }));
+  const Model source = with_exact_products(with_guarded_divisions(
+      expand_functions(model, [](const Node& node) { return node.op_type == "MeanVarianceNormalization"; })));
   const Model precise = with_wider_types(source, [&](NodeIndex index) {
     const Node& node = source.nodes()[index];
     return needs_float64(node) && value_info(source, node.inputs.at(0)).dtype == DType::Float32;

@@ -3,49 +3,12 @@
 #include <algorithm>
 
 #include "base/diagnostic.h"
-#include "graph/shapes.h"
+#include "graph/products.h"
+#include "graph/shaped_node.h"
 #include "graph/spec.h"
 
 namespace opsmith::graph {
 namespace {
-
-/// A node in its plain form, all of whose tensors are static.
-struct ShapedNode {
-  const Model& model;
-  Node node;
-
-  [[nodiscard]] bool has_operand(std::size_t position) const {
-    return position < node.inputs.size() && !node.inputs[position].empty();
-  }
-  [[nodiscard]] Shape operand(std::size_t position = 0) const {
-    return require_static_type(model, node.inputs.at(position)).shape;
-  }
-  [[nodiscard]] Shape result() const { return require_static_type(model, node.outputs.at(0)).shape; }
-
-  template <typename T>
-  [[nodiscard]] T attribute(const std::string& name, const T& otherwise) const {
-    const auto found = node.attributes.find(name);
-    return found == node.attributes.end() ? otherwise : std::get<T>(found->second);
-  }
-  [[nodiscard]] std::int64_t integer(const std::string& name) const {
-    return attribute<std::int64_t>(name, 0);
-  }
-
-  /// An axis of the first operand, counted from the front.
-  [[nodiscard]] std::size_t from_front(std::int64_t axis) const {
-    return axis < 0 ? axis + std::ssize(operand()) : axis;
-  }
-  [[nodiscard]] std::size_t axis() const { return from_front(integer("axis")); }
-
-  /// Whether `fits` holds of the shape of each operand but the first.
-  template <typename Predicate>
-  [[nodiscard]] bool all_parameters(Predicate fits) const {
-    for (std::size_t position = 1; position < node.inputs.size(); ++position) {
-      if (has_operand(position) && !fits(operand(position))) return false;
-    }
-    return true;
-  }
-};
 
 bool keeps_element_count(const ShapedNode& node) {
   return element_count(node.operand()) == element_count(node.result());
@@ -53,11 +16,7 @@ bool keeps_element_count(const ShapedNode& node) {
 
 bool parameters_broadcast(const ShapedNode& node) {
   const Shape data = node.operand();
-  return node.all_parameters([&](const Shape& shape) {
-    return shape.size() <= data.size() &&
-           std::equal(shape.rbegin(), shape.rend(), data.rbegin(),
-                      [](std::int64_t extent, std::int64_t full) { return extent == 1 || extent == full; });
-  });
+  return node.all_parameters([&](const Shape& shape) { return broadcasts_to(shape, data); });
 }
 
 bool parameters_are_per_channel(const ShapedNode& node) {
@@ -224,6 +183,7 @@ bool has_sound_shapes(const Model& bound) {
     }
     const auto rule = kShapeRules.find(qualified_type(node));
     if (rule != kShapeRules.end() && !rule->second({bound, plain_form(bound, index)})) return false;
+    if (product_kind(node) && !product_operands_fit(bound, index)) return false;
   }
   return true;
 }

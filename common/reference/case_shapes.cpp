@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "graph/products.h"
 #include "graph/shapes.h"
 #include "graph/sound_shapes.h"
 #include "graph/spec.h"
@@ -68,6 +69,22 @@ std::int64_t largest_input(const std::vector<Shape>& shapes) {
   std::int64_t largest = 0;
   for (const Shape& shape : shapes) largest = std::max(largest, element_count(shape));
   return largest;
+}
+
+std::int64_t product_work(const graph::Model& bound) {
+  constexpr double kMacsPerElement = 64;
+  constexpr double kLeastPerProduct = 128;
+  constexpr double kBeyondAnyLimit = 1e15;
+  const auto in_blocks = [](std::int64_t extent) { return (extent + 7) / 8 * 8; };
+  double work = 0;
+  for (graph::NodeIndex index = 0; index < bound.nodes().size(); ++index) {
+    for (const graph::Product& product : graph::products_of(bound, index)) {
+      const graph::Product padded{1, product.rows, in_blocks(product.depth), in_blocks(product.columns)};
+      work +=
+          static_cast<double>(product.count) * std::max(kLeastPerProduct, padded.macs() / kMacsPerElement);
+    }
+  }
+  return static_cast<std::int64_t>(std::min(work, kBeyondAnyLimit));
 }
 
 std::vector<NamedShapes> shapes_to_test(const graph::Model& spec, bool rank_free,

@@ -1,6 +1,7 @@
 #include "reference/cases.h"
 
 #include <algorithm>
+#include <limits>
 #include <set>
 
 #include "base/text.h"
@@ -8,6 +9,7 @@
 #include "graph/spec.h"
 #include "reference/case_shapes.h"
 #include "reference/domain.h"
+#include "reference/product_values.h"
 #include "reference/rounding.h"
 #include "reference/usage.h"
 
@@ -52,6 +54,19 @@ Values scaled(Values values, double factor) {
   return values;
 }
 
+/// With other values in each additive mask: the lowest float, and a bias on every score.
+std::vector<Case> mask_cases(const Case& typical) {
+  Case lowest{"lowest_mask", typical.shapes, typical.values};
+  Case biased{"score_bias", typical.shapes, typical.values};
+  for (std::size_t input = 0; input < typical.values.size(); ++input) {
+    const Values& values = typical.values[input];
+    if (values.kind != Values::Kind::Mask || values.numbers[1] >= 0) continue;
+    lowest.values[input].numbers = {0.75, std::numeric_limits<float>::lowest(), 0};
+    biased.values[input] = {};
+  }
+  return {lowest, biased};
+}
+
 /// The cases that keep `typical`'s shapes and vary its data.
 std::vector<Case> data_cases(const graph::Model& spec, const DomainProbe& probe, const Case& typical) {
   const auto variant = [&](const std::string& name, const auto& change) {
@@ -66,10 +81,12 @@ std::vector<Case> data_cases(const graph::Model& spec, const DomainProbe& probe,
   };
 
   using enum Values::Kind;
-  std::vector<Case> cases{variant("wide", [](const Values& values) { return scaled(values, 4); }),
-                          variant("narrow", [](const Values& values) { return scaled(values, 1.0 / 64); }),
-                          everywhere("positive", {Uniform, {0.25, 8}}),
-                          everywhere("around_zero", {Uniform, {-2, 2}})};
+  // An exponential turns the rounding of a large sum into an error that no kernel can avoid.
+  const double reach = exponentiates_products(spec) ? 0.25 : 1;
+  std::vector<Case> cases{
+      variant("wide", [&](const Values& values) { return scaled(values, 1 + 3 * reach); }),
+      variant("narrow", [](const Values& values) { return scaled(values, 1.0 / 64); }),
+      everywhere("positive", {Uniform, {0.25, 8 * reach}}), everywhere("around_zero", {Uniform, {-2, 2}})};
   std::erase_if(cases, [&](const Case& next) {
     return next.values == typical.values || probe.faults(next.values) > 0;
   });
@@ -84,6 +101,7 @@ std::vector<Case> data_cases(const graph::Model& spec, const DomainProbe& probe,
     if (!required_values(spec, spec.inputs()[input])) all_zeros.values[input] = {Zeros, {}};
   }
   cases.push_back(all_zeros);
+  for (Case& next : mask_cases(typical)) cases.push_back(std::move(next));
   if (std::ranges::all_of(spec.nodes(), cannot_overflow)) cases.push_back(with_full_range(spec, typical));
   std::erase_if(cases, [&](const Case& next) {
     return next.values == typical.values || probe.is_left_open(next.values);
@@ -102,6 +120,7 @@ std::vector<Case> default_cases(const graph::Model& spec, bool rank_free,
   std::vector<Case> cases;
   for (const NamedShapes& next : shapes) cases.push_back(ordinary_case(spec, rank_free, next, ordinary));
   for (Case& next : data_cases(spec, probe, cases.front())) cases.push_back(std::move(next));
+  if (product_work(graph::bind_spec(spec, cases.front().shapes, rank_free)) > kLargeSize) return cases;
   for (int draw = 2; cases.size() < kFewestCases; ++draw) {
     cases.push_back({sformat("draw_{}", draw), cases.front().shapes, cases.front().values});
   }

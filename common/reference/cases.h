@@ -19,6 +19,7 @@ struct Values {
     Choice,    ///< "choice A B ...": any of these numbers, which may be inf and nan
     Boundary,  ///< "boundary": +-0, +-1, huge, tiny, +-inf, NaN and more; two inputs meet in every pairing
     Zeros,     ///< "zeros"
+    Mask,      ///< "mask SHARE OFF ON": that share is OFF, but never a row's first element; the rest is ON
   };
   Kind kind = Kind::Normal;
   std::vector<double> numbers = {0, 1};
@@ -55,10 +56,10 @@ struct Case {
 /// The case's inputs in the spec's order and dtypes, rounded to `device`.
 [[nodiscard]] std::vector<Tensor> make_inputs(const graph::Model& spec, const Case& test_case, DType device);
 
-/// At least 30 cases whose shapes the spec accepts. The first is ordinary and not tiny, so that it can lend
-/// its eps; at most one has a million elements, and one more a row that long, unless the spec's own shapes
-/// do. Ordinary cases keep every node within its domain. `production` holds input shapes that a model uses;
-/// each gets a case.
+/// At least 30 cases whose shapes the spec accepts, unless its fixed extents make each of them costly. The
+/// first is ordinary and not tiny, so that it can lend its eps; at most one has a million elements, and one
+/// more a row that long, unless the spec's own shapes do. Ordinary cases keep every node within its domain.
+/// `production` holds input shapes that a model uses; each gets a case.
 [[nodiscard]] std::vector<Case> default_cases(const graph::Model& spec, bool rank_free,
                                               const std::vector<std::vector<Shape>>& production = {});
 

@@ -5,8 +5,10 @@
 #include <set>
 
 #include "base/text.h"
+#include "graph/products.h"
 #include "graph/shapes.h"
 #include "graph/sound_shapes.h"
+#include "reference/product_values.h"
 #include "reference/usage.h"
 
 namespace opsmith::reference {
@@ -99,14 +101,15 @@ class ShapeSpace {
     return shapes;
   }
 
-  /// The elements of the largest tensor, inner ones and outputs included. Empty if the shapes are not sound.
+  /// The elements of the largest tensor, inner ones and outputs included, or the product_work if that is
+  /// more. Empty if the shapes are not sound.
   [[nodiscard]] std::optional<std::int64_t> size_of(const Extents& extents) const {
     const auto [known, is_new] = sizes_.try_emplace(extents);
     if (!is_new) return known->second;
     const std::vector<Shape> shapes = shapes_for(extents);
     const std::optional<graph::Model> bound = graph::soundly_bound(spec_, shapes, rank_free_);
     if (!bound) return std::nullopt;
-    std::int64_t largest = largest_input(shapes);
+    std::int64_t largest = std::max(largest_input(shapes), product_work(*bound));
     for (const graph::Node& node : bound->nodes()) {
       for (const std::string& output : node.outputs) {
         if (const auto type = graph::static_type(*bound, output))
@@ -224,6 +227,35 @@ Extents typical_extents(const ShapeSpace& space) {
   return space.near(space.all(extent));
 }
 
+/// Weights of a fixed size say nothing of how much data meets them, so these go by what a case may cost.
+Extents typical_product_extents(const ShapeSpace& space) {
+  for (const std::int64_t extent : {64, 32, 16, 8}) {
+    const Extents extents = space.near(space.all(extent));
+    if (space.size_of(extents).value_or(kLargeSize) <= kSmallCaseElements / 4) return extents;
+  }
+  return space.near(space.all(4));
+}
+
+/// Three axes at a time that span several of a product's blocks, and end in part of one.
+void add_several_blocks(CaseList& list, std::size_t symbols) {
+  constexpr std::size_t kMostCases = 6;
+  for (std::size_t first = 0; first < std::min(symbols, kMostCases); ++first) {
+    list.add_with(sformat("blocks_{}", first),
+                  {{first, 67}, {(first + 1) % symbols, 131}, {(first + 2) % symbols, 37}}, kLargeSize / 2);
+  }
+}
+
+/// Enough steps of a recurrent layer for a state that is kept too narrow to drift.
+void add_long_sequence(CaseList& list, const ShapeSpace& space, const graph::Model& spec) {
+  for (graph::NodeIndex index = 0; index < spec.nodes().size(); ++index) {
+    if (graph::product_kind(spec.nodes()[index]) != graph::ProductKind::Recurrent) continue;
+    const std::size_t steps = space.position_of(steps_of(spec, spec.nodes()[index]).symbol);
+    if (steps == space.symbol_count()) continue;
+    list.add_with("long_sequence", {{steps, 100}}, 4 * kLargeSize);
+    return;
+  }
+}
+
 /// Odd extents that are close to each other but all differ, from large to small.
 std::vector<Extents> evenly_large_extents(const ShapeSpace& space) {
   std::vector<Extents> wishes;
@@ -275,7 +307,9 @@ std::vector<NamedShapes> shapes_as_declared(const graph::Model& spec, bool rank_
   if (rank_free && highest_rank(declared) == 1) declared = in_rank(spec, declared, 2);
   const ShapeSpace space(spec, rank_free, declared, production);
   CaseList list(space);
-  list.cases.push_back({"typical", space.shapes_for(typical_extents(space))});
+  const bool has_products = graph::has_products(spec);
+  list.cases.push_back(
+      {"typical", space.shapes_for(has_products ? typical_product_extents(space) : typical_extents(space))});
   if (space.symbol_count() == 0) return list.cases;
 
   const Extents smallest = space.near(space.all(1));
@@ -286,6 +320,8 @@ std::vector<NamedShapes> shapes_as_declared(const graph::Model& spec, bool rank_
   list.rows = std::min(rows, space.symbol_count() - 1);
   add_awkward_sizes(list, space.symbol_count(), limit);
   add_large_plane(list, space, declared);
+  if (has_products) add_several_blocks(list, space.symbol_count());
+  add_long_sequence(list, space, spec);
   if (rows < space.symbol_count()) list.add_with("long_row", {{rows, kLargeSize}}, kLargeLimit);
   list.add("large", evenly_large_extents(space), kLargeLimit);
 

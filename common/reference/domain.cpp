@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "graph/precise_session.h"
+#include "graph/products.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
 #include "reference/usage.h"
@@ -63,9 +64,12 @@ std::int64_t count_near_pole(std::span<const float> divisors) {
 
 DomainProbe::DomainProbe(const graph::Model& spec, std::vector<Shape> shapes)
     : spec_(spec), shapes_(std::move(shapes)), session_(session_with_inner_floats(spec)) {
+  // The size of weights and the range of lengths depend on the shapes.
+  const graph::Model sized =
+      graph::has_products(spec) ? graph::bind_spec(spec, shapes_, /*rank_free=*/true) : spec;
   for (const std::string& input : spec.inputs()) {
     const DType dtype = graph::value_info(spec, input).dtype.value();
-    const std::optional<Values> required = required_values(spec, input);
+    const std::optional<Values> required = required_values(sized, input);
     initial_.push_back(required.value_or(plain_values(dtype)));
     free_.push_back(is_float(dtype) && !required);
   }

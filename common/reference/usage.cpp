@@ -5,46 +5,14 @@
 #include <cmath>
 #include <set>
 
+#include "graph/products.h"
 #include "graph/shapes.h"
+#include "reference/product_values.h"
 #include "reference/rounding.h"
+#include "reference/uses.h"
 
 namespace opsmith::reference {
 namespace {
-
-/// One operand of one node.
-struct Use {
-  const graph::Node* node;
-  std::size_t position;
-};
-
-bool passes_values_on(const Use& use) {
-  static const std::set<std::string> carriers{"Cast",     "Expand",    "Flatten",  "Gather",
-                                              "Identity", "Reshape",   "Slice",    "Squeeze",
-                                              "Tile",     "Transpose", "Unsqueeze"};
-  return use.node->op_type == "Concat" || (use.position == 0 && carriers.contains(use.node->op_type));
-}
-
-/// Where the input's values end up, past nodes that only rearrange or convert them.
-std::vector<Use> final_uses(const graph::Model& model, const std::string& input) {
-  std::vector<Use> uses;
-  std::set<std::string> seen{input};
-  for (std::vector<std::string> pending{input}; !pending.empty();) {
-    const std::string tensor = pending.back();
-    pending.pop_back();
-    for (const graph::NodeIndex reader : model.readers(tensor)) {
-      const graph::Node& node = model.nodes()[reader];
-      for (std::size_t position = 0; position < node.inputs.size(); ++position) {
-        if (node.inputs[position] != tensor) continue;
-        if (!passes_values_on({&node, position})) {
-          uses.push_back({&node, position});
-        } else if (seen.insert(node.outputs.at(0)).second) {
-          pending.push_back(node.outputs[0]);
-        }
-      }
-    }
-  }
-  return uses;
-}
 
 /// How many values an index may take at this use. A free extent is only known to be at least 1.
 std::optional<std::int64_t> index_count(const graph::Model& model, const Use& use) {
@@ -70,27 +38,8 @@ std::optional<std::int64_t> index_count(const graph::Model& model, const Use& us
   return extent((*dimensions)[axis]);
 }
 
-bool is_constant_one(const graph::Model& model, const std::string& tensor) {
-  const auto type = graph::static_type(model, tensor);
-  const auto value =
-      type && element_count(type->shape) == 1 ? graph::constant_value(model, tensor) : std::nullopt;
-  return value && to_doubles(*value).front() == 1;
-}
-
-DType dtype_of(const graph::Model& model, const std::string& tensor) {
-  return graph::value_info(model, tensor).dtype.value_or(DType::Float32);
-}
-
-bool is_operand(const Use& use, std::string_view op_type, std::size_t position) {
-  return use.node->op_type == op_type && use.position == position;
-}
-
 bool has_in_type(const graph::Node& node, std::string_view part) {
   return node.op_type.find(part) != std::string::npos;
-}
-
-Values uniform_values(double low, double high) {
-  return {Values::Kind::Uniform, {low, high}};
 }
 
 std::optional<std::int64_t> fewest_indices(const graph::Model& model, const std::vector<Use>& uses) {
@@ -139,6 +88,7 @@ std::optional<Values> required_at(const graph::Model& model, const Use& use, DTy
 }  // namespace
 
 std::optional<Values> required_values(const graph::Model& model, const std::string& input) {
+  if (std::optional<Values> values = product_values(model, input)) return values;
   const std::vector<Use> uses = final_uses(model, input);
   const DType dtype = dtype_of(model, input);
   if (const std::optional<std::int64_t> count = fewest_indices(model, uses)) {
@@ -191,7 +141,7 @@ bool works_along_rows(const graph::Node& node) {
 
 bool is_pointwise(const graph::Node& node) {
   static const std::set<std::string> in_place{"Cast", "Constant", "Identity", "QuantizeLinear", "Where"};
-  return !node.domain.empty() || in_place.contains(node.op_type) ||
+  return (!node.domain.empty() && !graph::product_kind(node)) || in_place.contains(node.op_type) ||
          (keeps_elements_apart(node) && !only_moves_data(node));
 }
 

@@ -16,8 +16,8 @@ namespace opsmith::reference {
 namespace {
 
 /// In the order of Values::Kind.
-constexpr std::array<std::string_view, 6> kKindNames{"normal", "uniform",  "signed",
-                                                     "choice", "boundary", "zeros"};
+constexpr std::array<std::string_view, 7> kKindNames{"normal",   "uniform", "signed", "choice",
+                                                     "boundary", "zeros",   "mask"};
 
 using FloatLimits = std::numeric_limits<float>;
 
@@ -82,6 +82,8 @@ bool is_valid(const Values& values) {
       return pair && 0 <= numbers[0] && numbers[0] <= numbers[1];
     case Values::Kind::Choice:
       return !numbers.empty();
+    case Values::Kind::Mask:
+      return numbers.size() == 3 && 0 <= numbers[0] && numbers[0] <= 1;
     default:
       return numbers.empty();
   }
@@ -111,7 +113,7 @@ std::optional<Values> parse_values(std::string_view text) {
 bool is_ordinary(const Case& test_case) {
   return std::ranges::all_of(test_case.values, [](const Values& values) {
     using enum Values::Kind;
-    return values.kind == Normal || values.kind == Uniform || values.kind == Signed;
+    return values.kind == Normal || values.kind == Uniform || values.kind == Signed || values.kind == Mask;
   });
 }
 
@@ -132,6 +134,11 @@ Tensor draw(const TensorType& type, const Values& values, std::string_view seed,
         return random.bits() % 2 == 0 ? in_range() : -in_range();
       case Values::Kind::Choice:
         return numbers[random.bits() % numbers.size()];
+      case Values::Kind::Mask: {
+        // A softmax over nothing has no right answer, and a causal mask may leave only the first key.
+        const bool is_first = type.shape.empty() || index % type.shape.back() == 0;
+        return !is_first && random.uniform(0, 1) < numbers[0] ? numbers[1] : numbers[2];
+      }
       case Values::Kind::Boundary: {
         // The second input shifts by one in each round of the first, which makes every pairing.
         const std::size_t step = position == 0   ? index
