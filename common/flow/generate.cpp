@@ -124,6 +124,16 @@ report::Written generate(const Context& context, const std::string& name, bool f
     written.files.push_back(path);
     renewed.push_back(file);
   }
+  // The new tiler would misread weights that an adapter of the old one has laid out.
+  if (const std::string adapter = "before.onnxtxt";
+      blueprint && !files.contains(adapter) && config.generated.contains(adapter)) {
+    if (fs::exists(op.folder / adapter) && !force && !is_as_generated(op, adapter)) {
+      written.diagnostics.push_back(kept_edit(op, adapter));
+    } else {
+      fs::remove(op.folder / adapter);
+      config.generated.erase(adapter);
+    }
+  }
   // Last, so that after an interruption the old files still count as generated.
   if (config != stored)
     write_file(op.folder / "op.yaml", project::edited_op_config(op.folder / "op.yaml", config));

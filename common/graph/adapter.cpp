@@ -9,6 +9,8 @@
 namespace opsmith::graph {
 namespace {
 
+constexpr std::string_view kAttributePrefix = "attribute_";
+
 /// The adapter bound to `types`, with each operand that is a constant of the model as an initializer.
 Model stage_adapter(const Site& site, const CustomOp& op, const Model& adapter,
                     const std::vector<std::string>& operands, const std::vector<TensorType>& types) {
@@ -23,6 +25,11 @@ Model stage_adapter(const Site& site, const CustomOp& op, const Model& adapter,
     }
   }
   return finish(std::move(staged));
+}
+
+bool is_attribute(const Model& staged, const std::string& output) {
+  return output.starts_with(kAttributePrefix) && is_constant(staged, output) &&
+         static_type(staged, output) == TensorType{DType::Int64, {}};
 }
 
 /// Copies the staged adapter's nodes into the draft, and its constants as values. `names` holds the tensors
@@ -63,7 +70,9 @@ std::vector<std::string> inline_adapter(const Site& site, const CustomOp& op, co
     }
   }
   std::vector<std::string> outputs;
-  for (const std::string& output : staged.outputs()) outputs.push_back(name_in_draft(output));
+  for (const std::string& output : staged.outputs()) {
+    if (!is_attribute(staged, output)) outputs.push_back(name_in_draft(output));
+  }
   return outputs;
 }
 
@@ -111,12 +120,18 @@ std::string FreshNames::take(const std::string& wanted) {
   return name;
 }
 
-std::vector<std::string> add_before(const Site& site, const CustomOp& op, const Match& match) {
-  if (!op.before) return match.inputs;
+NodeOperands add_before(const Site& site, const CustomOp& op, const Match& match) {
+  if (!op.before) return {match.inputs};
   const Model staged = stage_adapter(site, op, *op.before, match.inputs, match.input_types);
   std::unordered_map<std::string, std::string> names;
   for (std::size_t i = 0; i < match.inputs.size(); ++i) names[op.before->inputs()[i]] = match.inputs[i];
-  return inline_adapter(site, op, staged, std::move(names));
+  NodeOperands operands{inline_adapter(site, op, staged, std::move(names))};
+  for (const std::string& output : staged.outputs()) {
+    if (!is_attribute(staged, output)) continue;
+    const Tensor value = constant_value(staged, output).value();
+    operands.attributes[output.substr(kAttributePrefix.size())] = value.as<std::int64_t>().front();
+  }
+  return operands;
 }
 
 NodeResult node_result(const Site& site, const CustomOp& op, const Match& match) {

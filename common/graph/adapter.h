@@ -26,8 +26,13 @@ struct Site {
   std::string node_name;
 };
 
-/// Adds op.before, if there is one, and returns the custom node's operands.
-[[nodiscard]] std::vector<std::string> add_before(const Site& site, const CustomOp& op, const Match& match);
+struct NodeOperands {
+  std::vector<std::string> names;
+  Attributes attributes;
+};
+
+/// Adds op.before, if there is one, and returns what the custom node takes.
+[[nodiscard]] NodeOperands add_before(const Site& site, const CustomOp& op, const Match& match);
 
 /// The custom node's output.
 struct NodeResult {

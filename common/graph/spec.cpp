@@ -30,7 +30,7 @@ bool is_shape_like(const Node& node, std::size_t position) {
 
 bool is_quantization_parameter(const Node& node, std::size_t position) {
   return position > 0 && (node.op_type == "QuantizeLinear" || node.op_type == "DequantizeLinear" ||
-                          node.op_type.starts_with("QLinear"));
+                          node.op_type.starts_with("QLinear") || node.op_type.ends_with("Integer"));
 }
 
 /// Whether a float constant of one element, such as [1,1,1], has a higher rank than all other operands.

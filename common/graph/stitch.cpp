@@ -13,13 +13,14 @@ namespace opsmith::graph {
 namespace {
 
 void add_custom_node(const Site& site, const CustomOp& op, const Match& match) {
-  const std::vector<std::string> operands = add_before(site, op, match);
+  const NodeOperands operands = add_before(site, op, match);
   const NodeResult result = node_result(site, op, match);
   Attributes attributes{{"shape", result.type.shape}, {"data_type", std::string(name_of(result.type.dtype))}};
+  attributes.insert(operands.attributes.begin(), operands.attributes.end());
   attributes.insert(match.attributes.begin(), match.attributes.end());
   attributes.insert(op.attributes.begin(), op.attributes.end());
   onnx::NodeProto& node = *site.draft.graph().add_node() =
-      make_node(op.op_type, operands, result.name, attributes);
+      make_node(op.op_type, operands.names, result.name, attributes);
   node.set_domain(op.domain);
   node.set_name(site.node_name);
   // For tools that do not know the vendor's attributes.

@@ -25,7 +25,8 @@ struct CustomOp {
   /// For every node, besides `shape` and `data_type`.
   Attributes attributes;
   /// Turns the spec's inputs, in order, into the node's operands. Its inputs with symbolic dimensions take
-  /// any shape. What it computes from weights alone is computed at stitch time.
+  /// any shape. What it computes from weights alone is computed at stitch time. An output `attribute_<name>`
+  /// that is a constant int64 scalar becomes the node's attribute `<name>`.
   std::optional<Model> before;
   /// Turns the node's result, its one input, into the spec's outputs. That input's symbolic dimensions take
   /// their extents from the same symbols on its outputs or on the inputs of `before`.

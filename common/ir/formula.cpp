@@ -91,6 +91,10 @@ ValueId Formula::cast(ValueId id, DType dtype) {
   return add({.kind = Value::Kind::Apply, .dtype = dtype, .primitive = "cast", .arguments = {id}});
 }
 
+DeclaredInput Formula::declared_input(int position) const {
+  return position < std::ssize(declared_inputs) ? declared_inputs[position] : DeclaredInput{};
+}
+
 bool Formula::is_constant(ValueId id, float number) const {
   const Value& value = values[id];
   return value.kind == Value::Kind::Constant && is_float(value.dtype) && value.number == number;

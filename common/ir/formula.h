@@ -54,10 +54,20 @@ struct Value {
   std::vector<std::string> variant;
 };
 
+inline constexpr int kAnyAxes = 1 << 16;
+
+/// What the spec says of an input's shape, and so holds for all its shapes.
+struct DeclaredInput {
+  int rank = 0;
+  /// How many of its last axes have one element; kAnyAxes if all have.
+  int unit_axes = 0;
+};
+
 struct Formula {
   /// The spec's names for its inputs and outputs.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
+  std::vector<DeclaredInput> declared_inputs;
   std::vector<Value> values;
   /// One per output, with the dtype that the spec gives it.
   std::vector<ValueId> results;
@@ -74,6 +84,7 @@ struct Formula {
   ValueId apply(std::string_view primitive, std::vector<ValueId> arguments);
   ValueId cast(ValueId id, DType dtype);
 
+  [[nodiscard]] DeclaredInput declared_input(int position) const;
   /// Whether it is a float constant with this value.
   [[nodiscard]] bool is_constant(ValueId id, float number) const;
   [[nodiscard]] bool applies(ValueId id, std::string_view primitive) const;

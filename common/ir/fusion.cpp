@@ -25,6 +25,16 @@ class Fuser {
  public:
   explicit Fuser(const Formula& formula) : formula_(formula) {
     fusion_.sources.resize(formula.values.size());
+    fusion_.epilogues = find_epilogues(formula);
+    for (const auto& [end, epilogue] : fusion_.epilogues) {
+      fusion_.stored.insert(end);
+      std::vector<ValueId> given = epilogue.extras;
+      given.push_back(epilogue.product);
+      for (const ValueId id : values_needed(formula, {end}, given)) {
+        if (std::ranges::count(values_needed(formula, {id}, given), epilogue.product) > 0)
+          in_products_.insert(id);
+      }
+    }
   }
 
   Fusion fused() {
@@ -52,7 +62,7 @@ class Fuser {
   /// Sets the value's sources, or returns an argument that must be stored first.
   std::optional<ValueId> join_arguments(ValueId id) {
     const Value& value = formula_.values[id];
-    if (value.kind == Value::Kind::Map) return std::nullopt;
+    if (value.kind == Value::Kind::Map || in_products_.contains(id)) return std::nullopt;
     Sources all;
     for (const ValueId argument : value.arguments) {
       Sources part = as_argument(argument);
@@ -82,6 +92,8 @@ class Fuser {
 
   const Formula& formula_;
   Fusion fusion_;
+  /// What the products' kernels compute.
+  std::set<ValueId> in_products_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <set>
 #include <vector>
 
+#include "ir/epilogue.h"
 #include "ir/formula.h"
 
 // Private to this module: which values of a formula one kernel computes together.
@@ -28,6 +29,8 @@ struct Sources {
 struct Fusion {
   /// Computed values that go through memory, because a kernel that needs them cannot also compute them.
   std::set<ValueId> stored;
+  /// By their last values, which are stored too.
+  std::map<ValueId, Epilogue> epilogues;
   /// For each value that is neither an input nor a map.
   std::vector<Sources> sources;
 };

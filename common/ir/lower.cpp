@@ -16,6 +16,7 @@ const Rules& all_rules() {
   static const Rules rules = [] {
     Rules all;
     for (const auto family : {
+             convolution_rules,
              elementwise_rules,
              gather_rules,
              layout_rules,
@@ -94,6 +95,7 @@ Formula lower(const graph::Model& source) {
   for (int position = 0; position < std::ssize(spec.inputs()); ++position) {
     const std::string& input = spec.inputs()[position];
     known[input] = {&formula, formula.input(position, graph::value_info(spec, input).dtype.value())};
+    formula.declared_inputs.push_back(declared_shape(spec, input));
   }
   for (graph::NodeIndex index = 0; index < spec.nodes().size(); ++index) {
     const graph::Node& node = spec.nodes()[index];

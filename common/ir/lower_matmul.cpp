@@ -1,28 +1,54 @@
 // The matrix products.
 
-#include "ir/lowering.h"
+#include "ir/factors.h"
 
 namespace opsmith::ir {
 namespace {
 
+Term scaled_matmul(const Lowering& node, const Factor& left, const Factor& right) {
+  return with_scales(unscaled_product(node, "matmul", left, right), left, right);
+}
+
 Terms lower_matmul(const Lowering& node) {
-  return {matmul(node.operand(0), node.operand(1))};
+  const auto [left, right] = dequantized_factors(node, node.rank(1) > 1 ? std::optional(-1) : std::nullopt);
+  return {scaled_matmul(node, left, right)};
 }
 
 Terms lower_gemm(const Lowering& node) {
-  const auto matrix = [&](std::size_t position, const std::string& attribute) {
-    const Term x = node.operand(position);
-    return node.integer(attribute) == 0 ? x : map("transpose", {x}, {{"order", Axes{1, 0}}});
-  };
-  const Term product = node.number("alpha") * matmul(matrix(0, "transA"), matrix(1, "transB"));
+  const bool transposes_right = node.integer("transB") != 0;
+  auto [left, right] = dequantized_factors(node, transposes_right ? -2 : -1);
+  const Settings swap{{"order", Axes{1, 0}}};
+  if (node.integer("transA") != 0) left.values = map("transpose", {left.values}, swap);
+  if (transposes_right) right.values = map("transpose", {right.values}, swap);
+  const Term product = node.number("alpha") * scaled_matmul(node, left, right);
   if (!node.has_operand(2) || node.number("beta") == 0) return {product};
   return {product + node.number("beta") * node.operand(2)};
+}
+
+/// A list of zero points or scales of the left factor has one for each row.
+Factor by_rows(const Lowering& node, const Factor& left, std::size_t parameter) {
+  const bool is_list = node.has_operand(parameter) && !node.is_single(parameter) && node.rank(parameter) == 1;
+  return is_list ? with_unsqueezed_parameters(left, 1) : left;
+}
+
+Terms lower_matmul_integer(const Lowering& node) {
+  return {unscaled_product(node, "matmul", by_rows(node, integer_factor(node, 0, 2), 2),
+                           integer_factor(node, 1, 3))};
+}
+
+Terms lower_qlinear_matmul(const Lowering& node) {
+  const Factor left = by_rows(node, integer_factor(node, 0, 2, 1), 1);
+  const Factor right = integer_factor(node, 3, 5, 4);
+  return {requantized(node, unscaled_product(node, "matmul", left, right), left, right)};
 }
 
 }  // namespace
 
 Rules matmul_rules() {
-  return {{"Gemm", lower_gemm}, {"MatMul", lower_matmul}};
+  return {{"Gemm", lower_gemm},
+          {"MatMul", lower_matmul},
+          {"MatMulInteger", lower_matmul_integer},
+          {"QLinearMatMul", lower_qlinear_matmul}};
 }
 
 }  // namespace opsmith::ir

@@ -1,6 +1,9 @@
 // QuantizeLinear and DequantizeLinear, with a scale for the tensor, for each slice of an axis, or for blocks.
 
+#include <algorithm>
+
 #include "ir/lowering.h"
+#include "ir/maps.h"
 
 namespace opsmith::ir {
 namespace {
@@ -40,7 +43,24 @@ Quantization quantization_of(const Lowering& node, DType dtype) {
   return {call("scale_of", {both}), cast(call("zero_of", {both}), dtype)};
 }
 
+/// Whether the value is a pointwise function of a product's sums, and perhaps of other tensors.
+bool follows_product(const Formula& formula, ValueId id) {
+  std::vector<ValueId> in_memory;
+  for (const ValueId each : values_needed(formula, {id})) {
+    if (formula.values[each].kind > Value::Kind::Apply) in_memory.push_back(each);
+  }
+  return std::ranges::any_of(values_needed(formula, {id}, in_memory),
+                             [&](ValueId each) { return contracts(formula.values[each]); });
+}
+
 Terms lower_quantize(const Lowering& node) {
+  // The product's kernel then multiplies by a factor that is worked out once.
+  if (size_of(node.result_dtype()) == 1 && node.has_operand(2) &&
+      follows_product(node.formula(), node.operand().id)) {
+    const Term factor = call("reciprocal", {laid_along_data(node, 1, node.operand(1))});
+    return {call("quantize",
+                 {cast(node.operand(), DType::Float32) * factor, laid_along_data(node, 2, node.operand(2))})};
+  }
   const auto [scale, zero_point] = quantization_of(node, node.result_dtype());
   return {call("quantize", {cast(node.operand(), DType::Float32) / cast(scale, DType::Float32), zero_point})};
 }

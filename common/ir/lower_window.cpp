@@ -24,13 +24,7 @@ void copy_unless_zero(const Lowering& node, const std::string& attribute, Settin
 }
 
 Settings pool_settings(const Lowering& node) {
-  Settings settings{{"kernel", node.integers("kernel_shape")}};
-  for (const auto& [name, plain] : {std::pair{"strides", 1}, {"dilations", 1}, {"pads", 0}}) {
-    const std::vector<std::int64_t> values = node.integers(name);
-    if (std::ranges::count(values, plain) < std::ssize(values)) settings[name] = values;
-  }
-  require_one_of(node, "auto_pad", {"NOTSET", "SAME_LOWER", "SAME_UPPER", "VALID"});
-  if (node.word("auto_pad") != "NOTSET") settings["auto_pad"] = node.word("auto_pad");
+  Settings settings = window_settings(node, node.integers("kernel_shape"));
   copy_unless_zero(node, "ceil_mode", settings);
   copy_unless_zero(node, "count_include_pad", settings);
   return settings;
@@ -161,6 +155,17 @@ Terms lower_resize(const Lowering& node) {
 }
 
 }  // namespace
+
+Settings window_settings(const Lowering& node, const Axes& kernel) {
+  Settings settings{{"kernel", kernel}};
+  for (const auto& [name, plain] : {std::pair{"strides", 1}, {"dilations", 1}, {"pads", 0}}) {
+    const std::vector<std::int64_t> values = node.integers(name);
+    if (std::ranges::count(values, plain) < std::ssize(values)) settings[name] = values;
+  }
+  require_one_of(node, "auto_pad", {"NOTSET", "SAME_LOWER", "SAME_UPPER", "VALID"});
+  if (node.word("auto_pad") != "NOTSET") settings["auto_pad"] = node.word("auto_pad");
+  return settings;
+}
 
 Rules window_rules() {
   return {{"AveragePool", lower_average_pool}, {"LRN", lower_lrn}, {"LpPool", lower_lp_pool},

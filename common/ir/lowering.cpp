@@ -81,6 +81,25 @@ std::int64_t Lowering::rank(std::size_t position) const {
   return std::ssize(*dimensions);
 }
 
+std::int64_t Lowering::extent(std::size_t position, std::int64_t axis) const {
+  const auto dimensions = graph::value_info(spec_, node_.inputs.at(position)).dimensions;
+  const auto extent =
+      dimensions && axis < std::ssize(*dimensions) ? (*dimensions)[axis].extent : std::nullopt;
+  if (!extent)
+    throw refusal(sformat("whose operand {} has no fixed extent along axis {}", position + 1, axis));
+  return *extent;
+}
+
+bool Lowering::is_single(std::size_t position) const {
+  return declared_shape(spec_, node_.inputs.at(position)).unit_axes == kAnyAxes;
+}
+
+std::optional<Lowering> Lowering::producer(std::size_t position) const {
+  const std::optional<graph::NodeIndex> index = spec_.producer(node_.inputs.at(position));
+  return index && !is_constant(position) ? std::optional(Lowering(spec_, *index, formula_, known_))
+                                         : std::nullopt;
+}
+
 std::int64_t Lowering::from_end(std::int64_t axis, std::size_t position) const {
   if (axis < 0) return axis;
   if (axis >= rank(position))
@@ -131,6 +150,15 @@ std::vector<std::int64_t> Lowering::integers(const std::string& name) const {
 
 InputError Lowering::refusal(const std::string& how) const {
   return ir::refusal(spec_, sformat("{} {}", graph::qualified_type(node_), how));
+}
+
+DeclaredInput declared_shape(const graph::Model& spec, const std::string& tensor) {
+  const auto dimensions = graph::value_info(spec, tensor).dimensions;
+  if (!dimensions) return {};
+  const auto other = std::find_if(dimensions->rbegin(), dimensions->rend(),
+                                  [](const graph::Dimension& dimension) { return dimension.extent != 1; });
+  const auto unit_axes = static_cast<int>(other - dimensions->rbegin());
+  return {static_cast<int>(dimensions->size()), other == dimensions->rend() ? kAnyAxes : unit_axes};
 }
 
 Axes axes_from(std::int64_t first) {

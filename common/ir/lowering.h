@@ -35,6 +35,12 @@ class Lowering {
 
   /// An operand's. The formula then holds for that rank only.
   [[nodiscard]] std::int64_t rank(std::size_t position = 0) const;
+  /// One that the spec must fix.
+  [[nodiscard]] std::int64_t extent(std::size_t position, std::int64_t axis) const;
+  /// Whether the spec says that the operand has one element.
+  [[nodiscard]] bool is_single(std::size_t position) const;
+  /// The node that computes an operand, if any does.
+  [[nodiscard]] std::optional<Lowering> producer(std::size_t position) const;
   /// An axis of an operand, counted from the end.
   [[nodiscard]] std::int64_t from_end(std::int64_t axis, std::size_t position = 0) const;
   /// The attribute "axes", each once, however often it is listed.
@@ -82,6 +88,12 @@ using Rules = std::map<std::string, Rule>;
 [[nodiscard]] Rules layout_rules();
 [[nodiscard]] Rules window_rules();
 [[nodiscard]] Rules matmul_rules();
+[[nodiscard]] Rules convolution_rules();
+
+/// The geometry of a pool or a convolution, without what is as by default.
+[[nodiscard]] Settings window_settings(const Lowering& node, const Axes& kernel);
+
+[[nodiscard]] DeclaredInput declared_shape(const graph::Model& spec, const std::string& tensor);
 
 /// The axes from `first`, which is negative, to the last.
 [[nodiscard]] Axes axes_from(std::int64_t first);

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "ir/formula.h"
+
 namespace opsmith::ir {
 
 /// A kernel template with its schedule.
@@ -47,6 +49,9 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"sample", Family::Gather, Handling::Computes},
     {"take", Family::Gather, Handling::MovesFirst},
     {"take_along", Family::Gather, Handling::MovesFirst, "take"},
+    {"convolution", Family::Matmul, Handling::Contracts},
+    {"integer_convolution", Family::Matmul, Handling::Contracts, "convolution"},
+    {"integer_matmul", Family::Matmul, Handling::Contracts, "matmul"},
     {"matmul", Family::Matmul, Handling::Contracts},
     {"concat", Family::Layout, Handling::MovesAll, "slices"},
     {"depth_to_space", Family::Layout, Handling::MovesFirst, "rearrangements"},
@@ -56,6 +61,7 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"repeat_blocks", Family::Layout, Handling::MovesFirst, "blocks"},
     {"reshape", Family::Layout, Handling::MovesFirst, "views"},
     {"reshape_like", Family::Layout, Handling::MovesFirst, "views"},
+    {"reverse", Family::Layout, Handling::MovesFirst, "views"},
     {"slice", Family::Layout, Handling::MovesFirst, "slices"},
     {"space_to_depth", Family::Layout, Handling::MovesFirst, "rearrangements"},
     {"split_axis", Family::Layout, Handling::MovesFirst, "views"},
@@ -69,6 +75,10 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
 constexpr const MapKind& find_map(std::string_view name) {
   const auto found = std::ranges::find(kMaps, name, &MapKind::name);
   return found != kMaps.end() ? *found : throw std::logic_error("no such map");
+}
+
+[[nodiscard]] inline bool contracts(const Value& value) {
+  return value.kind == Value::Kind::Map && find_map(value.primitive).handling == Handling::Contracts;
 }
 
 }  // namespace opsmith::ir

@@ -38,11 +38,17 @@ class StepMaker {
   Stored in_memory(ValueId id) { return in_memory(id, exact_storage(formula_, id)); }
 
   Stored add_step(ValueId id, DType type) {
-    const std::optional<ValueId> map = value_of(id).kind == Value::Kind::Map ? id : map_ending_in(id);
-    Step step = map ? map_step(*map, type) : computing_step(id);
+    Step step = step_for(id, type);
     step.result = {id, type, static_cast<int>(formula_.inputs.size() + steps_.size())};
     steps_.push_back(step);
     return step.result;
+  }
+
+  Step step_for(ValueId id, DType type) {
+    if (contracts(value_of(id))) return product_step({id});
+    if (fusion_.epilogues.contains(id)) return product_step(fusion_.epilogues.at(id));
+    const std::optional<ValueId> map = value_of(id).kind == Value::Kind::Map ? id : map_ending_in(id);
+    return map ? map_step(*map, type) : computing_step(id);
   }
 
   /// The one tensor of which a computed value is a pointwise function, if there is one.
@@ -74,6 +80,21 @@ class StepMaker {
         step.reads.push_back(in_memory(may_fuse ? sole_source(argument).value_or(argument) : argument));
       }
     }
+    return step;
+  }
+
+  Step product_step(const Epilogue& epilogue) {
+    const Value& product = value_of(epilogue.product);
+    Step step{.family = Family::Matmul, .map = epilogue.product};
+    for (const ValueId argument : product.arguments) {
+      // A convolution's function would also see its padding. A port with wider elements could carry no
+      // extras.
+      const bool may_fuse = product.primitive == "matmul" && !fusion_.stored.contains(argument);
+      const ValueId source = may_fuse ? sole_source(argument).value_or(argument) : argument;
+      step.reads.push_back(
+          in_memory(size_of(device_storage(value_of(source).dtype)) <= 2 ? source : argument));
+    }
+    for (const ValueId extra : epilogue.extras) step.reads.push_back(in_memory(extra));
     return step;
   }
 

@@ -27,7 +27,8 @@ struct Step {
   /// Which output of the operator it writes, if any.
   std::optional<int> output;
   /// The map that it does, if any. Its first argument may be a pointwise function of the first read, and the
-  /// result one of the map.
+  /// result one of the map. So may a matmul's second, and a product's result may also depend on the reads
+  /// that follow the map's arguments.
   std::optional<ValueId> map;
   /// Rowwise: the axes of all its reductions, and how many of the first reads they take.
   Axes axes;

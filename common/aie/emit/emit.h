@@ -13,7 +13,7 @@ namespace opsmith::aie {
 [[nodiscard]] bool is_plain_pointwise(const ir::Formula& formula);
 
 /// Only a plain pointwise formula may have several outputs. The result is then their stack, as for
-/// graph::Packing::Stack.
+/// graph::Packing::Stack. A formula with products of weights also gets before.onnxtxt.
 [[nodiscard]] FileSet emit_generated(const std::string& name, const ir::Formula& formula);
 
 /// A start for an operator that the user writes: it moves whole tensors and computes nothing yet.

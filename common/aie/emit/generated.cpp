@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "aie/emit/emit.h"
 #include "aie/emit/rowwise.h"
 #include "aie/emit/scaffold.h"
+#include "aie/emit/weights.h"
 #include "aie/emit/wrapping.h"
 #include "base/text.h"
 
@@ -194,12 +196,35 @@ class Emitter {
       fuse("before", step.reads.front().value, map.arguments.front());
       fuse("after", step.map.value(), step.result.value);
     }
+    if (kind.name == "matmul") {
+      std::vector<int> prepared;
+      for (const int side : {0, 1}) {
+        fuse(side == 0 ? "before_left" : "before_right", step.reads[side].value, map.arguments[side]);
+        if (step.reads[side].value != map.arguments[side]) prepared.push_back(side);
+      }
+      if (!prepared.empty()) settings.push_back(sformat("before=[{}]", join(prepared)));
+    }
+    if (kind.handling == ir::Handling::Contracts) {
+      functions += step.map == step.result.value ? ", oplib::Unchanged{}" : ", after";
+      if (step.map != step.result.value) append(body, epilogue_of(step, map));
+    }
     Lines arguments;
     for (const std::string& word : map.variant) arguments.push_back("oplib::" + camel_case(word));
     append(arguments, types_of(step));
     body.push_back(
         sformat("oplib::{}<{}>(in1, in2, out, lp_params{});", kind.name, join(arguments), functions));
     return tile_text(step, kind.name, module, body, settings);
+  }
+
+  /// The function `after` of a product's sum and its extras.
+  Lines epilogue_of(const ir::Step& step, const ir::Value& product) {
+    ValueNames names{{step.map.value(), ir::unused_name(formula_, "sum")}};
+    Lines parameters{"auto " + names.begin()->second};
+    for (const ir::Stored& extra : std::span(step.reads).subspan(product.arguments.size())) {
+      names[extra.value] = tensor_name(extra.tensor);
+      parameters.push_back("auto " + names[extra.value]);
+    }
+    return StatementWriter(formula_, headers_).function("after", parameters, names, step.result.value);
   }
 
   StepText tile_text(const ir::Step& step, std::string_view name, const std::string& module,
@@ -263,7 +288,11 @@ bool is_plain_pointwise(const ir::Formula& formula) {
 }
 
 FileSet emit_generated(const std::string& name, const ir::Formula& formula) {
-  return Emitter(name, formula).emit();
+  ir::Formula on_device = formula;
+  const std::vector<ir::WeightFactor> weights = ir::take_out_weight_views(on_device);
+  FileSet files = Emitter(name, on_device).emit();
+  if (!weights.empty()) files["before.onnxtxt"] = weights_adapter(name, formula, weights);
+  return files;
 }
 
 }  // namespace opsmith::aie

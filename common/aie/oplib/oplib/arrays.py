@@ -47,6 +47,14 @@ class Storage:
         self.pitch = round_up(row, element.per_word)
 
 
+class PanelStorage(Storage):
+    """Weights that were blocked at stitch time: each matrix is panels of 8 columns, one after the other.
+
+    Only the matmul family reads it. A view has the strides 8 and the number of rows, which are right for the
+    first column of each panel.
+    """
+
+
 class Array:
     """A view of a storage. The offset and the strides count values, and a stride may be 0 or negative.
 
@@ -143,6 +151,17 @@ def operand_array(tensor: tensor_expr.OperandInfo) -> Array:
     if padded[-1] != storage.pitch:
         raise ValueError(f"the rows of shape {shape} are not whole words: set `auto_pad: true` in the YAML")
     return dense_array(storage, shape, len(shape) - 1 if shape else None)
+
+
+def operand_arrays(operator: tensor_expr.OperatorInfo) -> list[Array]:
+    """The inputs and then the result. A blocked input has its number of columns in an attribute."""
+    arrays = [operand_array(tensor) for tensor in operator]
+    for number, blocked in enumerate(arrays):
+        if isinstance(columns := operator.attributes.get(f"columns_{number}"), int):
+            *batch, _, rows, width = blocked.shape
+            storage = PanelStorage(blocked.storage.flat, blocked.element, width)
+            arrays[number] = Array(storage, [*batch, rows, columns], [*blocked.strides[:-3], width, rows])
+    return arrays
 
 
 def broadcast_shapes(shapes: list[list[int]]) -> list[int]:

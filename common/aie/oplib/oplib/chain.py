@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import tensor_expr
 
-from oplib.arrays import Array, operand_array
+from oplib.arrays import Array, operand_arrays
 from oplib.broadcast import LEAST_STAMP_ELEMENTS
 from oplib.cores import LANES
 from oplib.pointwise_knobs import PointwiseKnobs
@@ -96,7 +96,7 @@ def schedule_chain(
 ) -> None:
     """Runs `steps` in order. The last one's result is the operator's."""
     knobs = PointwiseKnobs(operator)
-    *inputs, result = map(operand_array, operator)
+    *inputs, result = operand_arrays(operator)
     shapes = shapes_of_tensors(inputs, steps)
     if shapes[-1] != result.shape:
         raise ValueError(f"the steps give the shape {shapes[-1]}, but the node's result is {result.shape}")

@@ -3,7 +3,7 @@
 import math
 
 from oplib.arrays import Array
-from oplib.reorder import reorder
+from oplib.reorder import flipped, reorder
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step
 
@@ -24,6 +24,19 @@ class Transpose(Step):
 
     def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
         return operands[0].transposed(self.order)
+
+
+class Reverse(Step):
+    """Along the last axis."""
+
+    def result_shape(self, shapes: list[Shape]) -> Shape:
+        return shapes[0]
+
+    def operand_axes(self, axis: int, shapes: list[Shape], result: Shape) -> list[int | None] | None:
+        return None if axis == -1 else [axis]
+
+    def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
+        return flipped(operands[0], -1)
 
 
 def regrouped(stamp: StampPlan, source: Array, shape: Shape, target: Array | None) -> Array:

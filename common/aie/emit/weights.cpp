@@ -1,0 +1,73 @@
+#include "aie/emit/weights.h"
+
+#include <nlohmann/json.hpp>
+
+#include "aie/emit/scaffold.h"
+#include "aie/emit/statements.h"
+#include "base/text.h"
+
+namespace opsmith::aie {
+namespace {
+
+/// The node that does a view, after the line that gives it its constant, if it takes one.
+Lines view_nodes(const ir::Value& view, const std::string& from, const std::string& to) {
+  const auto setting = [&](const std::string& name) { return ir::to_text(view.settings.at(name)); };
+  const auto with_list = [&](std::string_view type, const std::string& name) {
+    return Lines{sformat("{}_{} = Constant <value_ints = {}> ()", to, name, setting(name)),
+                 sformat("{0} = {1}({2}, {0}_{3})", to, type, from, name)};
+  };
+  if (view.primitive == "reshape") return with_list("Reshape", "shape");
+  if (view.primitive == "unsqueeze") return with_list("Unsqueeze", "axes");
+  if (view.primitive == "transpose")
+    return {sformat("{} = Transpose <perm = {}> ({})", to, setting("order"), from)};
+  if (view.primitive == "reverse") return {sformat("{} = opsmith.Reversed({})", to, from)};
+  return {sformat("{} = opsmith.SplitAxis <axis = {}, count = [{}, -1]> ({})", to, setting("axis"),
+                  setting("count"), from)};
+}
+
+std::string onnx_type_name(DType dtype) {
+  return dtype == DType::Float32 ? "float" : std::string(name_of(dtype));
+}
+
+}  // namespace
+
+std::string weights_adapter(const std::string& name, const ir::Formula& formula,
+                            const std::vector<ir::WeightFactor>& weights) {
+  Lines inputs;
+  Lines outputs;
+  Lines attributes;
+  Lines nodes;
+  std::set<std::string> views;
+  for (int input = 0; input < std::ssize(formula.inputs); ++input) {
+    // Inputs are a formula's first values.
+    const std::string type = onnx_type_name(formula.values[input].dtype);
+    const std::string operand = ir::unused_name(formula, sformat("operand_{}", input));
+    std::string tensor = formula.inputs[input];
+    const Lines extents(formula.declared_input(input).rank, "?");
+    inputs.push_back(
+        sformat("{}{} {}", type, extents.empty() ? "" : sformat("[{}]", join(extents, ",")), tensor));
+    outputs.push_back(sformat("{}[] {}", type, operand));
+    const auto weight = std::ranges::find(weights, input, &ir::WeightFactor::input);
+    if (weight == weights.end()) {
+      nodes.push_back(sformat("{} = Identity({})", operand, tensor));
+      continue;
+    }
+    for (const ir::Value& view : weight->views) {
+      const std::string next =
+          ir::unused_name(formula, sformat("{}_view{}", formula.inputs[input], nodes.size()));
+      append(nodes, view_nodes(view, std::exchange(tensor, next), next));
+      views.insert(view.primitive);
+    }
+    nodes.push_back(sformat("{}, attribute_columns_{} = opsmith.InPanels({})", operand, input, tensor));
+    attributes.push_back(sformat("int64 attribute_columns_{}", input));
+  }
+  append(outputs, attributes);
+  return render("aie/before.onnxtxt", {{"name", name},
+                                       {"inputs", join(inputs)},
+                                       {"outputs", join(outputs)},
+                                       {"nodes", nodes},
+                                       {"splits", views.contains("split_axis")},
+                                       {"reverses", views.contains("reverse")}});
+}
+
+}  // namespace opsmith::aie

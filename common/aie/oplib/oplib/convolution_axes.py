@@ -1,0 +1,121 @@
+"""One spatial axis of a convolution, and how a tiling cuts it."""
+
+import itertools
+import math
+
+from oplib.grid import Loop
+from oplib.stretches import Overlap
+from oplib.strided import round_up
+
+
+class ConvolvedAxis:
+    """Tap k of output o is at the place `start + o * stride + k * dilation`.
+
+    Source value i is at the place `i * spread`, and every other place holds zero. A DMA moves `word` source
+    values at a time.
+    """
+
+    def __init__(
+        self,
+        length: int = 1,
+        outputs: int = 1,
+        taps: int = 1,
+        stride: int = 1,
+        dilation: int = 1,
+        start: int = 0,
+        spread: int = 1,
+    ) -> None:
+        self.length = length
+        self.outputs = outputs
+        self.taps = taps
+        self.stride = stride
+        self.dilation = dilation
+        self.start = start
+        self.spread = spread
+        self.word = 1
+
+    def period(self, step: int) -> int:
+        """How many steps of this many places make a distance that a DMA can follow."""
+        return math.lcm(step, self.spread * self.word) // step
+
+    def first_source(self) -> int:
+        return self.start // (self.spread * self.word) * self.word
+
+    def lead(self) -> int:
+        """The places from the first source value that is fetched to the first tap."""
+        return self.start - self.first_source() * self.spread
+
+    def window(self, outputs: int, taps: int) -> int:
+        """The source values that are fetched for this many."""
+        last = self.lead() + (outputs - 1) * self.stride + (taps - 1) * self.dilation
+        return round_up(last // self.spread + 1, self.word)
+
+
+class AxisCut:
+    """`per_core` outputs for each of `shares` rows of cores, which get one window, in each of `columns`."""
+
+    def __init__(
+        self, axis: ConvolvedAxis, per_core: int, shares: int, columns: int, result_word: int
+    ) -> None:
+        self.axis = axis
+        self.per_core = per_core
+        self.shares = shares
+        self.columns = columns
+        self.per_column = per_core * shares
+        self.per_round = self.per_column * columns
+        period = axis.period(axis.stride)
+        self.rounds = equal_rounds(axis.outputs, self.per_round, math.lcm(period, result_word))
+        self.is_legal = self.rounds.length <= self.per_round and (
+            columns == 1 or self.per_column % period == 0
+        )
+
+    def sources(self, outputs: int) -> int:
+        """How far this many outputs move the window."""
+        return outputs * self.axis.stride // self.axis.spread
+
+    def column_step(self) -> int:
+        return self.sources(self.per_column) if self.columns > 1 else 0
+
+    def room(self, held: int) -> int:
+        """What L2 keeps along the axis for this many rounds, margins and the last cores' excess included."""
+        outputs = (held - 1) * self.rounds.stride + self.per_round
+        return self.axis.window(outputs, self.axis.taps)
+
+    def bands(self, held: int) -> list["Band"]:
+        """The slots of L2, each with this many rounds. Those that the source's ends clip alike are one band."""
+        axis, step = self.axis, self.sources(held * self.rounds.stride)
+        window = axis.window((held - 1) * self.rounds.stride + self.rounds.length, axis.taps)
+        end = round_up(axis.length, axis.word)
+
+        def clipping(slot: int) -> tuple[int, int]:
+            start = axis.first_source() + slot * step
+            return max(0, -start), max(0, min(start + window, end) - max(start, 0))
+
+        bands = []
+        for (margin, valid), group in itertools.groupby(range(self.rounds.count // held), clipping):
+            first, *others = group
+            bands.append(Band(self, held, first, 1 + len(others), margin if valid else 0, valid))
+        return bands
+
+
+class Band:
+    """`slots` slots of L2 along an axis from number `first` on, each with `valid` values after a `margin`."""
+
+    def __init__(self, cut: AxisCut, held: int, first: int, slots: int, margin: int, valid: int) -> None:
+        self.fill_loop, self.held_loop = Loop(slots), Loop(held)
+        self.output_steps = {self.fill_loop: held * cut.rounds.stride, self.held_loop: cut.rounds.stride}
+        self.first_output = first * held * cut.rounds.stride
+        self.origin = cut.axis.first_source() + cut.sources(self.first_output)
+        self.margin = margin
+        # A window that is all padding fetches any word, since a transfer cannot be empty.
+        self.fetched = valid or cut.axis.word
+        self.first_fetched = self.origin + margin if valid else 0
+        self.fetch_step = cut.sources(held * cut.rounds.stride) if valid else 0
+
+
+def equal_rounds(total: int, most: int, unit: int) -> Overlap:
+    """As Overlap, which leaves two units whole even if that is more than `most`."""
+    rounds = Overlap(total, most, unit)
+    if total == 2 * unit > most:
+        rounds.count, rounds.stride, rounds.length = 2, unit, unit
+    return rounds

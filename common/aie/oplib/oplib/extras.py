@@ -1,0 +1,118 @@
+"""The further tensors that a product's result needs: zero points, a bias, scales, a residual.
+
+Both ports of a core are taken, so they travel in front of the right factor's blocks. The kernel side is
+extras.h.
+"""
+
+import math
+
+from oplib.arrays import WORD_BYTES, Array, Element, Storage, dense_array
+from oplib.factors import BLOCK_SIDE, LINE_AXIS, Depth, Factor, Lines, is_in_blocks, steps_through
+from oplib.grid import GRID_SIDE, Loop, Move
+from oplib.reorder import reorder
+from oplib.stamp import StampPlan
+from oplib.strided import ceil_div, round_up
+from oplib.tile_block import VECTOR_BYTES
+
+# As in product_call.h.
+MOST_EXTRAS = 8
+
+
+def stacked_in_words(stamp: StampPlan, arrays: list[Array], carrier: Element) -> tuple[Array, int]:
+    """Copies of the arrays, one value to a word, in a type that the carrier's port can take.
+
+    Returns the first and how far the others follow. Their rows go on to a multiple of 8.
+    """
+    *outer, columns = arrays[0].shape
+    distinct = [
+        size if any(array.strides[axis] for array in arrays) else 1 for axis, size in enumerate(outer)
+    ]
+    shape = [*distinct, round_up(columns, BLOCK_SIDE)]
+    word = Element(carrier.carrier, WORD_BYTES // carrier.carrier_size)
+    words = stamp.scratch([len(arrays), *shape], word, len(shape))
+    for number, array in enumerate(arrays):
+        element = Element(carrier.carrier, array.element.size // carrier.carrier_size)
+        target = dense_array(Storage(words.storage.flat, element, 1), words.shape, None)
+        target = Array(target.storage, shape, target.strides[1:], number * target.strides[0])
+        source = Array(array.storage, shape, array.strides, array.offset)
+        if array.strides[-1] and (padding := shape[-1] - columns):
+            # Scratch must be written before it is read, though what the padding holds does not matter.
+            reorder(stamp, source.sliced(-1, 0, padding, 0), target.sliced(-1, columns, padding))
+            source, target = source.sliced(-1, 0, columns), target.sliced(-1, 0, columns)
+        reorder(stamp, source, target)
+    return Array(words.storage, arrays[0].shape, words.strides[1:]), math.prod(shape)
+
+
+class ExtraGroup:
+    """Extras that one DDR channel brings: a single one as it is if that can be, and else a stack of copies."""
+
+    def __init__(self, stamp: StampPlan, arrays: dict[int, Array], right: Factor, by_row: bool) -> None:
+        self.numbers = list(arrays)
+        self.by_row = by_row
+        first, *others = arrays.values()
+        # A core cannot load as few as 8 bytes.
+        is_direct = not others and is_in_blocks(first, LINE_AXIS) and (by_row or first.element.size > 1)
+        self.is_spread = not is_direct or first.element.carrier_size != right.array.element.carrier_size
+        self.array, self.stride = first, 0
+        if self.is_spread:
+            self.array, self.stride = stacked_in_words(stamp, [first, *others], right.array.element)
+
+    def bytes_each(self, rows: int) -> int:
+        """What an extra takes in front of 8 lines, if a core has this many rows."""
+        return GRID_SIDE * rows * BLOCK_SIDE * self.array.element.size if self.by_row else VECTOR_BYTES
+
+
+class Extras:
+    """`arrays` have the result's shape, with a stride of 0 where they are broadcast."""
+
+    def __init__(self, stamp: StampPlan, arrays: list[Array], right: Factor) -> None:
+        self.sizes = [array.element.size for array in arrays]
+        self.right = right
+        self.groups = []
+        # Those of whole blocks come first, which keeps each block within one call.
+        for by_row in True, False:
+            members = {number: each for number, each in enumerate(arrays) if bool(each.strides[-2]) == by_row}
+            if members:
+                self.groups.append(ExtraGroup(stamp, members, right, by_row))
+        self.vary_by_row = any(group.by_row for group in self.groups)
+        # The blocks of a call must be a multiple of this.
+        self.piece_unit = max(1, WORD_BYTES // right.size) if self.vary_by_row else 1
+
+    def starts(self, rows: int) -> list[int]:
+        """Where each group begins in front of 8 lines, and where the last ends."""
+        sizes = [len(group.numbers) * group.bytes_each(rows) for group in self.groups]
+        return [sum(sizes[:place]) for place in range(len(sizes) + 1)]
+
+    def lead_blocks(self, rows: int) -> int:
+        return ceil_div(self.starts(rows)[-1], self.right.block_bytes)
+
+    def stash_bytes(self, rows: int, columns: int) -> list[int]:
+        """What each takes of a core's workspace, where it lies in whole blocks."""
+        by_row = {number for group in self.groups if group.by_row for number in group.numbers}
+        return [
+            (rows if number in by_row else BLOCK_SIDE) * columns * size
+            for number, size in enumerate(self.sizes)
+        ]
+
+    def moves(self, batch: list[Loop], rows: Lines, columns: Lines, depth: Depth) -> list[Move]:
+        moves = []
+        for group, start in zip(self.groups, self.starts(rows.per_core), strict=False):
+            array = group.array
+            steps = steps_through(array, batch, (-2, rows.fills), (-1, columns.fills))
+            dims = [
+                (depth.held, 0, depth.blocks * self.right.block_bytes),
+                (len(group.numbers), group.stride, group.bytes_each(rows.per_core)),
+                (rows.filled if group.by_row else 1, array.strides[-2], BLOCK_SIDE * array.element.size),
+                (columns.blocks, BLOCK_SIDE, self.right.strip_bytes(depth)),
+            ]
+            moves.append(Move(array, steps, dims, BLOCK_SIDE, start))
+        return moves
+
+    def params(self, rows: int, stashes: list[int]) -> list[int]:
+        """As extras.h reads them. `stashes` are their places in the workspace."""
+        fields = [[0, 0, 0, 0] for _ in range(MOST_EXTRAS)]
+        for group, start in zip(self.groups, self.starts(rows), strict=False):
+            for place, number in enumerate(group.numbers):
+                own_start = start + place * group.bytes_each(rows)
+                fields[number] = [own_start, int(group.by_row), int(group.is_spread), stashes[number]]
+        return [field for extra in fields for field in extra]

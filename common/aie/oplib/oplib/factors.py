@@ -1,0 +1,152 @@
+"""The operands of a product, and how they reach the cores in blocks of 8 x 8.
+
+A factor is an array whose last two axes are the depth, which the product sums over, and the lines: the rows
+of a left factor or the columns of a right one. Its DDR transfer cuts the contiguous axis into pieces of 8.
+"""
+
+import math
+
+from oplib.arrays import Array, PanelStorage, Storage, dense_array
+from oplib.grid import GridPort, Loop, Move, Steps
+from oplib.reorder import reorder
+from oplib.stamp import StampPlan
+from oplib.strided import ceil_div, round_up
+
+BLOCK_SIDE = 8
+BLOCK_VALUES = BLOCK_SIDE * BLOCK_SIDE
+DEPTH_AXIS, LINE_AXIS = -2, -1
+
+
+def with_last_two_swapped(array: Array) -> Array:
+    *batch, rows, columns = range(len(array.shape))
+    return array.transposed([*batch, columns, rows])
+
+
+def is_in_blocks(array: Array, axis: int) -> bool:
+    """Whether a DMA can fetch it in pieces of 8 along the axis."""
+    if isinstance(array.storage, PanelStorage):
+        return axis == LINE_AXIS
+    is_whole = array.strides[axis] == 1 and array.shape[axis] % BLOCK_SIDE == 0
+    return is_whole and array.can_read(axis % len(array.shape))
+
+
+def copy_in_blocks(stamp: StampPlan, array: Array, axis: int) -> Array:
+    """A copy whose rows along the axis go on to a multiple of 8."""
+    axis %= len(array.shape)
+    source = Array(
+        array.storage, array.without_repeats().shape[:-2] + array.shape[-2:], array.strides, array.offset
+    )
+    length = source.shape[axis]
+    padded = list(source.shape)
+    padded[axis] = round_up(length, BLOCK_SIDE)
+    whole = stamp.scratch(padded, array.element, axis)
+    if length % BLOCK_SIDE:
+        # Scratch must be written before it is read, though what the padding holds does not matter.
+        ends = whole.sliced(axis, padded[axis] - BLOCK_SIDE, BLOCK_SIDE)
+        reorder(stamp, Array(array.storage, ends.shape, [0] * len(padded), array.offset), ends)
+    storage = Storage(whole.storage.flat, array.element, length)
+    storage.pitch = padded[axis]
+    copy = dense_array(storage, source.shape, axis)
+    reorder(stamp, source, copy)
+    return copy.broadcast_to(array.shape)
+
+
+class Depth:
+    """How the depth is cut. A tile takes `sections` sections of `steps` calls, each with `piece` blocks.
+
+    A section is `lead` blocks of room for the extras, then up to `length` values of each line, `stride` after
+    those of the section before. A slot of L2 holds the sections of some nested loops, whose sizes are `held`.
+    """
+
+    def __init__(
+        self, sections: int, stride: int, length: int, lead: int, piece: int, held: list[int] | None = None
+    ) -> None:
+        self.sections = sections
+        self.stride = stride
+        self.length = length
+        self.lead = lead
+        self.piece = piece
+        self.held = math.prod(held or [])
+        self.steps = ceil_div(lead + ceil_div(length, BLOCK_SIDE), piece)
+        self.blocks = self.steps * piece
+        self.fill_loop = Loop(sections // self.held)
+        self.held_loops = [Loop(size) for size in held or []]
+        self.step_loop = Loop(self.steps)
+
+    def loops(self) -> list[Loop]:
+        return [self.fill_loop, *self.held_loops, self.step_loop]
+
+
+class Lines:
+    """Which lines of a factor the cores get: `per_core` each, from these `starts` on, in each round.
+
+    A slot of L2 has the `filled` lines of a few rounds. `held` steps among them, and `fills` to the next slot.
+    """
+
+    def __init__(self, per_core: int, starts: list[int], filled: int, fills: Steps, held: Steps) -> None:
+        self.per_core = per_core
+        self.starts = starts
+        self.filled = filled
+        self.fills = fills
+        self.held = held
+        self.blocks = ceil_div(filled, BLOCK_SIDE)
+        self.reach = max(starts) + per_core + sum((loop.size - 1) * step for loop, step in held.items())
+
+
+def steps_through(array: Array, batch: list[Loop], *along: tuple[int, Steps]) -> Steps:
+    """In values, for loops over the first axes, and for loops that step along some other axes."""
+    steps = dict(zip(batch, array.strides, strict=False))
+    for axis, indices in along:
+        steps |= {loop: step * array.strides[axis] for loop, step in indices.items()}
+    return steps
+
+
+class Factor:
+    """Making one copies the array if a DMA cannot cut it into blocks along one of `axes`."""
+
+    def __init__(self, stamp: StampPlan, array: Array, axes: list[int]) -> None:
+        usable = [axis for axis in axes if is_in_blocks(array, axis)]
+        self.axis = next(iter(usable + [axis for axis in axes if array.strides[axis] == 1] + axes))
+        self.array = array if usable else copy_in_blocks(stamp, array, self.axis)
+        self.size = array.element.size
+        self.block_bytes = BLOCK_VALUES * self.size
+
+    def strip_bytes(self, depth: Depth) -> int:
+        """What a slot of L2 has of 8 lines, if they are the contiguous axis."""
+        return depth.held * depth.blocks * self.block_bytes
+
+    def block_steps(self, lines: Lines, depth: Depth) -> list[int]:
+        """In a core's buffer, in blocks: to the next 8 lines, and to the next 8 values of each."""
+        return [depth.piece, 1] if self.axis == LINE_AXIS else [1, lines.per_core // BLOCK_SIDE]
+
+    def port(
+        self, batch: list[Loop], lines: Lines, depth: Depth, extras: list[Move] | None = None
+    ) -> GridPort:
+        """Only lines that are the contiguous axis can take extras along, or hold several sections."""
+        sections = {depth.fill_loop: depth.held * depth.stride}
+        steps = steps_through(self.array, batch, (LINE_AXIS, lines.fills), (DEPTH_AXIS, sections))
+        depth_stride, line_stride = self.array.strides[-2:]
+        row_bytes = BLOCK_SIDE * self.size
+
+        if self.axis == DEPTH_AXIS:
+            line_bytes, deeper = row_bytes, lines.reach * row_bytes
+            pieces = (ceil_div(depth.length, BLOCK_SIDE), BLOCK_SIDE, deeper)
+            dims, run = [(lines.filled, line_stride, row_bytes), pieces], BLOCK_SIDE
+            call = [(depth.piece, deeper), (lines.per_core * row_bytes, 1)]
+        else:
+            strip = self.strip_bytes(depth)
+            line_bytes, deeper = strip // BLOCK_SIDE, self.block_bytes
+            held = (depth.held, depth.stride * depth_stride, depth.blocks * deeper)
+            panels = (lines.blocks, BLOCK_SIDE * line_stride, strip)
+            if isinstance(self.array.storage, PanelStorage):
+                dims, run = [panels, held], depth.length * BLOCK_SIDE
+            else:
+                dims, run = [held, (depth.length, depth_stride, row_bytes), panels], BLOCK_SIDE
+            call = [(lines.per_core // BLOCK_SIDE, strip), (depth.piece * deeper, 1)]
+
+        in_l2 = {loop: step * line_bytes for loop, step in lines.held.items()}
+        step = depth.piece * deeper
+        for loop in reversed([*depth.held_loops, depth.step_loop]):
+            in_l2[loop], step = step, step * loop.size
+        moves = [Move(self.array, steps, dims, run, depth.lead * deeper), *(extras or [])]
+        return GridPort(moves, [start * line_bytes for start in lines.starts], call, in_l2)

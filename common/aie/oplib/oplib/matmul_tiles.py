@@ -1,0 +1,135 @@
+"""The ways to tile a matrix product.
+
+The columns of cores share the left factor's rows, and the rows of cores the right factor's columns. As many
+lines of one factor as fit stay in L2 while all of the other streams past, so that the first is read once and
+the second as few times as can be.
+"""
+
+import itertools
+
+from oplib.arrays import Array
+from oplib.cores import TILE_L1_BYTES
+from oplib.extras import Extras
+from oplib.factors import BLOCK_SIDE, LINE_AXIS, Depth, Factor, Lines, steps_through
+from oplib.grid import GRID_SIDE, MEMORY_TILE_BYTES, Grid, GridPort, Loop, Move
+from oplib.products import MOST_SUMS, GridWay, ProductTile, divisors
+from oplib.stamp import StampPlan
+from oplib.stretches import Overlap
+from oplib.strided import ceil_div, round_up
+
+CORE_LINES = [8, 16, 24, 32, 40, 48, 64, 96, 128]
+
+
+class Rounds:
+    """An axis of the result in equal rounds, in each of which four lines of cores take `per_core` each."""
+
+    def __init__(self, total: int, per_core: int) -> None:
+        pieces = Overlap(total, GRID_SIDE * per_core, BLOCK_SIDE)
+        self.count, self.stride, self.length = pieces.count, pieces.stride, pieces.length
+        self.per_core = round_up(ceil_div(self.length, GRID_SIDE), BLOCK_SIDE)
+
+    def lines(self, held: int) -> Lines:
+        """With this many rounds in a slot of L2."""
+        starts = [line * self.per_core for line in range(GRID_SIDE)]
+        fills = {Loop(self.count // held): held * self.stride}
+        return Lines(
+            self.per_core, starts, (held - 1) * self.stride + self.length, fills, {Loop(held): self.stride}
+        )
+
+
+def rounds_to_try(total: int) -> list[Rounds]:
+    every = [Rounds(total, per_core) for per_core in CORE_LINES]
+    return list({(rounds.count, rounds.per_core): rounds for rounds in every}.values())
+
+
+class MatmulTiles:
+    """`result` is [..., rows, columns], with the batch axes of the factors."""
+
+    def __init__(self, stamp: StampPlan, left: Factor, extras: Extras, result: Array, prepared: list[bool]):
+        self.stamp = stamp
+        self.left = left
+        self.right = extras.right
+        self.extras = extras
+        self.result = result
+        self.prepared = prepared
+        self.batch = [Loop(size) for size in result.shape[:-2]]
+        self.transposes = result.strides[-2] == 1
+
+    def ways(self) -> list[GridWay]:
+        most_sums = max(self.stamp.knobs.tile or MOST_SUMS, BLOCK_SIDE * BLOCK_SIDE)
+        ways = []
+        for rows, columns in itertools.product(*map(rounds_to_try, self.result.shape[-2:])):
+            if rows.per_core * columns.per_core > most_sums:
+                continue
+            for tile in self.tiles(rows.per_core, columns.per_core):
+                for left_stays in True, False:
+                    if way := self.way_holding_most(tile, rows, columns, left_stays):
+                        ways.append(way)
+        return ways
+
+    def tiles(self, rows: int, columns: int) -> list[ProductTile]:
+        """With the deepest calls that fit L1, for each number of slots that the sums may have."""
+        total = self.left.array.shape[-2]
+        lead = self.extras.lead_blocks(rows)
+        line_bytes = GRID_SIDE * max(rows * self.left.size, columns * self.right.size)
+        # Whole lines are best, as only they can stay in L2. A section leaves room for a second slot.
+        is_whole = (total + lead * BLOCK_SIDE) * line_bytes <= 1.5 * MEMORY_TILE_BYTES
+        sections = Overlap(total, total if is_whole else MEMORY_TILE_BYTES // 2 // line_bytes, BLOCK_SIDE)
+        blocks = lead + ceil_div(sections.length, BLOCK_SIDE)
+
+        def tile_of(piece: int) -> ProductTile:
+            depth = Depth(sections.count, sections.stride, sections.length, lead, piece)
+            left = self.left.array.element
+            return ProductTile(rows, columns, depth, left, self.extras, self.prepared, rows // BLOCK_SIDE)
+
+        buffers, unit = self.stamp.knobs.buffers, self.extras.piece_unit
+        input_bytes = buffers * BLOCK_SIDE * (rows * self.left.size + columns * self.right.size)
+        held_bytes = tile_of(1).held_bytes
+        terms_bytes = tile_of(2).held_bytes - held_bytes
+        pieces = set()
+        for slots in range(1, buffers + 1):
+            room = TILE_L1_BYTES - slots * (held_bytes - terms_bytes)
+            if (most := room // (input_bytes + slots * terms_bytes) // unit * unit) > 0:
+                pieces.add(round_up(ceil_div(blocks, ceil_div(blocks, most)), unit))
+        return [tile_of(piece) for piece in sorted(pieces)]
+
+    def way_holding_most(self, tile: ProductTile, rows: Rounds, columns: Rounds, left_stays: bool) -> GridWay:
+        """Empty if not even one round fits."""
+        staying, factor = (rows, self.left) if left_stays else (columns, self.right)
+        round_bytes = staying.stride * tile.depth.blocks * BLOCK_SIDE * factor.size
+        # Extras that differ by row come anew in each round, and with them the right factor.
+        can_hold = tile.depth.sections == 1 and not self.extras.vary_by_row
+        most = max(1, 2 * MEMORY_TILE_BYTES // round_bytes) if can_hold else 1
+        for held in (count for count in divisors(staying.count) if count <= most):
+            lines = rows.lines(held if left_stays else 1), columns.lines(1 if left_stays else held)
+            stay, stream = lines if left_stays else lines[::-1]
+            loops = [*self.batch, *stay.fills, *stream.fills, *stream.held, *stay.held]
+            extras = self.extras.moves(self.batch, *lines, tile.depth)
+            ports = [
+                self.left.port(self.batch, lines[0], tile.depth),
+                self.right.port(self.batch, lines[1], tile.depth, extras),
+                self.result_port(tile, *lines, [rows.length, columns.length]),
+            ]
+            grid = Grid(self.stamp, ports, loops, tile.depth.loops(), tile.held_bytes, tile.core_cycles())
+            if grid.fits:
+                left = [*self.left.block_steps(lines[0], tile.depth), int(self.left.axis == LINE_AXIS)]
+                return [(grid, tile.params(left, lines[1], self.transposes))]
+        return []
+
+    def result_port(self, tile: ProductTile, rows: Lines, columns: Lines, lengths: list[int]) -> GridPort:
+        """L2 holds a round's tiles as the result lies in DDR."""
+        result, size = self.result, self.result.element.size
+        steps = steps_through(
+            result, self.batch, (-2, rows.fills | rows.held), (-1, columns.fills | columns.held)
+        )
+        outer, inner = (1, 0) if self.transposes else (0, 1)
+        sides = tile.rows, tile.columns
+        pitch = GRID_SIDE * sides[inner] * size
+        run = round_up(lengths[inner], result.element.per_word)
+        move = Move(result, steps, [(lengths[outer], result.strides[outer - 2], pitch)], run)
+        starts = [
+            core[outer] * pitch + core[inner] * size
+            for core in itertools.product(rows.starts, columns.starts)
+        ]
+        dims = [(sides[outer], pitch), (sides[inner] * size, 1)]
+        return GridPort([move], starts, dims, l1_dims=tile.result_dims(result, self.transposes))

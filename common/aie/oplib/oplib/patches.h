@@ -1,0 +1,227 @@
+#pragma once
+#include "oplib/extras.h"
+#include "oplib/lane_numbers.h"
+
+// A convolution's left factor: the patches of a few outputs, gathered from a window of the input. It only
+// moves bits. The tiler's side is convolution_tiles.py.
+namespace oplib {
+
+/// What follows a product's parameters. Places and their steps count values of the window as the taps see it,
+/// which for a transposed convolution is a copy with zeros between the values.
+namespace window_of_input {
+inline constexpr unsigned kAxes = 3;
+inline constexpr unsigned kLoops = 14;
+inline constexpr unsigned kCoreRows = 4;
+enum : unsigned {
+  kExtent,
+  kLength,
+  kOrigin,
+  kColumnStep,
+  kValueStep,
+  kOutputs,
+  kOutputStep,
+  kTaps,
+  kTapStep,
+  kPerAxis
+};
+enum : unsigned { kLoopSize, kLoopAxis, kLoopStep, kPerLoop };
+enum : unsigned {
+  kChannels = product_param::kCount,
+  kPitch,
+  kChannelStep,
+  kPatches,
+  kSpreadCopy,
+  kFirstPlace,
+  kFirstAxis = kFirstPlace + kCoreRows,
+  kFirstLoop = kFirstAxis + kAxes * kPerAxis,
+  kCount = kFirstLoop + kLoops * kPerLoop
+};
+}  // namespace window_of_input
+
+namespace detail {
+
+OPLIB_INLINE const uint32_t* input_axis(const ProductCall& call, unsigned axis) {
+  return call.params + window_of_input::kFirstAxis + axis * window_of_input::kPerAxis;
+}
+
+/// How far the calls so far have moved the window along each axis. It is 0 again when a phase ends.
+struct WindowPosition {
+  unsigned indices[window_of_input::kLoops] = {};
+  int moved[window_of_input::kAxes] = {};
+
+  OPLIB_INLINE void advance(const uint32_t* params) {
+    using namespace window_of_input;
+    for (unsigned loop = 0; loop < kLoops; ++loop) {
+      const uint32_t* fields = params + kFirstLoop + loop * kPerLoop;
+      const bool goes_on = ++indices[loop] < fields[kLoopSize];
+      moved[fields[kLoopAxis]] += static_cast<int>(fields[kLoopStep] * (goes_on ? 1 : 1 - indices[loop]));
+      if (goes_on) return;
+      indices[loop] = 0;
+    }
+  }
+};
+
+/// The part of a window's axis that lies within the input.
+struct Inside {
+  int begin;
+  int end;
+  int extent;
+
+  [[nodiscard]] OPLIB_INLINE bool has(int index) const { return index >= begin && index < end; }
+  [[nodiscard]] OPLIB_INLINE bool is_all() const { return begin == 0 && end == extent; }
+};
+
+OPLIB_INLINE Inside inside_input(const ProductCall& call, const WindowPosition& position, unsigned axis) {
+  using namespace window_of_input;
+  const uint32_t* fields = input_axis(call, axis);
+  const unsigned column = aie::tile::current().id().col % 4;
+  const int origin = static_cast<int>(fields[kOrigin] + column * fields[kColumnStep]) + position.moved[axis];
+  const auto extent = static_cast<int>(fields[kExtent]);
+  const int end = static_cast<int>(fields[kLength]) - origin;
+  return {origin < 0 ? -origin : 0, end < extent ? end : extent, extent};
+}
+
+/// Writes `zero` over what the window has outside the input, which is undefined.
+template <typename Bits>
+OPLIB_STAGE void fill_margins(const ProductCall& call, Inside planes, Inside rows, Inside columns,
+                              Bits zero) {
+  using namespace window_of_input;
+  const auto zeros = aie::broadcast<Bits, kLanes>(zero);
+  const unsigned pitch = call.param(kPitch);
+  const unsigned channel_step = planes.extent * rows.extent * pitch;
+  const unsigned channels = call.param(kChannels);
+  for (int column = 0; column < columns.extent; column += kLanes) {
+    const Truths is_inside = first_lanes(columns.end - column) & ~first_lanes(columns.begin - column);
+    const bool is_clipped =
+        column < columns.begin || (column + int{kLanes} > columns.end && columns.end < columns.extent);
+    Bits* first = reinterpret_cast<Bits*>(call.left) + column;
+    for (int plane = 0; plane < planes.extent; ++plane) {
+      for (int row = 0; row < rows.extent; ++row, first += pitch) {
+        const bool has_values = planes.has(plane) && rows.has(row);
+        if (has_values && !is_clipped) continue;
+        const auto keeps = has_values ? is_inside : aie::mask<kLanes>(false);
+        Bits* values = first;
+        for (unsigned left = channels; left > 0; --left, values += channel_step)
+          aie::store_v(values, aie::select(zeros, aie::load_v<kLanes>(values), keeps));
+      }
+    }
+  }
+}
+
+/// Copies what the window has inside the input to its places among zeros.
+template <typename Bits>
+OPLIB_STAGE void spread_values(const ProductCall& call, Inside planes, Inside rows, Inside columns, Bits zero,
+                               Bits* copy) {
+  using namespace window_of_input;
+  const unsigned channels = call.param(kChannels);
+  for (unsigned place = 0; place < channels * call.param(kChannelStep); place += kLanes)
+    aie::store_v(copy + place, aie::broadcast<Bits, kLanes>(zero));
+  const unsigned column_step = input_axis(call, 2)[kValueStep];
+  for (unsigned channel = 0; channel < channels; ++channel) {
+    for (int plane = planes.begin; plane < planes.end; ++plane) {
+      for (int row = rows.begin; row < rows.end; ++row) {
+        const Bits* from = reinterpret_cast<const Bits*>(call.left) +
+                           ((channel * planes.extent + plane) * rows.extent + row) * call.param(kPitch);
+        Bits* to = copy + channel * call.param(kChannelStep) + plane * input_axis(call, 0)[kValueStep] +
+                   row * input_axis(call, 1)[kValueStep];
+        for (int column = columns.begin; column < columns.end; ++column)
+          to[column * column_step] = from[column];
+      }
+    }
+  }
+}
+
+/// The window as the taps see it, from this core's first tap on.
+template <typename Bits>
+OPLIB_INLINE const Bits* padded_window(const ProductCall& call, const WindowPosition& position, Bits zero) {
+  using namespace window_of_input;
+  const Inside planes = inside_input(call, position, 0);
+  const Inside rows = inside_input(call, position, 1);
+  const Inside columns = inside_input(call, position, 2);
+  auto* window = reinterpret_cast<Bits*>(call.left);
+  if (call.param(kSpreadCopy) != 0) {
+    window = reinterpret_cast<Bits*>(call.room(product_param::kOwnRoom) + call.param(kSpreadCopy));
+    spread_values(call, planes, rows, columns, zero, window);
+  } else if (!planes.is_all() || !rows.is_all() || !columns.is_all()) {
+    fill_margins(call, planes, rows, columns, zero);
+  }
+  return window + call.param(kFirstPlace + aie::tile::current().id().row % kCoreRows);
+}
+
+/// Lists where each value of a patch lies from its first, up to a whole number of blocks.
+inline void list_taps(const ProductCall& call, uint32* places) {
+  using namespace window_of_input;
+  const uint32_t* planes = input_axis(call, 0);
+  const uint32_t* rows = input_axis(call, 1);
+  const uint32_t* columns = input_axis(call, 2);
+  unsigned count = 0;
+  for (unsigned plane = 0; plane < planes[kTaps]; ++plane) {
+    for (unsigned row = 0; row < rows[kTaps]; ++row) {
+      for (unsigned column = 0; column < columns[kTaps]; ++column)
+        places[count++] = plane * planes[kTapStep] + row * rows[kTapStep] + column * columns[kTapStep];
+    }
+  }
+  const unsigned taps = count;
+  const unsigned channel_step = call.param(kChannelStep);
+  for (const unsigned all = taps * call.param(kChannels); count < all; ++count)
+    places[count] = places[count - taps] + channel_step;
+  for (; count % kBlockSide != 0; ++count) places[count] = 0;
+}
+
+template <unsigned Stride, typename Bits>
+OPLIB_INLINE aie::vector<Bits, kLanes> load_strided(const Bits* from) {
+  if constexpr (Stride == 1) {
+    return aie::load_unaligned_v<kLanes>(from);
+  } else {
+    return aie::filter_even(
+        aie::concat(load_strided<Stride / 2>(from), load_strided<Stride / 2>(from + Stride / 2 * kLanes)));
+  }
+}
+
+/// Writes the patches of kLanes outputs of a row, as blocks by output and then by depth.
+template <unsigned Stride, typename Bits>
+OPLIB_STAGE void gather_patches(const Bits* __restrict first, const uint32* __restrict places,
+                                unsigned depth_blocks, Bits* __restrict patches) {
+  using Row = aie::vector<Bits, kLanes>;
+  constexpr unsigned kHalf = kBlockSide / 2;
+  // Three of these turn 8 taps of 32 outputs into 32 outputs of 8 taps.
+  const auto interleave = [](const Row(&from)[kBlockSide], Row(&to)[kBlockSide]) OPLIB_LAMBDA {
+    unrolled<kHalf>([&](unsigned row) OPLIB_LAMBDA {
+      const auto mixed = aie::interleave_zip(from[row], from[row + kHalf], 1);
+      to[2 * row] = mixed.first;
+      to[2 * row + 1] = mixed.second;
+    });
+  };
+  const unsigned line_step = depth_blocks * kBlockValues;
+  for (unsigned left = depth_blocks; left > 0; --left, places += kBlockSide, patches += kBlockValues) {
+    Row rows[kBlockSide];
+    Row mixed[kBlockSide];
+    unrolled<kBlockSide>([&](unsigned tap)
+                             OPLIB_LAMBDA { rows[tap] = load_strided<Stride>(first + places[tap]); });
+    interleave(rows, mixed);
+    interleave(mixed, rows);
+    interleave(rows, mixed);
+    unrolled<kBlockSide>([&](unsigned half) OPLIB_LAMBDA {
+      aie::store_v(patches + half / 2 * line_step + half % 2 * kLanes, mixed[half]);
+    });
+  }
+}
+
+/// The same for any stride, and for `outputs` outputs only.
+template <typename Bits>
+void gather_patches(const Bits* first, const uint32* places, unsigned depth_blocks, Bits* patches,
+                    unsigned stride, unsigned outputs) {
+  if (stride == 1) return gather_patches<1>(first, places, depth_blocks, patches);
+  if (stride == 2) return gather_patches<2>(first, places, depth_blocks, patches);
+  if (stride == 4) return gather_patches<4>(first, places, depth_blocks, patches);
+  for (unsigned output = 0; output < outputs; ++output, first += stride) {
+    Bits* row =
+        patches + output / kBlockSide * depth_blocks * kBlockValues + output % kBlockSide * kBlockSide;
+    for (unsigned block = 0; block < depth_blocks; ++block, row += kBlockValues)
+      unrolled<kBlockSide>([&](unsigned tap)
+                               OPLIB_LAMBDA { row[tap] = first[places[block * kBlockSide + tap]]; });
+  }
+}
+
+}  // namespace detail
+}  // namespace oplib

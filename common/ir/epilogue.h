@@ -1,0 +1,20 @@
+#pragma once
+#include <map>
+#include <vector>
+
+#include "ir/formula.h"
+
+// Private to this module: the pointwise work that a product's kernel does on its sums.
+namespace opsmith::ir {
+
+struct Epilogue {
+  /// A map that contracts.
+  ValueId product = 0;
+  /// The values in memory that it needs besides the sums.
+  std::vector<ValueId> extras;
+};
+
+/// By the value that each ends in. Nothing else needs the values on the way there.
+[[nodiscard]] std::map<ValueId, Epilogue> find_epilogues(const Formula& formula);
+
+}  // namespace opsmith::ir

@@ -1,0 +1,71 @@
+#include "ir/factors.h"
+
+namespace opsmith::ir {
+namespace {
+
+bool is_byte(DType dtype) {
+  return dtype == DType::Int8 || dtype == DType::UInt8;
+}
+
+std::optional<Factor> dequantized_factor(const Lowering& node, std::size_t position,
+                                         std::optional<std::int64_t> scaled_axis) {
+  const std::optional<Lowering> source = node.producer(position);
+  if (!source || source->node().op_type != "DequantizeLinear" || !is_byte(source->operand().dtype()))
+    return {};
+  // The kernel reads its zero points from memory.
+  if (source->is_constant(2) || source->integer("block_size") != 0) return {};
+  const bool has_own_scales = !source->is_single(1);
+  if (has_own_scales && (!scaled_axis || source->from_end(source->integer("axis")) != *scaled_axis))
+    return {};
+  return integer_factor(*source, 0, 2, 1);
+}
+
+}  // namespace
+
+std::pair<Factor, Factor> dequantized_factors(const Lowering& node, std::optional<std::int64_t> right_axis) {
+  const std::optional<Factor> left = dequantized_factor(node, 0, std::nullopt);
+  const std::optional<Factor> right = dequantized_factor(node, 1, right_axis);
+  if (left && right) return {*left, *right};
+  if (!is_float(node.operand().dtype())) throw node.refusal("of integers");
+  return {{node.operand(0)}, {node.operand(1)}};
+}
+
+Factor integer_factor(const Lowering& node, std::size_t position, std::size_t zero_point,
+                      std::optional<std::size_t> scale) {
+  Factor factor{node.operand(position)};
+  if (node.has_operand(zero_point)) factor.zero_point = node.operand(zero_point);
+  if (node.is_constant(zero_point) && node.constant_integers(zero_point).front() == 0) factor.zero_point = {};
+  if (scale) factor.scale = node.operand(*scale);
+  return factor;
+}
+
+Factor with_unsqueezed_parameters(Factor factor, std::int64_t axes) {
+  for (std::optional<Term>* parameter : {&factor.zero_point, &factor.scale}) {
+    if (*parameter) *parameter = unsqueeze(**parameter, axes);
+  }
+  return factor;
+}
+
+Term unscaled_product(const Lowering& node, const std::string& name, const Factor& left, const Factor& right,
+                      Settings settings) {
+  Terms arguments{left.values, right.values};
+  if (is_float(left.values.dtype())) return map(name, arguments, std::move(settings));
+  if (!is_byte(left.values.dtype()) || !is_byte(right.values.dtype())) throw node.refusal("of these types");
+  if (left.zero_point) arguments.push_back(*left.zero_point);
+  if (right.zero_point) arguments.push_back(*right.zero_point);
+  const char* left_only = right.zero_point ? "both_zero_points" : "left_zero_point";
+  const char* right_only = right.zero_point ? "right_zero_point" : "no_zero_points";
+  return map("integer_" + name, arguments, std::move(settings), {left.zero_point ? left_only : right_only},
+             DType::Int32);
+}
+
+Term with_scales(Term product, const Factor& left, const Factor& right) {
+  return left.scale && right.scale ? cast(product, DType::Float32) * (*left.scale * *right.scale) : product;
+}
+
+Term requantized(const Lowering& node, Term product, const Factor& left, const Factor& right) {
+  const Term multiplier = left.scale.value() * right.scale.value() / node.operand(6);
+  return call("quantize", {call("mul_finite", {cast(product, DType::Float32), multiplier}), node.operand(7)});
+}
+
+}  // namespace opsmith::ir

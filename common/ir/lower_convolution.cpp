@@ -1,0 +1,90 @@
+// The convolutions. Their filters become the right factor of a product: [group, depth, channel of the group],
+// where the depth runs over the group's input channels and, within each, the kernel's taps.
+
+#include "ir/factors.h"
+
+namespace opsmith::ir {
+namespace {
+
+constexpr std::size_t kMostSpatialAxes = 3;
+
+Axes kernel_of(const Lowering& node, std::size_t filters) {
+  Axes kernel = node.integers("kernel_shape");
+  if (kernel.empty()) {
+    for (std::int64_t axis = 2; axis < node.rank(filters); ++axis)
+      kernel.push_back(node.extent(filters, axis));
+  }
+  if (kernel.empty() || kernel.size() > kMostSpatialAxes)
+    throw node.refusal("over no axis, or more than three");
+  return kernel;
+}
+
+Term by_group(const Lowering& node, Term filters, const Axes& kernel) {
+  return map("split_axis", {filters}, {{"axis", -std::ssize(kernel) - 2}, {"count", node.integer("group")}});
+}
+
+/// From [group, output channel, input channel, taps...].
+Term as_matrices(Term filters) {
+  return map("transpose", {map("reshape", {filters}, {{"shape", Axes{0, 0, -1}}})},
+             {{"order", Axes{0, 2, 1}}});
+}
+
+/// Also gives the filters' zero point and scale the axes with which they broadcast to the result.
+Term convolved(const Lowering& node, const Factor& input, Factor& filters, std::size_t position) {
+  const Axes kernel = kernel_of(node, position);
+  filters = with_unsqueezed_parameters(filters, std::ssize(kernel));
+  filters.values = as_matrices(by_group(node, filters.values, kernel));
+  return unscaled_product(node, "convolution", input, filters, window_settings(node, kernel));
+}
+
+Term with_bias(const Lowering& node, Term sums, std::size_t position) {
+  return node.has_operand(position) ? sums + unsqueeze(node.operand(position), node.rank() - 2) : sums;
+}
+
+Terms lower_conv(const Lowering& node) {
+  auto [input, filters] = dequantized_factors(node, -node.rank(1));
+  const Term sums = convolved(node, input, filters, 1);
+  return {with_bias(node, with_scales(sums, input, filters), 2)};
+}
+
+Terms lower_conv_integer(const Lowering& node) {
+  Factor filters = integer_factor(node, 1, 3);
+  return {convolved(node, integer_factor(node, 0, 2), filters, 1)};
+}
+
+Terms lower_qlinear_conv(const Lowering& node) {
+  const Factor input = integer_factor(node, 0, 2, 1);
+  Factor filters = integer_factor(node, 3, 5, 4);
+  const Term sums = convolved(node, input, filters, 3);
+  return {requantized(node, with_bias(node, sums, 8), input, filters)};
+}
+
+/// It is a convolution, with reversed filters, of the input with zeros between its values.
+Terms lower_conv_transpose(const Lowering& node) {
+  const bool has_one_group = node.integer("group") == 1;
+  auto [input, filters] =
+      dequantized_factors(node, has_one_group ? std::optional(1 - node.rank(1)) : std::nullopt);
+  const Axes kernel = kernel_of(node, 1);
+  filters = with_unsqueezed_parameters(filters, std::ssize(kernel));
+  const Term taps = map("reshape", {by_group(node, filters.values, kernel)}, {{"shape", Axes{0, 0, 0, -1}}});
+  filters.values = as_matrices(map("transpose", {map("reverse", {taps})}, {{"order", Axes{0, 2, 1, 3}}}));
+
+  Settings settings = window_settings(node, kernel);
+  settings["transposed"] = 1;
+  for (const char* name : {"output_padding", "output_shape"}) {
+    if (node.has(name)) settings[name] = node.integers(name);
+  }
+  const Term sums = unscaled_product(node, "convolution", input, filters, settings);
+  return {with_bias(node, with_scales(sums, input, filters), 2)};
+}
+
+}  // namespace
+
+Rules convolution_rules() {
+  return {{"Conv", lower_conv},
+          {"ConvInteger", lower_conv_integer},
+          {"ConvTranspose", lower_conv_transpose},
+          {"QLinearConv", lower_qlinear_conv}};
+}
+
+}  // namespace opsmith::ir
