@@ -7,6 +7,7 @@
 #include "graph/functions.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
+#include "ir/attention.h"
 #include "ir/lowering.h"
 
 namespace opsmith::ir {
@@ -16,6 +17,7 @@ const Rules& all_rules() {
   static const Rules rules = [] {
     Rules all;
     for (const auto family : {
+             attention_rules,
              convolution_rules,
              elementwise_rules,
              gather_rules,
@@ -76,6 +78,21 @@ graph::Model with_bodies_for_missing_rules(const graph::Model& spec) {
   return reads_extents || !obstacles(expanded).empty() ? spec : expanded;
 }
 
+/// The values of the MatMul nodes that have no vector for an operand.
+std::set<ValueId> matrix_products(const graph::Model& spec, const std::map<std::string, Term>& known) {
+  const auto is_matrix = [&](const std::string& tensor) {
+    const auto dimensions = graph::value_info(spec, tensor).dimensions;
+    return dimensions && dimensions->size() >= 2;
+  };
+  std::set<ValueId> products;
+  for (const graph::Node& node : spec.nodes()) {
+    if (node.op_type == "MatMul" && known.contains(node.outputs.front()) &&
+        std::ranges::all_of(node.inputs, is_matrix))
+      products.insert(known.at(node.outputs.front()).id);
+  }
+  return products;
+}
+
 }  // namespace
 
 std::vector<std::string> supported_operators() {
@@ -113,6 +130,7 @@ Formula lower(const graph::Model& source) {
     formula.results.push_back(known.at(output).id);
     formula.result_dtypes.push_back(graph::value_info(spec, output).dtype.value());
   }
+  fuse_attention(formula, matrix_products(spec, known));
 
   // Only a tensor in memory can be mapped or reduced, and a constant is none.
   for (const ValueId id : values_needed(formula, formula.results)) {

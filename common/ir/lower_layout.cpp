@@ -10,17 +10,6 @@ namespace {
 
 using IntegerList = std::vector<std::int64_t>;
 
-Term split_part(Term x, std::int64_t axis, std::int64_t index, std::int64_t count) {
-  return map("split_part", {x}, {{"axis", axis}, {"index", index}, {"count", count}});
-}
-
-/// Pieces that are computed stay as wide as they are.
-Term concat(const Terms& pieces, std::int64_t axis) {
-  if (pieces.size() == 1) return pieces.front();
-  const bool is_mixed = std::ranges::count(pieces, pieces.front().dtype(), &Term::dtype) < std::ssize(pieces);
-  return map("concat", pieces, {{"axis", axis}}, {}, is_mixed ? DType::Float32 : pieces.front().dtype());
-}
-
 Term reshape_like(Term x, Term model) {
   return map("reshape_like", {x, model});
 }
@@ -99,16 +88,6 @@ Terms lower_space_to_depth(const Lowering& node) {
   return {map("space_to_depth", {node.operand()}, {{"block", node.integer("blocksize")}})};
 }
 
-/// Turns the pairs of the last axis, which are neighbours or half the axis apart.
-Term rotate_pairs(Term x, Term cosine, Term sine, bool is_interleaved) {
-  const Term first = is_interleaved ? slice(x, -1, 0, kToTheEnd, 2) : split_part(x, -1, 0, 2);
-  const Term second = is_interleaved ? slice(x, -1, 1, kToTheEnd, 2) : split_part(x, -1, 1, 2);
-  const Term real = cosine * first - sine * second;
-  const Term imaginary = sine * first + cosine * second;
-  if (!is_interleaved) return concat({real, imaginary}, -1);
-  return reshape_like(concat({unsqueeze(real, 1), unsqueeze(imaginary, 1)}, -1), x);
-}
-
 Terms lower_rotary_embedding(const Lowering& node) {
   // The input is [batch, heads, sequence, size] or [batch, sequence, heads * size].
   const bool has_heads = node.rank() == 4;
@@ -128,6 +107,25 @@ Terms lower_rotary_embedding(const Lowering& node) {
 }
 
 }  // namespace
+
+Term split_part(Term x, std::int64_t axis, std::int64_t index, std::int64_t count) {
+  return map("split_part", {x}, {{"axis", axis}, {"index", index}, {"count", count}});
+}
+
+Term concat(const Terms& pieces, std::int64_t axis) {
+  if (pieces.size() == 1) return pieces.front();
+  const bool is_mixed = std::ranges::count(pieces, pieces.front().dtype(), &Term::dtype) < std::ssize(pieces);
+  return map("concat", pieces, {{"axis", axis}}, {}, is_mixed ? DType::Float32 : pieces.front().dtype());
+}
+
+Term rotate_pairs(Term x, Term cosine, Term sine, bool is_interleaved) {
+  const Term first = is_interleaved ? slice(x, -1, 0, kToTheEnd, 2) : split_part(x, -1, 0, 2);
+  const Term second = is_interleaved ? slice(x, -1, 1, kToTheEnd, 2) : split_part(x, -1, 1, 2);
+  const Term real = cosine * first - sine * second;
+  const Term imaginary = sine * first + cosine * second;
+  if (!is_interleaved) return concat({real, imaginary}, -1);
+  return reshape_like(concat({unsqueeze(real, 1), unsqueeze(imaginary, 1)}, -1), x);
+}
 
 Rules layout_rules() {
   return {{"Concat", lower_concat},

@@ -100,6 +100,11 @@ std::optional<Lowering> Lowering::producer(std::size_t position) const {
                                          : std::nullopt;
 }
 
+std::optional<std::int64_t> Lowering::known_extent(std::size_t position, std::int64_t axis) const {
+  const std::int64_t place = rank(position) + from_end(axis, position);
+  return graph::value_info(spec_, node_.inputs.at(position)).dimensions.value().at(place).extent;
+}
+
 std::int64_t Lowering::from_end(std::int64_t axis, std::size_t position) const {
   if (axis < 0) return axis;
   if (axis >= rank(position))

@@ -41,6 +41,8 @@ class Lowering {
   [[nodiscard]] bool is_single(std::size_t position) const;
   /// The node that computes an operand, if any does.
   [[nodiscard]] std::optional<Lowering> producer(std::size_t position) const;
+  /// Along an axis of an operand, if the spec fixes it. Most rules should leave extents to the tiler.
+  [[nodiscard]] std::optional<std::int64_t> known_extent(std::size_t position, std::int64_t axis) const;
   /// An axis of an operand, counted from the end.
   [[nodiscard]] std::int64_t from_end(std::int64_t axis, std::size_t position = 0) const;
   /// The attribute "axes", each once, however often it is listed.
@@ -84,6 +86,7 @@ using Rules = std::map<std::string, Rule>;
 [[nodiscard]] Rules quantization_rules();
 [[nodiscard]] Rules reduction_rules();
 [[nodiscard]] Rules normalization_rules();
+[[nodiscard]] Rules attention_rules();
 [[nodiscard]] Rules gather_rules();
 [[nodiscard]] Rules layout_rules();
 [[nodiscard]] Rules window_rules();
@@ -94,6 +97,13 @@ using Rules = std::map<std::string, Rule>;
 [[nodiscard]] Settings window_settings(const Lowering& node, const Axes& kernel);
 
 [[nodiscard]] DeclaredInput declared_shape(const graph::Model& spec, const std::string& tensor);
+
+/// Part `index` of `count` equal ones.
+[[nodiscard]] Term split_part(Term x, std::int64_t axis, std::int64_t index, std::int64_t count);
+/// Pieces that are computed stay as wide as they are.
+[[nodiscard]] Term concat(const Terms& pieces, std::int64_t axis);
+/// Turns the pairs of the last axis, which are neighbours or half the axis apart.
+[[nodiscard]] Term rotate_pairs(Term x, Term cosine, Term sine, bool is_interleaved);
 
 /// The axes from `first`, which is negative, to the last.
 [[nodiscard]] Axes axes_from(std::int64_t first);

@@ -29,7 +29,7 @@ struct StepText {
 
 std::string tile_signature(const std::string& function, std::string_view family) {
   return kernel_signature(function, 2, sformat("oplib::k{}Params", camel_case(family)),
-                          /*holds_output=*/true);
+                          /*holds_output=*/true, /*holds_first_input=*/family == "attention");
 }
 
 class Emitter {

@@ -118,16 +118,24 @@ struct Unchanged {
   }
 };
 
-/// Calls `body` with this call's Tile, unless the block has none left for this core.
-template <unsigned Origins, typename In1, typename In2, typename Out, typename Body>
+/// Calls `body` with this call's Tile, unless the block has none left for this core. With
+/// HoldsColumnPort, that port is asynchronous, and is held as long as the output.
+template <unsigned Origins, bool HoldsColumnPort = false, typename In1, typename In2, typename Out,
+          typename Body>
 OPLIB_INLINE void for_tile(In1& by_column, In2& by_row, Out& out, const uint32_t* params, Body body) {
   // Each core has its own, which is 0 again when a phase ends.
   static TileCounter counter;
   set_modes();
   if (counter.indices[0] == 0) out.acquire();
+  if constexpr (HoldsColumnPort) {
+    if (counter.indices[0] == 0) by_column.acquire();
+  }
   const Tile<Origins> tile(by_column.data(), by_row.data(), out.data(), params, counter);
   if (tile.has_work()) body(tile);
   if (tile.is_last_step()) out.release();
+  if constexpr (HoldsColumnPort) {
+    if (tile.is_last_step()) by_column.release();
+  }
   counter.advance(params);
 }
 

@@ -1,0 +1,70 @@
+#pragma once
+#include "oplib/attention_blocks.h"
+#include "oplib/exp.h"
+
+// A softmax over keys that come a few at a time. Each row has a peak, and a key's weight is e^(score - peak).
+// The peak only has to keep weights in range, so it stays until a score is far above it. Most steps then need
+// neither a maximum across lanes nor a rescaling of the sums.
+namespace oplib::detail {
+
+/// How far a score may be above its row's peak.
+inline constexpr float kPeakSlack = 16.0F;
+/// The first peak. It is finite, so that a score of minus infinity has the weight 0.
+inline constexpr float kLowestPeak = -0x1.fffffep127F;
+
+using Floats = aie::vector<float, kLanes>;
+
+/// e^x in two terms, for x below 64. It is exactly 0 from -64 down.
+OPLIB_INLINE Terms weight_of(const Wide& x) {
+  constexpr int16 kFar = nearest_bfloat(64.0F);
+  const Narrow rough = narrow(x);
+  const Bits size = magnitude(upper_half(rough));
+  const Mask vanishes = aie::ge(size, kFar) & aie::le(size, kInfinity);
+  const Scaled power = scaled_exp(x, rough);
+  const Terms mantissa = terms(power.mantissa);
+  const Narrow scale = from_bits(aie::upshift(aie::add(power.exponent, kExponentBias), kExponentShift));
+  return {select(narrow(aie::mul(mantissa.high, scale)), exact(0.0F), vanishes),
+          select(narrow(aie::mul(mantissa.low, scale)), exact(0.0F), vanishes)};
+}
+
+/// Replaces blocks of scores by their weights, which take the same room. `peaks` is a block.
+OPLIB_APART void weigh(float* scores, unsigned blocks, const float* peaks) {
+  auto* weights = reinterpret_cast<StoredFactor<float>*>(scores);
+  for (unsigned block = 0; block < blocks; ++block, scores += kBlockValues) {
+    const Terms upper = weight_of(aie::sub(load(scores), load(peaks)));
+    const Terms lower = weight_of(aie::sub(load(scores + kLanes), load(peaks + kLanes)));
+    weights[block].set(BlockTerms{aie::concat(upper.high, lower.high), aie::concat(upper.low, lower.low)});
+  }
+}
+
+/// Whether any lane of `tops` is too far above the peaks at this address.
+OPLIB_INLINE bool outgrows(const Floats& tops, const float* peaks) {
+  return !aie::gt(narrow(aie::sub(Wide(tops), load(peaks))), exact(kPeakSlack)).empty();
+}
+
+/// Makes the largest of each row of the block `tops` its peak, and scales the row's `sums` to match.
+OPLIB_APART void raise_peaks(float* tops, float* peaks, float* sums, unsigned sum_blocks) {
+  Floats upper = aie::load_v<kLanes>(tops);
+  Floats lower = aie::load_v<kLanes>(tops + kLanes);
+#pragma GCC unroll 3
+  for (unsigned chunk = 1; chunk < kBlockSide; chunk *= 2) {
+    const auto pairs = aie::interleave_unzip(upper, lower, chunk);
+    const Floats larger = aie::max(pairs.first, pairs.second);
+    const auto both = aie::interleave_zip(larger, larger, chunk);
+    upper = both.first;
+    lower = both.second;
+  }
+  aie::store_v(tops, aie::concat(upper, lower));
+  // The old peaks become their weights under the new ones.
+  weigh(peaks, 1, tops);
+  const BlockTerms factors = reinterpret_cast<const StoredFactor<float>*>(peaks)->get();
+  const Terms upper_factors{factors.high.extract<kLanes>(0), factors.low.extract<kLanes>(0)};
+  const Terms lower_factors{factors.high.extract<kLanes>(1), factors.low.extract<kLanes>(1)};
+  aie::store_v(peaks, load_block(tops));
+  for (unsigned block = 0; block < sum_blocks; ++block, sums += kBlockValues) {
+    store(sums, product(terms(load(sums)), upper_factors));
+    store(sums + kLanes, product(terms(load(sums + kLanes)), lower_factors));
+  }
+}
+
+}  // namespace oplib::detail
