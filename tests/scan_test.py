@@ -175,3 +175,34 @@ def test_pipers_data_dependent_shapes_are_explained(workspace):
     type_of = {node["name"]: node["type"] for node in report["nodes"]}
     assert {type_of[loss["node"]] for loss in report["shape_losses"]} == {"NonZero", "Range"}
     assert any(each["generatable"] for each in report["fusions"])
+
+
+def test_attention_and_feed_forward_blocks_are_offered_beside_the_light_fusions(workspace):
+    weights = ", ".join(["0.1"] * 64)
+    report = scan(
+        workspace,
+        f"""g (float[1,6,8] x, float[1,1,1,6] mask) => (float[1,6,8] y, float[1,6,8] linear)
+        <float[8,8] w = {{{weights}}}, float[8] bias = {{1, 2, 3, 4, 5, 6, 7, 8}}, float root = {{2}},
+         int64[4] split = {{1, 6, 2, 4}}, int64[3] whole = {{1, 6, 8}}> {{
+        projected = MatMul (x, w)
+        heads = Reshape (projected, split)
+        q = Transpose <perm = [0, 2, 1, 3]> (heads)
+        k = Transpose <perm = [0, 2, 3, 1]> (heads)
+        v = Transpose <perm = [0, 2, 1, 3]> (heads)
+        scores = MatMul (q, k) scaled = Div (scores, root) masked = Add (scaled, mask)
+        shares = Softmax (masked) mixed = MatMul (shares, v)
+        turned = Transpose <perm = [0, 2, 1, 3]> (mixed) joined = Reshape (turned, whole)
+        up = MatMul (joined, w) biased = Add (up, bias) gate = Sigmoid (biased) swish = Mul (biased, gate)
+        down = MatMul (swish, w) out = Add (down, bias)
+        y = Add (out, x)
+        first = MatMul (x, w) shifted = Add (first, bias) linear = MatMul (shifted, w)
+    }}""",
+    )
+    blocks = {block["name"]: [set(nodes) for nodes in block["instances"]] for block in report["blocks"]}
+    assert blocks == {
+        "attention": [{"q", "k", "v", "scores", "scaled", "masked", "shares", "mixed", "turned", "joined"}],
+        "feed_forward": [{"up", "biased", "gate", "swish", "down", "out"}],
+    }
+    light = [nodes for fusion in report["fusions"] for nodes in fusion["instances"]]
+    assert ["biased", "gate", "swish"] in light
+    assert ["scaled", "masked", "shares"] in light

@@ -123,11 +123,25 @@ class JobChooser {
     if (!refusal.empty()) add_job(want, free_name(want)).note(report::Phase::Generate, refusal);
   }
 
+  /// Blocks go first. They take nodes from the lighter fusions, which are then found again among the rest.
+  void add_fusions(const scan::Scan& scan) {
+    for (const scan::Candidate& block : scan.blocks) add_candidate(block, "fusion");
+    scan::Options options = scan_options(opened_, request_.support);
+    for (const scan::Candidate& block : scan.blocks) {
+      for (const graph::NodeIndex node : nodes_of(block.regions)) {
+        if (replaced_.contains(node)) options.taken_nodes.insert(node);
+      }
+    }
+    const std::vector<scan::Candidate> fusions =
+        options.taken_nodes.empty() ? scan.fusions : scan::scan(model_, options).fusions;
+    for (const scan::Candidate& fusion : fusions) {
+      if (fusion.generatable) add_candidate(fusion, "fusion");
+    }
+  }
+
   void add_predicted() {
     const scan::Scan scan = scan::scan(model_, scan_options(opened_, request_.support));
-    for (const scan::Candidate& fusion : scan.fusions) {
-      if (request_.fuse && fusion.generatable) add_candidate(fusion, "fusion");
-    }
+    if (request_.fuse) add_fusions(scan);
     if (!request_.selections.empty()) return;
     for (const scan::Candidate& fallback : scan.fallbacks) add_candidate(fallback, "fallback");
     result_.left = left_on_cpu(model_, scan, replaced_);

@@ -100,7 +100,7 @@ report::ScanReport scan_model(const Context& context, const ScanRequest& request
                             .in_full = request.in_full};
   report.diagnostics = shape_warnings(opened.model, report.scan);
   if (request.compiler_log) add_compiler_verdicts(*request.compiler_log, report);
-  for (const auto* candidates : {&report.scan.fallbacks, &report.scan.fusions})
+  for (const auto* candidates : {&report.scan.fallbacks, &report.scan.fusions, &report.scan.blocks})
     add_commands(*candidates, same_model_options(context, request.model), report);
   const fs::path page = context.workspace.build_folder() / "scan" / opened.folder.name / "report.html";
   write_file(page, to_html(scan_page(report)));

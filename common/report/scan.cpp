@@ -182,6 +182,9 @@ Document to_document(const ScanReport& report) {
                         report.scan.fallbacks));
   append(document, candidate_list(report, "Fusion candidates, by the estimated DDR traffic saved",
                                   report.scan.fusions));
+  append(document,
+         candidate_list(report, "Fusion candidates around matmuls, which may hold nodes of those above",
+                        report.scan.blocks));
   append(document, compiler_table(report));
   if (report.in_full) append(document, node_table(report));
   return document;

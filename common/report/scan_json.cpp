@@ -51,6 +51,7 @@ void to_json(nlohmann::json& json, const ScanReport& report) {
           {"free_dimensions", scan.free_dimensions},
           {"fallbacks", candidates_json(report, words, scan.fallbacks)},
           {"fusions", candidates_json(report, words, scan.fusions)},
+          {"blocks", candidates_json(report, words, scan.blocks)},
           {"diagnostics", report.diagnostics}};
   for (const char* list : {"nodes", "partitions", "shape_losses"}) json[list] = nlohmann::json::array();
   for (const graph::NodeIndex index : all) {

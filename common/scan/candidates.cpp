@@ -4,11 +4,13 @@
 #include <unordered_map>
 
 #include "base/diagnostic.h"
+#include "base/text.h"
 #include "graph/node_facts.h"
 #include "graph/selection.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
 #include "ir/lower.h"
+#include "scan/blocks.h"
 #include "scan/stages.h"
 #include "scan/tensors.h"
 
@@ -89,8 +91,12 @@ bool can_generate(const graph::Model& model, const graph::Region& region) try {
 class CandidateFinder {
  public:
   CandidateFinder(const graph::Model& model, const Support& support, const std::vector<Verdict>& verdicts,
-                  std::vector<std::string> taken_names)
-      : model_(model), support_(support), verdicts_(verdicts), names_(std::move(taken_names)) {}
+                  const Options& options)
+      : model_(model),
+        support_(support),
+        verdicts_(verdicts),
+        taken_(options.taken_nodes),
+        names_(options.taken_names) {}
 
   [[nodiscard]] std::vector<Candidate> fallbacks() {
     std::vector<graph::Region> regions;
@@ -105,7 +111,7 @@ class CandidateFinder {
   }
 
   [[nodiscard]] std::vector<Candidate> fusions() {
-    const auto fuses = [&](graph::NodeIndex index) { return is_fusible(index); };
+    const auto fuses = [&](graph::NodeIndex index) { return is_fusible(index) && !taken_.contains(index); };
     std::vector<Candidate> found = ranked(worthwhile(convex_pieces(model_, running(), fuses)), fusion_saving);
     std::vector<Candidate> chains = generatable_chains(found);
     for (Candidate& chain : chains) {
@@ -122,6 +128,13 @@ class CandidateFinder {
       twin->regions.insert(twin->regions.end(), chain.regions.begin(), chain.regions.end());
       std::ranges::sort(twin->regions, {}, &graph::Region::nodes);
     }
+    std::ranges::stable_sort(found, std::greater{}, &Candidate::saved_bytes);
+    return found;
+  }
+
+  [[nodiscard]] std::vector<Candidate> blocks() {
+    std::vector<Candidate> found = named_blocks(attention_blocks(model_), "attention");
+    std::ranges::move(named_blocks(feed_forward_blocks(model_), "feed_forward"), std::back_inserter(found));
     std::ranges::stable_sort(found, std::greater{}, &Candidate::saved_bytes);
     return found;
   }
@@ -195,8 +208,24 @@ class CandidateFinder {
     return chains;
   }
 
-  /// Repeats together, most bytes first, each with a name.
-  [[nodiscard]] std::vector<Candidate> ranked(const std::vector<graph::Region>& regions, Saving saving) {
+  [[nodiscard]] std::vector<Candidate> named_blocks(std::vector<Nodes> pieces, const std::string& kind) {
+    std::erase_if(pieces, [&](const Nodes& piece) {
+      return !std::ranges::all_of(piece, [&](graph::NodeIndex index) { return is_replaceable(index); });
+    });
+    std::vector<Candidate> found = grouped(worthwhile(pieces), fusion_saving);
+    std::erase_if(found, [](const Candidate& block) { return !block.generatable; });
+    for (Candidate& block : found) {
+      block.name = kind;
+      for (int number = 2; std::ranges::count(names_, block.name) > 0; ++number)
+        block.name = sformat("{}_{}", kind, number);
+      names_.push_back(block.name);
+    }
+    return found;
+  }
+
+  /// Repeats together, most bytes first.
+  [[nodiscard]] std::vector<Candidate> grouped(const std::vector<graph::Region>& regions,
+                                               Saving saving) const {
     std::vector<Candidate> candidates;
     for (const std::vector<std::size_t>& group : graph::group_repeats(model_, regions)) {
       Candidate& candidate = candidates.emplace_back();
@@ -207,6 +236,12 @@ class CandidateFinder {
       candidate.generatable = can_generate(model_, candidate.regions.front());
     }
     std::ranges::stable_sort(candidates, std::greater{}, &Candidate::saved_bytes);
+    return candidates;
+  }
+
+  /// The same, each with a name.
+  [[nodiscard]] std::vector<Candidate> ranked(const std::vector<graph::Region>& regions, Saving saving) {
+    std::vector<Candidate> candidates = grouped(regions, saving);
     for (Candidate& candidate : candidates)
       candidate.name = names_.emplace_back(graph::suggested_name(model_, candidate.regions.front(), names_));
     return candidates;
@@ -215,16 +250,17 @@ class CandidateFinder {
   const graph::Model& model_;
   const Support& support_;
   const std::vector<Verdict>& verdicts_;
+  const std::set<graph::NodeIndex>& taken_;
   std::vector<std::string> names_;
 };
 
 }  // namespace
 
-void add_candidates(const graph::Model& model, const Support& support, std::vector<std::string> taken_names,
-                    Scan& scan) {
-  CandidateFinder finder(model, support, scan.nodes, std::move(taken_names));
+void add_candidates(const graph::Model& model, const Support& support, const Options& options, Scan& scan) {
+  CandidateFinder finder(model, support, scan.nodes, options);
   scan.fallbacks = finder.fallbacks();
   scan.fusions = finder.fusions();
+  scan.blocks = finder.blocks();
 }
 
 }  // namespace opsmith::scan

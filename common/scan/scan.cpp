@@ -48,7 +48,7 @@ Scan scan(const graph::Model& model, const Options& options) {
   add_partitions(model, support, result);
   if (result.free_dimensions.empty()) {
     result.shape_losses = find_shape_losses(model, result.nodes);
-    add_candidates(model, support, options.taken_names, result);
+    add_candidates(model, support, options, result);
   }
   result.notes = model_notes(model, support, result);
   return result;

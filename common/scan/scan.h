@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -79,6 +80,9 @@ struct Scan {
   std::vector<Candidate> fallbacks;
   /// Most bytes first. No two generatable ones share a node, but one may hold a node of `fallbacks`.
   std::vector<Candidate> fusions;
+  /// Attention and feed-forward blocks that can be generated, most bytes first. They share nodes with
+  /// `fusions`, but not with each other.
+  std::vector<Candidate> blocks;
   /// The inputs' dimensions that have no extent. With any, there are no candidates and no `shape_losses`.
   std::vector<std::string> free_dimensions;
   std::vector<ShapeLoss> shape_losses;
@@ -93,6 +97,8 @@ struct Options {
   std::vector<std::string> custom_types;
   /// Names that no candidate may have, such as those of a workspace's operators.
   std::vector<std::string> taken_names;
+  /// Nodes that no fusion may have, such as those of blocks that were taken.
+  std::set<graph::NodeIndex> taken_nodes;
 };
 
 /// Takes any model that loads. Throws InputError CFG001 to CFG004 for a bad support file.

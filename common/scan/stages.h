@@ -10,8 +10,7 @@ namespace opsmith::scan {
 /// Sets `partitions` and `crossing_bytes`.
 void add_partitions(const graph::Model& model, const Support& support, Scan& scan);
 
-/// Sets `fallbacks` and `fusions`.
-void add_candidates(const graph::Model& model, const Support& support, std::vector<std::string> taken_names,
-                    Scan& scan);
+/// Sets `fallbacks`, `fusions` and `blocks`.
+void add_candidates(const graph::Model& model, const Support& support, const Options& options, Scan& scan);
 
 }  // namespace opsmith::scan

@@ -1,0 +1,16 @@
+#pragma once
+#include <vector>
+
+#include "graph/model.h"
+
+// Private to this module: blocks of two matmuls that one operator does better than their nodes do.
+// Each block's nodes are ascending, and only its last has a result that other nodes read.
+namespace opsmith::scan {
+
+/// MatMul, scale, mask, Softmax and MatMul, with the nodes that split and join the heads.
+[[nodiscard]] std::vector<std::vector<graph::NodeIndex>> attention_blocks(const graph::Model& model);
+
+/// A matmul by weights, its bias, an activation, and another matmul by weights with its bias.
+[[nodiscard]] std::vector<std::vector<graph::NodeIndex>> feed_forward_blocks(const graph::Model& model);
+
+}  // namespace opsmith::scan
