@@ -34,6 +34,7 @@ class Arguments {
   Arguments(std::string verb, const std::vector<std::string>& operands, const std::vector<Option>& options,
             const std::vector<std::string>& words);
 
+  [[nodiscard]] const std::string& verb() const { return verb_; }
   [[nodiscard]] bool has(const std::string& name) const { return values_.contains(name); }
   [[nodiscard]] std::vector<std::string> all(const std::string& name) const;
   [[nodiscard]] std::optional<std::string> text(const std::string& name) const;

@@ -21,15 +21,18 @@ Outcome run_new_op(const flow::Context& context, const Arguments& arguments) {
   arguments.require_with("nodes", {"model"});
   for (const Option& option : widening_options()) arguments.require_with(option.name, {"nodes"});
   arguments.require_with("from", {"spec", "model", "expr"});
-  return outcome_of(flow::new_op(context, {.name = arguments.required("NAME"),
-                                           .domain = arguments.text("domain").value_or("mydomain"),
-                                           .model = arguments.text("model"),
-                                           .nodes = arguments.all("nodes"),
-                                           .widening = widening_of(arguments),
-                                           .spec = arguments.text("spec"),
-                                           .formula = arguments.text("expr"),
-                                           .adopt_from = arguments.text("from"),
-                                           .by_hand = arguments.has("by-hand")}));
+  arguments.allow_one_of({"by-hand", "dry-run"});
+  const flow::NewOpRequest request{.name = arguments.required("NAME"),
+                                   .domain = arguments.text("domain").value_or("mydomain"),
+                                   .model = arguments.text("model"),
+                                   .nodes = arguments.all("nodes"),
+                                   .widening = widening_of(arguments),
+                                   .spec = arguments.text("spec"),
+                                   .formula = arguments.text("expr"),
+                                   .adopt_from = arguments.text("from"),
+                                   .by_hand = arguments.has("by-hand")};
+  if (arguments.has("dry-run")) return outcome_of(flow::preview_new_op(context, request));
+  return outcome_of(flow::new_op(context, request));
 }
 
 /// For the verbs that need nothing but the operator's name.
@@ -68,6 +71,7 @@ std::vector<Verb> operator_verbs() {
                {"expr", "FORMULA", "what it computes, as in 'y = x * Sigmoid(1.702 * x)'"},
                {"from", "DIR", "adopt this operator in the vendor's format instead of generating one"},
                {"by-hand", "", "write a kernel to fill in instead of generating one"},
+               {"dry-run", "", "show the split into phases with its estimates, and write nothing"},
                {"domain", "DOMAIN", "of the custom node (default: mydomain)"}} +
            widening_options(),
        .example = "new-op swish --model encoder.onnx --nodes Sigmoid_3,Mul_4 --dim batch=1",

@@ -35,6 +35,8 @@ flow::RunnerSettings runner_settings(const Arguments& arguments, report::Runner 
   if (const auto seconds = arguments.number("board-timeout")) settings.board.time_limit = Seconds(*seconds);
   if (settings.board.time_limit.count() == 0)
     throw usage_error("--board-timeout cannot be 0", "give a number of seconds");
+  // Its dry run is no runner's.
+  if (arguments.verb() == "new-op") return settings;
   for (const std::string option : {"dry-run", "vitis-cache"}) {
     if (kind == report::Runner::Sim && arguments.has(option))
       throw usage_error("--" + option + " means nothing to the simulator", "add --runner x86sim or board");

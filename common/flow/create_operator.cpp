@@ -53,17 +53,21 @@ std::string default_case_file(const graph::Model& spec, bool rank_free,
       project::CaseFile{reference::default_cases(graph::inline_functions(spec), rank_free, production)});
 }
 
-std::vector<fs::path> create_operator(const Context& context, const Blueprint& blueprint) {
+FileSet source_files(const Blueprint& blueprint) {
   const std::string cases =
       default_case_file(blueprint.spec, blueprint.config.rank_free, blueprint.production);
   project::OpConfig config = blueprint.config;
   config.generated.merge(project::hashes_of({{std::string(kCasesFile), cases}}));
   FileSet files = blueprint.implementation;
-  files.insert({{"Makefile", operator_makefile(context.workspace)},
-                {"op.yaml", project::to_yaml(config)},
+  files.insert({{"op.yaml", project::to_yaml(config)},
                 {std::string(kSpecFile), graph::to_text(blueprint.spec)},
                 {std::string(kCasesFile), cases}});
+  return files;
+}
 
+std::vector<fs::path> create_operator(const Context& context, const Blueprint& blueprint) {
+  FileSet files = source_files(blueprint);
+  files.emplace("Makefile", operator_makefile(context.workspace));
   const fs::path folder = context.workspace.op_folder(blueprint.name);
   TempFolder staging(folder.parent_path());
   write_files(staging.path(), files);

@@ -30,6 +30,9 @@ void add_production_case(Blueprint& blueprint, const std::vector<TensorType>& in
 [[nodiscard]] std::string default_case_file(const graph::Model& spec, bool rank_free,
                                             const std::vector<std::vector<Shape>>& production);
 
+/// All that load_operator and load_cases read, and the implementation.
+[[nodiscard]] FileSet source_files(const Blueprint& blueprint);
+
 /// Writes ops/<name>, whole or not at all, and returns its files. Throws InputError PRJ004 if it exists.
 std::vector<fs::path> create_operator(const Context& context, const Blueprint& blueprint);
 

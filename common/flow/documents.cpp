@@ -9,11 +9,10 @@
 #include "base/text.h"
 #include "flow/custom_nodes.h"
 #include "flow/marked_part.h"
+#include "flow/split.h"
 #include "flow/target.h"
 #include "graph/io.h"
-#include "graph/packing.h"
 #include "ir/lower.h"
-#include "ir/program.h"
 #include "report/document.h"
 
 namespace opsmith::flow {
@@ -40,18 +39,10 @@ report::Table tensor_table(const Operator& op, const std::vector<std::string>& t
   return table;
 }
 
-/// The steps of a generated kernel, in the tiler's order; none for one that was adopted or written by hand.
-std::vector<ir::Step> generated_steps(const Operator& op) {
-  if (!op.config.generated.contains(op.name + ".cpp")) return {};
-  const bool is_packed = op.spec.outputs().size() > 1 && !op.config.stacks_outputs;
-  const auto formula = formula_of(is_packed ? graph::with_packed_output(op.spec) : op.spec);
-  return formula ? ir::split_into_steps(*formula) : std::vector<ir::Step>{};
-}
-
 /// How many steps each family has.
-nlohmann::json family_counts(const std::vector<ir::Step>& steps) {
+nlohmann::json family_counts(const std::vector<aie::StepSummary>& steps) {
   std::map<std::string, int> counts;
-  for (const ir::Step& step : steps) ++counts[std::string(ir::name_of(step.family))];
+  for (const aie::StepSummary& step : steps) ++counts[step.family];
   return counts;
 }
 
@@ -104,12 +95,15 @@ report::Document tiling_of(const aie::TilerResult& result, const aie::Instance& 
   return document;
 }
 
-const reference::Case& largest_case(const project::CaseFile& file) {
-  return *std::ranges::max_element(file.cases, {}, [](const reference::Case& test) {
-    std::int64_t elements = 0;
-    for (const Shape& shape : test.shapes) elements += element_count(shape);
-    return elements;
-  });
+aie::Instance instance_in(const graph::Model& wrapped, const Operator& op) {
+  return instance_of(graph::custom_nodes(wrapped, {op.type()}).front());
+}
+
+report::Document planned_split_section(const Operator& op, const reference::Case& test,
+                                       const aie::TilerResult& result) {
+  if (!result.plan || has_errors(result.diagnostics))
+    return {report::Paragraph{sformat("The tiler gives no valid plan for the case {}.", quote(test.name))}};
+  return split_section(planned_split(op, test, *result.plan));
 }
 
 }  // namespace
@@ -118,30 +112,35 @@ FileSet render_documents(const Context& context, const Operator& op) {
   const project::CaseFile cases = load_cases(op);
   const aie::Device device = load_target(context).device;
   const graph::Model example = wrapped_node(op, largest_case(cases).shapes, device);
-  const aie::Instance instance = instance_of(graph::custom_nodes(example, {op.type()}).front());
-  const aie::TilerResult planned = aie::plan_instances(aie::read_operator_config(op.yaml()), device,
-                                                       {instance}, context.sim.time_limit, context.cache())
-                                       .front();
+  const std::vector<aie::StepSummary> steps = generated_steps(op);
+  std::vector<aie::Instance> instances{instance_in(example, op)};
+  const reference::Case& in_use = case_in_use(cases);
+  if (!steps.empty()) instances.push_back(instance_in(wrapped_node(op, in_use.shapes, device), op));
+  const std::vector<aie::TilerResult> planned = aie::plan_instances(
+      aie::read_operator_config(op.yaml()), device, instances, context.sim.time_limit, context.cache());
+  const report::Document split =
+      steps.empty() ? report::Document{} : planned_split_section(op, in_use, planned.back());
 
   const std::optional<ir::Formula> formula = formula_of(op.spec);
   const std::string computation = formula ? join(ir::to_lines(*formula), "\n") : graph::to_text(op.spec);
-  const std::vector<ir::Step> steps = generated_steps(op);
   std::vector<std::string_view> dtypes;
   for (const DType dtype : op.config.dtypes) dtypes.push_back(name_of(dtype));
-  const nlohmann::json data{{"name", op.name},
-                            {"type", op.type()},
-                            {"inputs", op.spec.inputs()},
-                            {"outputs", op.spec.outputs()},
-                            {"dtypes", join(dtypes, " or ")},
-                            {"shapes", shape_rule(op, formula)},
-                            {"step_count", steps.size()},
-                            {"families", family_counts(steps)},
-                            {"case_count", cases.cases.size()},
-                            {"computation", report::to_markdown({report::Verbatim{computation}})},
-                            {"parameters", report::to_markdown({tensor_table(op, op.spec.inputs())})},
-                            {"returns", report::to_markdown({tensor_table(op, op.spec.outputs())})},
-                            {"example", report::to_markdown({report::Verbatim{graph::to_text(example)}})},
-                            {"tiling", report::to_markdown(tiling_of(planned, instance, device))}};
+  const nlohmann::json data{
+      {"name", op.name},
+      {"type", op.type()},
+      {"inputs", op.spec.inputs()},
+      {"outputs", op.spec.outputs()},
+      {"dtypes", join(dtypes, " or ")},
+      {"shapes", shape_rule(op, formula)},
+      {"step_count", steps.size()},
+      {"families", family_counts(steps)},
+      {"case_count", cases.cases.size()},
+      {"computation", report::to_markdown({report::Verbatim{computation}})},
+      {"parameters", report::to_markdown({tensor_table(op, op.spec.inputs())})},
+      {"returns", report::to_markdown({tensor_table(op, op.spec.outputs())})},
+      {"example", report::to_markdown({report::Verbatim{graph::to_text(example)}})},
+      {"split", report::to_markdown(split)},
+      {"tiling", report::to_markdown(tiling_of(planned.front(), instances.front(), device))}};
   return {{"README.md", aie::render("documents/README.md", data)},
           {"design.md", aie::render("documents/design.md", data)}};
 }

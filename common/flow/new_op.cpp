@@ -10,6 +10,7 @@
 #include "flow/create_operator.h"
 #include "flow/model.h"
 #include "flow/spec_advice.h"
+#include "flow/split.h"
 #include "graph/expression.h"
 #include "graph/io.h"
 #include "graph/region.h"
@@ -39,13 +40,13 @@ report::Written created(const Context& context, const Blueprint& blueprint) {
   return written;
 }
 
-report::Written from_spec(const Context& context, const NewOpRequest& request) {
+Blueprint from_spec(const Context& context, const NewOpRequest& request) {
   const graph::Model source = request.spec ? graph::load_model(*request.spec)
                                            : graph::parse_expression(request.formula.value_or("y = x"));
   const graph::Model spec = graph::normalize_spec(graph::fix_dimensions(source, context.dims), request.name);
   Blueprint blueprint = blueprint_for(request, spec);
   if (graph::free_dimensions(spec).empty()) add_production_case(blueprint, graph::input_types(spec));
-  return created(context, blueprint);
+  return blueprint;
 }
 
 /// The nodes of the first region, and of the others that are instances of its spec.
@@ -82,8 +83,19 @@ std::vector<graph::NodeIndex> nodes_to_list(const graph::Model& model,
   return listed;
 }
 
-report::Written from_regions(const Context& context, const NewOpRequest& request, const OpenModel& opened,
-                             const std::vector<graph::Region>& regions) {
+/// An operator for nodes of a model, before anything is written.
+struct CutOperator {
+  Blueprint blueprint;
+  project::ReleaseOperator entry;
+  /// "2 instances of this node"
+  std::string instances;
+  Diagnostics warnings;
+  /// The model's own config, if it has one.
+  fs::path vitis_config;
+};
+
+CutOperator from_regions(const Context& context, const NewOpRequest& request, const OpenModel& opened,
+                         const std::vector<graph::Region>& regions) {
   const graph::Region& region = regions.front();
   Blueprint blueprint = blueprint_for(request, graph::make_spec(opened.model, region, request.name));
 
@@ -95,19 +107,23 @@ report::Written from_regions(const Context& context, const NewOpRequest& request
                     blueprint.spec};
   const std::vector<graph::Match> matches = instances_in(opened.model, op, entry);
   for (const graph::Match& match : matches) add_production_case(blueprint, match.input_types);
+  const std::string instances =
+      sformat("{} of {}", counted(matches.size(), "instance"),
+              region.nodes.size() == 1 ? "this node" : sformat("these {} nodes", region.nodes.size()));
+  return {blueprint, entry, instances, warnings, opened.target.config.path};
+}
 
+report::Written created_and_listed(const Context& context, const std::string& model, const CutOperator& cut) {
   // The folder is read again under the lock, so that two commands at once both keep their entries.
   const FileLock lock(context.workspace.build_folder() / "models.lock");
-  const project::ModelFolder folder = project::resolve_model(context.workspace, *request.model);
-  const std::string release = project::recorded_release(folder, context.dims, {entry});
-  report::Written written = created(context, blueprint);
+  const project::ModelFolder folder = project::resolve_model(context.workspace, model);
+  const std::string release = project::recorded_release(folder, context.dims, {cut.entry});
+  report::Written written = created(context, cut.blueprint);
   write_file(folder.release_file(), release);
   written.files.push_back(folder.release_file());
   written.summary.push_back(
-      sformat("Listed it in {}; the model has {} of {}.", display_path(folder.release_file()),
-              counted(matches.size(), "instance"),
-              region.nodes.size() == 1 ? "this node" : sformat("these {} nodes", region.nodes.size())));
-  merge_into(written.diagnostics, warnings);
+      sformat("Listed it in {}; the model has {}.", display_path(folder.release_file()), cut.instances));
+  merge_into(written.diagnostics, cut.warnings);
   return written;
 }
 
@@ -123,13 +139,15 @@ std::string place_of(const graph::Model& model, const graph::Region& region) {
   return sformat("{}, {} {}", model.origin(), words.size() == 1 ? "node" : "nodes", join(words));
 }
 
-report::Written from_model(const Context& context, const NewOpRequest& request) {
+/// Returns what `use` makes of the CutOperator.
+template <typename Use>
+auto from_model(const Context& context, const NewOpRequest& request, Use use) {
   const OpenModel opened = open_model(context, *request.model);
   const std::vector<graph::Region> regions =
       graph::select_regions(opened.model, request.nodes, request.widening);
   graph::require_fixed_dimensions(opened.model);
   try {
-    return from_regions(context, request, opened, regions);
+    return use(from_regions(context, request, opened, regions));
   } catch (const InputError& error) {
     // The spec is no file yet, so what is said of it names only the model, or the operator, or nothing.
     Diagnostics diagnostics = error.diagnostics();
@@ -147,7 +165,22 @@ report::Written from_model(const Context& context, const NewOpRequest& request) 
 report::Written new_op(const Context& context, const NewOpRequest& request) {
   context.workspace.require_new_operator(request.name);
   project::check_domain(request.domain);
-  return request.model ? from_model(context, request) : from_spec(context, request);
+  if (!request.model) return created(context, from_spec(context, request));
+  return from_model(context, request,
+                    [&](const CutOperator& cut) { return created_and_listed(context, *request.model, cut); });
+}
+
+report::Split preview_new_op(const Context& context, const NewOpRequest& request) {
+  context.workspace.require_new_operator(request.name);
+  project::check_domain(request.domain);
+  if (!request.model) return estimated_split(context, from_spec(context, request));
+  return from_model(context, request, [&](const CutOperator& cut) {
+    Context on_its_target = context;
+    if (!cut.vitis_config.empty()) on_its_target.vitis_config = cut.vitis_config;
+    report::Split split = estimated_split(on_its_target, cut.blueprint);
+    split.diagnostics = cut.warnings;
+    return split;
+  });
 }
 
 }  // namespace opsmith::flow

@@ -5,6 +5,7 @@
 
 #include "flow/context.h"
 #include "graph/selection.h"
+#include "report/split.h"
 #include "report/written.h"
 
 namespace opsmith::flow {
@@ -29,5 +30,8 @@ struct NewOpRequest {
 /// Writes ops/<name>, and lists it in the model's release.yaml if it comes from a model.
 /// Bad input throws InputError and changes nothing.
 [[nodiscard]] report::Written new_op(const Context& context, const NewOpRequest& request);
+
+/// How new_op's operator would be split into phases. It writes only to the cache.
+[[nodiscard]] report::Split preview_new_op(const Context& context, const NewOpRequest& request);
 
 }  // namespace opsmith::flow

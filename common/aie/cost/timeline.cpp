@@ -192,8 +192,10 @@ Timeline play_in_time(const Plan& plan, const KernelWork& work, const Figures& f
     // Actors point at their lanes.
     played.lanes.reserve(most_lanes(overlay_of(plan.device)));
     for (int phase = 0; phase < std::ssize(stamp.phases); ++phase) {
+      const double start_us = played.total_us;
       PhaseClock(plan, stamp.phases[phase], work.at(index).at(phase), figures, played)
           .play(with_intervals ? std::optional(phase) : std::nullopt);
+      played.phase_us.push_back(played.total_us - start_us);
     }
     std::ranges::stable_sort(played.lanes, {}, &Lane::kind);
   }

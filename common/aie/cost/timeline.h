@@ -30,6 +30,8 @@ struct Lane {
 struct StampTimeline {
   int stamp = 0;
   double total_us = 0;
+  /// That, by phase.
+  std::vector<double> phase_us;
   /// What its transfers carry to and from DDR, re-reads included, and what that costs in whole bursts.
   double ddr_bytes = 0;
   double ddr_burst_bytes = 0;

@@ -16,6 +16,20 @@ namespace opsmith::aie {
 /// graph::Packing::Stack. A formula with products of weights also gets before.onnxtxt.
 [[nodiscard]] FileSet emit_generated(const std::string& name, const ir::Formula& formula);
 
+/// One step of a generated operator, with the names that its files use.
+struct StepSummary {
+  std::string family;
+  /// Empty for a view.
+  std::string function;
+  /// One assignment per line.
+  std::vector<std::string> computes;
+  std::vector<std::string> reads;
+  std::string writes;
+};
+
+/// The steps of emit_generated's tiler, in order.
+[[nodiscard]] std::vector<StepSummary> summarize_steps(const std::string& name, const ir::Formula& formula);
+
 /// A start for an operator that the user writes: it moves whole tensors and computes nothing yet.
 [[nodiscard]] FileSet emit_by_hand(const std::string& name, const std::vector<std::string>& inputs);
 

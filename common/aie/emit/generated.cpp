@@ -75,6 +75,24 @@ class Emitter {
                         "generated", is_plain_ ? "pointwise" : "chain");
   }
 
+  [[nodiscard]] std::vector<StepSummary> summaries() const {
+    std::vector<StepSummary> all;
+    for (const ir::Step& step : steps_) {
+      ir::Formula own = formula_;
+      own.inputs.clear();
+      for (const ir::Stored& read : step.reads) {
+        own.values[read.value] = {.input = static_cast<int>(own.inputs.size())};
+        own.inputs.push_back(tensor_name(read.tensor));
+      }
+      own.results = {step.result.value};
+      own.outputs = {tensor_name(step.result.tensor)};
+      all.push_back({std::string(ir::name_of(step.family)),
+                     step.family == Family::Layout ? "" : function_name(step), ir::to_lines(own), own.inputs,
+                     own.outputs.front()});
+    }
+    return all;
+  }
+
  private:
   static nlohmann::json function_data(const StepText& text, const std::string& purpose) {
     return {{"purpose", purpose},
@@ -275,6 +293,12 @@ class Emitter {
 };
 
 }  // namespace
+
+std::vector<StepSummary> summarize_steps(const std::string& name, const ir::Formula& formula) {
+  ir::Formula on_device = formula;
+  static_cast<void>(ir::take_out_weight_views(on_device));
+  return Emitter(name, on_device).summaries();
+}
 
 bool is_plain_pointwise(const ir::Formula& formula) {
   const auto is_bfloat16 = [](DType type) { return type == DType::BFloat16; };
