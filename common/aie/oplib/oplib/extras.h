@@ -36,7 +36,7 @@ OPLIB_INLINE BlockGrid stash_of(const ProductCall& call, unsigned number) {
   using namespace product_param;
   const unsigned fields = kFirstExtra + number * kPerExtra;
   constexpr unsigned kBytes = kBlockValues * sizeof(T);
-  return {call.room(fields + kStash), call.param(fields + kVariesByRow) ? call.column_blocks() * kBytes : 0,
+  return {call.room(fields + kStash), call.param(fields + kVariesByRow) * call.column_blocks() * kBytes,
           kBytes};
 }
 
@@ -56,7 +56,7 @@ OPLIB_STAGE void stash_extra(const ProductCall& call, unsigned number, unsigned 
   for (unsigned row = 0; row < rows; ++row) {
     const unsigned place = fields[kExtraStart] + (own + row) * block_bytes - call.step * piece_bytes;
     if (place >= piece_bytes) continue;
-    for (unsigned column = 0; column < call.column_blocks(); ++column) {
+    for (unsigned column = 0, columns = call.column_blocks(); column < columns; ++column) {
       const uint8* from = call.right + column * piece_bytes + place;
       aie::store_v(stash.at<Bits>(row, column), is_spread ? from_words<Bits>(load_rows<uint32>(from, by_row))
                                                           : load_rows<Bits>(from, by_row));

@@ -27,7 +27,8 @@ def stacked_in_words(stamp: StampPlan, arrays: list[Array], carrier: Element) ->
     distinct = [
         size if any(array.strides[axis] for array in arrays) else 1 for axis, size in enumerate(outer)
     ]
-    shape = [*distinct, round_up(columns, BLOCK_SIDE)]
+    by_column = any(array.strides[-1] for array in arrays)
+    shape = [*distinct, round_up(columns if by_column else 1, BLOCK_SIDE)]
     word = Element(carrier.carrier, WORD_BYTES // carrier.carrier_size)
     words = stamp.scratch([len(arrays), *shape], word, len(shape))
     for number, array in enumerate(arrays):
@@ -40,7 +41,7 @@ def stacked_in_words(stamp: StampPlan, arrays: list[Array], carrier: Element) ->
             reorder(stamp, source.sliced(-1, 0, padding, 0), target.sliced(-1, columns, padding))
             source, target = source.sliced(-1, 0, columns), target.sliced(-1, 0, columns)
         reorder(stamp, source, target)
-    return Array(words.storage, arrays[0].shape, words.strides[1:]), math.prod(shape)
+    return Array(words.storage, arrays[0].shape, [*words.strides[1:-1], int(by_column)]), math.prod(shape)
 
 
 class ExtraGroup:
@@ -103,7 +104,7 @@ class Extras:
                 (depth.held, 0, depth.blocks * self.right.block_bytes),
                 (len(group.numbers), group.stride, group.bytes_each(rows.per_core)),
                 (rows.filled if group.by_row else 1, array.strides[-2], BLOCK_SIDE * array.element.size),
-                (columns.blocks, BLOCK_SIDE, self.right.strip_bytes(depth)),
+                (columns.blocks, BLOCK_SIDE * array.strides[-1], self.right.strip_bytes(depth)),
             ]
             moves.append(Move(array, steps, dims, BLOCK_SIDE, start))
         return moves

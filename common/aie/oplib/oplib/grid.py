@@ -249,13 +249,15 @@ class Grid:
     def ddr_views(
         self, number: int, l2: tensor_expr.TensorVar
     ) -> list[tuple[tensor_expr.TensorExpr, tensor_expr.TensorExpr]]:
-        """Both sides of each of a port's transfers. A busy port with one move gets a second channel."""
+        """Both sides of each of a port's transfers. One that is busy or waited for may get a second channel."""
         port, outer = self.ports[number], self.ddr_loops[number]
         moves = port.moves
         if (
             len(moves) == 1
             and moves[0].dims
-            and self.traffic[number] > SECOND_CHANNEL_SHARE * sum(self.traffic)
+            and (
+                self.l2_slots[number] == 1 or self.traffic[number] > SECOND_CHANNEL_SHARE * sum(self.traffic)
+            )
         ):
             halves = moves[0].halves()
             is_no_worse = sum(half.ddr_cycles(outer) for half in halves) < self.traffic[number] + 1

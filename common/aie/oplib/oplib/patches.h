@@ -101,6 +101,7 @@ OPLIB_STAGE void fill_margins(const ProductCall& call, Inside planes, Inside row
         if (has_values && !is_clipped) continue;
         const auto keeps = has_values ? is_inside : aie::mask<kLanes>(false);
         Bits* values = first;
+#pragma GCC unroll 4
         for (unsigned left = channels; left > 0; --left, values += channel_step)
           aie::store_v(values, aie::select(zeros, aie::load_v<kLanes>(values), keeps));
       }
@@ -182,25 +183,20 @@ OPLIB_INLINE aie::vector<Bits, kLanes> load_strided(const Bits* from) {
 template <unsigned Stride, typename Bits>
 OPLIB_STAGE void gather_patches(const Bits* __restrict first, const uint32* __restrict places,
                                 unsigned depth_blocks, Bits* __restrict patches) {
-  using Row = aie::vector<Bits, kLanes>;
-  constexpr unsigned kHalf = kBlockSide / 2;
   // Three of these turn 8 taps of 32 outputs into 32 outputs of 8 taps.
-  const auto interleave = [](const Row(&from)[kBlockSide], Row(&to)[kBlockSide]) OPLIB_LAMBDA {
-    unrolled<kHalf>([&](unsigned row) OPLIB_LAMBDA {
-      const auto mixed = aie::interleave_zip(from[row], from[row + kHalf], 1);
-      to[2 * row] = mixed.first;
-      to[2 * row + 1] = mixed.second;
+  const auto interleaved = [](const auto& rows) OPLIB_LAMBDA {
+    constexpr unsigned kHalf = kBlockSide / 2;
+    const auto pairs = tabulated<kHalf>(
+        [&](unsigned row) OPLIB_LAMBDA { return aie::interleave_zip(rows[row], rows[row + kHalf], 1); });
+    return tabulated<kBlockSide>([&](unsigned row) OPLIB_LAMBDA {
+      return row % 2 == 0 ? pairs[row / 2].first : pairs[row / 2].second;
     });
   };
   const unsigned line_step = depth_blocks * kBlockValues;
   for (unsigned left = depth_blocks; left > 0; --left, places += kBlockSide, patches += kBlockValues) {
-    Row rows[kBlockSide];
-    Row mixed[kBlockSide];
-    unrolled<kBlockSide>([&](unsigned tap)
-                             OPLIB_LAMBDA { rows[tap] = load_strided<Stride>(first + places[tap]); });
-    interleave(rows, mixed);
-    interleave(mixed, rows);
-    interleave(rows, mixed);
+    const auto taps = tabulated<kBlockSide>(
+        [&](unsigned tap) OPLIB_LAMBDA { return load_strided<Stride>(first + places[tap]); });
+    const auto mixed = interleaved(interleaved(interleaved(taps)));
     unrolled<kBlockSide>([&](unsigned half) OPLIB_LAMBDA {
       aie::store_v(patches + half / 2 * line_step + half % 2 * kLanes, mixed[half]);
     });

@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <utility>
 
 #include "oplib/blocks8.h"
@@ -46,6 +47,14 @@ template <unsigned Count, typename Visit>
 OPLIB_INLINE void unrolled(Visit visit) {
   [&]<unsigned... Index>(std::integer_sequence<unsigned, Index...>)
       OPLIB_LAMBDA { (visit(Index), ...); }(std::make_integer_sequence<unsigned, Count>());
+}
+
+/// The array of what `make` gives for each index.
+template <unsigned Count, typename Make>
+OPLIB_INLINE auto tabulated(Make make) {
+  return [&]<unsigned... Index>(std::integer_sequence<unsigned, Index...>) OPLIB_LAMBDA {
+    return std::array{make(Index)...};
+  }(std::make_integer_sequence<unsigned, Count>());
 }
 
 /// Blocks in memory, by two indices. The steps count bytes.

@@ -1,12 +1,9 @@
 #pragma once
-#include <array>
 #include <tuple>
 #include <utility>
 
 #include "oplib/extras.h"
 #include "oplib/factors.h"
-#include "oplib/mul.h"
-#include "oplib/sub.h"
 
 // The sums of a tile of a matmul or a convolution: cleared, added to, and turned into the result.
 namespace oplib {
@@ -34,6 +31,10 @@ struct FactorValue<BlockTerms> {
   using Type = bfloat16;
 };
 
+OPLIB_INLINE unsigned least(unsigned a, unsigned b) {
+  return a < b ? a : b;
+}
+
 /// A factor of ones, with which a product sums the lines of the other.
 struct Ones : BlockGrid {
   [[nodiscard]] OPLIB_INLINE static Block<int8> load(const uint8* /*from*/) {
@@ -52,34 +53,26 @@ OPLIB_STAGE void add_block_products(BlockGrid sums, Left left, Right right, unsi
   using Sum = std::conditional_t<std::is_integral_v<LeftValue>, int32, float>;
   for (unsigned row = 0; row < rows; row += Rows) {
     for (unsigned column = 0; column < columns; column += Columns) {
-      const auto row_at = [&](unsigned each)
-                              OPLIB_LAMBDA { return row + each < rows ? row + each : rows - 1; };
-      const auto column_at = [&](unsigned each) OPLIB_LAMBDA {
-        return column + each < columns ? column + each : columns - 1;
-      };
-      const uint8* lefts[Rows];
-      const uint8* rights[Columns];
-      unrolled<Rows>([&](unsigned each)
-                         OPLIB_LAMBDA { lefts[each] = left.template at<uint8>(row_at(each), 0); });
-      unrolled<Columns>([&](unsigned each)
-                            OPLIB_LAMBDA { rights[each] = right.template at<uint8>(column_at(each), 0); });
+      const auto at_rows =
+          tabulated<Rows>([&](unsigned each) OPLIB_LAMBDA { return least(row + each, rows - 1); });
+      const auto at_columns =
+          tabulated<Columns>([&](unsigned each) OPLIB_LAMBDA { return least(column + each, columns - 1); });
       const auto place = [&](unsigned each) OPLIB_LAMBDA {
-        return sums.at<Sum>(row_at(each / Columns), column_at(each % Columns));
+        return sums.at<Sum>(at_rows[each / Columns], at_columns[each % Columns]);
       };
-
-      auto held = [&]<unsigned... Each>(std::integer_sequence<unsigned, Each...>) OPLIB_LAMBDA {
-        return std::array{BlockSums<LeftValue, RightValue>(load_block(place(Each)))...};
-      }(std::make_integer_sequence<unsigned, Rows * Columns>());
+      auto held = tabulated<Rows * Columns>([&](unsigned each) OPLIB_LAMBDA {
+        return BlockSums<LeftValue, RightValue>(load_block(place(each)));
+      });
+#pragma GCC unroll 2
       for (unsigned block = 0; block < depth; ++block) {
-        decltype(right.load(nullptr)) factors[Columns];
-        unrolled<Columns>([&](unsigned each) OPLIB_LAMBDA {
-          factors[each] = right.load(rights[each] + block * right.inner_step);
+        const auto lefts = tabulated<Rows>([&](unsigned each) OPLIB_LAMBDA {
+          return left.load(left.template at<uint8>(at_rows[each], block));
         });
-        unrolled<Rows>([&](unsigned line) OPLIB_LAMBDA {
-          const auto factor = left.load(lefts[line] + block * left.inner_step);
-          unrolled<Columns>([&](unsigned each) OPLIB_LAMBDA {
-            add_products(held[line * Columns + each], factor, factors[each]);
-          });
+        const auto rights = tabulated<Columns>([&](unsigned each) OPLIB_LAMBDA {
+          return right.load(right.template at<uint8>(at_columns[each], block));
+        });
+        unrolled<Rows * Columns>([&](unsigned each) OPLIB_LAMBDA {
+          add_products(held[each], lefts[each / Columns], rights[each % Columns]);
         });
       }
       unrolled<Rows * Columns>([&](unsigned each) OPLIB_LAMBDA {
@@ -128,64 +121,85 @@ OPLIB_INLINE void add_rows(const ProductCall& call, const Left& left, const Righ
     add_block_products<4, 1>(from_first_row(row_sums(call)), left, Ones{}, rows, 1, depth);
 }
 
-/// The sum of (a - left zero) (b - right zero), from those of a b, of a and of b.
-template <typename Zeros, typename Left, typename Right>
-OPLIB_INLINE Integers<int32> without_zero_points(const ProductCall& call, Integers<int32> sum, unsigned row,
-                                                 unsigned column, unsigned half) {
-  using namespace product_param;
-  const auto load_at = [&]<typename T>(BlockGrid blocks, T /*type*/) OPLIB_LAMBDA {
-    return wrapped<int32>(oplib::load(blocks.at<T>(row, column) + half));
-  };
-  [[maybe_unused]] Integers<int32> right_zero;
-  if constexpr (Zeros::kRight) {
-    right_zero = load_at(stash_of<Right>(call, Zeros::kCount - 1), Right{});
-    sum = oplib::sub(sum, oplib::mul(right_zero, load_at(row_sums(call), int32{})));
-  }
-  if constexpr (Zeros::kLeft) {
-    Integers<int32> rights = load_at(column_sums(call), int32{});
-    if constexpr (Zeros::kRight) {
-      const auto depth =
-          (call.param(kSections) - 1) * call.param(kSectionDepth) + call.param(kLastSectionDepth);
-      rights = oplib::sub(rights, oplib::mul(right_zero, integer<int32>(static_cast<int32>(depth))));
-    }
-    sum = oplib::sub(sum, oplib::mul(load_at(stash_of<Left>(call, 0), Left{}), rights));
-  }
-  return sum;
+template <typename T>
+OPLIB_INLINE auto zero_points_at(const T* place) {
+  return aie::load_v<kLanes>(place).unpack().template cast_to<int16>();
 }
+
+/// Takes the right factor's zero point off each value that its columns' sums have. Half a block is enough,
+/// since all rows are the same.
+template <typename Right>
+OPLIB_INLINE void center_column_sums(const ProductCall& call) {
+  using namespace product_param;
+  const auto depth = static_cast<int32>((call.param(kSections) - 1) * call.param(kSectionDepth) +
+                                        call.param(kLastSectionDepth));
+  for (unsigned column = 0; column < call.column_blocks(); ++column) {
+    auto* const sums = column_sums(call).at<int32>(0, column);
+    const auto excess = aie::mul(zero_points_at(stash_of<Right>(call, 1).template at<Right>(0, column)),
+                                 aie::broadcast<int32, kLanes>(depth));
+    aie::store_v(sums, aie::sub(aie::load_v<kLanes>(sums), excess.template to_vector<int32>()));
+  }
+}
+
+/// What the sums of a b exceed those of (a - left zero) (b - right zero) by.
+template <typename Zeros, typename Left, typename Right>
+OPLIB_INLINE aie::vector<int32, kLanes> excess_of_zero_points(const ProductCall& call,
+                                                              const BlockGrid* zero_points, unsigned row,
+                                                              unsigned column, unsigned half) {
+  aie::accum<acc64, kLanes> excess = aie::zeros<acc64, kLanes>();
+  if constexpr (Zeros::kLeft) {
+    excess = aie::mac(excess, zero_points_at(zero_points[0].at<Left>(row, column) + half),
+                      aie::load_v<kLanes>(column_sums(call).at<int32>(row, column)));
+  }
+  if constexpr (Zeros::kRight) {
+    excess = aie::mac(excess, zero_points_at(zero_points[Zeros::kCount - 1].template at<Right>(row, column)),
+                      aie::load_v<kLanes>(row_sums(call).at<int32>(row, column) + half));
+  }
+  return excess.to_vector<int32>();
+}
+
+template <unsigned Index, typename... Types>
+using Nth = std::tuple_element_t<Index, std::tuple<Types...>>;
 
 /// Overwrites the sums with `after` of each and of the extras that are no zero points.
 template <typename Zeros, typename Sum, typename Result, typename Left, typename Right, typename... Extras>
-OPLIB_STAGE void finish_tile(const ProductCall& call, auto after) {
+OPLIB_STAGE void finish_tile(const ProductCall call, auto after) {
   static_assert(sizeof(Result) <= sizeof(Sum), "a product's result has at most 4 bytes");
+  const BlockGrid sums = call.sums();
+  const auto stashes = [&]<unsigned... Number>(std::integer_sequence<unsigned, Number...>) OPLIB_LAMBDA {
+    return std::array<BlockGrid, sizeof...(Extras)>{stash_of<Extras>(call, Number)...};
+  }(std::make_integer_sequence<unsigned, sizeof...(Extras)>());
   const auto result_at = [&]<unsigned... Index>(std::integer_sequence<unsigned, Index...>, unsigned row,
                                                 unsigned column, unsigned half) OPLIB_LAMBDA {
-    auto sum = oplib::load(call.sums().at<Sum>(row, column) + half);
+    auto sum = oplib::load(sums.at<Sum>(row, column) + half);
     if constexpr (Zeros::kCount > 0)
-      sum = without_zero_points<Zeros, Left, Right>(call, sum, row, column, half);
-    [[maybe_unused]] const auto extra = [&]<typename T>(unsigned number, T* /*type*/) OPLIB_LAMBDA {
-      return oplib::load(stash_of<T>(call, number).template at<T>(row, column) + half);
-    };
+      sum.lanes = aie::sub(
+          sum.lanes, excess_of_zero_points<Zeros, Left, Right>(call, stashes.data(), row, column, half));
     return after(
-        sum,
-        extra(Zeros::kCount + Index,
-              static_cast<std::tuple_element_t<Zeros::kCount + Index, std::tuple<Extras...>>*>(nullptr))...);
+        sum, oplib::load(stashes[Zeros::kCount + Index].template at<Nth<Zeros::kCount + Index, Extras...>>(
+                             row, column) +
+                         half)...);
   };
 
+  if constexpr (Zeros::kCount == 2) center_column_sums<Right>(call);
   const bool transposes = call.param(product_param::kTransposesResult);
   const unsigned outers = transposes ? call.column_blocks() : call.row_blocks();
   const unsigned inners = transposes ? call.row_blocks() : call.column_blocks();
   auto* result = reinterpret_cast<Result*>(call.out);
   for (unsigned outer = 0; outer < outers; ++outer) {
     for (unsigned inner = 0; inner < inners; ++inner, result += kBlockValues) {
-      for (unsigned half = 0; half < kBlockValues; half += kLanes) {
+      const unsigned row = transposes ? inner : outer;
+      const unsigned column = outer + inner - row;
+      for (unsigned half = 0; half < kBlockValues; half += kLanes)
         oplib::store(result + half,
-                     result_at(std::make_integer_sequence<unsigned, sizeof...(Extras) - Zeros::kCount>(),
-                               transposes ? inner : outer, transposes ? outer : inner, half));
-      }
-      auto* const bits = reinterpret_cast<BitsOf<Result>*>(result);
-      if (transposes) aie::store_v(bits, transposed(load_block(bits)));
+                     result_at(std::make_integer_sequence<unsigned, sizeof...(Extras) - Zeros::kCount>(), row,
+                               column, half));
     }
   }
+  if (!transposes) return;
+  auto* bits = reinterpret_cast<BitsOf<Result>*>(call.out);
+  for (unsigned left = outers * inners; left > 0; --left, bits += kBlockValues)
+    aie::store_v(bits, transposed(load_block(bits)));
 }
 
 }  // namespace detail
