@@ -24,6 +24,7 @@ const Rules& all_rules() {
              layout_rules,
              matmul_rules,
              normalization_rules,
+             recurrent_rules,
              reduction_rules,
              window_rules,
          })

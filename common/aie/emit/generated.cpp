@@ -28,8 +28,10 @@ struct StepText {
 };
 
 std::string tile_signature(const std::string& function, std::string_view family) {
+  const bool is_recurrent = family == "gru" || family == "lstm" || family == "rnn";
+  const int held_inputs = is_recurrent ? 2 : family == "attention" ? 1 : 0;
   return kernel_signature(function, 2, sformat("oplib::k{}Params", camel_case(family)),
-                          /*holds_output=*/true, /*holds_first_input=*/family == "attention");
+                          /*holds_output=*/true, held_inputs);
 }
 
 class Emitter {

@@ -25,12 +25,12 @@ void add_filled(std::vector<std::string>& lines, std::string line, std::size_t w
 }  // namespace
 
 std::string kernel_signature(const std::string& function, int inputs, const std::string& params,
-                             bool holds_output, bool holds_first_input) {
+                             bool holds_output, int held_inputs) {
   std::vector<std::string> parameters;
   for (int port = 1; port <= inputs; ++port) {
     parameters.push_back(sformat("adf::input_buffer_conf<In{0}, adf::bpc_{1}_0d>& __restrict in{0}",
                                  inputs == 1 ? "" : std::to_string(port),
-                                 holds_first_input && port == 1 ? "async" : "sync"));
+                                 port <= held_inputs ? "async" : "sync"));
   }
   parameters.push_back(sformat("adf::output_buffer_conf<Out, adf::bpc_{}_0d>& __restrict out",
                                holds_output ? "async" : "sync"));

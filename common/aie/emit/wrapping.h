@@ -6,9 +6,10 @@
 namespace opsmith::aie {
 
 /// The head of a kernel function, laid out as clang-format would. The type parameters are In (or In1 and In2)
-/// and Out, and the buffers in (or in1 and in2) and out. Only a port that is held is asynchronous.
+/// and Out, and the buffers in (or in1 and in2) and out. Only ports that are held are asynchronous: the first
+/// `held_inputs` inputs, and the output if `holds_output`.
 [[nodiscard]] std::string kernel_signature(const std::string& function, int inputs, const std::string& params,
-                                           bool holds_output = false, bool holds_first_input = false);
+                                           bool holds_output = false, int held_inputs = 0);
 
 /// A call that is one item of a Python list, laid out as ruff would. `tail` follows it.
 [[nodiscard]] std::string wrapped_call(const std::string& function, const std::vector<std::string>& arguments,

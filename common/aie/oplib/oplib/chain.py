@@ -61,14 +61,17 @@ def best_sharing(steps: Sequence[Step], shapes: list[Shape], stamps: int) -> tup
     return min(choices, key=lambda choice: choice[2] / choice[1])
 
 
-def wanted_places(steps: Sequence[Step], shapes: list[Shape], result: Array) -> dict[int, Array]:
-    """Where tensors should be written, so that the layout steps which lead to the result have no work."""
+def wanted_places(
+    stamp: StampPlan, steps: Sequence[Step], shapes: list[Shape], result: Array
+) -> dict[int, Array]:
+    """Where tensors should be written, so that the steps which read them need no copy."""
     reads = [tensor for step in steps for tensor in step.reads]
     places = {len(shapes) - 1: result}
     for number, step in reversed(numbered(steps, shapes)):
-        if number not in places:
-            continue
-        targets = step.operand_targets(places[number], [shapes[tensor] for tensor in step.reads])
+        operands = [shapes[tensor] for tensor in step.reads]
+        targets = step.operand_scratch(stamp, operands)
+        if number in places and not any(targets):
+            targets = step.operand_targets(places[number], operands)
         for tensor, target in zip(step.reads, targets, strict=True):
             if target and reads.count(tensor) == 1:
                 places[tensor] = target
@@ -78,7 +81,7 @@ def wanted_places(steps: Sequence[Step], shapes: list[Shape], result: Array) -> 
 def run_steps(
     stamp: StampPlan, steps: Sequence[Step], shapes: list[Shape], inputs: list[Array], result: Array
 ) -> None:
-    places = wanted_places(steps, shapes, result)
+    places = wanted_places(stamp, steps, shapes, result)
     arrays = list(inputs)
     for number, step in numbered(steps, shapes):
         operands = [arrays[tensor] for tensor in step.reads]

@@ -35,6 +35,10 @@ class Step:
         """Where the operands would have to lie for the result to be at `target` with no work."""
         return [None] * len(shapes)
 
+    def operand_scratch(self, stamp: StampPlan, shapes: list[Shape]) -> list[Array | None]:
+        """Scratch of the step's own making, from which it could read operands with no copy."""
+        return [None] * len(shapes)
+
     def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
         """Adds the phases, and returns where the result is. Using `target` spares a copy.
 
