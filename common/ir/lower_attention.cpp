@@ -43,7 +43,7 @@ Term index_column(Term x, std::int64_t axis) {
 
 /// How many rows `x` has, as data.
 Term row_count(Term x) {
-  return reduce("max", index_row(x, -2), {-1}) + 1;
+  return slice(index_row(x, -2), -1, -1, kToTheEnd) + 1;
 }
 
 /// A number for each item of the batch, shaped to broadcast against scores.

@@ -8,6 +8,7 @@
 #include "graph/sound_shapes.h"
 #include "graph/spec.h"
 #include "reference/declared_shapes.h"
+#include "reference/product_values.h"
 #include "reference/usage.h"
 
 namespace opsmith::reference {
@@ -105,7 +106,11 @@ std::vector<NamedShapes> shapes_to_test(const graph::Model& spec, bool rank_free
   for (const NamedShapes& candidate : candidates) {
     if (std::ranges::find(accepted, candidate.shapes, &NamedShapes::shapes) != accepted.end()) continue;
     const bool is_in_use = std::ranges::count(production, candidate.shapes) > 0;
-    if (is_in_use || graph::soundly_bound(spec, candidate.shapes, rank_free)) accepted.push_back(candidate);
+    const auto suits = [&] {
+      const std::optional<graph::Model> bound = graph::soundly_bound(spec, candidate.shapes, rank_free);
+      return bound && !has_oversized_heads(*bound);
+    };
+    if (is_in_use || suits()) accepted.push_back(candidate);
   }
   if (accepted.empty()) {
     // This throws with the reason, unless the shapes are odd but legal.

@@ -221,6 +221,18 @@ std::optional<Values> product_values(const graph::Model& model, const std::strin
   return std::nullopt;
 }
 
+bool has_oversized_heads(const graph::Model& bound) {
+  constexpr std::int64_t kLargestHead = 256;
+  return std::ranges::any_of(bound.nodes(), [&](const graph::Node& node) {
+    const std::vector<graph::Product> products = graph::products_of(bound, index_in(bound, node));
+    if (products.empty()) return false;
+    const bool is_whole = graph::product_kind(node) == ProductKind::Attention;
+    const bool is_part = node.op_type == "MatMul";
+    return (products.front().depth > kLargestHead && (is_whole || (is_part && makes_scores(bound, node)))) ||
+           (products.back().columns > kLargestHead && (is_whole || (is_part && weighs_values(bound, node))));
+  });
+}
+
 bool exponentiates_products(const graph::Model& model) {
   return std::ranges::any_of(model.nodes(), [&](const graph::Node& node) {
     if (!graph::product_kind(node)) return false;

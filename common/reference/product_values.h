@@ -12,6 +12,9 @@ namespace opsmith::reference {
 /// so that no gate saturates and a quantised result uses its range. Unknown extents count as 1.
 [[nodiscard]] std::optional<Values> product_values(const graph::Model& model, const std::string& input);
 
+/// Whether an attention in a spec from bind_spec has larger heads, or values, than models use.
+[[nodiscard]] bool has_oversized_heads(const graph::Model& bound);
+
 /// Whether the result of a product goes into an exponential, as attention's scores do.
 [[nodiscard]] bool exponentiates_products(const graph::Model& model);
 

@@ -58,8 +58,18 @@ bool fits_function_body(const std::string& line) {
 
 std::vector<std::string> wrapped_statements(const std::vector<std::string>& lines) {
   std::vector<std::string> wrapped;
-  for (const std::string& line : lines)
-    add_filled(wrapped, line, kColumnLimit - kBodyIndent, line.find('(') + 1);
+  for (const std::string& line : lines) {
+    const std::size_t head = line.find('(') + 1;
+    std::vector<std::string> aligned;
+    add_filled(aligned, line, kColumnLimit - kBodyIndent, head);
+    if (head > 0 && !std::ranges::all_of(aligned, fits_function_body)) {
+      // The head leaves its arguments no room beside it.
+      aligned = {line.substr(0, head)};
+      const std::size_t indent = line.find_first_not_of(' ') + 4;
+      add_filled(aligned, std::string(indent, ' ') + line.substr(head), kColumnLimit - kBodyIndent, indent);
+    }
+    wrapped.insert(wrapped.end(), aligned.begin(), aligned.end());
+  }
   return wrapped;
 }
 

@@ -68,11 +68,23 @@ class AttentionSpace:
         ]
         fitting = [way for way in ways if all(tiles.fits_l1() for tiles in way)]
         if not fitting:
-            raise ValueError(
-                f"heads of size {self.head_size} with values of size {self.value_size} do not fit a core"
-            )
+            self.run_in_halves(function, settings)
+            return
         for tiles in min(fitting, key=lambda way: sum(tiles.cycles() for tiles in way)):
             tiles.issue(function, settings)
+
+    def run_in_halves(self, function: str, settings: list[int]) -> None:
+        """Each half of the values' columns on its own, which computes the scores twice."""
+        if self.value_size <= LANES:
+            raise ValueError(
+                f"heads of size {self.head_size} do not fit a core; end the operator before the Softmax, "
+                "and make another from there"
+            )
+        half = round_up(ceil_div(self.value_size, 2), LANES)
+        for start, count in (0, half), (half, self.value_size - half):
+            arrays = list(self.arrays)
+            arrays[2], arrays[-1] = (arrays[each].sliced(-1, start, count) for each in (2, -1))
+            AttentionSpace(self.stamp, arrays, self.keys_are_contiguous).run(function, settings)
 
 
 class AttentionTiles:
