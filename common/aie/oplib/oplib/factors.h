@@ -14,42 +14,48 @@ inline constexpr bool kIsReadyFactor =
     (std::is_same_v<Stored, bfloat16> || std::is_same_v<Stored, int8> || std::is_same_v<Stored, uint8>);
 
 template <typename Stored, typename Before>
-OPLIB_INLINE auto factor_block(const Stored* from, Before before) {
+consteval unsigned terms_of_factor() {
   if constexpr (kIsReadyFactor<Stored, Before>) {
-    return load_block(from);
+    return 1;
   } else {
-    return block_terms(value(before(oplib::load(from))), value(before(oplib::load(from + kLanes))));
+    return std::is_same_v<decltype(value(std::declval<Before>()(Lanes<Stored>()))), Narrow> ? 1 : 2;
   }
 }
 
-/// Ready blocks by line and depth. `Factor` is a Block or BlockTerms.
-template <typename Factor>
+/// Blocks of T by line and depth.
+template <typename T>
 struct FactorBlocks : BlockGrid {
-  [[nodiscard]] OPLIB_INLINE static Factor load(const uint8* from) {
-    if constexpr (std::is_same_v<Factor, BlockTerms>) {
-      const auto* terms = reinterpret_cast<const bfloat16*>(from);
-      return {load_block(terms), load_block(terms + kBlockValues)};
-    } else {
-      return load_block(reinterpret_cast<const typename Factor::value_type*>(from));
-    }
+  using Value = T;
+
+  [[nodiscard]] OPLIB_INLINE Block<T> load(unsigned line, unsigned block) const {
+    return load_block(at<T>(line, block));
   }
 };
 
-template <typename T>
-OPLIB_INLINE void store_factor(uint8* to, const Block<T>& block) {
-  aie::store_v(reinterpret_cast<T*>(to), block);
-}
-OPLIB_INLINE void store_factor(uint8* to, const BlockTerms& block) {
-  store_factor(to, block.high);
-  store_factor(to + kBlockValues * sizeof(bfloat16), block.low);
-}
+/// A factor that is the sum of `Terms` of them. Each block's low term follows its high one.
+template <typename T, unsigned Terms>
+struct ReadyFactor {
+  static constexpr unsigned kTerms = Terms;
+  FactorBlocks<T> high;
 
-template <typename T>
-OPLIB_INLINE Block<T> kept_where(const aie::mask<kBlockValues>& keeps, const Block<T>& block) {
-  return aie::select(aie::zeros<T, kBlockValues>(), block, keeps);
-}
-OPLIB_INLINE BlockTerms kept_where(const aie::mask<kBlockValues>& keeps, const BlockTerms& block) {
-  return {kept_where(keeps, block.high), kept_where(keeps, block.low)};
+  [[nodiscard]] OPLIB_INLINE FactorBlocks<T> term(unsigned number) const {
+    return {{high.first + number * kBlockValues * sizeof(T), high.outer_step, high.inner_step}};
+  }
+};
+
+/// Writes the terms of `before` of a block. They may overwrite it.
+template <unsigned Terms, typename Stored>
+OPLIB_INLINE void split_block(const Stored* from, bfloat16* to, auto before) {
+  Narrow first_low;
+  for (unsigned half = 0; half < kBlockValues; half += kLanes) {
+    const auto both = terms(value(before(oplib::load(from + half))));
+    aie::store_v(to + half, high_term(both));
+    if constexpr (Terms == 2) {
+      // The first half's low term goes where the second half still is.
+      if (half == 0) first_low = both.low;
+      if (half != 0) aie::store_v(to + kBlockValues, aie::concat(first_low, both.low));
+    }
+  }
 }
 
 /// The first `count` values of each line, which are fewer than 8.
@@ -69,8 +75,8 @@ template <typename Stored, typename Before>
 OPLIB_STAGE auto ready_factor(const ProductCall& call, Side side, uint8* arrived, unsigned lines,
                               PieceDepth depth, Before before) {
   using namespace product_param;
-  using Factor = decltype(factor_block(static_cast<const Stored*>(nullptr), before));
   constexpr bool kIsReady = kIsReadyFactor<Stored, Before>;
+  using T = std::conditional_t<kIsReady, Stored, bfloat16>;
   constexpr bool kIsInPlace = kIsReady || sizeof(Stored) >= sizeof(float);
   const uint32_t* fields = call.params + (side == Side::kLeft ? kLeftFactor : kRightFactor);
   const auto grid = [&](uint8* start, unsigned block_bytes) OPLIB_LAMBDA {
@@ -78,22 +84,32 @@ OPLIB_STAGE auto ready_factor(const ProductCall& call, Side side, uint8* arrived
     return BlockGrid{start + depth.first * deeper, fields[kLineStep] * block_bytes, deeper};
   };
   const BlockGrid source = grid(arrived, kBlockValues * sizeof(Stored));
-  const FactorBlocks<Factor> ready{kIsInPlace ? source : grid(call.out + fields[kTerms], kSumBlockBytes)};
+  constexpr unsigned kTermCount = terms_of_factor<Stored, Before>();
+  const ReadyFactor<T, kTermCount> ready{
+      {kIsInPlace ? source : grid(call.out + fields[kTerms], kSumBlockBytes)}};
 
-  const bool is_transposed = fields[kIsTransposed];
-  if (!kIsReady || is_transposed) {
+  const auto for_blocks = [&](auto visit) OPLIB_LAMBDA {
     for (unsigned line = 0; line < lines; ++line) {
-      for (unsigned block = 0; block < depth.blocks(); ++block) {
-        const Factor factor = factor_block(source.at<Stored>(line, block), before);
-        store_factor(ready.template at<uint8>(line, block), is_transposed ? transposed(factor) : factor);
-      }
+      for (unsigned block = 0; block < depth.blocks(); ++block) visit(line, block);
     }
+  };
+  if constexpr (!kIsReady) {
+    for_blocks([&](unsigned line, unsigned block) OPLIB_LAMBDA {
+      split_block<kTermCount>(source.at<Stored>(line, block), ready.high.template at<T>(line, block), before);
+    });
   }
-  if (const unsigned rest = depth.values % kBlockSide; rest != 0) {
-    const auto keeps = first_values(side, rest);
+  for (unsigned number = 0; number < kTermCount; ++number) {
+    const FactorBlocks<T> term = ready.term(number);
+    if (fields[kIsTransposed]) {
+      for_blocks([&](unsigned line, unsigned block) OPLIB_LAMBDA {
+        aie::store_v(term.template at<T>(line, block), transposed(term.load(line, block)));
+      });
+    }
+    if (depth.values % kBlockSide == 0) continue;
+    const auto keeps = first_values(side, depth.values % kBlockSide);
     for (unsigned line = 0; line < lines; ++line) {
-      auto* const last = ready.template at<uint8>(line, depth.values / kBlockSide);
-      store_factor(last, kept_where(keeps, ready.load(last)));
+      T* const last = term.template at<T>(line, depth.values / kBlockSide);
+      aie::store_v(last, aie::select(aie::zeros<T, kBlockValues>(), load_block(last), keeps));
     }
   }
   return ready;

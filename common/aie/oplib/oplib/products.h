@@ -22,22 +22,15 @@ using BothZeroPoints = ZeroPoints<true, true>;
 
 namespace detail {
 
-template <typename Factor>
-struct FactorValue {
-  using Type = typename Factor::value_type;
-};
-template <>
-struct FactorValue<BlockTerms> {
-  using Type = bfloat16;
-};
-
 OPLIB_INLINE unsigned least(unsigned a, unsigned b) {
   return a < b ? a : b;
 }
 
 /// A factor of ones, with which a product sums the lines of the other.
-struct Ones : BlockGrid {
-  [[nodiscard]] OPLIB_INLINE static Block<int8> load(const uint8* /*from*/) {
+struct Ones {
+  using Value = int8;
+
+  [[nodiscard]] OPLIB_INLINE static Block<int8> load(unsigned /*line*/, unsigned /*block*/) {
     return aie::broadcast<int8, kBlockValues>(1);
   }
 };
@@ -48,8 +41,8 @@ struct Ones : BlockGrid {
 template <unsigned Rows, unsigned Columns, typename Left, typename Right>
 OPLIB_STAGE void add_block_products(BlockGrid sums, Left left, Right right, unsigned rows, unsigned columns,
                                     unsigned depth) {
-  using LeftValue = typename FactorValue<decltype(left.load(nullptr))>::Type;
-  using RightValue = typename FactorValue<decltype(right.load(nullptr))>::Type;
+  using LeftValue = typename Left::Value;
+  using RightValue = typename Right::Value;
   using Sum = std::conditional_t<std::is_integral_v<LeftValue>, int32, float>;
   for (unsigned row = 0; row < rows; row += Rows) {
     for (unsigned column = 0; column < columns; column += Columns) {
@@ -65,12 +58,10 @@ OPLIB_STAGE void add_block_products(BlockGrid sums, Left left, Right right, unsi
       });
 #pragma GCC unroll 2
       for (unsigned block = 0; block < depth; ++block) {
-        const auto lefts = tabulated<Rows>([&](unsigned each) OPLIB_LAMBDA {
-          return left.load(left.template at<uint8>(at_rows[each], block));
-        });
-        const auto rights = tabulated<Columns>([&](unsigned each) OPLIB_LAMBDA {
-          return right.load(right.template at<uint8>(at_columns[each], block));
-        });
+        const auto lefts =
+            tabulated<Rows>([&](unsigned each) OPLIB_LAMBDA { return left.load(at_rows[each], block); });
+        const auto rights = tabulated<Columns>(
+            [&](unsigned each) OPLIB_LAMBDA { return right.load(at_columns[each], block); });
         unrolled<Rows * Columns>([&](unsigned each) OPLIB_LAMBDA {
           add_products(held[each], lefts[each / Columns], rights[each % Columns]);
         });
@@ -105,7 +96,7 @@ template <typename Zeros, typename Right, typename Before>
 OPLIB_INLINE auto take_right_factor(const ProductCall& call, PieceDepth depth, Before before) {
   const auto right = ready_factor<Right>(call, Side::kRight, call.right, call.column_blocks(), depth, before);
   if constexpr (Zeros::kLeft)
-    add_block_products<1, 4>(column_sums(call), Ones{}, right, 1, call.column_blocks(), depth.blocks());
+    add_block_products<1, 4>(column_sums(call), Ones{}, right.high, 1, call.column_blocks(), depth.blocks());
   return right;
 }
 
@@ -116,9 +107,15 @@ OPLIB_INLINE void add_rows(const ProductCall& call, const Left& left, const Righ
   const auto from_first_row = [&](BlockGrid sums) OPLIB_LAMBDA {
     return BlockGrid{sums.at<uint8>(first_row, 0), sums.outer_step, sums.inner_step};
   };
-  add_block_products<2, 2>(from_first_row(call.sums()), left, right, rows, call.column_blocks(), depth);
+  const BlockGrid sums = from_first_row(call.sums());
+  // The product of two low terms is too small to count.
+  if constexpr (Left::kTerms == 2)
+    add_block_products<2, 2>(sums, left.term(1), right.high, rows, call.column_blocks(), depth);
+  if constexpr (Right::kTerms == 2)
+    add_block_products<2, 2>(sums, left.high, right.term(1), rows, call.column_blocks(), depth);
+  add_block_products<2, 2>(sums, left.high, right.high, rows, call.column_blocks(), depth);
   if constexpr (Zeros::kRight)
-    add_block_products<4, 1>(from_first_row(row_sums(call)), left, Ones{}, rows, 1, depth);
+    add_block_products<4, 1>(from_first_row(row_sums(call)), left.high, Ones{}, rows, 1, depth);
 }
 
 template <typename T>

@@ -137,8 +137,7 @@ class mmul {
                   M * K * N *
                       (detail::kIsFloat<TypeA> ? (std::is_same_v<TypeA, float> ? 9 : 1)
                                                : (detail::kBits<TypeA> * detail::kBits<TypeB> + 63) / 64)});
-    if constexpr (kMatches)
-      accumulate(detail::values(a).template to<Sum>(), detail::values(b).template to<Sum>());
+    if constexpr (kMatches) accumulate(a, b);
   }
 
   [[nodiscard]] OPSMITH_INLINE accum_type to_accum() const { return accum_type(detail::to_sums(sums_)); }
@@ -154,8 +153,11 @@ class mmul {
   using Row = detail::Lanes<Sum, N>;
 
   /// Adds the products in ascending k. It touches only registers, so a memory check would just slow it down.
-  [[gnu::no_sanitize("kernel-address", "undefined")]] void accumulate(detail::Lanes<Sum, size_A> a,
-                                                                      detail::Lanes<Sum, size_B> b) {
+  /// Not inlining it keeps kernels quick to compile, and the widened operands out of their stack frames.
+  [[gnu::noinline, gnu::no_sanitize("kernel-address", "undefined")]] void accumulate(
+      const vector<TypeA, size_A>& left_matrix, const vector<TypeB, size_B>& right_matrix) {
+    auto a = detail::values(left_matrix).template to<Sum>();
+    auto b = detail::values(right_matrix).template to<Sum>();
     if constexpr (detail::kMmulThroughBlockFloats && std::is_same_v<TypeA, bfloat16> && K == 8 && N == 8) {
       for (unsigned m = 0; m < M; ++m) detail::round_to_block_floats(a, m * K, 1);
       for (unsigned n = 0; n < N; ++n) detail::round_to_block_floats(b, n, N);
