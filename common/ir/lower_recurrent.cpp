@@ -52,6 +52,10 @@ Term through_fp32(Term x) {
   return {x.formula, x.formula->add({.kind = Value::Kind::Apply, .primitive = "cast", .arguments = {x.id}})};
 }
 
+bool is_scalar_constant(Term x) {
+  return x.formula->values[x.id].kind == Value::Kind::Constant;
+}
+
 Term transposed(Term x, const Axes& order) {
   return map("transpose", {x}, {{"order", order}});
 }
@@ -142,6 +146,8 @@ class Recurrence {
     Terms arguments{projections(), node_.operand(kR)};
     Settings settings{{"direction", direction_}};
     const auto pass = [&](const std::string& name, Term value) {
+      if (is_scalar_constant(value))
+        throw node_.refusal("from a constant state of one value, which should be an input");
       settings[name] = std::int64_t{std::ssize(arguments)};
       arguments.push_back(through_fp32(value));
     };
@@ -151,8 +157,15 @@ class Recurrence {
     };
     pass_state("first_hidden", kFirstHidden);
     pass_state("first_cell", kFirstCell);
-    // As a column, so that stamps share the batch along the same axis in every tensor.
-    if (node_.has_operand(kLengths)) pass("lengths", unsqueeze(node_.operand(kLengths), 1));
+    if (node_.has_operand(kLengths)) {
+      const Term lengths = node_.operand(kLengths);
+      if (is_scalar_constant(lengths)) {
+        settings["length"] = node_.constant_integers(kLengths).front();
+      } else {
+        // As a column, so that stamps share the batch along the same axis in every tensor.
+        pass("lengths", unsqueeze(lengths, 1));
+      }
+    }
     if (node_.has_operand(kPeepholes)) pass("unit_weights", node_.operand(kPeepholes));
 
     for (const char* flag : {"input_forget", "linear_before_reset"}) {

@@ -56,17 +56,18 @@ class RecurrentCall {
   template <typename Weight>
   OPLIB_INLINE void run(const float* projections, const Weight* weights, bool ends_step) {
     using namespace recurrent_param;
-    if (at_.step == 0 && at_.sum == 0 && at_.unit == 0) clear();
+    const bool starts_step = at_.sum == 0 && at_.unit == 0;
+    if (starts_step && at_.step == 0) clear_rows(params_[kStateRows]);
     if (at_.step < params_[kPreludeSteps]) {
       if (at_.unit == 0) take_prelude(projections);
-      if (ends_step && at_.step + 1 == params_[kPreludeSteps]) end_prelude();
       return;
     }
+    if (starts_step && at_.step == params_[kPreludeSteps]) begin_sequence();
     const bool is_within = at_.step >= at_.first_step && at_.step < at_.end_step;
     if (is_within) add_products(projections, weights);
     if (!ends_step) return;
     if (is_within) Cell::finish(state_);
-    if (!state_.has(kHasLengths)) return;
+    if (!state_.has(kMasks)) return;
     // Outside its sequence the state stays, but Y is zero. The row after the state is free for it now.
     for (unsigned at = 0; at < state_.pitch; at += kLanes)
       store(state_.sums + at, is_within ? load(state_.hidden + at) : broadcast_wide(0.0F));
@@ -75,12 +76,6 @@ class RecurrentCall {
  private:
   OPLIB_INLINE void clear_rows(unsigned rows) const {
     for (unsigned at = 0; at < rows * state_.pitch; at += kLanes) store(state_.cell + at, exact(0.0F));
-  }
-
-  OPLIB_INLINE void clear() {
-    clear_rows(params_[recurrent_param::kStateRows]);
-    at_.first_step = 0;
-    at_.end_step = params_[recurrent_param::kSteps];
   }
 
   /// In place of each gate's projections, a step of the prelude brings one row of the state.
@@ -94,18 +89,17 @@ class RecurrentCall {
     }
   }
 
-  OPLIB_INLINE void end_prelude() {
+  OPLIB_INLINE void begin_sequence() {
     using namespace recurrent_param;
     for (unsigned at = 0; at < state_.pitch; at += kLanes) state_.set_factor(at, load(state_.hidden + at));
-    if (!state_.has(kHasLengths)) return;
-    const auto steps = static_cast<int32>(params_[kSteps] - params_[kPreludeSteps]);
-    const int32 given = aie::to_fixed<int32>(aie::load_v<kLanes>(state_.sums)).get(0);
-    const int32 length = given < 0 ? 0 : given < steps ? given : steps;
-    if (state_.has(kReverses) && state_.direction + 1 == params_[kDirections]) {
-      at_.first_step = params_[kSteps] - length;
-    } else {
-      at_.end_step = params_[kPreludeSteps] + length;
+    unsigned length = params_[kLongest];
+    if (state_.has(kHasLengths)) {
+      const int32 given = aie::to_fixed<int32>(aie::load_v<kLanes>(state_.sums)).get(0);
+      if (given < static_cast<int32>(length)) length = given < 0 ? 0 : given;
     }
+    const bool is_reverse = state_.has(kReverses) && state_.direction + 1 == params_[kDirections];
+    at_.first_step = is_reverse ? params_[kSteps] - length : at_.step;
+    at_.end_step = at_.first_step + length;
     // An empty sequence ends with zeros, as in ONNX Runtime.
     if (length == 0) clear_rows(Cell::kCellRows + 1);
   }

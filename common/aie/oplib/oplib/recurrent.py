@@ -25,11 +25,11 @@ class Recurrence(Step):
     Further operands are fp32, and these settings give their places among the reads:
 
     - `first_hidden`, `first_cell`: [direction, batch, units]
-    - `lengths`: [batch, 1]
+    - `lengths`: [batch, 1]; `length` is instead the one constant length of all sequences
     - `unit_weights`: [direction, rows * units], an LSTM's peepholes or the bias under a GRU's reset gate
 
     The result is [row, direction, step, batch, units]. Its rows are the cell state with `gives_cell`, the
-    hidden state, and with `lengths` that state again, but zero outside its sequence. The reverse direction has
+    hidden state, and with lengths that state again, but zero outside its sequence. The reverse direction has
     its steps last to first, in the projections and in the result.
     """
 
@@ -46,6 +46,7 @@ class Recurrence(Step):
         first_hidden: int | None = None,
         first_cell: int | None = None,
         lengths: int | None = None,
+        length: int | None = None,
         unit_weights: int | None = None,
         gives_cell: int = 0,
         input_forget: int = 0,
@@ -57,9 +58,11 @@ class Recurrence(Step):
         self.direction = direction
         self.first_states = {0: first_cell} | {self.cell_rows: first_hidden}
         self.lengths = lengths
+        self.length = length
+        self.masks = bool(lengths) or length is not None
         self.unit_weights = unit_weights
         self.first_row = self.cell_rows - gives_cell
-        self.result_rows = gives_cell + 1 + bool(lengths)
+        self.result_rows = gives_cell + 1 + self.masks
         self.variant = input_forget or linear_before_reset
         self.clip = clip
         self.numbers = alphas_and_betas or []
@@ -158,10 +161,16 @@ class Recurrence(Step):
         rows = write_prelude(stamp, stream, prelude)
         states = stamp.scratch([steps, batch, directions, self.result_rows, memory.units], self.element, 4)
 
+        prelude_steps = len(rows) // self.gates
+        longest = steps - prelude_steps
+        if self.length is not None:
+            longest = max(0, min(self.length, longest))
+
         params = [stamp.cores_per_channel, directions, int(self.direction != "forward")]
-        params += [steps, len(rows) // self.gates, memory.units, memory.pitch, memory.state_rows]
+        params += [steps, prelude_steps, memory.units, memory.pitch, memory.state_rows]
         params += [memory.panels_per_call * LANES, memory.units_per_call, int(memory.holds_weights)]
-        params += [int(bool(self.lengths)), int(bool(self.unit_weights)), self.variant, float_bits(self.clip)]
+        params += [longest, int(bool(self.lengths)), int(self.masks)]
+        params += [int(bool(self.unit_weights)), self.variant, float_bits(self.clip)]
         params += rows + [0] * (MOST_PRELUDE_ROWS - len(rows))
         params += [*map(float_bits, self.numbers), *[0] * (2 * MOST_ACTIVATIONS - len(self.numbers))]
         for start in range(0, batch, CORES // directions):

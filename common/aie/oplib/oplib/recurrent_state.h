@@ -28,7 +28,11 @@ enum : unsigned {
   /// How many units' weights a call gets for each vector of sums.
   kUnitsPerCall,
   kHoldsWeights,
+  /// The most steps of any sequence, and whether the prelude brings each one's own.
+  kLongest,
   kHasLengths,
+  /// Whether the result has a row that is zero outside the sequence.
+  kMasks,
   kHasUnitWeights,
   /// LSTM's input_forget, or GRU's linear_before_reset.
   kVariant,
