@@ -79,6 +79,10 @@ class ShapeSpace {
     const auto sound =
         std::ranges::find_if(guesses, [&](const Extents& guess) { return size_of(guess).has_value(); });
     if (sound != guesses.end()) start_ = *sound;
+    const auto convolves = [](const graph::Node& node) {
+      return graph::product_kind(node) == graph::ProductKind::Convolution;
+    };
+    if (std::ranges::any_of(spec.nodes(), convolves)) least_ = near(all(1));
   }
 
   [[nodiscard]] std::size_t symbol_count() const { return symbols_.size(); }
@@ -119,8 +123,10 @@ class ShapeSpace {
     return known->second = largest;
   }
 
-  /// Sound extents that are as wanted, or a little more, for as many symbols as allow it.
-  [[nodiscard]] Extents near(const Extents& wanted) const {
+  /// Sound extents that are as wanted, or a little more, for as many symbols as allow it. With a convolution
+  /// they count from the least that it takes, or else a wide window would leave most results a single point.
+  [[nodiscard]] Extents near(Extents wanted) const {
+    for (std::size_t symbol = 0; symbol < least_.size(); ++symbol) wanted[symbol] += least_[symbol] - 1;
     if (!start_ || size_of(wanted)) return wanted;
     Extents extents = *start_;
     // One symbol may have to make room for another.
@@ -157,6 +163,8 @@ class ShapeSpace {
   std::vector<std::string> symbols_;
   /// Sound ones, if any were found.
   std::optional<Extents> start_;
+  /// Empty without a convolution.
+  Extents least_;
   mutable std::map<Extents, std::optional<std::int64_t>> sizes_;
 };
 
