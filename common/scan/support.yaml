@@ -41,8 +41,8 @@ operators:
     place: uncertain
     note: AMD lists the same function under another name
   - types: [GRU, LSTM, RNN]
-    place: uncertain
-    note: not listed, but AMD mentions LSTM cells on the NPU
+    place: cpu
+    note: not listed, and reported on the CPU, though AMD mentions LSTM cells on the NPU
   - types: [Where]
     place: cpu
     note: not listed, and the compiler refuses a select on booleans
