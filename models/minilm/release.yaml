@@ -8,14 +8,6 @@ dims:
   batch_size: 1
   sequence_length: 128
 operators:
-  - name: minilm_gelu
-    instances: all
-    nodes:
-      - /encoder/layer.0/intermediate/intermediate_act_fn/Div
-      - /encoder/layer.0/intermediate/intermediate_act_fn/Erf
-      - /encoder/layer.0/intermediate/intermediate_act_fn/Add
-      - /encoder/layer.0/intermediate/intermediate_act_fn/Mul
-      - /encoder/layer.0/intermediate/intermediate_act_fn/Mul_1
   - name: minilm_layer_norm
     instances: all
     nodes:
@@ -28,7 +20,31 @@ operators:
       - /embeddings/LayerNorm/Div
       - /embeddings/LayerNorm/Mul
       - /embeddings/LayerNorm/Add_1
-  - name: softmax
+  - name: minilm_attention
     instances: all
     nodes:
+      - /encoder/layer.0/attention/self/Reshape
+      - /encoder/layer.0/attention/self/Reshape_1
+      - /encoder/layer.0/attention/self/Transpose
+      - /encoder/layer.0/attention/self/Reshape_2
+      - /encoder/layer.0/attention/self/Transpose_1
+      - /encoder/layer.0/attention/self/Transpose_2
+      - /encoder/layer.0/attention/self/MatMul
+      - /encoder/layer.0/attention/self/Div
+      - /encoder/layer.0/attention/self/Add
       - /encoder/layer.0/attention/self/Softmax
+      - /encoder/layer.0/attention/self/MatMul_1
+      - /encoder/layer.0/attention/self/Transpose_3
+      - /encoder/layer.0/attention/self/Reshape_3
+  - name: minilm_feed_forward
+    instances: all
+    nodes:
+      - /encoder/layer.0/intermediate/dense/MatMul
+      - /encoder/layer.0/intermediate/dense/Add
+      - /encoder/layer.0/intermediate/intermediate_act_fn/Div
+      - /encoder/layer.0/intermediate/intermediate_act_fn/Erf
+      - /encoder/layer.0/intermediate/intermediate_act_fn/Add
+      - /encoder/layer.0/intermediate/intermediate_act_fn/Mul
+      - /encoder/layer.0/intermediate/intermediate_act_fn/Mul_1
+      - /encoder/layer.0/output/dense/MatMul
+      - /encoder/layer.0/output/dense/Add

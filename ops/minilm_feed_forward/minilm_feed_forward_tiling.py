@@ -1,0 +1,24 @@
+"""The tiler of minilm_feed_forward, for any shapes that its spec takes.
+
+Generated from scaffold/aie/chain/tiler.py.inja. Edit it as you like;
+`make generate OP=minilm_feed_forward` renders it again and keeps an edited file.
+"""
+
+import tensor_expr
+
+from oplib.chain import schedule_chain
+from oplib.matmul import Matmul
+from oplib.tiles import TILE_KNOBS
+
+# What `make tune` may try.
+KNOBS = TILE_KNOBS
+
+# A step reads tensors by number: the inputs from 0 on, then the results, as noted beside each step.
+STEPS = [
+    Matmul("minilm_feed_forward_part1", reads=[0, 1, 2], element="float"),  # 5
+    Matmul("minilm_feed_forward", reads=[5, 3, 4]),  # 6
+]
+
+
+def getTiling(opInterface: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig) -> None:
+    schedule_chain(opInterface, tiling, "minilm_feed_forward.cpp", STEPS)

@@ -1,0 +1,55 @@
+# `shapes` and `values` have an entry for each input of the spec, or one entry for all.
+# Values: normal MEAN DEVIATION, uniform LOW HIGH, signed LOW HIGH, choice A B ..., boundary, zeros.
+format: 1
+values: [normal 0 1, normal 0 0.18, normal 0 1, normal 0 0.18, normal 0 1]
+cases:
+  - {name: typical, shapes: [[32, 32, 32], [32, 32], [32], [32, 32], [32]]}
+  - {name: smallest, shapes: [[1, 1, 1], [1, 1], [1], [1, 1], [1]], values: [normal 0 1]}
+  - {name: axis0_2, shapes: [[2, 2, 17], [17, 3], [3], [3, 8], [8]], values: [normal 0 1, normal 0 0.24, normal 0 1, normal 0 0.58, normal 0 1]}
+  - {name: axis0_32, shapes: [[32, 17, 3], [3, 8], [8], [8, 5], [5]], values: [normal 0 1, normal 0 0.58, normal 0 1, normal 0 0.35, normal 0 1]}
+  - {name: axis0_1023, shapes: [[1023, 3, 8], [8, 5], [5], [5, 2], [2]], values: [normal 0 1, normal 0 0.35, normal 0 1, normal 0 0.45, normal 0 1]}
+  - {name: axis0_16383, shapes: [[16383, 2, 2], [2, 2], [2], [2, 2], [2]], values: [normal 0 1, normal 0 0.71, normal 0 1, normal 0 0.71, normal 0 1]}
+  - {name: axis0_49999, shapes: [[49999, 2, 2], [2, 2], [2], [2, 2], [2]], values: [normal 0 1, normal 0 0.71, normal 0 1, normal 0 0.71, normal 0 1]}
+  - {name: axis1_1, shapes: [[5, 1, 17], [17, 3], [3], [3, 8], [8]], values: [normal 0 1, normal 0 0.24, normal 0 1, normal 0 0.58, normal 0 1]}
+  - {name: axis1_31, shapes: [[2, 31, 3], [3, 8], [8], [8, 5], [5]], values: [normal 0 1, normal 0 0.58, normal 0 1, normal 0 0.35, normal 0 1]}
+  - {name: axis1_513, shapes: [[17, 513, 8], [8, 5], [5], [5, 2], [2]], values: [normal 0 1, normal 0 0.35, normal 0 1, normal 0 0.45, normal 0 1]}
+  - {name: axis1_4099, shapes: [[2, 4099, 2], [2, 2], [2], [2, 2], [2]], values: [normal 0 1, normal 0 0.71, normal 0 1, normal 0 0.71, normal 0 1]}
+  - {name: axis1_16385, shapes: [[2, 16385, 2], [2, 2], [2], [2, 2], [2]], values: [normal 0 1, normal 0 0.71, normal 0 1, normal 0 0.71, normal 0 1]}
+  - {name: axis2_7, shapes: [[5, 2, 7], [7, 3], [3], [3, 8], [8]], values: [normal 0 1, normal 0 0.38, normal 0 1, normal 0 0.58, normal 0 1]}
+  - {name: axis2_33, shapes: [[2, 17, 33], [33, 8], [8], [8, 5], [5]], values: [normal 0 1, normal 0 0.17, normal 0 1, normal 0 0.35, normal 0 1]}
+  - {name: axis2_1025, shapes: [[17, 3, 1025], [1025, 5], [5], [5, 2], [2]], values: [normal 0 1, normal 0 0.031, normal 0 1, normal 0 0.45, normal 0 1]}
+  - {name: axis2_16384, shapes: [[2, 2, 16384], [16384, 2], [2], [2, 2], [2]], values: [normal 0 1, normal 0 0.0078, normal 0 1, normal 0 0.71, normal 0 1]}
+  - {name: axis3_2, shapes: [[8, 5, 2], [2, 2], [2], [2, 3], [3]], values: [normal 0 1, normal 0 0.71, normal 0 1, normal 0 0.71, normal 0 1]}
+  - {name: axis3_32, shapes: [[5, 2, 17], [17, 32], [32], [32, 8], [8]], values: [normal 0 1, normal 0 0.24, normal 0 1, normal 0 0.18, normal 0 1]}
+  - {name: axis3_1023, shapes: [[2, 17, 3], [3, 1023], [1023], [1023, 5], [5]], values: [normal 0 1, normal 0 0.58, normal 0 1, normal 0 0.031, normal 0 1]}
+  - {name: axis3_16383, shapes: [[2, 2, 2], [2, 16383], [16383], [16383, 2], [2]], values: [normal 0 1, normal 0 0.71, normal 0 1, normal 0 0.0078, normal 0 1]}
+  - {name: axis3_49999, shapes: [[2, 2, 2], [2, 49999], [49999], [49999, 2], [2]], values: [normal 0 1, normal 0 0.71, normal 0 1, normal 0 0.0045, normal 0 1]}
+  - {name: axis4_1, shapes: [[8, 5, 2], [2, 17], [17], [17, 1], [1]], values: [normal 0 1, normal 0 0.71, normal 0 1, normal 0 0.24, normal 0 1]}
+  - {name: axis4_2, shapes: [[5, 2, 17], [17, 3], [3], [3, 2], [2]], values: [normal 0 1, normal 0 0.24, normal 0 1, normal 0 0.58, normal 0 1]}
+  - {name: axis4_7, shapes: [[2, 17, 3], [3, 8], [8], [8, 7], [7]], values: [normal 0 1, normal 0 0.58, normal 0 1, normal 0 0.35, normal 0 1]}
+  - {name: axis4_31, shapes: [[17, 3, 8], [8, 5], [5], [5, 31], [31]], values: [normal 0 1, normal 0 0.35, normal 0 1, normal 0 0.45, normal 0 1]}
+  - {name: axis4_32, shapes: [[3, 8, 5], [5, 2], [2], [2, 32], [32]], values: [normal 0 1, normal 0 0.45, normal 0 1, normal 0 0.71, normal 0 1]}
+  - {name: axis4_33, shapes: [[8, 5, 2], [2, 17], [17], [17, 33], [33]], values: [normal 0 1, normal 0 0.71, normal 0 1, normal 0 0.24, normal 0 1]}
+  - {name: axis4_513, shapes: [[5, 2, 17], [17, 3], [3], [3, 513], [513]], values: [normal 0 1, normal 0 0.24, normal 0 1, normal 0 0.58, normal 0 1]}
+  - {name: axis4_1023, shapes: [[2, 17, 3], [3, 8], [8], [8, 1023], [1023]], values: [normal 0 1, normal 0 0.58, normal 0 1, normal 0 0.35, normal 0 1]}
+  - {name: axis4_1025, shapes: [[17, 3, 8], [8, 5], [5], [5, 1025], [1025]], values: [normal 0 1, normal 0 0.35, normal 0 1, normal 0 0.45, normal 0 1]}
+  - {name: axis4_4099, shapes: [[3, 8, 5], [5, 2], [2], [2, 4099], [4099]], values: [normal 0 1, normal 0 0.45, normal 0 1, normal 0 0.71, normal 0 1]}
+  - {name: axis4_16383, shapes: [[2, 2, 2], [2, 2], [2], [2, 16383], [16383]], values: [normal 0 1, normal 0 0.71, normal 0 1, normal 0 0.71, normal 0 1]}
+  - {name: axis4_16384, shapes: [[5, 2, 17], [17, 3], [3], [3, 16384], [16384]], values: [normal 0 1, normal 0 0.24, normal 0 1, normal 0 0.58, normal 0 1]}
+  - {name: axis4_16385, shapes: [[2, 2, 2], [2, 2], [2], [2, 16385], [16385]], values: [normal 0 1, normal 0 0.71, normal 0 1, normal 0 0.71, normal 0 1]}
+  - {name: axis4_49999, shapes: [[2, 2, 2], [2, 2], [2], [2, 49999], [49999]], values: [normal 0 1, normal 0 0.71, normal 0 1, normal 0 0.71, normal 0 1]}
+  - {name: large_plane, shapes: [[3, 199, 211], [211, 2], [2], [2, 17], [17]], values: [normal 0 1, normal 0 0.069, normal 0 1, normal 0 0.71, normal 0 1]}
+  - {name: blocks_0, shapes: [[67, 131, 37], [37, 17], [17], [17, 3], [3]], values: [normal 0 1, normal 0 0.16, normal 0 1, normal 0 0.24, normal 0 1]}
+  - {name: blocks_1, shapes: [[5, 67, 131], [131, 37], [37], [37, 8], [8]], values: [normal 0 1, normal 0 0.087, normal 0 1, normal 0 0.16, normal 0 1]}
+  - {name: blocks_2, shapes: [[2, 17, 67], [67, 131], [131], [131, 37], [37]], values: [normal 0 1, normal 0 0.12, normal 0 1, normal 0 0.087, normal 0 1]}
+  - {name: blocks_3, shapes: [[37, 3, 8], [8, 67], [67], [67, 131], [131]], values: [normal 0 1, normal 0 0.35, normal 0 1, normal 0 0.12, normal 0 1]}
+  - {name: blocks_4, shapes: [[131, 37, 5], [5, 2], [2], [2, 67], [67]], values: [normal 0 1, normal 0 0.45, normal 0 1, normal 0 0.71, normal 0 1]}
+  - {name: large, shapes: [[63, 65, 67], [67, 69], [69], [69, 71], [71]], values: [normal 0 1, normal 0 0.12, normal 0 1, normal 0 0.12, normal 0 1]}
+  - {name: model, shapes: [[1, 128, 384], [384, 1536], [1536], [1536, 384], [384]], values: [normal 0 1, normal 0 0.051, normal 0 1, normal 0 0.026, normal 0 1]}
+  - {name: wide, shapes: [[32, 32, 32], [32, 32], [32], [32, 32], [32]], values: [normal 0 4, normal 0 0.18, normal 0 4, normal 0 0.18, normal 0 4]}
+  - {name: narrow, shapes: [[32, 32, 32], [32, 32], [32], [32, 32], [32]], values: [normal 0 0.015625, normal 0 0.18, normal 0 0.015625, normal 0 0.18, normal 0 0.015625]}
+  - {name: positive, shapes: [[32, 32, 32], [32, 32], [32], [32, 32], [32]], values: [uniform 0.25 8, normal 0 0.18, uniform 0.25 8, normal 0 0.18, uniform 0.25 8]}
+  - {name: around_zero, shapes: [[32, 32, 32], [32, 32], [32], [32, 32], [32]], values: [uniform -2 2, normal 0 0.18, uniform -2 2, normal 0 0.18, uniform -2 2]}
+  - {name: round_numbers, shapes: [[32, 32, 32], [32, 32], [32], [32, 32], [32]], values: [choice -2 -1 -0.5 0 0.5 1 2, normal 0 0.18, choice -2 -1 -0.5 0 0.5 1 2, normal 0 0.18, choice -2 -1 -0.5 0 0.5 1 2]}
+  - {name: ones, shapes: [[32, 32, 32], [32, 32], [32], [32, 32], [32]], values: [choice 1, normal 0 0.18, choice 1, normal 0 0.18, choice 1]}
+  - {name: zeros, shapes: [[32, 32, 32], [32, 32], [32], [32, 32], [32]], values: [zeros, normal 0 0.18, zeros, normal 0 0.18, zeros]}
