@@ -62,7 +62,11 @@ std::vector<std::string> wrapped_statements(const std::vector<std::string>& line
     const std::size_t head = line.find('(') + 1;
     std::vector<std::string> aligned;
     add_filled(aligned, line, kColumnLimit - kBodyIndent, head);
-    if (head > 0 && !std::ranges::all_of(aligned, fits_function_body)) {
+    if (!fits_function_body(line.substr(0, head))) {
+      // The template arguments alone are too long.
+      aligned.clear();
+      add_filled(aligned, line, kColumnLimit - kBodyIndent, line.find('<') + 1);
+    } else if (head > 0 && !std::ranges::all_of(aligned, fits_function_body)) {
       // The head leaves its arguments no room beside it.
       aligned = {line.substr(0, head)};
       const std::size_t indent = line.find_first_not_of(' ') + 4;
