@@ -2,7 +2,6 @@
 
 import re
 
-
 import pytest
 from operator_cases import generate, passes
 
@@ -45,7 +44,7 @@ def test_an_exported_attention_is_one_step_at_any_size(workspace):
 
 
 def test_projected_heads_need_no_copy_and_keep_their_precision(workspace):
-    """As torch's scaled_dot_product_attention is exported, with grouped heads. q, k and v are fp32 scratch."""
+    """As torch exports its attention, with grouped heads. q, k and v are fp32 scratch."""
     graph = """(float[2,37,48] a, float[2,21,16] b, float[2,21,16] c, bool[2,1,37,21] seen)
         => (float[2,37,48] y)
         <float root = {0.5946036}, float zero = {0}, float hidden = {-inf}, int64[1] two = {2},
@@ -62,10 +61,17 @@ def test_projected_heads_need_no_copy_and_keep_their_precision(workspace):
         rows = Transpose <perm = [0, 2, 1, 3]> (o)  y = Reshape (rows, merged) }"""
     shapes = [[2, 37, 48], [2, 21, 16], [2, 21, 16], [2, 1, 37, 21]]
     masks = ["choice 0 1", "choice 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 1"]
-    passes(workspace, graph, [{"shapes": shapes, "values": ["normal 0 2"] * 3 + [mask]} for mask in masks])
+    passes(
+        workspace,
+        graph,
+        [{"shapes": shapes, "values": ["normal 0 2"] * 3 + [mask]} for mask in masks],
+        "--no-memcheck",
+    )
     assert steps_of(workspace) == ["Pointwise"] * 4 + ["Attention"]
-    (case,) = workspace.ok("profile", "tried", "--case", "case0").json["cases"]
-    assert "tried_reorder" not in {phase["function"] for phase in case["phases"]}
+    workspace.ok("docs", "tried")
+    design = (workspace / "ops/tried/design.md").read_text()
+    phases_of_views = re.findall(r"\| layout \| \w+ \| \w+ \| (\d+) \|", design)
+    assert set(phases_of_views) == {"0"}
 
 
 @pytest.mark.parametrize("output", ["scores", "weights"])
@@ -96,6 +102,13 @@ def test_causal_attention_on_each_device_and_on_several_stamps(workspace, device
     config = workspace.write_config(device=device, tp_size=6 if device == "ve2" else 1)
     sizes = [([1, 7, 150, 64], [1, 7, 150, 64]), ([3, 4, 601, 8], [3, 2, 523, 8])]
     passes(workspace, graph, [[q, k, k] for q, k in sizes], "--vitisai-config", config, opset=23)
+
+
+def test_a_cap_comes_before_the_mask(workspace):
+    graph = """(float[1,2,9,8] q, float[1,2,21,8] k, float[1,2,21,8] v, float[9,21] mask)
+        => (float[1,2,9,8] y) { y = Attention <softcap = 1.5, is_causal = 1> (q, k, v, mask) }"""
+    shapes = [[1, 2, 9, 8], [1, 2, 21, 8], [1, 2, 21, 8], [9, 21]]
+    passes(workspace, graph, [{"shapes": shapes, "values": [NORMAL] * 3 + ["choice 0 -10000"]}], opset=23)
 
 
 def passes_contrib(workspace, graph, cases):

@@ -195,12 +195,21 @@ Model with_missing_kernels_replaced(const Model& model) {
   return with_wider_types(expanded, [&](NodeIndex index) { return lacks_kernel(expanded, index); });
 }
 
+bool has_faulty_kernel(const Node& node) {
+  // It leaves out the epsilon that keeps a constant row from giving NaN.
+  if (node.op_type == "MeanVarianceNormalization") return true;
+  // It masks the scores before it caps them, so that hidden keys count, and gives them out in that order.
+  const auto cap = node.attributes.find("softcap");
+  return qualified_type(node) == "Attention" &&
+         ((cap != node.attributes.end() && cap->second != Attribute(0.0F)) ||
+          (node.outputs.size() > 3 && !node.outputs[3].empty()));
+}
+
 }  // namespace
 
 ort::Session open_precise_session(const Model& model, const std::vector<std::string>& taps) {
-  // ONNX Runtime's own kernel leaves out the epsilon that keeps a constant row from giving NaN.
-  const Model source = with_exact_products(with_guarded_divisions(
-      expand_functions(model, [](const Node& node) { return node.op_type == "MeanVarianceNormalization"; })));
+  const Model source =
+      with_exact_products(with_guarded_divisions(expand_functions(model, has_faulty_kernel)));
   const Model precise = with_wider_types(source, [&](NodeIndex index) {
     const Node& node = source.nodes()[index];
     return needs_float64(node) && value_info(source, node.inputs.at(0)).dtype == DType::Float32;

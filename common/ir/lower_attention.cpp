@@ -116,8 +116,11 @@ Terms lower_attention(const Lowering& node) {
   if (node.has_operand(3)) {
     const Term mask = node.operand(3);
     const bool is_bool = mask.dtype() == DType::Bool;
-    attention.mask = is_bool ? mask_from(mask, kLowestBfloat) : cast(mask, DType::Float32);
-    if (attention.is_causal) attention.later_score = is_bool ? kLowestBfloat : kLowestFloat;
+    // With a cap or the fourth output, ONNX Runtime is wrong, and ONNX's definition holds.
+    const bool is_as_runtime = attention.cap == 0 && !node.wants_result(3);
+    attention.mask =
+        is_bool ? mask_from(mask, is_as_runtime ? kLowestBfloat : -INFINITY) : cast(mask, DType::Float32);
+    if (attention.is_causal && is_as_runtime) attention.later_score = is_bool ? kLowestBfloat : kLowestFloat;
     attention.mask_ends_keys = node.opset() >= 24;
   }
   if (node.has_operand(6)) {

@@ -78,10 +78,12 @@ class AttentionStep {
 
   OPLIB_INLINE void start() const {
     cut_into_blocks(lines_of(tile_.input<Query>(0), rows_, head_size_), queries(), false, false);
-    for (unsigned half = 0; half < 2 * blocks_for(rows_); ++half)
-      store(peaks(0) + half * kLanes, broadcast_wide(kLowestPeak));
-    for (unsigned half = 0; half < 2 * blocks_for(rows_) * sum_blocks_; ++half)
-      store(sums(0) + half * kLanes, broadcast_wide(0));
+    const auto fill = [](float* to, unsigned blocks, float value) OPLIB_LAMBDA {
+      for (; blocks > 0; --blocks, to += kBlockValues)
+        aie::store_v(to, aie::broadcast<float, kBlockValues>(value));
+    };
+    fill(peaks(0), blocks_for(rows_), kLowestPeak);
+    fill(sums(0), blocks_for(rows_) * sum_blocks_, 0);
   }
 
   OPLIB_INLINE void take_keys() const {
@@ -147,24 +149,27 @@ class AttentionStep {
     return block_at(scratch_, attention_param::kWeightsPlace, row * blocks_for(keys_));
   }
 
-  /// The scores of four queries from `row` on and eight keys from `key` on, given their products.
-  OPLIB_INLINE Floats scores_of(const Wide& products, unsigned row, unsigned key) const {
+  /// A function from the products of four queries and eight keys, and the first of each, to their scores. It
+  /// holds what it needs, so that a loop over the keys loads no parameter.
+  OPLIB_INLINE auto scoring() const {
     using namespace attention_param;
-    Wide scores = product(terms(products), terms(tile_.float_param(kScale)));
-    if constexpr (IsCapped) scores = product(terms(oplib::tanh(scores)), terms(tile_.float_param(kCap)));
-    if constexpr (IsMasked) {
-      const Lines<Bias> mask{tile_.input<Bias>(3), tile_.param(kMaskRows), keys_, key_pitch()};
-      scores = aie::add(scores, mask.half_block(first_row_ + row, key));
-    }
-    const int32 last_seen = diagonal_ + static_cast<int32>(row - key);
-    const auto last_own = static_cast<int32>(keys_ - 1 - key);
-    constexpr int32 kLastColumn = kBlockSide - 1;
-    if (last_seen < kLastColumn || last_own < kLastColumn) {
-      const Mask is_later = aie::gt(lane_columns(), aie::add(lane_rows(), last_seen));
-      scores = select(scores, tile_.float_param(kLaterScore), is_later);
-      scores = select(scores, broadcast_wide(-__builtin_inff()), aie::gt(lane_columns(), last_own));
-    }
-    return scores.to_vector<float>();
+    const Terms scale = terms(tile_.float_param(kScale));
+    const Terms cap = terms(tile_.float_param(kCap));
+    const Lines<Bias> mask{tile_.input<Bias>(3), tile_.param(kMaskRows), keys_, key_pitch()};
+    return [=, this, first_row = first_row_, diagonal = diagonal_](const Wide& products, unsigned row,
+                                                                   unsigned key) OPLIB_LAMBDA {
+      Wide scores = product(terms(products), scale);
+      if constexpr (IsCapped) scores = product(terms(oplib::tanh(scores)), cap);
+      if constexpr (IsMasked) scores = aie::add(scores, mask.half_block(first_row + row, key));
+      const int32 last_seen = diagonal + static_cast<int32>(row - key);
+      const auto last_own = static_cast<int32>(mask.length - 1 - key);
+      if ((last_seen < last_own ? last_seen : last_own) < static_cast<int32>(kBlockSide - 1)) {
+        const Mask is_later = aie::gt(lane_columns(), aie::add(lane_rows(), last_seen));
+        scores = select(scores, tile_.float_param(kLaterScore), is_later);
+        scores = select(scores, broadcast_wide(-__builtin_inff()), aie::gt(lane_columns(), last_own));
+      }
+      return scores.to_vector<float>();
+    };
   }
 
   /// Whether they outgrow the peaks. `tops` gets the largest of the peak and the scores in each lane.
@@ -172,10 +177,12 @@ class AttentionStep {
     const unsigned depth = blocks_for(head_size_);
     const StoredFactor<Query>* __restrict query = queries() + row * depth;
     const StoredFactor<Key>* __restrict key = factors<Key>();
+    const unsigned keys = keys_;
+    const auto scores_of = scoring();
     float* scores = weights(row);
     Floats upper_tops = aie::load_v<kLanes>(peaks(row));
     Floats lower_tops = aie::load_v<kLanes>(peaks(row) + kLanes);
-    for (unsigned first_key = 0; first_key < keys_; first_key += kBlockSide, scores += kBlockValues) {
+    for (unsigned first_key = 0; first_key < keys; first_key += kBlockSide, scores += kBlockValues) {
       BlockSums<> products;
       for (unsigned block = 0; block < depth; ++block)
         add_products(products, query[block].get(), key++->get());
@@ -200,14 +207,15 @@ class AttentionStep {
     const auto* __restrict weight = reinterpret_cast<const StoredFactor<float>*>(weights(row));
     const StoredFactor<Value>* __restrict value = factors<Value>();
     float* __restrict sum = sums(row);
+    const unsigned depth = blocks_for(keys_);
     const auto add_column = [&](auto next_value) OPLIB_LAMBDA {
       BlockSums<> products(load_block(sum));
-      for (unsigned block = 0; block < blocks_for(keys_); ++block)
+      for (unsigned block = 0; block < depth; ++block)
         add_products(products, weight[block].get(), next_value());
       aie::store_v(sum, products.to_vector<float>());
       sum += kBlockValues;
     };
-    for (unsigned column = 1; column < sum_blocks_; ++column)
+    for (unsigned columns = sum_blocks_ - 1; columns > 0; --columns)
       add_column([&]() OPLIB_LAMBDA { return value++->get(); });
     add_column([]() OPLIB_LAMBDA { return block_terms(exact(1.0F), exact(1.0F)); });
   }

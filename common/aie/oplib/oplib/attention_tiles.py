@@ -20,7 +20,7 @@ FLOAT_BLOCK_BYTES = 4 * ATTENTION_SIDE**2
 ATTENTION_CORE_ROWS = (1, 2, 4, 8, 16, 24, 32, 48, 64)
 ATTENTION_STEP_KEYS = (4, 8, 16, 24, 32, 48, 64, 96, 128, 256)
 
-# Rough costs in cycles, which only rank the tiles: of a block of scores, and of cutting or multiplying a block.
+# Rough costs in cycles, which only rank the tiles: of a block of scores, and of handling one factor.
 SCORE_BLOCK_CYCLES = 80
 FACTOR_BLOCK_CYCLES = 5
 

@@ -1,0 +1,33 @@
+// The AIE kernel of attention:
+//   y = attention(q, transpose(k, order=[0, 1, 3, 2]), v, mask, masked, uncapped, masked=1, scale=0.125)
+// Generated from spec.onnxtxt and scaffold/aie/generated/kernel.cpp.inja. Edit it as you like;
+// `make generate OP=attention` renders it again and keeps an edited file.
+#include <adf.h>
+
+#include <aie_api/aie.hpp>
+
+#include "oplib/attention.h"
+#include "oplib/reorder.h"
+
+namespace custom_ops {
+
+template <typename In1, typename In2, typename Out>
+__attribute__((noinline)) void attention(adf::input_buffer_conf<In1, adf::bpc_async_0d>& __restrict in1,
+                                         adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+                                         adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
+                                         const uint32_t (&lp_params)[oplib::kAttentionParams]) {
+  oplib::attention<oplib::Masked, oplib::Uncapped, bfloat16, bfloat16, bfloat16, bfloat16, bfloat16>(
+      in1, in2, out, lp_params, oplib::Unchanged{}, oplib::Unchanged{});
+}
+
+// Copies what a DMA cannot follow, at the shapes that need it.
+template <typename In1, typename In2, typename Out>
+__attribute__((noinline)) void attention_reorder(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kReorderParams]) {
+  oplib::reorder(in1, in2, out, lp_params);
+}
+
+}  // namespace custom_ops
