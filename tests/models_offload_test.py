@@ -31,6 +31,8 @@ def test_minilm_is_released_with_its_fusions(workspace):
     release = workspace / "build/release/minilm"
     custom, stock = custom_and_stock_types(release)
     assert custom == released_instances(result) and stock["Erf"] == 0
+    # The layer norms lose a bias to the feed-forward blocks, and are fused all the same.
+    assert (custom["attention"], custom["feed_forward"], stock["ReduceMean"]) == (6, 6, 0)
     mask = (np.arange(128) < 40).astype(np.int64)[None]
     tokens = np.random.default_rng(1).integers(1000, 30000, (1, 128)) * mask
     inputs = {"input_ids": tokens, "attention_mask": mask, "token_type_ids": 0 * mask}
