@@ -158,9 +158,10 @@ def test_an_exported_lstm_is_released_and_holds_where_a_bf16_state_drifts(worksp
     model.graph.initializer.extend(onnx.numpy_helper.from_array(weights[name], name) for name in weights)
     onnx.save(model, workspace / "m.onnx")
 
-    places = {node["name"]: node["place"] for node in workspace.ok("scan", "--model", "m.onnx").json["nodes"]}
-    assert places["zeros"] == "folded" and places["lstm"] not in ("npu", "folded")
-    workspace.ok("offload", "--model", "m.onnx", "--ops", "lstm")
+    (found,) = workspace.ok("scan", "--model", "m.onnx").json["fallbacks"]
+    assert (found["instances"], found["generatable"]) == ([["lstm"]], True)
+    workspace.ok("new-op", "memory", "--model", "m.onnx", "--nodes", "lstm")
+    workspace.ok("release", "--model", "m.onnx", "--ops", "memory", "--no-memcheck")
     release = workspace / "build/release/m"
     assert "LSTM" not in [node.op_type for node in onnx.load(release / "model.onnx").graph.node]
 
