@@ -1,5 +1,7 @@
 """Generates the operator `tried` from a spec, and tries it on shapes that a test chooses."""
 
+import re
+
 import yaml
 
 
@@ -22,8 +24,24 @@ def passes(workspace, graph, cases, *options, opset=21):
     assert len(result.json["cases"]) >= len(cases)
 
 
+def passes_with_chained_descriptors(workspace, graph, cases):
+    """The same for a product, whose transfers may need several buffer descriptors."""
+    generate(workspace, graph, cases)
+    result = workspace.run("validate", "tried")
+    assert result.status == 0, result.json["diagnostics"]
+    assert set(result.rules("warning")) <= {"AIE022"}
+    assert len(result.json["cases"]) >= len(cases)
+
+
 def profiles(workspace, graph, cases):
     """What `profile` says of each case, by the shape of its first input."""
     generate(workspace, graph, cases)
     result = workspace.ok("profile", "tried")
     return {tuple(case["input_shapes"][0]): case for case in result.json["cases"]}
+
+
+def steps_of(workspace):
+    """The classes of the tiler's steps that have a kernel."""
+    return re.findall(
+        r'^    (\w+)\(\s*"tried', (workspace / "ops/tried/tried_tiling.py").read_text(), re.MULTILINE
+    )

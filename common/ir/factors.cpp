@@ -1,5 +1,10 @@
 #include "ir/factors.h"
 
+#include <algorithm>
+#include <set>
+
+#include "ir/fusion.h"
+
 namespace opsmith::ir {
 namespace {
 
@@ -20,7 +25,54 @@ std::optional<Factor> dequantized_factor(const Lowering& node, std::size_t posit
   return integer_factor(*source, 0, 2, 1);
 }
 
+/// The same value with a light function of an input moved behind the views of it, where a matmul can take it
+/// in.
+Term with_views_first(Term factor) {
+  Formula& formula = *factor.formula;
+  static const std::set<std::string> views{"flatten", "reshape", "squeeze", "transpose", "unsqueeze"};
+  Value view = formula.values[factor.id];
+  if (view.kind != Value::Kind::Map || !views.contains(view.primitive)) return factor;
+  const ValueId function = with_views_first({&formula, view.arguments.front()}).id;
+  ValueId source = function;
+  const auto is_variable = [&](ValueId id) { return formula.values[id].kind != Value::Kind::Constant; };
+  while (formula.values[source].kind == Value::Kind::Apply) {
+    const std::vector<ValueId>& arguments = formula.values[source].arguments;
+    if (std::ranges::count_if(arguments, is_variable) != 1) return factor;
+    source = *std::ranges::find_if(arguments, is_variable);
+  }
+  const auto is_given = [&](ValueId id) {
+    return formula.values[id].kind == Value::Kind::Input || views.contains(formula.values[id].primitive);
+  };
+  if (!is_light_function(formula, source, function) ||
+      !std::ranges::all_of(values_needed(formula, {source}), is_given))
+    return factor;
+
+  view.arguments = {source};
+  view.dtype = formula.values[source].dtype;
+  std::map<ValueId, ValueId> moved{{source, formula.add(view)}};
+  for (const ValueId id : values_needed(formula, {function}, {source})) {
+    Value value = formula.values[id];
+    if (id == source) continue;
+    for (ValueId& argument : value.arguments) argument = moved.at(argument);
+    moved[id] = formula.add(value);
+  }
+  return {&formula, moved.at(function)};
+}
+
 }  // namespace
+
+bool is_light_function(const Formula& formula, ValueId source, ValueId factor) {
+  constexpr int kMostSteps = 3;
+  static const std::set<std::string> light{"abs", "add", "cast", "max", "min", "mul", "neg", "relu", "sub"};
+  int steps = 0;
+  for (const ValueId id : values_needed(formula, {factor}, {source})) {
+    const Value& value = formula.values[id];
+    if (id == source || value.kind == Value::Kind::Constant) continue;
+    if (!light.contains(value.primitive) || ++steps > kMostSteps) return false;
+  }
+  // A port with wider elements could carry no extras.
+  return size_of(device_storage(formula.values[source].dtype)) <= 2;
+}
 
 std::pair<Factor, Factor> dequantized_factors(const Lowering& node, std::optional<std::int64_t> right_axis) {
   const std::optional<Factor> left = dequantized_factor(node, 0, std::nullopt);
@@ -49,6 +101,8 @@ Factor with_unsqueezed_parameters(Factor factor, std::int64_t axes) {
 Term unscaled_product(const Lowering& node, const std::string& name, const Factor& left, const Factor& right,
                       Settings settings) {
   Terms arguments{left.values, right.values};
+  if (is_float(left.values.dtype()) && name == "matmul")
+    std::ranges::transform(arguments, arguments.begin(), with_views_first);
   if (is_float(left.values.dtype())) return map(name, arguments, std::move(settings));
   if (!is_byte(left.values.dtype()) || !is_byte(right.values.dtype())) throw node.refusal("of these types");
   if (left.zero_point) arguments.push_back(*left.zero_point);

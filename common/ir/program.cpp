@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "ir/factors.h"
 #include "ir/fusion.h"
 
 namespace opsmith::ir {
@@ -87,12 +88,11 @@ class StepMaker {
     const Value& product = value_of(epilogue.product);
     Step step{.family = Family::Matmul, .map = epilogue.product};
     for (const ValueId argument : product.arguments) {
-      // A convolution's function would also see its padding. A port with wider elements could carry no
-      // extras.
+      // A convolution's function would also see its padding.
       const bool may_fuse = product.primitive == "matmul" && !fusion_.stored.contains(argument);
-      const ValueId source = may_fuse ? sole_source(argument).value_or(argument) : argument;
+      const std::optional<ValueId> source = may_fuse ? sole_source(argument) : std::nullopt;
       step.reads.push_back(
-          in_memory(size_of(device_storage(value_of(source).dtype)) <= 2 ? source : argument));
+          in_memory(source && is_light_function(formula_, *source, argument) ? *source : argument));
     }
     for (const ValueId extra : epilogue.extras) step.reads.push_back(in_memory(extra));
     return step;

@@ -1,0 +1,52 @@
+# `shapes` and `values` have an entry for each input of the spec, or one entry for all.
+# Values: normal MEAN DEVIATION, uniform LOW HIGH, signed LOW HIGH, choice A B ..., boundary, zeros.
+format: 1
+values: [normal 0 1, normal 0 0.12, normal 0 1]
+cases:
+  - {name: typical, shapes: [[8, 8, 8, 8], [8, 8, 3, 3], [8]]}
+  - {name: smallest, shapes: [[1, 1, 1, 1], [1, 1, 3, 3], [1]], values: [normal 0 1, normal 0 0.33, normal 0 1]}
+  - {name: axis0_2, shapes: [[2, 2, 17, 3], [8, 2, 3, 3], [8]], values: [normal 0 1, normal 0 0.24, normal 0 1]}
+  - {name: axis0_32, shapes: [[32, 17, 3, 8], [5, 17, 3, 3], [5]], values: [normal 0 1, normal 0 0.081, normal 0 1]}
+  - {name: axis0_1023, shapes: [[1023, 3, 8, 5], [2, 3, 3, 3], [2]], values: [normal 0 1, normal 0 0.19, normal 0 1]}
+  - {name: axis1_1, shapes: [[3, 1, 5, 2], [17, 1, 3, 3], [17]], values: [normal 0 1, normal 0 0.33, normal 0 1]}
+  - {name: axis1_31, shapes: [[8, 31, 2, 17], [3, 31, 3, 3], [3]], values: [normal 0 1, normal 0 0.06, normal 0 1]}
+  - {name: axis1_513, shapes: [[5, 513, 17, 3], [8, 513, 3, 3], [8]], values: [normal 0 1, normal 0 0.015, normal 0 1]}
+  - {name: axis1_4099, shapes: [[2, 4099, 2, 2], [2, 4099, 3, 3], [2]], values: [normal 0 1, normal 0 0.0052, normal 0 1]}
+  - {name: axis1_16385, shapes: [[1, 16385, 1, 1], [1, 16385, 3, 3], [1]], values: [normal 0 1, normal 0 0.0026, normal 0 1]}
+  - {name: axis2_7, shapes: [[3, 8, 7, 2], [17, 8, 3, 3], [17]]}
+  - {name: axis2_33, shapes: [[8, 5, 33, 17], [3, 5, 3, 3], [3]], values: [normal 0 1, normal 0 0.15, normal 0 1]}
+  - {name: axis2_1025, shapes: [[5, 2, 1025, 3], [8, 2, 3, 3], [8]], values: [normal 0 1, normal 0 0.24, normal 0 1]}
+  - {name: axis2_16384, shapes: [[2, 2, 16384, 2], [2, 2, 3, 3], [2]], values: [normal 0 1, normal 0 0.24, normal 0 1]}
+  - {name: axis3_2, shapes: [[17, 3, 8, 2], [2, 3, 3, 3], [2]], values: [normal 0 1, normal 0 0.19, normal 0 1]}
+  - {name: axis3_32, shapes: [[3, 8, 5, 32], [17, 8, 3, 3], [17]]}
+  - {name: axis3_1023, shapes: [[8, 5, 2, 1023], [3, 5, 3, 3], [3]], values: [normal 0 1, normal 0 0.15, normal 0 1]}
+  - {name: axis3_16383, shapes: [[2, 2, 2, 16383], [2, 2, 3, 3], [2]], values: [normal 0 1, normal 0 0.24, normal 0 1]}
+  - {name: axis3_49999, shapes: [[1, 1, 1, 49999], [3, 1, 3, 3], [3]], values: [normal 0 1, normal 0 0.33, normal 0 1]}
+  - {name: axis4_1, shapes: [[17, 3, 8, 5], [1, 3, 3, 3], [1]], values: [normal 0 1, normal 0 0.19, normal 0 1]}
+  - {name: axis4_2, shapes: [[3, 8, 5, 2], [2, 8, 3, 3], [2]]}
+  - {name: axis4_7, shapes: [[8, 5, 2, 17], [7, 5, 3, 3], [7]], values: [normal 0 1, normal 0 0.15, normal 0 1]}
+  - {name: axis4_31, shapes: [[5, 2, 17, 3], [31, 2, 3, 3], [31]], values: [normal 0 1, normal 0 0.24, normal 0 1]}
+  - {name: axis4_32, shapes: [[2, 17, 3, 8], [32, 17, 3, 3], [32]], values: [normal 0 1, normal 0 0.081, normal 0 1]}
+  - {name: axis4_33, shapes: [[17, 3, 8, 5], [33, 3, 3, 3], [33]], values: [normal 0 1, normal 0 0.19, normal 0 1]}
+  - {name: axis4_513, shapes: [[3, 8, 5, 2], [513, 8, 3, 3], [513]]}
+  - {name: axis4_1023, shapes: [[2, 2, 2, 2], [1023, 2, 3, 3], [1023]], values: [normal 0 1, normal 0 0.24, normal 0 1]}
+  - {name: axis4_1025, shapes: [[2, 2, 2, 2], [1025, 2, 3, 3], [1025]], values: [normal 0 1, normal 0 0.24, normal 0 1]}
+  - {name: axis4_4099, shapes: [[2, 2, 2, 2], [4099, 2, 3, 3], [4099]], values: [normal 0 1, normal 0 0.24, normal 0 1]}
+  - {name: axis4_16383, shapes: [[1, 1, 1, 1], [16383, 1, 3, 3], [16383]], values: [normal 0 1, normal 0 0.33, normal 0 1]}
+  - {name: axis4_16384, shapes: [[1, 1, 1, 1], [16384, 1, 3, 3], [16384]], values: [normal 0 1, normal 0 0.33, normal 0 1]}
+  - {name: axis4_16385, shapes: [[1, 1, 1, 1], [16385, 1, 3, 3], [16385]], values: [normal 0 1, normal 0 0.33, normal 0 1]}
+  - {name: large_plane, shapes: [[2, 2, 199, 211], [2, 2, 3, 3], [2]], values: [normal 0 1, normal 0 0.24, normal 0 1]}
+  - {name: blocks_0, shapes: [[67, 131, 37, 1], [3, 131, 3, 3], [3]], values: [normal 0 1, normal 0 0.029, normal 0 1]}
+  - {name: blocks_1, shapes: [[1, 67, 131, 37], [3, 67, 3, 3], [3]], values: [normal 0 1, normal 0 0.041, normal 0 1]}
+  - {name: blocks_2, shapes: [[1, 1, 67, 131], [37, 1, 3, 3], [37]], values: [normal 0 1, normal 0 0.33, normal 0 1]}
+  - {name: blocks_3, shapes: [[37, 1, 1, 67], [131, 1, 3, 3], [131]], values: [normal 0 1, normal 0 0.33, normal 0 1]}
+  - {name: blocks_4, shapes: [[131, 37, 2, 2], [67, 37, 3, 3], [67]], values: [normal 0 1, normal 0 0.055, normal 0 1]}
+  - {name: large, shapes: [[17, 19, 21, 23], [25, 19, 3, 3], [25]], values: [normal 0 1, normal 0 0.076, normal 0 1]}
+  - {name: model, shapes: [[1, 64, 56, 56], [64, 64, 3, 3], [64]], values: [normal 0 1, normal 0 0.042, normal 0 1]}
+  - {name: wide, shapes: [[8, 8, 8, 8], [8, 8, 3, 3], [8]], values: [normal 0 4, normal 0 0.12, normal 0 4]}
+  - {name: narrow, shapes: [[8, 8, 8, 8], [8, 8, 3, 3], [8]], values: [normal 0 0.015625, normal 0 0.12, normal 0 0.015625]}
+  - {name: positive, shapes: [[8, 8, 8, 8], [8, 8, 3, 3], [8]], values: [uniform 0.25 8, normal 0 0.12, uniform 0.25 8]}
+  - {name: around_zero, shapes: [[8, 8, 8, 8], [8, 8, 3, 3], [8]], values: [uniform -2 2, normal 0 0.12, uniform -2 2]}
+  - {name: round_numbers, shapes: [[8, 8, 8, 8], [8, 8, 3, 3], [8]], values: [choice -2 -1 -0.5 0 0.5 1 2, normal 0 0.12, choice -2 -1 -0.5 0 0.5 1 2]}
+  - {name: ones, shapes: [[8, 8, 8, 8], [8, 8, 3, 3], [8]], values: [choice 1, normal 0 0.12, choice 1]}
+  - {name: zeros, shapes: [[8, 8, 8, 8], [8, 8, 3, 3], [8]], values: [zeros, normal 0 0.12, zeros]}

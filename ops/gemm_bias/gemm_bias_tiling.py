@@ -1,0 +1,23 @@
+"""The tiler of gemm_bias, for any shapes that its spec takes.
+
+Generated from scaffold/aie/chain/tiler.py.inja. Edit it as you like;
+`make generate OP=gemm_bias` renders it again and keeps an edited file.
+"""
+
+import tensor_expr
+
+from oplib.chain import schedule_chain
+from oplib.matmul import Matmul
+from oplib.tiles import TILE_KNOBS
+
+# What `make tune` may try.
+KNOBS = TILE_KNOBS
+
+# A step reads tensors by number: the inputs from 0 on, then the results, as noted beside each step.
+STEPS = [
+    Matmul("gemm_bias", reads=[0, 1, 2]),  # 3
+]
+
+
+def getTiling(opInterface: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig) -> None:
+    schedule_chain(opInterface, tiling, "gemm_bias.cpp", STEPS)

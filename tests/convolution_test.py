@@ -1,0 +1,57 @@
+"""Convolutions: their geometry at awkward sizes, groups, transposition, integers, and what fuses in."""
+
+from operator_cases import passes_with_chained_descriptors as passes
+from operator_cases import steps_of
+
+
+def test_strides_dilations_groups_and_uneven_pads_with_work_per_channel(workspace):
+    graph = """(float[2,6,20,20] x, float[4,3,2,3] w1, float[4] w2, float[4,1,1] slope) => (float[2,4,?,?] y) {
+        sums = Conv <group = 2, strides = [3, 2], dilations = [2, 3], pads = [4, 0, 1, 5]> (x, w1, w2)
+        y = PRelu(sums, slope) }"""
+    sizes = [(1, 1, 1, 2), (2, 9, 20, 21), (1, 40, 7, 150)]
+    passes(
+        workspace,
+        graph,
+        [[[n, 6, h, w], [2 * m, 3, 2, 3], [2 * m], [2 * m, 1, 1]] for n, m, h, w in sizes],
+    )
+    assert steps_of(workspace) == ["Convolution"]
+
+
+def test_a_kernel_of_17_by_17_and_an_image_that_exceeds_l2(workspace):
+    graph = """(float[N,C,H,W] x, float[M,C,17,17] filters) => (float[N,M,H,W] y) {
+        y = Conv <auto_pad = "SAME_UPPER"> (x, filters) }"""
+    passes(workspace, graph, [[[1, 3, 19, 23], [5, 3, 17, 17]], [[1, 1, 700, 701], [1, 1, 17, 17]]])
+
+
+def test_depthwise_in_one_dimension_with_a_residual_in_a_step_of_its_own(workspace):
+    graph = """(float[N,12,L] x, float[12,1,5] w) => (float[N,12,L] y) {
+        sums = Conv <group = 12, pads = [2, 2]> (x, w)  y = Add(sums, x) }"""
+    passes(workspace, graph, [[[2, 12, length], [12, 1, 5]] for length in (1, 33, 3001)])
+    assert steps_of(workspace) == ["Convolution", "Pointwise"]
+
+
+def test_a_long_kernel_and_an_odd_stride_on_wide_values(workspace):
+    graph = """(float[N,C,L] x, float[M,C,1000] w) => (float[N,M,?] y) {
+        wide = Tanh(x)  y = Conv <strides = [7]> (wide, w) }"""
+    passes(workspace, graph, [[[1, 2, 1500], [3, 2, 1000]]])
+
+
+def test_transposed_with_groups_and_output_padding(workspace):
+    graph = """(float[1,4,5,5] x, float[4,3,4,3] w1, float[6] w2) => (float[1,6,?,?] y) {
+        y = ConvTranspose <group = 2, strides = [2, 3], dilations = [1, 2], pads = [1, 0, 2, 3],
+            output_padding = [1, 2]> (x, w1, w2) }"""
+    sizes = [(1, 1, 1), (2, 5, 7), (9, 30, 41)]
+    passes(workspace, graph, [[[1, 2 * c, h, w], [2 * c, 3, 4, 3], [6]] for c, h, w in sizes])
+
+
+def test_int8_with_a_stride_of_4_pads_with_its_zero_point_and_requantises(workspace):
+    graph = """(int8[N,C,H,W] x, float sx, int8 zx, int8[M,C,5,5] w, float[M] sw, int8[M] zw, int32[M] b,
+        float[M] sb, float sy, int8 zy) => (int8[N,M,?,?] y) {
+        real = DequantizeLinear(x, sx, zx)  filters = DequantizeLinear <axis = 0> (w, sw, zw)
+        bias = DequantizeLinear <axis = 0> (b, sb)
+        sums = Conv <strides = [4, 4], pads = [2, 2, 2, 2]> (real, filters, bias)
+        positive = Relu(sums)  y = QuantizeLinear(positive, sy, zy) }"""
+    sizes = [(1, 2, 3, 3), (3, 20, 45, 70)]
+    cases = [[[1, c, h, w], [], [], [m, c, 5, 5], [m], [m], [m], [m], [], []] for c, m, h, w in sizes]
+    passes(workspace, graph, cases)
+    assert steps_of(workspace)[-1] == "IntegerConvolution"
