@@ -146,3 +146,13 @@ def test_group_query_attention_writes_its_cache_where_the_lengths_say(workspace)
     shapes = [[3, 1, 32], [3, 1, 16], [3, 1, 16], [3, 2, 40, 8], [3, 2, 40, 8], [3]]
     values = [[NORMAL] * 5 + [lengths] for lengths in ["uniform 0 39", "choice 39"]]
     passes_contrib(workspace, graph, [{"shapes": shapes, "values": each} for each in values])
+
+
+def test_group_query_attention_with_a_constant_length(workspace):
+    graph = """(float[1,12,32] q, float[1,12,16] k, float[1,12,16] v)
+        => (float[1,12,32] y) <int32[1] last = {11}, int32 total = {12}> {
+        y, all_k, all_v = com.microsoft.GroupQueryAttention <num_heads = 4, kv_num_heads = 2>
+            (q, k, v, "", "", last, total) }"""
+    passes_contrib(
+        workspace, graph, [{"shapes": [[1, 12, 32], [1, 12, 16], [1, 12, 16]], "values": [NORMAL] * 3}]
+    )

@@ -134,6 +134,9 @@ bool grouped_operands_fit(const ShapedNode& node, const AttentionExtents& extent
 bool attention_operands_fit(const ShapedNode& node, const AttentionExtents& extents) {
   const Shape scores{extents.batch, extents.heads, extents.queries, extents.keys};
   if (node.node.op_type == "GroupQueryAttention") return grouped_operands_fit(node, extents, scores);
+  // ONNX Runtime never masks the keys of a lone query, where ONNX leaves it only the first new one.
+  const bool is_causal = node.integer("is_causal") != 0 || node.integer("unidirectional") != 0;
+  if (is_causal && extents.queries == 1 && extents.keys > extents.past_keys + 1) return false;
   if (node.node.op_type == "Attention") {
     if (!is_absent_or(node, 6, {extents.batch})) return false;
     if (!node.has_operand(3)) return true;

@@ -48,6 +48,8 @@ Term row_count(Term x) {
 
 /// A number for each item of the batch, shaped to broadcast against scores.
 Term per_item(Term numbers) {
+  // A constant length of a lone item is a scalar in the formula.
+  if (numbers.formula->values[numbers.id].kind == Value::Kind::Constant) return cast(numbers, DType::Int32);
   return map("reshape", {cast(numbers, DType::Int32)}, {{"shape", Axes{-1, 1, 1, 1}}});
 }
 
