@@ -5,7 +5,8 @@ from operator_cases import steps_of
 
 
 def test_strides_dilations_groups_and_uneven_pads_with_work_per_channel(workspace):
-    graph = """(float[2,6,20,20] x, float[4,3,2,3] w1, float[4] w2, float[4,1,1] slope) => (float[2,4,?,?] y) {
+    graph = """(float[2,6,20,20] x, float[4,3,2,3] w1, float[4] w2, float[4,1,1] slope)
+        => (float[2,4,?,?] y) {
         sums = Conv <group = 2, strides = [3, 2], dilations = [2, 3], pads = [4, 0, 1, 5]> (x, w1, w2)
         y = PRelu(sums, slope) }"""
     sizes = [(1, 1, 1, 2), (2, 9, 20, 21), (1, 40, 7, 150)]

@@ -26,7 +26,7 @@ TILINGS_TRIED = 12
 
 
 def cuts_to_try(axes: list[ConvolvedAxis], result_word: int) -> list[list[AxisCut]]:
-    """The columns of cores lie along the rows or the columns of an image, and so do the rows that share it."""
+    """The cores' columns lie along one of an image's last two axes, and so do the rows that share it."""
 
     def cuts_of(number: int, sizes: list[int], unit: int, shares: int, columns: int) -> list[AxisCut]:
         axis = axes[number]
@@ -147,7 +147,7 @@ class Convolution(Step):
         source, (groups, depth, channels), *extras = shapes
         if len(source) != 2 + len(self.kernel) or source[1] * math.prod(self.kernel) != groups * depth:
             raise ValueError(
-                f"filters of depth {depth} in {groups} groups do not fit {source} and the kernel {self.kernel}"
+                f"{groups} groups of filters {depth} deep do not fit {source} and the kernel {self.kernel}"
             )
         per_channel = [source[0], groups * channels, *[1] * len(self.kernel)]
         for extra in extras:
@@ -170,7 +170,7 @@ class Convolution(Step):
     def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
         source, filters, *extras = operands
         last = len(shape) - 1
-        groups, depth, channels = filters.shape
+        groups, _, channels = filters.shape
         result = stamp.place(target, shape, self.element, last)
         images = by_group(readable(stamp, source, last, spreads=True), groups)
         axes = [ConvolvedAxis() for _ in range(SPATIAL_AXES - len(self.kernel))] + self.axes_of(source.shape)

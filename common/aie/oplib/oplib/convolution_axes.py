@@ -82,7 +82,7 @@ class AxisCut:
         return self.axis.window(outputs, self.axis.taps)
 
     def bands(self, held: int) -> list["Band"]:
-        """The slots of L2, each with this many rounds. Those that the source's ends clip alike are one band."""
+        """The slots of L2, of this many rounds each. Those that the source's ends clip alike are a band."""
         axis, step = self.axis, self.sources(held * self.rounds.stride)
         window = axis.window((held - 1) * self.rounds.stride + self.rounds.length, axis.taps)
         end = round_up(axis.length, axis.word)

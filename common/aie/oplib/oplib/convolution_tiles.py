@@ -23,8 +23,8 @@ from oplib.tile_block import VECTOR_BYTES
 VECTOR_STRIDES = (1, 2, 4)
 PATCH_BLOCKS = LANES // BLOCK_SIDE
 
-# Rough costs in cycles, which only rank the tilings: 8 taps of a vector of outputs, one tap of one output, and
-# one row of a window.
+# Rough costs in cycles, which only rank the tilings: 8 taps of a vector of outputs, one tap of one output,
+# and one row of a window.
 PATCH_VECTOR_CYCLES = 45
 PATCH_VALUE_CYCLES = 10
 WINDOW_ROW_CYCLES = 8
@@ -67,9 +67,9 @@ class Windows:
 
 
 class ConvolutionTiles:
-    """`source` and `result` are [group, image, channel, planes, rows, columns]; the filters have those first two.
+    """`source` and `result` are [group, image, channel, planes, rows, columns].
 
-    A core does `channels` output channels.
+    The filters have those first two axes too. A core does `channels` output channels.
     """
 
     def __init__(

@@ -45,7 +45,7 @@ def stacked_in_words(stamp: StampPlan, arrays: list[Array], carrier: Element) ->
 
 
 class ExtraGroup:
-    """Extras that one DDR channel brings: a single one as it is if that can be, and else a stack of copies."""
+    """Extras that one DDR channel brings: a single one as it is, if that can be, or a stack of copies."""
 
     def __init__(self, stamp: StampPlan, arrays: dict[int, Array], right: Factor, by_row: bool) -> None:
         self.numbers = list(arrays)

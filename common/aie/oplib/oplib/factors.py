@@ -80,7 +80,7 @@ class Depth:
 class Lines:
     """Which lines of a factor the cores get: `per_core` each, from these `starts` on, in each round.
 
-    A slot of L2 has the `filled` lines of a few rounds. `held` steps among them, and `fills` to the next slot.
+    A slot of L2 has the `filled` lines of a few rounds. `held` steps among them, `fills` to the next slot.
     """
 
     def __init__(self, per_core: int, starts: list[int], filled: int, fills: Steps, held: Steps) -> None:

@@ -249,7 +249,7 @@ class Grid:
     def ddr_views(
         self, number: int, l2: tensor_expr.TensorVar
     ) -> list[tuple[tensor_expr.TensorExpr, tensor_expr.TensorExpr]]:
-        """Both sides of each of a port's transfers. One that is busy or waited for may get a second channel."""
+        """Both sides of a port's transfers. One that is busy or waited for may get a second channel."""
         port, outer = self.ports[number], self.ddr_loops[number]
         moves = port.moves
         if (

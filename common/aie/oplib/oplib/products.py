@@ -26,7 +26,7 @@ class ProductTile:
     """The `rows` x `columns` sums of one core, and the workspace behind them.
 
     `prepared` says of each factor whether the kernel turns it into two bfloat16 terms. `left_blocks` is how
-    many blocks of lines it takes of the left factor at a time, and `own_bytes` is room for a kernel's own use.
+    many blocks of lines it takes of the left factor at a time. `own_bytes` is room for a kernel's own use.
     """
 
     def __init__(
