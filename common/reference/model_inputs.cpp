@@ -6,6 +6,7 @@
 #include "base/npy.h"
 #include "base/text.h"
 #include "graph/shapes.h"
+#include "reference/product_values.h"
 #include "reference/usage.h"
 
 namespace opsmith::reference {
@@ -86,7 +87,7 @@ Tensor conform(const Tensor& tensor, const graph::ValueInfo& declared, const fs:
 }  // namespace
 
 Values suitable_values(const graph::Model& model, const std::string& input) {
-  if (const std::optional<Values> required = required_values(model, input)) return *required;
+  if (const std::optional<Values> valid = valid_values(model, input)) return *valid;
   std::string name = input;
   std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
   const auto hints = [&](std::string_view part) { return name.find(part) != std::string::npos; };
@@ -95,6 +96,10 @@ Values suitable_values(const graph::Model& model, const std::string& input) {
   if (is_used_as_mask(model, input) || hints("mask")) return {Values::Kind::Choice, {1}};
   if (is_float(dtype)) return hints("scale") ? Values{Values::Kind::Uniform, {0.5, 1}} : plain_values(dtype);
   if (size_of(dtype) == 1) return plain_values(dtype);
+  // The lengths that an attention or a recurrent layer takes, at their longest.
+  if (const auto lengths = product_values(model, input);
+      lengths && lengths->kind == Values::Kind::Uniform && lengths->numbers[0] >= 0)
+    return {Values::Kind::Choice, {lengths->numbers[1]}};
   if (hints("length") || name.ends_with("len") || name.ends_with("lens")) {
     return {Values::Kind::Choice, {sequence_length(model)}};
   }

@@ -88,7 +88,11 @@ std::optional<Values> required_at(const graph::Model& model, const Use& use, DTy
 }  // namespace
 
 std::optional<Values> required_values(const graph::Model& model, const std::string& input) {
-  if (std::optional<Values> values = product_values(model, input)) return values;
+  const std::optional<Values> values = product_values(model, input);
+  return values ? values : valid_values(model, input);
+}
+
+std::optional<Values> valid_values(const graph::Model& model, const std::string& input) {
   const std::vector<Use> uses = final_uses(model, input);
   const DType dtype = dtype_of(model, input);
   if (const std::optional<std::int64_t> count = fewest_indices(model, uses)) {

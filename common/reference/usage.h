@@ -10,6 +10,9 @@
 namespace opsmith::reference {
 
 /// Values outside of which a run fails or means nothing: indices, integer divisors, quantisation scales.
+[[nodiscard]] std::optional<Values> valid_values(const graph::Model& model, const std::string& input);
+
+/// For a test case: the input's product_values, or else its valid_values.
 [[nodiscard]] std::optional<Values> required_values(const graph::Model& model, const std::string& input);
 
 /// For a test case of a spec from bind_spec: required_values, with every index that these shapes allow, and
