@@ -10,10 +10,10 @@ import math
 
 from oplib.arrays import WORD_BYTES, Array
 from oplib.convolution_axes import AxisCut, Band, equal_rounds
-from oplib.cores import LANES, TILE_L1_BYTES
+from oplib.cores import LANES, MEMORY_TILE_BYTES, TILE_L1_BYTES
 from oplib.extras import Extras
 from oplib.factors import BLOCK_SIDE, BLOCK_VALUES, Depth, Lines, steps_through
-from oplib.grid import GRID_SIDE, MEMORY_TILE_BYTES, Grid, GridPort, Loop, Move, Steps, dense_dims
+from oplib.grid import GRID_SIDE, Grid, GridPort, Loop, Move, Steps, dense_dims
 from oplib.products import GridWay, ProductTile, divisors, is_single_term
 from oplib.stamp import StampPlan
 from oplib.strided import ceil_div, round_up

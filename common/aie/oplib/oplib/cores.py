@@ -6,6 +6,7 @@ from oplib.strided import strided_view
 
 CORES = 16
 LANES = 32
+MEMORY_TILE_BYTES = 512 * 1024
 # What a core's buffers may take together.
 TILE_L1_BYTES = 40 * 1024
 

@@ -8,7 +8,14 @@ import math
 import tensor_expr
 
 from oplib.arrays import WORD_BYTES, Array
-from oplib.cores import COLUMN_TILE, DDR_BYTE_CYCLES, ROW_TILE, STREAM_BYTE_CYCLES, TILE_L1_BYTES
+from oplib.cores import (
+    COLUMN_TILE,
+    DDR_BYTE_CYCLES,
+    MEMORY_TILE_BYTES,
+    ROW_TILE,
+    STREAM_BYTE_CYCLES,
+    TILE_L1_BYTES,
+)
 from oplib.stamp import StampPlan
 from oplib.strided import Dims, fits_ddr_descriptor, merge_dims, round_up, strided_view
 from oplib.tile_block import VECTOR_BYTES
@@ -16,7 +23,6 @@ from oplib.tile_phase import SECOND_CHANNEL_SHARE
 from oplib.tiles import DDR_BURST_BYTES, TILE_CALL_CYCLES, TILE_PHASE_CYCLES
 
 GRID_SIDE = 4
-MEMORY_TILE_BYTES = 512 * 1024
 # The row port's buffer starts here, and its DDR channels are those from this one on.
 ROW_PORT_TILE = ROW_TILE - 1
 ROW_PORT_CHANNEL = 2

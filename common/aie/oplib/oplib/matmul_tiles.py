@@ -8,10 +8,10 @@ the second as few times as can be.
 import itertools
 
 from oplib.arrays import Array
-from oplib.cores import TILE_L1_BYTES
+from oplib.cores import MEMORY_TILE_BYTES, TILE_L1_BYTES
 from oplib.extras import Extras
 from oplib.factors import BLOCK_SIDE, LINE_AXIS, Depth, Factor, Lines, steps_through
-from oplib.grid import GRID_SIDE, MEMORY_TILE_BYTES, Grid, GridPort, Loop, Move
+from oplib.grid import GRID_SIDE, Grid, GridPort, Loop, Move
 from oplib.products import MOST_SUMS, GridWay, ProductTile, divisors
 from oplib.stamp import StampPlan
 from oplib.stretches import Overlap

@@ -12,7 +12,7 @@ SUM_BLOCK_BYTES = BLOCK_VALUES * WORD_BYTES
 
 # Rough costs in cycles. They only rank the tilings.
 SQUARE_TRIP_CYCLES = 3
-SQUARE_CYCLES = 40
+BLOCK_SQUARE_CYCLES = 40
 PREPARED_BLOCK_CYCLES = 16
 FINISHED_BLOCK_CYCLES = 40
 
@@ -74,7 +74,7 @@ class ProductTile:
         prepared = self.row_blocks * self.prepared[0] + self.column_blocks * self.prepared[1]
         finished = self.row_blocks * self.column_blocks / (depth.sections * depth.steps)
         return (
-            squares * (blocks * trip + SQUARE_CYCLES)
+            squares * (blocks * trip + BLOCK_SQUARE_CYCLES)
             + prepared * blocks * PREPARED_BLOCK_CYCLES
             + finished * FINISHED_BLOCK_CYCLES
         )

@@ -1,7 +1,7 @@
 """Where a recurrence keeps its state and its weights."""
 
 from oplib.arrays import Array
-from oplib.cores import LANES
+from oplib.cores import LANES, MEMORY_TILE_BYTES
 from oplib.reorder import reorder
 from oplib.stamp import StampPlan
 from oplib.strided import ceil_div, round_up
@@ -9,7 +9,6 @@ from oplib.strided import ceil_div, round_up
 STATE_VALUE_BYTES = 4
 # The parts of L1 below and above the stack and heap.
 FREE_L1 = [(0, 0xA000), (0xE000, 0x10000)]
-MEMORY_TILE_BYTES = 512 * 1024
 # More in one call would only lengthen the wait for the first.
 MOST_STREAMED_BYTES = 16 * 1024
 

@@ -7,8 +7,8 @@ row port brings its weights. The column port brings the projections.
 import tensor_expr
 
 from oplib.arrays import Array
-from oplib.cores import COLUMN_TILE, CORES, LANES, OUTPUT_TILE, records_of
-from oplib.recurrent_memory import MEMORY_TILE_BYTES, RecurrentMemory
+from oplib.cores import COLUMN_TILE, CORES, LANES, MEMORY_TILE_BYTES, OUTPUT_TILE, records_of
+from oplib.recurrent_memory import RecurrentMemory
 from oplib.stamp import StampPlan
 from oplib.strided import strided_view
 
