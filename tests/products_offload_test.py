@@ -48,3 +48,25 @@ def test_offload_cures_a_wide_convolution_and_a_recurrent_layer(workspace):
     assert result.status == 0 and set(result.rules("warning")) <= {"AIE022"}
     types = [node.op_type for node in onnx.load(workspace / "build/release/m/model.onnx").graph.node]
     assert types == ["conv_op", "Reshape", "gru_op"]
+
+
+def test_a_release_is_compared_with_exact_sums_where_onnx_runtime_has_none(workspace):
+    """It refuses these zero points per row. Without VNNI, it would also saturate the sums."""
+    model = onnx.parser.parse_model(
+        HEADER
+        + """g (uint8[3,16] x) => (int32[3,9] y) <uint8[3] zeros = {0, 7, 200}> {
+        [product] y = MatMulInteger (x, weights, zeros)
+    }"""
+    )
+    weights = np.random.default_rng(0).integers(-128, 128, (16, 9), dtype=np.int8)
+    model.graph.initializer.append(onnx.numpy_helper.from_array(weights, "weights"))
+    onnx.save(model, workspace / "m.onnx")
+    workspace.ok("new-op", "product", "--model", "m.onnx", "--nodes", "product")
+    (workspace / "ops/product/test/cases.yaml").write_text(
+        "cases: [{name: small, shapes: [[3, 16], [16, 9], [3]]}]"
+    )
+    workspace.ok("release", "--model", "m")
+
+    case = workspace / "build/release/m/case"
+    x = np.load(case / "inputs.npz")["x"].astype(np.int32)
+    assert np.array_equal(np.load(case / "expected.npz")["y"], (x - [[0], [7], [200]]) @ weights)

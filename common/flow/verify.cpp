@@ -55,12 +55,19 @@ Diagnostics judge_instances(const StitchStep& step, const BuiltModel& built, con
   return gate_failures(all, step.op);
 }
 
+/// The model with exact nodes for the products that the candidate takes from ONNX Runtime, whose faults are
+/// not to be matched. Those that it leaves have the same faults on both sides.
+graph::Model comparable(const graph::Model& model, const Candidate& candidate) {
+  return graph::with_exact_products(model, candidate.evidence.spared);
+}
+
 bool is_random(const Context& context, const Candidate& candidate, const std::string& output,
                double least_similarity) {
   Evidence& evidence = candidate.evidence;
   if (!evidence.repeated) {
-    const Build build = build_models(context, {candidate.opened.model}, candidate.build.operators,
-                                     candidate.opened.target.device, {aie::Flavor::Fast});
+    const Build build =
+        build_models(context, {comparable(candidate.opened.model, candidate)}, candidate.build.operators,
+                     candidate.opened.target.device, {aie::Flavor::Fast});
     evidence.repeated = simulate(context, build, aie::Flavor::Fast, {{0, candidate.inputs}}).front().tensors;
   }
   const Tensor& first = evidence.original.value().at(output);
@@ -76,8 +83,9 @@ const Operator& culprit(const Context& context, const Candidate& candidate, cons
   for (const StitchStep& step : std::span(candidate.steps).first(candidate.steps.size() - 1)) {
     names.push_back(step.op.name);
     if (!evidence.stitched.contains(names)) {
-      evidence.stitched.emplace(names, evaluate(context, step.after, candidate.build.operators,
-                                                candidate.opened.target.device, candidate.inputs));
+      evidence.stitched.emplace(
+          names, evaluate(context, comparable(step.after, candidate), candidate.build.operators,
+                          candidate.opened.target.device, candidate.inputs));
     }
     const Tensor& actual = evidence.stitched.at(names).at(output);
     if (reference::similarity(actual, evidence.original.value().at(output)) < least_similarity)
@@ -155,10 +163,12 @@ void verify(const Context& context, const Candidate& candidate, report::Release&
                                                    *run.tensors, result.operators[index]));
   }
 
+  const graph::NodesByOutputs spared = graph::faulty_products(candidate.steps.back().after);
+  if (spared != candidate.evidence.spared) candidate.evidence = {.spared = spared};
   std::optional<TensorMap>& original = candidate.evidence.original;
   if (!original)
-    original =
-        evaluate(context, opened.model, candidate.build.operators, opened.target.device, candidate.inputs);
+    original = evaluate(context, comparable(opened.model, candidate), candidate.build.operators,
+                        opened.target.device, candidate.inputs);
   compare_outputs(context, candidate, *run.tensors, result);
   if (!result.ok() || context.runner.kind == report::Runner::Sim) return;
 

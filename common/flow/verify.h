@@ -3,6 +3,7 @@
 
 #include "flow/custom_nodes.h"
 #include "flow/stitch_steps.h"
+#include "graph/exact_products.h"
 #include "report/release.h"
 
 namespace opsmith::flow {
@@ -10,6 +11,8 @@ namespace opsmith::flow {
 /// What one attempt at a release has learnt that holds for the next, on the same model and inputs. Each saves
 /// a run of the whole model.
 struct Evidence {
+  /// The faulty products that stay on the CPU. The rest holds only while these are the same.
+  graph::NodesByOutputs spared;
   /// The original's outputs.
   std::optional<TensorMap> original;
   /// Its outputs in another process, where ONNX Runtime's random operators have another seed.

@@ -135,16 +135,32 @@ bool has_batch_first(const Node& node) {
          node.attributes.at("layout") == Attribute(std::int64_t{1});
 }
 
-}  // namespace
-
-Model with_exact_products(const Model& model) {
+const auto& integer_rewrites() {
   static const std::map<std::string, void (ProductRewriter::*)()> rewrites{
       {"ConvInteger", &ProductRewriter::conv_integer},
       {"MatMulInteger", &ProductRewriter::matmul_integer},
       {"QLinearConv", &ProductRewriter::qlinear_conv},
       {"QLinearMatMul", &ProductRewriter::qlinear_matmul}};
-  const auto is_replaced = [](const Node& node) {
-    return rewrites.contains(qualified_type(node)) || has_batch_first(node);
+  return rewrites;
+}
+
+bool is_faulty_product(const Node& node) {
+  return integer_rewrites().contains(qualified_type(node)) || has_batch_first(node);
+}
+
+}  // namespace
+
+NodesByOutputs faulty_products(const Model& model) {
+  NodesByOutputs products;
+  for (const Node& node : model.nodes()) {
+    if (is_faulty_product(node)) products.insert(node.outputs);
+  }
+  return products;
+}
+
+Model with_exact_products(const Model& model, const NodesByOutputs& spared) {
+  const auto is_replaced = [&](const Node& node) {
+    return is_faulty_product(node) && !spared.contains(node.outputs);
   };
   if (std::ranges::none_of(model.nodes(), is_replaced)) return model;
 
@@ -159,7 +175,7 @@ Model with_exact_products(const Model& model) {
     } else if (has_batch_first(node)) {
       rewriter.recurrent_with_steps_first(model.data().node_proto(index));
     } else {
-      (rewriter.*rewrites.at(node.op_type))();
+      (rewriter.*integer_rewrites().at(node.op_type))();
     }
   }
   return finish(std::move(draft));
