@@ -12,7 +12,7 @@ import onnx
 from onnx_node_tests import node_tests, run_node_test
 from support import ROOT
 
-FEWEST_TYPES = 110
+FEWEST_TYPES = 122
 MANUAL = ROOT / "docs/operators.md"
 OPENING, CLOSING = "<!-- opsmith:conformance -->\n", "<!-- /opsmith:conformance -->"
 OUTCOMES = ("passed", "refused", "out of scope", "failed")
