@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "graph/shapes.h"
+#include "scan/tensors.h"
 
 namespace opsmith::flow {
 namespace {
@@ -27,6 +28,13 @@ std::optional<std::string> incurable_because(const graph::Model& model, const gr
   return reason;
 }
 
+std::string why_not_taken(const graph::Node& node, scan::Reason cause) {
+  const bool is_bracket = scan::is_quantize(node) || scan::is_dequantize(node);
+  return sformat("off the NPU ({}), and {}", scan::name_of(cause),
+                 is_bracket ? "on their own they are taken only if --ops names them"
+                            : "the generator does not take them");
+}
+
 }  // namespace
 
 std::vector<report::LeftOnCpu> left_on_cpu(const graph::Model& model, const scan::Scan& scan,
@@ -37,8 +45,7 @@ std::vector<report::LeftOnCpu> left_on_cpu(const graph::Model& model, const scan
     if (verdict.place != scan::Place::Cpu || replaced.contains(index)) continue;
     const graph::Node& node = model.nodes()[index];
     const std::optional<std::string> incurable = incurable_because(model, node, verdict.reason.value());
-    const std::string reason = incurable.value_or(sformat(
-        "off the NPU ({}), and the generator does not take them", scan::name_of(verdict.reason.value())));
+    const std::string reason = incurable.value_or(why_not_taken(node, verdict.reason.value()));
     auto group = std::ranges::find(groups, reason, &report::LeftOnCpu::reason);
     if (group == groups.end()) {
       group = groups.insert(
@@ -67,10 +74,10 @@ Diagnostics explain_left(const graph::Model& model, const std::vector<report::Le
     diagnostics.push_back(
         {.rule = "OFF001",
          .where = model.origin(),
-         .what = sformat("no operator can be generated for {} ({})", counted(curable, "fallback node"),
-                         join(types)),
-         .fix = "write one with `new-op NAME --model MODEL --nodes NODE --by-hand` and offload again, or say "
-                "with --ops which nodes to take"});
+         .what =
+             sformat("no operator was generated for {} ({})", counted(curable, "fallback node"), join(types)),
+         .fix = "say with --ops which nodes to take, or, if the generator refuses them, write an operator "
+                "with `new-op NAME --model MODEL --nodes NODE --by-hand` and offload again"});
   }
   if (incurable > 0) {
     diagnostics.push_back(
