@@ -12,6 +12,7 @@
 #include "graph/analysis.h"
 #include "graph/attribute_limits.h"
 #include "graph/io.h"
+#include "graph/products.h"
 #include "graph/shapes.h"
 
 namespace opsmith::graph {
@@ -31,6 +32,13 @@ bool is_shape_like(const Node& node, std::size_t position) {
 bool is_quantization_parameter(const Node& node, std::size_t position) {
   return position > 0 && (node.op_type == "QuantizeLinear" || node.op_type == "DequantizeLinear" ||
                           node.op_type.starts_with("QLinear") || node.op_type.ends_with("Integer"));
+}
+
+/// A factor of a matrix product is read from memory, even if it has one element.
+bool is_factor(const Node& node, std::size_t position) {
+  const std::optional<ProductKind> kind = product_kind(node);
+  return (kind == ProductKind::MatMul || kind == ProductKind::Convolution) &&
+         (position == 0 || position == weights_position(node));
 }
 
 /// Whether a float constant of one element, such as [1,1,1], has a higher rank than all other operands.
@@ -55,7 +63,8 @@ std::unordered_set<std::string> kept_constants(const Model& model, const Region&
     const Node& node = model.nodes()[index];
     for (std::size_t position = 0; position < node.inputs.size(); ++position) {
       if (is_shape_like(node, position)) shape_like.insert(node.inputs[position]);
-      if (is_quantization_parameter(node, position)) parameters.insert(node.inputs[position]);
+      if (is_quantization_parameter(node, position) || is_factor(node, position))
+        parameters.insert(node.inputs[position]);
     }
   }
   std::unordered_set<std::string> kept;

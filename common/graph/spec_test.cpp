@@ -36,6 +36,12 @@ shift (float[3] w, float[2,3] x) => (float[6] y)
 )");
 }
 
+TEST_CASE("a product's weights are an input even if they are one number") {
+  const Model model =
+      model_of("g (float[5,1] x) => (float[5,1] y) <float[1,1] k = {3}> { y = MatMul (x, k) }");
+  CHECK(make_spec(model, select(model, {"y"}), "scaled").inputs() == std::vector<std::string>{"x", "w"});
+}
+
 TEST_CASE("a user's spec keeps its input order and its safe names, and must be valid and use every input") {
   const Model spec = normalize_spec(
       model_of("g (float[] lambda, float[N] gate) => (float[] out) { out = Sub (gate, lambda) }"), "op");
