@@ -54,7 +54,9 @@ class TilerSource {
     if (is_new) {
       const int line = line_of(origin);
       if (line == 0) {
-        entry->second = display_path(job_.config.tiling.empty() ? path_ : job_.config.tiling);
+        // A mapped plan is cached and shipped, so it must not say where the operator's folder was.
+        const fs::path& tiler = job_.config.tiling.empty() ? path_ : job_.config.tiling;
+        entry->second = job_.line_map ? tiler.filename().string() : display_path(tiler);
       } else {
         entry->second =
             job_.line_map ? job_.line_map(job_.tiler, line) : sformat("{}:{}", display_path(path_), line);
