@@ -91,4 +91,13 @@ std::string did_you_mean(std::string_view name, const std::vector<std::string>& 
   return sformat("did you mean {}?", join(matches | std::views::transform(quote), " or "));
 }
 
+std::string camel_case(std::string_view name) {
+  std::string joined;
+  for (std::string word : split(name, '_')) {
+    if (!word.empty()) word.front() = static_cast<char>(std::toupper(word.front()));
+    joined += word;
+  }
+  return joined;
+}
+
 }  // namespace opsmith

@@ -57,4 +57,7 @@ template <typename Range>
 [[nodiscard]] std::string did_you_mean(std::string_view name, const std::vector<std::string>& candidates,
                                        std::string_view otherwise);
 
+/// "split_axis" as "SplitAxis".
+[[nodiscard]] std::string camel_case(std::string_view name);
+
 }  // namespace opsmith

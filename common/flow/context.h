@@ -52,12 +52,17 @@ struct RunnerSettings {
   std::shared_ptr<RunnerState> state = std::make_shared<RunnerState>();
 };
 
+/// Whose NPU operators are made for.
+enum class Vendor { Aie, Ascend };
+
 /// What every command works in.
 struct Context {
   project::Workspace workspace;
   /// From the command line; these prevail over a model's own.
   std::optional<fs::path> vitis_config;
   graph::Dims dims;
+  /// Unset leaves it to the operator: the first of its targets.
+  std::optional<Vendor> target;
   SimSettings sim;
   RunnerSettings runner;
   /// Told what is about to take a while.

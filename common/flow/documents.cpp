@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "aie/build/plans.h"
-#include "aie/emit/scaffold.h"
 #include "aie/plan/memory_map.h"
 #include "base/text.h"
 #include "flow/custom_nodes.h"
@@ -14,6 +13,7 @@
 #include "graph/io.h"
 #include "ir/lower.h"
 #include "report/document.h"
+#include "templates/render.h"
 
 namespace opsmith::flow {
 namespace {
@@ -141,8 +141,8 @@ FileSet render_documents(const Context& context, const Operator& op) {
       {"example", report::to_markdown({report::Verbatim{graph::to_text(example)}})},
       {"split", report::to_markdown(split)},
       {"tiling", report::to_markdown(tiling_of(planned.front(), instances.front(), device))}};
-  return {{"README.md", aie::render("documents/README.md", data)},
-          {"design.md", aie::render("documents/design.md", data)}};
+  return {{"README.md", render("documents/README.md", data)},
+          {"design.md", render("documents/design.md", data)}};
 }
 
 FileSet outdated_documents(const Context& context, const Operator& op) {

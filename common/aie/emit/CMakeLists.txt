@@ -1,1 +1,1 @@
-opsmith_module(aie_emit USES ir)
+opsmith_module(aie_emit USES ir templates)

@@ -1,18 +1,11 @@
 #include "aie/emit/scaffold.h"
 
-#include <inja/inja.hpp>
+#include <nlohmann/json.hpp>
 
-#include "base/installation.h"
 #include "base/text.h"
+#include "templates/render.h"
 
 namespace opsmith::aie {
-
-std::string render(const std::string& name, const nlohmann::json& data) {
-  inja::Environment environment;
-  // Inja's own mark for a line of code is Markdown's for a heading.
-  environment.set_line_statement("%%");
-  return environment.render(read_file(installation::share("scaffold") / (name + ".inja")), data);
-}
 
 FileSet render_files(const nlohmann::json& data, const std::string& kernel_folder,
                      const std::string& tiler_folder) {

@@ -6,9 +6,6 @@
 
 namespace opsmith::aie {
 
-/// Renders the template scaffold/<name>.inja with `data`.
-[[nodiscard]] std::string render(const std::string& name, const nlohmann::json& data);
-
 /// The kernel, the tiler and the YAML of the operator `data["name"]`, from the templates in these folders.
 [[nodiscard]] FileSet render_files(const nlohmann::json& data, const std::string& kernel_folder,
                                    const std::string& tiler_folder);

@@ -1,6 +1,5 @@
 #include "aie/emit/statements.h"
 
-#include <cctype>
 #include <cmath>
 
 #include "aie/emit/wrapping.h"
@@ -20,15 +19,6 @@ std::string float_literal(float number) {
 
 std::string stored_type_name(DType type) {
   return type == DType::Float32 || type == DType::Float64 ? "float" : std::string(name_of(type));
-}
-
-std::string camel_case(std::string_view name) {
-  std::string joined;
-  for (std::string word : split(name, '_')) {
-    word.front() = static_cast<char>(std::toupper(word.front()));
-    joined += word;
-  }
-  return joined;
 }
 
 std::string StatementWriter::constant_expression(const ir::Value& constant) {

@@ -16,9 +16,6 @@ using ValueNames = std::map<ir::ValueId, std::string>;
 /// The kernel's name for a type in memory.
 [[nodiscard]] std::string stored_type_name(DType type);
 
-/// "split_axis" as "SplitAxis".
-[[nodiscard]] std::string camel_case(std::string_view name);
-
 /// Writes the statements of one kernel function.
 class StatementWriter {
  public:

@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "aie/emit/scaffold.h"
 #include "aie/emit/statements.h"
 #include "base/text.h"
+#include "templates/render.h"
 
 namespace opsmith::aie {
 namespace {

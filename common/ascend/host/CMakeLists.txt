@@ -1,0 +1,1 @@
+opsmith_module(ascend_host USES base)

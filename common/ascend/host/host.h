@@ -1,0 +1,91 @@
+#pragma once
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ascend/host/platform.h"
+#include "base/cache.h"
+#include "base/diagnostic.h"
+#include "base/process.h"
+#include "base/tensor.h"
+
+// Compiles an Ascend C operator against the host model, and runs its inference, tiling and kernel there.
+namespace opsmith::ascend {
+
+/// One column of an operator's definition.
+struct Signature {
+  std::vector<DType> inputs;
+  std::vector<DType> outputs;
+  bool operator==(const Signature&) const = default;
+};
+
+/// What the operator's OpDef says.
+struct Definition {
+  std::string op_type;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::vector<Signature> signatures;
+};
+
+/// An operator whose host side is compiled. Its kernel is compiled for a signature when a call first needs
+/// it.
+struct HostOperator {
+  /// op_host/ and op_kernel/, by their paths below `folder`, with the library's headers that they include.
+  FileSet sources;
+  /// Where the user has them, for diagnostics.
+  fs::path folder;
+  Definition definition;
+};
+
+/// Throws CheckError if the host side does not compile or defines no operator.
+[[nodiscard]] HostOperator load_on_host(FileSet sources, const fs::path& folder, const Cache& cache);
+
+using AttributeValue = std::variant<std::int64_t, float, std::string, std::vector<std::int64_t>>;
+
+/// The inputs' dtypes choose the signature.
+struct Call {
+  std::vector<Tensor> inputs;
+  /// Those that the definition does not declare are ignored.
+  std::map<std::string, AttributeValue> attributes;
+};
+
+/// What one core did, for an estimate.
+struct CoreWork {
+  /// Of 256 B each, by the name of the call, such as "Exp".
+  std::map<std::string, std::int64_t> vector_repeats;
+  std::int64_t vector_calls = 0;
+  /// GetValue and SetValue.
+  std::int64_t scalar_accesses = 0;
+  std::int64_t loads = 0;
+  std::int64_t stores = 0;
+  /// The rows of those copies, and their bytes.
+  std::int64_t copied_rows = 0;
+  std::int64_t loaded_bytes = 0;
+  std::int64_t stored_bytes = 0;
+};
+
+struct CallResult {
+  /// None if a diagnostic is an error.
+  std::optional<std::vector<Tensor>> outputs;
+  /// Placed in the user's files.
+  Diagnostics diagnostics;
+  /// One for each block that was launched.
+  std::vector<CoreWork> cores;
+  /// The most that one core's buffers took.
+  std::int64_t ub_bytes = 0;
+};
+
+struct RunOptions {
+  Platform platform;
+  /// For one call.
+  Seconds time_limit{10};
+};
+
+/// Runs the calls in child processes. One that fails does not keep the others from running.
+/// Throws CheckError if the kernel does not compile.
+[[nodiscard]] std::vector<CallResult> run_on_host(const HostOperator& op, const std::vector<Call>& calls,
+                                                  const Cache& cache, const RunOptions& options = {});
+
+}  // namespace opsmith::ascend

@@ -1,0 +1,128 @@
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+// Shapes on the host, for inference and tiling. What does not fit throws std::invalid_argument with the
+// reason.
+namespace oplib {
+
+using Shape = std::vector<int64_t>;
+using Shapes = std::vector<Shape>;
+
+/// How a kernel is launched.
+template <typename Tiling>
+struct Plan {
+  Tiling tiling{};
+  int64_t blockDim = 1;
+};
+
+inline std::string Text(const Shape& shape) {
+  std::string text;
+  for (const int64_t extent : shape) text += (text.empty() ? "" : ",") + std::to_string(extent);
+  return "[" + text + "]";
+}
+
+inline void Require(bool holds, const std::string& otherwise) {
+  if (!holds) throw std::invalid_argument(otherwise);
+}
+
+inline int64_t Rank(const Shape& shape) {
+  return static_cast<int64_t>(shape.size());
+}
+
+/// The place of an axis that may count from the end.
+inline int64_t Place(const Shape& shape, int64_t axis) {
+  Require(axis >= -Rank(shape) && axis < Rank(shape), Text(shape) + " has no axis " + std::to_string(axis));
+  return axis < 0 ? axis + Rank(shape) : axis;
+}
+
+/// Of the axes from `first` up to `last`.
+inline int64_t Count(const Shape& shape, int64_t first, int64_t last) {
+  int64_t count = 1;
+  for (int64_t axis = first; axis < last; ++axis) count *= shape[axis];
+  return count;
+}
+inline int64_t Count(const Shape& shape) {
+  return Count(shape, 0, Rank(shape));
+}
+
+inline Shape WithRank(Shape shape, int64_t rank) {
+  shape.insert(shape.begin(), std::max<int64_t>(0, rank - Rank(shape)), 1);
+  return shape;
+}
+
+/// As in NumPy.
+inline Shape Broadcast(const Shapes& shapes) {
+  Shape result;
+  for (const Shape& each : shapes) {
+    result = WithRank(result, Rank(each));
+    const Shape shape = WithRank(each, Rank(result));
+    for (int64_t axis = 0; axis < Rank(result); ++axis) {
+      Require(result[axis] == shape[axis] || result[axis] == 1 || shape[axis] == 1,
+              Text(each) + " does not broadcast with " + Text(result));
+      if (shape[axis] != 1) result[axis] = shape[axis];
+    }
+  }
+  return result;
+}
+
+inline Shape WithExtent(Shape shape, int64_t axis, int64_t extent) {
+  shape[Place(shape, axis)] = extent;
+  return shape;
+}
+
+/// The axes stay, with one element each.
+inline Shape Reduced(Shape shape, const Shape& axes) {
+  for (const int64_t axis : axes) shape = WithExtent(shape, axis, 1);
+  return shape;
+}
+
+inline Shape Squeezed(const Shape& shape, const Shape& axes) {
+  const Shape marked = [&] {
+    Shape each = shape;
+    for (const int64_t axis : axes) each = WithExtent(each, axis, -1);
+    return each;
+  }();
+  Shape result;
+  std::remove_copy(marked.begin(), marked.end(), std::back_inserter(result), -1);
+  return result;
+}
+
+/// `axes` are those of the result.
+inline Shape Unsqueezed(const Shape& shape, const Shape& axes) {
+  Shape result = Reduced(Shape(shape.size() + axes.size(), -1), axes);
+  for (const int64_t extent : shape) *std::find(result.begin(), result.end(), -1) = extent;
+  return result;
+}
+
+/// One axis as two, of which the outer has `count` elements.
+inline Shape SplitAxis(Shape shape, int64_t axis, int64_t count) {
+  const int64_t place = Place(shape, axis);
+  Require(shape[place] % count == 0,
+          Text(shape) + " does not split into " + std::to_string(count) + " groups");
+  shape[place] /= count;
+  shape.insert(shape.begin() + place, count);
+  return shape;
+}
+
+/// A matrix whose rows are the axes from `axis` on.
+inline Shape Flattened(const Shape& shape, int64_t axis) {
+  const int64_t place = axis == Rank(shape) ? axis : Place(shape, axis);
+  return {Count(shape, 0, place), Count(shape, place, Rank(shape))};
+}
+
+/// As ONNX's Reshape: 0 keeps the extent at that place, and -1 takes what is left.
+inline Shape Reshaped(const Shape& shape, Shape wanted) {
+  for (int64_t axis = 0; axis < Rank(wanted); ++axis) {
+    if (wanted[axis] == 0) wanted[axis] = shape[Place(shape, axis)];
+  }
+  if (Count(wanted) < 0) *std::find(wanted.begin(), wanted.end(), -1) = Count(shape) / -Count(wanted);
+  Require(Count(wanted) == Count(shape), Text(shape) + " cannot take the shape " + Text(wanted));
+  return wanted;
+}
+
+}  // namespace oplib

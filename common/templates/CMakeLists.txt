@@ -1,0 +1,1 @@
+opsmith_module(templates USES base)
