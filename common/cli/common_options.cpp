@@ -31,6 +31,11 @@ int chosen(const Arguments& arguments, const std::string& option, const Choices&
                     sformat("choose from: {}", join(names)));
 }
 
+std::optional<flow::Vendor> chosen_target(const Arguments& arguments) {
+  if (!arguments.has("target")) return std::nullopt;
+  return static_cast<flow::Vendor>(chosen(arguments, "target", {{"aie", 0}, {"ascend", 1}}));
+}
+
 aie::TileId parse_core(const std::string& text) {
   for (int col = 0; col < kMostColumns; ++col) {
     for (int row = 0; row < kRows; ++row) {
@@ -68,7 +73,7 @@ std::vector<Option> general_options() {
           {"vitisai-config", "FILE", "the vendor's config (default: the model's own, or ve2 with one stamp)"},
           {"dim", "NAME=VALUE...", "fix a dimension of the model"},
           {"runner", "sim|x86sim|board", "what runs the operators (default: sim)"},
-          {"target", "aie", "what the operators are for"},
+          {"target", "aie|ascend", "whose NPU (default: the operator's first target; aie for a new one)"},
           {"json", "", "print one JSON object, with `ok` and `diagnostics`"},
           {"help,h", "", "print this"}};
 }
@@ -103,11 +108,11 @@ reference::Tolerance tolerance_of(const Arguments& arguments) {
 flow::Context make_context(const Arguments& arguments) {
   const auto runner =
       static_cast<report::Runner>(chosen(arguments, "runner", {{"sim", 0}, {"x86sim", 1}, {"board", 2}}));
-  static_cast<void>(chosen(arguments, "target", {{"aie", 0}}));
   const project::Workspace workspace(arguments.text("workspace").value_or("."));
   return {.workspace = workspace,
           .vitis_config = arguments.text("vitisai-config"),
           .dims = graph::parse_dims(arguments.all("dim")),
+          .target = chosen_target(arguments),
           .sim = sim_settings(arguments, workspace),
           .runner = runner_settings(arguments, runner),
           .progress = [](const std::string& step) { std::cerr << step + '\n'; }};
