@@ -1,0 +1,119 @@
+#include "ascend/emit/emit.h"
+
+#include <algorithm>
+#include <cctype>
+#include <nlohmann/json.hpp>
+
+#include "ascend/emit/families.h"
+#include "ascend/emit/names.h"
+#include "base/text.h"
+#include "templates/render.h"
+
+namespace opsmith::ascend {
+namespace {
+
+constexpr std::size_t kLineWidth = 110;
+
+std::string upper_case(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::toupper(letter); });
+  return text;
+}
+
+std::string ge_type(DType dtype) {
+  static const std::map<DType, std::string> irregular{{DType::Float32, "float"}, {DType::BFloat16, "bf16"}};
+  return "ge::DT_" +
+         upper_case(irregular.contains(dtype) ? irregular.at(dtype) : std::string(name_of(dtype)));
+}
+
+nlohmann::json argument_data(const Source& source, const Argument& argument) {
+  Lines dtypes;
+  for (const DType type : float_types(source))
+    dtypes.push_back(ge_type(argument.dtype == DType::Float32 ? type : argument.dtype));
+  const bool follows_signature = argument.dtype == DType::Float32 && dtypes.size() > 1;
+  return {{"name", argument.name},
+          {"dtypes", join(dtypes)},
+          {"formats", join(Lines(dtypes.size(), "ge::FORMAT_ND"))},
+          {"inferred", follows_signature ? "context->GetInputDataType(kFloatInput)" : dtypes.front()}};
+}
+
+/// `head` and the items, with as many on each line as fit, as clang-format lays them out.
+std::string packed(const std::string& head, const Lines& items, const std::string& tail) {
+  std::string text = head;
+  std::size_t column = head.size();
+  for (std::size_t place = 0; place < items.size(); ++place) {
+    const std::string item = items[place] + (place + 1 == items.size() ? tail : ",");
+    const bool fits = column + 1 + item.size() <= kLineWidth;
+    if (place > 0) text += fits ? " " : "\n" + std::string(head.size(), ' ');
+    column = (place == 0 ? column : fits ? column + 1 : head.size()) + item.size();
+    text += item;
+  }
+  return text;
+}
+
+nlohmann::json signatures(const Source& source, const std::string& op_type) {
+  Lines types;
+  Lines macros;
+  Lines parameters;
+  Lines addresses;
+  for (const auto* arguments : {&source.inputs, &source.outputs}) {
+    for (const Argument& argument : *arguments) {
+      types.push_back("typename " + argument.type());
+      macros.push_back("DTYPE_" + upper_case(argument.name));
+      addresses.push_back(argument.name + "Gm");
+      parameters.push_back("GM_ADDR " + addresses.back());
+    }
+  }
+  const auto followed_by = [](Lines lines, const Lines& more) {
+    append(lines, more);
+    return lines;
+  };
+  const std::string stem = stem_of(op_type);
+  return {{"template", packed("template <", types, ">")},
+          {"run", packed("__aicore__ inline void Run(",
+                         followed_by(parameters, {sformat("const {}Tiling& tiling", op_type)}), ") {")},
+          {"entry", packed(sformat("extern \"C\" __global__ __aicore__ void {}(", stem),
+                           followed_by(parameters, {"GM_ADDR workspace", "GM_ADDR tiling"}), ") {")},
+          {"call", packed(sformat("  {}_op::Run<{}>(", stem, join(macros)),
+                          followed_by(addresses, {"tilingData"}), ");")}};
+}
+
+}  // namespace
+
+FileSet emit_operator(const std::string& name, const ir::Formula& formula, const std::string& origin) {
+  const Source source = source_of(formula, origin);
+  const Kernel kernel = kernel_of(source);
+  const std::string op_type = op_type_of(name);
+  const std::string stem = stem_of(op_type);
+  const Coefficient coefficient = coefficient_of(kernel);
+  const auto float_input = std::ranges::find(source.inputs, DType::Float32, &Argument::dtype);
+  Lines includes = kernel.kernel_headers;
+  append(includes, {"kernel_operator.h", stem + "_tiling.h"});
+  std::ranges::sort(includes);
+
+  nlohmann::json data{
+      {"name", name},
+      {"op_type", op_type},
+      {"stem", stem},
+      {"formula", ir::to_lines(formula)},
+      {"library", kernel.library},
+      {"kernel_includes", includes},
+      {"members", kernel.members},
+      {"tiling_words", kernel.tiling_words},
+      {"constants", kernel.constants},
+      {"output_shapes", kernel.output_shapes},
+      {"planning", kernel.planning},
+      {"coefficient", sformat("{} * floatBytes + {}", coefficient.floats, coefficient.bytes)},
+      {"fixed_bytes", kernel.fixed_bytes},
+      {"float_input", float_input == source.inputs.end() ? -1 : float_input - source.inputs.begin()},
+      {"body", kernel.body},
+      {"signatures", signatures(source, op_type)}};
+  for (const Argument& input : source.inputs) data["inputs"].push_back(argument_data(source, input));
+  for (const Argument& output : source.outputs) data["outputs"].push_back(argument_data(source, output));
+  return {{sformat("op_host/{}.cpp", stem), render("ascend/host.cpp", data)},
+          {sformat("op_host/{}_plan.h", stem), render("ascend/plan.h", data)},
+          {sformat("op_kernel/{}.cpp", stem), render("ascend/entry.cpp", data)},
+          {sformat("op_kernel/{}_kernel.h", stem), render("ascend/kernel.h", data)},
+          {sformat("op_kernel/{}_tiling.h", stem), render("ascend/tiling.h", data)}};
+}
+
+}  // namespace opsmith::ascend

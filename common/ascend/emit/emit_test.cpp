@@ -1,0 +1,63 @@
+#include "ascend/emit/emit.h"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "ascend/emit/names.h"
+#include "base/testing.h"
+#include "graph/expression.h"
+#include "graph/spec.h"
+#include "ir/lower.h"
+
+namespace opsmith::ascend {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+ir::Formula formula_of(const std::string& expression) {
+  return ir::lower(graph::normalize_spec(graph::parse_expression(expression), "tried"));
+}
+
+std::string kernel_text(const std::string& expression) {
+  return emit_operator("tried", formula_of(expression), "spec").at("op_kernel/tried_custom_kernel.h");
+}
+
+TEST_CASE("a kernel's file is named by CANN's rule") {
+  CHECK(op_type_of("rms_norm") == "RmsNormCustom");
+  CHECK(stem_of("RmsNormCustom") == "rms_norm_custom");
+  CHECK(stem_of("Conv2DCustom") == "conv2_d_custom");
+  CHECK(stem_of("ABCustom") == "ab_custom");
+}
+
+TEST_CASE("a chain of calls works in one temporary, and takes constants as scalars") {
+  const std::string kernel = kernel_text("y = Exp(2 * x + 1) - 3");
+  CHECK_THAT(kernel, ContainsSubstring(
+                         "Muls(t1, xTile, 2.0f, tile.Length());\n    Adds(t1, t1, 1.0f, tile.Length());"));
+  CHECK_THAT(kernel, !ContainsSubstring("t2"));
+}
+
+TEST_CASE("a library routine never works in place, and a reduction gets a copy of an input") {
+  CHECK_THAT(kernel_text("y = Tanh(2 * x)"), ContainsSubstring("Tanh(t2, t1, "));
+  CHECK_THAT(kernel_text("y = Softmax(x)"), ContainsSubstring("reducer.Max(rowMax1, t1, tile.count)"));
+}
+
+TEST_CASE("the coefficient counts each buffer and its copies") {
+  // Two queues of two buffers, and the floats xTile, work and t1.
+  const ir::Formula formula = formula_of("y = Abs(x)");
+  CHECK_THAT(describe_design("tried", formula),
+             ContainsSubstring("| **`bufferCoefficient`** |  |  | 20 | 20 | 28 |"));
+  CHECK_THAT(emit_operator("tried", formula, "spec").at("op_host/tried_custom_plan.h"),
+             ContainsSubstring("bufferCoefficient = 4 * floatBytes + 12;"));
+}
+
+TEST_CASE("other families are refused by name") {
+  const auto refusal = [](const std::string& expression) {
+    return thrown_by([&] { static_cast<void>(kernel_text(expression)); }).what;
+  };
+  CHECK_THAT(refusal("y = MatMul(a, b)"), ContainsSubstring("matmul, of the matmul family"));
+  CHECK_THAT(refusal("y = Transpose(x)"), ContainsSubstring("transpose, of the layout family"));
+  CHECK_THAT(refusal("y = Softmax(Softmax(x, axis=-2), axis=-1)"), ContainsSubstring("different axes"));
+}
+
+}  // namespace
+}  // namespace opsmith::ascend

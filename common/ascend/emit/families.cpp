@@ -1,0 +1,94 @@
+#include "ascend/emit/families.h"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "ascend/emit/shapes.h"
+#include "base/text.h"
+#include "graph/spec.h"
+#include "ir/program.h"
+
+namespace opsmith::ascend {
+namespace {
+
+std::string argument_name(std::string name, std::set<std::string>& taken) {
+  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  // Names must also differ once their underscores are gone, as in those of the types.
+  while (!graph::is_safe_identifier(name) || !taken.insert(camel_case(name)).second) name += "0";
+  return name;
+}
+
+/// A cast to a result's own type is what storing it does anyway.
+void drop_last_casts(ir::Formula& formula) {
+  for (std::size_t output = 0; output < formula.results.size(); ++output) {
+    ir::ValueId& result = formula.results[output];
+    const DType dtype = formula.result_dtypes[output];
+    if (formula.applies(result, "cast") && is_float(dtype) && formula.values[result].dtype == dtype &&
+        is_float(formula.values[formula.values[result].arguments.front()].dtype))
+      result = formula.values[result].arguments.front();
+  }
+}
+
+}  // namespace
+
+Source source_of(const ir::Formula& formula, const std::string& origin) {
+  Source source{.formula = with_views_outside(formula), .origin = origin};
+  drop_last_casts(source.formula);
+  std::set<std::string> taken{"Tiling", "Workspace"};
+  const auto argument = [&](const std::string& name, DType dtype) {
+    const bool can_cast = dtype != DType::UInt16 && dtype != DType::UInt32 && dtype != DType::UInt64;
+    if (!can_cast) throw source.refusal(sformat("{} tensors", name_of(dtype)));
+    return Argument{argument_name(name, taken), dtype};
+  };
+  // Inputs are a formula's first values.
+  for (std::size_t input = 0; input < formula.inputs.size(); ++input)
+    source.inputs.push_back(argument(formula.inputs[input], formula.values[input].dtype));
+  for (std::size_t output = 0; output < formula.outputs.size(); ++output)
+    source.outputs.push_back(argument(formula.outputs[output], formula.result_dtypes[output]));
+  return source;
+}
+
+Kernel kernel_of(const Source& source) {
+  static const std::map<std::string, Kernel (*)(const Source&, ir::ValueId)> families{
+      {"average_pool", pool_kernel}, {"max_pool", pool_kernel},    {"sum_pool", pool_kernel},
+      {"take", index_kernel},        {"take_along", index_kernel}, {"top_k", sort_kernel}};
+  std::vector<ir::ValueId> maps;
+  for (const ir::ValueId id : ir::values_needed(source.formula, source.formula.results)) {
+    const ir::Value& value = source.at(id);
+    if (value.kind != ir::Value::Kind::Map || is_view(value)) continue;
+    if (!families.contains(value.primitive))
+      throw source.refusal(
+          sformat("{}, of the {} family", value.primitive, name_of(ir::find_map(value.primitive).family)));
+    maps.push_back(id);
+  }
+  // Each of these refuses all that it does not do itself.
+  if (!maps.empty()) return families.at(source.at(maps.front()).primitive)(source, maps.front());
+  for (const ir::ValueId result : source.formula.results) {
+    const ir::Value& behind = source.at(viewed(source.formula, result));
+    if (behind.kind != ir::Value::Kind::Input) continue;
+    if (is_view(source.at(result)))
+      throw source.refusal(source.at(result).primitive + ", of the layout family");
+    if (!is_float(behind.dtype) && size_of(behind.dtype) > 2) throw source.refusal("a copy of integers");
+  }
+  return rows_kernel(source);
+}
+
+std::vector<DType> float_types(const Source& source) {
+  const auto has_float32 = [](const std::vector<Argument>& arguments) {
+    return std::ranges::count(arguments, DType::Float32, &Argument::dtype) > 0;
+  };
+  // A signature is chosen by its inputs.
+  if (has_float32(source.inputs)) return {DType::Float16, DType::BFloat16, DType::Float32};
+  return {DType::Float32};
+}
+
+Coefficient coefficient_of(const Kernel& kernel) {
+  Coefficient coefficient;
+  for (const UbBuffers& buffers : kernel.buffers)
+    buffers.dtype ? coefficient.bytes += buffers.count * size_of(*buffers.dtype)
+                  : coefficient.floats += buffers.count;
+  return coefficient;
+}
+
+}  // namespace opsmith::ascend

@@ -1,0 +1,13 @@
+#pragma once
+#include <optional>
+
+#include "ascend/emit/lanes.h"
+
+// Private to this module.
+namespace opsmith::ascend {
+
+/// A primitive of ir/primitives.h, other than "cast", on floats and bools. None if this target lacks it.
+[[nodiscard]] std::optional<Lanes> apply_primitive(const std::string& primitive,
+                                                   const std::vector<Lanes>& arguments);
+
+}  // namespace opsmith::ascend

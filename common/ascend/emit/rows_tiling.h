@@ -1,0 +1,22 @@
+#pragma once
+#include "ascend/emit/kernel.h"
+
+// Private to this module: the text that the families of oplib_rows_plan.h and oplib_rows.h share.
+namespace opsmith::ascend {
+
+inline constexpr std::string_view kRowLoop =
+    "for (int64_t row = oplib::FirstRow(tiling.rows); row < oplib::EndRow(tiling.rows); ++row)";
+
+void set_rows_tiling(Kernel& kernel, std::size_t tensors);
+
+/// Defines `tensors` in the plan.
+[[nodiscard]] Lines tensor_shapes(const Lines& shapes);
+
+/// Tiles the rows of `space`.
+[[nodiscard]] Lines tile_rows(const ir::Axes& axes, const std::vector<Argument>& arguments);
+
+/// `kind` is "Input" or "Output", and `number` the place among `tensors`.
+[[nodiscard]] std::string operand_declaration(std::string_view kind, const Argument& argument,
+                                              const std::string& name, std::size_t number, int buffers);
+
+}  // namespace opsmith::ascend

@@ -1,0 +1,164 @@
+#include "ascend/emit/statements.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+
+namespace opsmith::ascend {
+
+using LaneKind = LaneValue::Kind;
+
+std::string float_literal(float number) {
+  if (std::isnan(number)) return "__builtin_nanf(\"\")";
+  if (std::isinf(number)) return number < 0 ? "-__builtin_inff()" : "__builtin_inff()";
+  const std::string digits = sformat("{}", number);
+  return digits + (digits.find_first_of(".e") == std::string::npos ? ".0f" : "f");
+}
+
+void append(Lines& lines, const Lines& more) {
+  lines.insert(lines.end(), more.begin(), more.end());
+}
+
+Lines block(const std::string& head, const Lines& body) {
+  Lines lines{head + " {"};
+  for (const std::string& line : body) lines.push_back(line.empty() ? line : "  " + line);
+  lines.emplace_back("}");
+  return lines;
+}
+
+std::string StatementWriter::name_scalar(LaneId id, const std::string& stem) {
+  const std::string name = sformat("{}{}", stem, scalars_.size() + 1);
+  return scalars_[id] = name;
+}
+
+bool StatementWriter::is_at_hand(LaneId id) const {
+  return scalars_.contains(id) || program_.values[id].kind == LaneKind::Scalar;
+}
+
+std::string StatementWriter::scalar_text(LaneId id) const {
+  const LaneValue& value = program_.values[id];
+  if (value.kind != LaneKind::Scalar) return scalars_.at(id);
+  return value.is_number() ? float_literal(value.number) : value.name;
+}
+
+void StatementWriter::define_scalars(LaneId root, Lines& lines) {
+  std::set<LaneId> pending{root};
+  while (!pending.empty()) {
+    const LaneId id = pending.extract(std::prev(pending.end())).value();
+    const LaneValue& value = program_.values[id];
+    if (is_at_hand(id)) continue;
+    if (!value.is_uniform) {
+      pending.insert(value.arguments.begin(), value.arguments.end());
+    } else if (value.name == "Mul" &&
+               std::ranges::all_of(value.arguments, [&](LaneId each) { return is_at_hand(each); })) {
+      const std::string product = scalar_text(value.arguments[0]) + " * " + scalar_text(value.arguments[1]);
+      lines.push_back(sformat("const float {} = {};", name_scalar(id, "scalar"), product));
+    } else {
+      // A core's scalar unit has no such functions.
+      const std::string vector = compute(id, "oplib::kVectorLength", lines);
+      lines.push_back(sformat("const float {} = {}.GetValue(0);", name_scalar(id, "scalar"), vector));
+    }
+  }
+}
+
+std::string StatementWriter::compute(LaneId root, const std::string& length, Lines& lines, bool spoiled) {
+  lines_ = &lines;
+  length_ = length;
+  uses_.clear();
+  temporary_of_.clear();
+  taken_.clear();
+  count_uses(root);
+  prepare(root);
+  std::string result = tensor(root);
+  to_release_.clear();
+  if (!spoiled || program_.values[root].kind != LaneKind::Given) return result;
+  std::string copy = sformat("t{}", take_temporary());
+  lines.push_back(sformat("Muls({}, {}, 1.0f, {});", copy, result, length));
+  return copy;
+}
+
+void StatementWriter::count_uses(LaneId id) {
+  if (++uses_[id] > 1 || is_at_hand(id)) return;
+  for (const LaneId argument : program_.values[id].arguments) count_uses(argument);
+}
+
+int StatementWriter::take_temporary() {
+  int number = 1;
+  while (!taken_.insert(number).second) ++number;
+  most_temporaries_ = std::max(most_temporaries_, number);
+  return number;
+}
+
+void StatementWriter::prepare(LaneId id) {
+  const LaneValue& value = program_.values[id];
+  if (is_at_hand(id) || value.kind == LaneKind::Given || temporary_of_.contains(id)) return;
+  for (const LaneId argument : value.arguments) prepare(argument);
+  if (value.kind == LaneKind::Position) {
+    const std::string first = "static_cast<float>(static_cast<int32_t>(tile.column))";
+    lines_->push_back(sformat("CreateVecIndex({}, {}, {});", result_of(id, true), first, length_));
+  } else if (value.name == "Select") {
+    write_select(id, value);
+  } else {
+    write_call(id, value);
+  }
+}
+
+std::string StatementWriter::tensor(LaneId id) {
+  if (program_.values[id].kind == LaneKind::Given) return program_.values[id].name;
+  const int number = is_at_hand(id) ? take_temporary() : temporary_of_.at(id);
+  if (is_at_hand(id)) lines_->push_back(sformat("Duplicate(t{}, {}, {});", number, scalar_text(id), length_));
+  if (is_at_hand(id) || --uses_.at(id) == 0) to_release_.push_back(number);
+  return sformat("t{}", number);
+}
+
+void StatementWriter::release_operands() {
+  for (const int number : to_release_) taken_.erase(number);
+  to_release_.clear();
+}
+
+std::string StatementWriter::result_of(LaneId id, bool may_overlap) {
+  if (may_overlap) release_operands();
+  temporary_of_[id] = take_temporary();
+  release_operands();
+  return sformat("t{}", temporary_of_[id]);
+}
+
+void StatementWriter::write_call(LaneId id, const LaneValue& call) {
+  static const std::set<std::string> with_scalar_form{"Add", "Max", "Min", "Mul"};
+  static const std::set<std::string> library_routines{"Erf", "Sigmoid", "Tanh"};
+  std::vector<LaneId> arguments = call.arguments;
+  if (with_scalar_form.contains(call.name) && is_at_hand(arguments[0])) std::swap(arguments[0], arguments[1]);
+  const bool takes_scalar = with_scalar_form.contains(call.name) && is_at_hand(arguments[1]);
+  Lines operands{tensor(arguments[0])};
+  if (arguments.size() > 1)
+    operands.push_back(takes_scalar ? scalar_text(arguments[1]) : tensor(arguments[1]));
+
+  if (library_routines.contains(call.name)) operands.emplace_back("work.ReinterpretCast<uint8_t>()");
+  if (call.name == "Cast" && !call.mode.starts_with("CAST_")) {
+    const std::string narrow = sformat("work.ReinterpretCast<{}>()", call.mode);
+    lines_->push_back(sformat("Cast({}, {}, RoundMode::CAST_RINT, {});", narrow, operands.front(), length_));
+    operands = {narrow, "RoundMode::CAST_NONE"};
+  } else if (call.name == "Cast") {
+    operands.push_back("RoundMode::" + call.mode);
+  }
+  const std::string result = result_of(id, !library_routines.contains(call.name));
+  lines_->push_back(
+      sformat("{}{}({}, {}, {});", call.name, takes_scalar ? "s" : "", result, join(operands), length_));
+}
+
+void StatementWriter::write_select(LaneId id, const LaneValue& call) {
+  uses_bits_ = true;
+  const auto second = [&](LaneId each) { return is_at_hand(each) ? scalar_text(each) : tensor(each); };
+  const std::vector<LaneId>& arguments = call.arguments;
+  const Lines compared{tensor(arguments[0]), second(arguments[1])};
+  lines_->push_back(sformat("Compare{}(bits, {}, CMPMODE::{}, {});", is_at_hand(arguments[1]) ? "Scalar" : "",
+                            join(compared), call.mode, length_));
+  release_operands();
+  const Lines choices{tensor(arguments[2]), second(arguments[3])};
+  const std::string result = result_of(id, true);
+  lines_->push_back(sformat("Select({}, bits, {}, SELMODE::VSEL_TENSOR_{}_MODE, {});", result, join(choices),
+                            is_at_hand(arguments[3]) ? "SCALAR" : "TENSOR", length_));
+}
+
+}  // namespace opsmith::ascend

@@ -1,0 +1,67 @@
+#pragma once
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "ascend/emit/lanes.h"
+
+// Private to this module: a lane program as statements, with as few temporaries in UB as it takes.
+namespace opsmith::ascend {
+
+using Lines = std::vector<std::string>;
+
+/// The temporaries are t1, t2, .... Statements may also use the floats `work` and the bytes `bits`.
+class StatementWriter {
+ public:
+  explicit StatementWriter(const LaneProgram& program) : program_(program) {}
+
+  /// Adds what computes `root` for `length` elements, and returns the tensor that has it. That is a temporary
+  /// if it is to be `spoiled`. Uniform values must have been given to define_scalars.
+  std::string compute(LaneId root, const std::string& length, Lines& lines, bool spoiled = false);
+
+  /// Adds what keeps in floats the uniform values that `root` needs. It does not look past reductions, which
+  /// must have a name already.
+  void define_scalars(LaneId root, Lines& lines);
+
+  /// A new variable for a uniform value.
+  std::string name_scalar(LaneId id, const std::string& stem);
+
+  [[nodiscard]] int temporaries() const { return most_temporaries_; }
+  [[nodiscard]] bool uses_bits() const { return uses_bits_; }
+
+ private:
+  [[nodiscard]] bool is_at_hand(LaneId id) const;
+  [[nodiscard]] std::string scalar_text(LaneId id) const;
+  void count_uses(LaneId id);
+  int take_temporary();
+  /// Emits the value if need be.
+  void prepare(LaneId id);
+  /// An operand as a tensor, which is free again after the call that is being written.
+  std::string tensor(LaneId id);
+  void release_operands();
+  void write_call(LaneId id, const LaneValue& call);
+  void write_select(LaneId id, const LaneValue& call);
+  std::string result_of(LaneId id, bool may_overlap);
+
+  const LaneProgram& program_;
+  std::map<LaneId, std::string> scalars_;
+  int most_temporaries_ = 0;
+  bool uses_bits_ = false;
+
+  // Of the computation in progress.
+  Lines* lines_ = nullptr;
+  std::string length_;
+  std::map<LaneId, int> uses_;
+  std::map<LaneId, int> temporary_of_;
+  std::set<int> taken_;
+  std::vector<int> to_release_;
+};
+
+[[nodiscard]] std::string float_literal(float number);
+
+void append(Lines& lines, const Lines& more);
+/// `head`, the indented `body`, and a closing brace.
+[[nodiscard]] Lines block(const std::string& head, const Lines& body);
+
+}  // namespace opsmith::ascend

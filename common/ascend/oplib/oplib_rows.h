@@ -1,0 +1,195 @@
+#pragma once
+#include "oplib_casts.h"
+#include "oplib_rows_tiling.h"
+
+// The kernel side of oplib_rows_plan.h: a core's tiles, and their way through the queues.
+namespace oplib {
+
+/// `count` columns of `lines` lines. In UB each line starts on a multiple of 32 elements.
+struct Tile {
+  int64_t line = 0;
+  int64_t column = 0;
+  int32_t lines = 0;
+  int32_t count = 0;
+
+  __aicore__ inline bool Exists() const { return lines > 0 && count > 0; }
+  __aicore__ inline int32_t Pitch() const { return Padded(count, kBlockBytes); }
+  /// From the first element to the last.
+  __aicore__ inline int32_t Span() const { return (lines - 1) * Pitch() + count; }
+  /// In whole vectors.
+  __aicore__ inline int32_t Length() const { return Padded(Span(), kVectorLength); }
+};
+
+/// The tiles of some lines and columns, in order.
+class TileWalk {
+ public:
+  __aicore__ inline TileWalk(const RowsTiling& tiling, int64_t line, int64_t endLine, int64_t column,
+                             int64_t endColumn)
+      : tiling_(tiling), line_(line), endLine_(endLine), column_(column), endColumn_(endColumn) {}
+
+  __aicore__ inline Tile First() const { return At(line_, column_); }
+  __aicore__ inline Tile After(const Tile& tile) const {
+    const bool endsLines = tile.column + tile.count == endColumn_;
+    return endsLines ? At(tile.line + tile.lines, column_) : At(tile.line, tile.column + tile.count);
+  }
+  /// Whether there is one tile, which later passes then find in UB.
+  __aicore__ inline bool IsOneTile() const { return !After(First()).Exists(); }
+
+ private:
+  __aicore__ inline Tile At(int64_t line, int64_t column) const {
+    if (line >= endLine_) return {};
+    // A tile's lines are evenly spaced only along the innermost axis.
+    const int64_t inner = tiling_.extents[kLineAxes - 1];
+    const int64_t lines = Least(tiling_.tileLines, Least(endLine_ - line, inner - line % inner));
+    return {line, column, static_cast<int32_t>(lines),
+            static_cast<int32_t>(Least(tiling_.tileColumns, endColumn_ - column))};
+  }
+
+  const RowsTiling& tiling_;
+  int64_t line_;
+  int64_t endLine_;
+  int64_t column_;
+  int64_t endColumn_;
+};
+
+__aicore__ inline int64_t FirstRow(const RowsTiling& tiling) {
+  return AscendC::GetBlockIdx() / tiling.columnCores * tiling.formerRows;
+}
+__aicore__ inline int64_t EndRow(const RowsTiling& tiling) {
+  return Least(FirstRow(tiling) + tiling.formerRows, tiling.rows);
+}
+
+/// This core's share of an elementwise operator.
+__aicore__ inline TileWalk OwnTiles(const RowsTiling& tiling) {
+  const int64_t column = AscendC::GetBlockIdx() % tiling.columnCores * tiling.formerLength;
+  return {tiling, FirstRow(tiling), EndRow(tiling), column,
+          Least(column + tiling.formerLength, tiling.columns)};
+}
+
+__aicore__ inline TileWalk TilesOfRow(const RowsTiling& tiling, int64_t row) {
+  return {tiling, row * tiling.segments, (row + 1) * tiling.segments, 0, tiling.columns};
+}
+
+/// Where a result goes that has one value for each row.
+__aicore__ inline Tile StartOfRow(const RowsTiling& tiling, int64_t row) {
+  return {row * tiling.segments, 0, 1, 1};
+}
+
+/// A tensor in global memory, and a queue of tiles of it.
+template <typename T, AscendC::TPosition Position>
+class Operand {
+ public:
+  __aicore__ inline Operand(AscendC::TPipe& pipe, GM_ADDR address, const RowsTiling& tiling,
+                            const Strides& strides, uint8_t buffers)
+      : tiling_(tiling), strides_(strides) {
+    global_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(address));
+    pipe.InitBuffer(queue_, buffers, tiling.tileLength * sizeof(T));
+  }
+
+ protected:
+  /// A copy gives each of its rows at least a block of UB.
+  static constexpr int32_t kPerBlock = kBlockBytes / sizeof(T);
+
+  /// `repeats` tells whether an earlier tile has the same place, because the tensor is broadcast.
+  __aicore__ inline int64_t Offset(const Tile& tile, bool& repeats) const {
+    int64_t offset = tile.column * strides_.column;
+    repeats = strides_.column == 0 && tile.column > 0;
+    for (int64_t axis = kLineAxes - 1, line = tile.line; line > 0; line /= tiling_.extents[axis--]) {
+      const int64_t index = line % tiling_.extents[axis];
+      offset += index * strides_.line[axis];
+      repeats = repeats || (index > 0 && strides_.line[axis] == 0);
+    }
+    return offset;
+  }
+
+  /// The elements of a line that global memory has side by side, and the blocks of UB up to the next line.
+  __aicore__ inline uint32_t Run(const Tile& tile) const { return strides_.column == 0 ? 1 : tile.count; }
+  __aicore__ inline uint32_t BlocksBetween(const Tile& tile) const {
+    return (tile.Pitch() - Run(tile)) / kPerBlock;
+  }
+  __aicore__ inline int64_t LineStride() const { return strides_.line[kLineAxes - 1]; }
+  __aicore__ inline static uint32_t Bytes(int64_t elements) {
+    return static_cast<uint32_t>(elements * sizeof(T));
+  }
+
+  const RowsTiling& tiling_;
+  const Strides& strides_;
+  AscendC::GlobalTensor<T> global_;
+  AscendC::TQue<Position, 1> queue_;
+};
+
+template <typename Element, typename T = typename Stored<Element>::Type>
+class Input : public Operand<T, AscendC::TPosition::VECIN> {
+ public:
+  using Operand<T, AscendC::TPosition::VECIN>::Operand;
+
+  __aicore__ inline void CopyIn(const Tile& tile) {
+    bool repeats = false;
+    const AscendC::GlobalTensor<T> from = this->global_[this->Offset(tile, repeats)];
+    const AscendC::LocalTensor<T> local = this->queue_.template AllocTensor<T>();
+    const AscendC::DataCopyPadExtParams<T> noPadding{false, 0, 0, T{}};
+    const uint32_t run = this->Run(tile);
+    if (this->strides_.column > 1) {
+      const uint32_t gap = this->Bytes(this->strides_.column - 1);
+      AscendC::DataCopyPad(local, from, {static_cast<uint16_t>(tile.count), sizeof(T), gap, 0, 0}, noPadding);
+    } else if (tile.lines > 1 && this->LineStride() != 0) {
+      const uint32_t gap = this->Bytes(this->LineStride() - run);
+      const auto lines = static_cast<uint16_t>(tile.lines);
+      AscendC::DataCopyPad(local, from, {lines, this->Bytes(run), gap, this->BlocksBetween(tile), 0},
+                           noPadding);
+    } else {
+      for (int32_t line = 0; line < tile.lines; ++line)
+        AscendC::DataCopyPad(local[line * tile.Pitch()], from, {1, this->Bytes(run), 0, 0, 0}, noPadding);
+    }
+    this->queue_.EnQue(local);
+  }
+
+  /// Takes the tile that CopyIn has queued, as floats.
+  __aicore__ inline void Widen(const Floats& values, const Floats& work, const Tile& tile) {
+    AscendC::LocalTensor<T> local = this->queue_.template DeQue<T>();
+    if (this->strides_.column > 1) {
+      for (int32_t place = 1; place < tile.count; ++place)
+        local.SetValue(place, local.GetValue(place * this->kPerBlock));
+    }
+    FillLastVector(values, tile.Span());
+    oplib::Widen(values, local, work, tile.Span());
+    this->queue_.FreeTensor(local);
+    if (this->strides_.column != 0 || tile.count == 1) return;
+    for (int32_t start = 0; start < tile.Span(); start += tile.Pitch())
+      AscendC::Duplicate(values[start], values.GetValue(start), tile.count);
+  }
+};
+
+template <typename Element, typename T = typename Stored<Element>::Type>
+class Output : public Operand<T, AscendC::TPosition::VECOUT> {
+ public:
+  using Operand<T, AscendC::TPosition::VECOUT>::Operand;
+
+  /// Queues a tile for CopyOut.
+  __aicore__ inline void Narrow(const Floats& values, const Floats& work, const Tile& tile) {
+    const AscendC::LocalTensor<T> local = this->queue_.template AllocTensor<T>();
+    oplib::Narrow(local, values, work, tile.Span());
+    if (this->strides_.column > 1) {
+      for (int32_t place = tile.count - 1; place > 0; --place)
+        local.SetValue(place * this->kPerBlock, local.GetValue(place));
+    }
+    this->queue_.EnQue(local);
+  }
+
+  /// A result that is smaller than the others is written only by the first tile at each of its places.
+  __aicore__ inline void CopyOut(const Tile& tile) {
+    AscendC::LocalTensor<T> local = this->queue_.template DeQue<T>();
+    bool repeats = false;
+    const AscendC::GlobalTensor<T> to = this->global_[this->Offset(tile, repeats)];
+    const uint32_t run = this->Run(tile);
+    const auto lines = static_cast<uint16_t>(this->LineStride() == 0 ? 1 : tile.lines);
+    AscendC::DataCopyExtParams rows{lines, this->Bytes(run), this->BlocksBetween(tile), 0, 0};
+    if (lines > 1) rows.dstStride = this->Bytes(this->LineStride() - run);
+    if (this->strides_.column > 1)
+      rows = {static_cast<uint16_t>(tile.count), sizeof(T), 0, this->Bytes(this->strides_.column - 1), 0};
+    if (!repeats) AscendC::DataCopyPad(to, local, rows);
+    this->queue_.FreeTensor(local);
+  }
+};
+
+}  // namespace oplib
