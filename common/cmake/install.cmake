@@ -10,6 +10,8 @@ endfunction()
 opsmith_install_binary(opsmith bin "$ORIGIN/../lib")
 opsmith_install_binary(opsmith-worker lib/opsmith "$ORIGIN/..")
 opsmith_install_binary(tensor_expr lib/opsmith "$ORIGIN/..")
+opsmith_install_binary(opsmith_ascend lib/opsmith "$ORIGIN/..")
+opsmith_install_binary(opsmith-ascend lib/opsmith "$ORIGIN:$ORIGIN/..")
 install(PROGRAMS $<TARGET_FILE:opsmith_ops> DESTINATION lib/opsmith)
 install(DIRECTORY "${OPSMITH_LIBRARY_DIR}/" DESTINATION lib/opsmith FILES_MATCHING PATTERN *.py PATTERN *.specs)
 

@@ -1,32 +1,18 @@
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <set>
 
 #include "aie/review/review.h"
-#include "aie/review/source_tokens.h"
 #include "base/text.h"
+#include "base/token_reader.h"
 
 namespace opsmith::aie {
 namespace {
 
-/// Whether `word` is among `words`, which are separated by spaces.
-bool is_among(std::string_view word, std::string_view words) {
-  return sformat(" {} ", words).find(sformat(" {} ", word)) != std::string::npos;
-}
-
-std::optional<int> whole_number(std::string_view text) {
-  int number = 0;
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const bool is_whole = fault == std::errc{} && is_among(text.substr(end - text.data()), "u U ");
-  return is_whole ? std::optional(number) : std::nullopt;
-}
-
-/// Positions count tokens; one outside the file reads as "".
-class SourceReview {
+class SourceReview : TokenReader {
  public:
   SourceReview(const std::string& file, std::string_view source)
-      : file_(file), lines_(split(source, '\n')), tokens_(device_tokens(source)), end_(std::ssize(tokens_)) {}
+      : TokenReader(source), file_(file), lines_(split(source, '\n')) {}
 
   Diagnostics run(bool sets_rounding) {
     if (!sets_rounding) check_rounding();
@@ -43,37 +29,6 @@ class SourceReview {
   }
 
  private:
-  [[nodiscard]] std::string_view text(int at) const { return at >= 0 && at < end_ ? tokens_[at].text : ""; }
-
-  [[nodiscard]] bool matches(int at, std::initializer_list<std::string_view> texts) const {
-    return std::ranges::all_of(texts, [&](std::string_view wanted) { return text(at++) == wanted; });
-  }
-
-  /// The first position from `begin` on, and before `end`, that holds one of `words`; or else `end`.
-  [[nodiscard]] int find(std::string_view words, int begin, int end) const {
-    while (begin < end && !is_among(text(begin), words)) ++begin;
-    return begin;
-  }
-
-  [[nodiscard]] bool has(std::string_view words, int begin, int end) const {
-    return find(words, begin, end) < end;
-  }
-
-  /// The bracket that closes the one at `open`.
-  [[nodiscard]] int closing(int open) const {
-    for (int depth = 0; open < end_; ++open) {
-      depth +=
-          static_cast<int>(is_among(text(open), "( [ {")) - static_cast<int>(is_among(text(open), ") ] }"));
-      if (depth <= 0) break;
-    }
-    return open;
-  }
-
-  [[nodiscard]] int statement_start(int at) const {
-    while (at > 0 && !is_among(text(at - 1), "; { }")) --at;
-    return at;
-  }
-
   [[nodiscard]] bool is_aie_call(int at, std::string_view names) const {
     return matches(at - 2, {"aie", "::"}) && is_among(text(at), names);
   }
@@ -243,8 +198,6 @@ class SourceReview {
 
   const std::string& file_;
   std::vector<std::string> lines_;
-  std::vector<SourceToken> tokens_;
-  int end_;
   Diagnostics found_;
 };
 

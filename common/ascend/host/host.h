@@ -37,6 +37,8 @@ struct HostOperator {
   /// Where the user has them, for diagnostics.
   fs::path folder;
   Definition definition;
+  /// For the kernel, of tiling data that the host side defines with macros.
+  std::string tiling_declarations;
 };
 
 /// Throws CheckError if the host side does not compile or defines no operator.

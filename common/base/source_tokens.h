@@ -2,7 +2,7 @@
 #include <string_view>
 #include <vector>
 
-namespace opsmith::aie {
+namespace opsmith {
 
 /// A word, a number or an operator of C++. A string or a character is the one token "\"".
 struct SourceToken {
@@ -15,4 +15,4 @@ struct SourceToken {
 /// for __X86SIM__ or under #if 0.
 [[nodiscard]] std::vector<SourceToken> device_tokens(std::string_view source);
 
-}  // namespace opsmith::aie
+}  // namespace opsmith

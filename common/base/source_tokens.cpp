@@ -1,4 +1,4 @@
-#include "aie/review/source_tokens.h"
+#include "base/source_tokens.h"
 
 #include <algorithm>
 #include <optional>
@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace opsmith::aie {
+namespace opsmith {
 namespace {
 
 bool is_in_word(unsigned char letter) {
@@ -118,4 +118,4 @@ std::vector<SourceToken> device_tokens(std::string_view source) {
   return tokens;
 }
 
-}  // namespace opsmith::aie
+}  // namespace opsmith

@@ -1,0 +1,156 @@
+#pragma once
+#include "numbers.h"
+#include "parameters.h"
+
+// What the model's library does for the kernel headers. Kernels do not call it themselves.
+#pragma GCC visibility push(default)
+namespace ascend_model {
+
+/// As a default argument, the place of the call.
+struct Site {
+  static constexpr Site here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+    return {file, line};
+  }
+  const char* file;
+  int line;
+};
+#define ASCEND_CALLER ::ascend_model::Site site = ::ascend_model::Site::here()
+
+/// A view of a UB buffer.
+struct Local {
+  Type type = Type::Other;
+  int32_t width = 0;
+  int32_t buffer = -1;
+  /// Which of the buffer's allocations it belongs to.
+  int32_t lease = 0;
+  /// From the buffer's start, in bytes.
+  int64_t offset = 0;
+  int64_t bytes = 0;
+};
+
+/// A lane count, or a bit for each lane.
+struct Mask {
+  template <typename T, typename = std::enable_if_t<std::is_integral_v<T>>>
+  Mask(T lanes) : count(lanes) {}
+  Mask(const uint64_t* bitmap) : bits(bitmap) {}
+  int64_t count = 0;
+  const uint64_t* bits = nullptr;
+};
+
+/// The repeat form of a call.
+struct Repeats {
+  Mask mask;
+  int64_t times;
+  AscendC::BinaryRepeatParams strides;
+};
+
+inline Repeats unary_repeats(Mask mask, int64_t times, const AscendC::UnaryRepeatParams& unary) {
+  return {
+      mask, times, {unary.dstBlkStride, unary.srcBlkStride, 1, unary.dstRepStride, unary.srcRepStride, 8}};
+}
+
+/// The elements that a call works on: the first `count`, unless there are `repeats`.
+struct Extent {
+  Extent(int64_t elements) : count(elements) {}
+  Extent(const Repeats& form) : repeats(&form) {}
+  int64_t count = 0;
+  const Repeats* repeats = nullptr;
+};
+
+enum class Op {
+  Add,
+  Sub,
+  Mul,
+  Max,
+  Min,
+  Div,
+  Adds,
+  Muls,
+  Maxs,
+  Mins,
+  LeakyRelu,
+  Exp,
+  Ln,
+  Sqrt,
+  Rsqrt,
+  Reciprocal,
+  Abs,
+  Relu,
+  Duplicate,
+  CreateVecIndex,
+  Tanh,
+  Erf,
+  Sigmoid
+};
+enum class Fold { Sum, Max, Min };
+
+/// Tells a trap, or the report of a crash, where the kernel is.
+void enter(const char* call, Site site);
+
+int64_t block_index();
+int64_t block_count();
+uint64_t tiling_key();
+void read_tiling(void* data, int64_t bytes, const void* tiling);
+
+void open_pipe(void* pipe);
+void close_pipe(void* pipe);
+void reset_pipe();
+void* current_pipe();
+int32_t init_queue(AscendC::TPosition from, AscendC::TPosition to, int32_t depth, int64_t buffers,
+                   int64_t bytes);
+int32_t init_scratch(int64_t bytes);
+/// A negative `bytes` asks for all of it.
+Local scratch(int32_t buffer, int64_t offset, int64_t bytes);
+Local allocate(int32_t queue);
+void enqueue(int32_t queue, const Local& tensor);
+Local dequeue(int32_t queue);
+void release(int32_t queue, const Local& tensor);
+
+int32_t free_event(AscendC::HardEvent event, bool reserve);
+void release_event(AscendC::HardEvent event, int32_t id);
+void set_flag(AscendC::HardEvent event, int32_t id);
+void wait_flag(AscendC::HardEvent event, int32_t id);
+void barrier(pipe_t pipe);
+
+void get_local(const Local& tensor, int64_t index, void* value);
+void set_local(const Local& tensor, int64_t index, const void* value);
+void get_global(const void* address, int64_t bytes, void* value);
+void set_global(void* address, int64_t bytes, const void* value);
+
+struct Padding {
+  bool is_set;
+  int64_t left, right;
+  const void* value;
+};
+void load_rows(const Local& dst, const void* src, const AscendC::DataCopyExtParams& rows,
+               const Padding& padding);
+void store_rows(void* dst, const Local& src, const AscendC::DataCopyExtParams& rows);
+void load_blocks(const Local& dst, const void* src, int64_t count);
+void store_blocks(void* dst, const Local& src, int64_t count);
+void move_blocks(const Local& dst, const Local& src, int64_t count);
+
+/// What an operation does not take is null.
+void elementwise(Op op, const Local& dst, const Local* a, const Local* b, const void* scalar, Extent extent);
+void routine(Op op, const Local& dst, const Local& src, const Local* tmp, int64_t count);
+void cast(const Local& dst, const Local& src, AscendC::RoundMode mode, Extent extent);
+void compare(const Local& bits, const Local& a, const Local* b, const void* scalar, AscendC::CMPMODE mode,
+             int64_t count);
+void select(const Local& dst, const Local& bits, const Local& a, const Local* b, const void* scalar,
+            AscendC::SELMODE mode, int64_t count);
+void broadcast_blocks(const Local& dst, const Local& src, int64_t repeats,
+                      const AscendC::BrcbRepeatParams& strides);
+void gather(const Local& dst, const Local& src, const Local& offsets, int64_t base, int64_t count);
+
+void reduce(Fold fold, const Local& dst, const Local& src, const Local& tmp, int64_t count, bool with_index);
+void reduce_repeats(Fold fold, const Local& dst, const Local& src, const Repeats& repeats,
+                    AscendC::ReduceOrder order);
+void reduce_blocks(Fold fold, const Local& dst, const Local& src, const Repeats& repeats);
+
+/// With `tmp` it sorts all the records, and without it each run of 32.
+void sort(const Local& dst, const Local& scores, const Local& indices, const Local* tmp, int64_t repeats);
+void merge(const Local& dst, const Local* sources, const AscendC::MrgSort4Info& info);
+void check_concat(const Local& src, int64_t repeats);
+void extract(const Local& values, const Local& indices, const Local& records, int64_t repeats);
+
+}  // namespace ascend_model
+#pragma GCC visibility pop

@@ -1,0 +1,58 @@
+#pragma once
+#include "tensors.h"
+
+namespace AscendC {
+
+template <typename T, bool IsSetMask = true>
+void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& tmp, int64_t count,
+               ASCEND_CALLER) {
+  ascend_model::enter("ReduceSum", site);
+  ascend_model::reduce(ascend_model::Fold::Sum, dst.view, src.view, tmp.view, count, false);
+}
+
+template <typename T>
+void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascend_model::Mask mask,
+                    int64_t repeats, int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride,
+                    ASCEND_CALLER) {
+  ascend_model::enter("WholeReduceSum", site);
+  ascend_model::reduce_repeats(
+      ascend_model::Fold::Sum, dst.view, src.view,
+      ascend_model::unary_repeats(mask, repeats, {1, srcBlkStride, dstRepStride, srcRepStride}),
+      ReduceOrder::ORDER_ONLY_VALUE);
+}
+
+#define ASCEND_EXTREME(Kind)                                                                                \
+  template <typename T>                                                                                     \
+  void Reduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& tmp,        \
+                    int64_t count, bool calIndex = false, ASCEND_CALLER) {                                  \
+    ascend_model::enter("Reduce" #Kind, site);                                                              \
+    ascend_model::reduce(ascend_model::Fold::Kind, dst.view, src.view, tmp.view, count, calIndex);          \
+  }                                                                                                         \
+  template <typename T>                                                                                     \
+  void WholeReduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascend_model::Mask mask,     \
+                         int64_t repeats, int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride, \
+                         ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, ASCEND_CALLER) {               \
+    ascend_model::enter("WholeReduce" #Kind, site);                                                         \
+    ascend_model::reduce_repeats(                                                                           \
+        ascend_model::Fold::Kind, dst.view, src.view,                                                       \
+        ascend_model::unary_repeats(mask, repeats, {1, srcBlkStride, dstRepStride, srcRepStride}), order);  \
+  }
+
+#define ASCEND_BLOCK_REDUCTION(Kind)                                                                \
+  template <typename T>                                                                             \
+  void BlockReduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeats,     \
+                         ascend_model::Mask mask, int64_t dstRepStride, int64_t srcBlkStride,       \
+                         int64_t srcRepStride, ASCEND_CALLER) {                                     \
+    ascend_model::enter("BlockReduce" #Kind, site);                                                 \
+    ascend_model::reduce_blocks(                                                                    \
+        ascend_model::Fold::Kind, dst.view, src.view,                                               \
+        ascend_model::unary_repeats(mask, repeats, {1, srcBlkStride, dstRepStride, srcRepStride})); \
+  }
+
+ASCEND_EXTREME(Max)
+ASCEND_EXTREME(Min)
+ASCEND_BLOCK_REDUCTION(Sum)
+ASCEND_BLOCK_REDUCTION(Max)
+ASCEND_BLOCK_REDUCTION(Min)
+
+}  // namespace AscendC

@@ -1,0 +1,59 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "exe_graph/runtime/tiling_context.h"
+#include "tiling/platform/platform_ascendc.h"
+
+#pragma GCC visibility push(default)
+namespace ascend_model {
+struct OpRecord;
+}
+
+// These classes are handles on a record that the model keeps.
+namespace ops {
+
+enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC };
+
+struct OpParamDef {
+  OpParamDef& ParamType(Option option);
+  OpParamDef& DataType(std::initializer_list<ge::DataType> types);
+  OpParamDef& DataType(const std::vector<ge::DataType>& types);
+  OpParamDef& Format(std::initializer_list<ge::Format> formats);
+  OpParamDef& Format(const std::vector<ge::Format>& formats);
+  OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>& /*formats*/) { return *this; }
+  OpParamDef& AutoContiguous() { return *this; }
+};
+
+struct OpAttrDef {
+  OpAttrDef& AttrType(Option option);
+  OpAttrDef& Float(float value = 0);
+  OpAttrDef& Int(int64_t value = 0);
+  OpAttrDef& Bool(bool value = false);
+  OpAttrDef& String(const char* value = "");
+  OpAttrDef& ListInt(const std::vector<int64_t>& value = {});
+};
+
+struct OpAICoreDef {
+  OpAICoreDef& SetTiling(ge::graphStatus (*function)(gert::TilingContext*));
+  OpAICoreDef& AddConfig(const char* soc);
+};
+
+class OpDef {
+ public:
+  explicit OpDef(const char* type);
+  OpParamDef& Input(const char* name);
+  OpParamDef& Output(const char* name);
+  OpAttrDef& Attr(const char* name);
+  OpDef& SetInferShape(ge::graphStatus (*function)(gert::InferShapeContext*));
+  OpDef& SetInferDataType(ge::graphStatus (*function)(gert::InferDataTypeContext*));
+  OpAICoreDef& AICore();
+
+ private:
+  ascend_model::OpRecord* record_;
+};
+
+}  // namespace ops
+#pragma GCC visibility pop
+
+#define OP_ADD(OpType) static const OpType OpType##_definition(#OpType)

@@ -1,0 +1,128 @@
+#include "ascend/host/compile.h"
+
+#include "ascend/host/element_types.h"
+#include "ascend/host/protocol.h"
+#include "ascend/host/stem.h"
+#include "base/hash.h"
+#include "base/installation.h"
+#include "base/text.h"
+
+namespace opsmith::ascend {
+namespace {
+
+constexpr Seconds kCompileTimeLimit{300};
+constexpr const char* kLauncherFile = "launcher.cpp";
+constexpr const char* kLibraryFile = "library.so";
+
+/// The first error in a compiler's output, placed at the last line of the operator's that led to it.
+Diagnostic first_error(const std::string& output, const HostOperator& op, const std::string& side) {
+  Diagnostic diagnostic{.rule = "ASC011",
+                        .where = display_path(op.folder / side),
+                        .what = sformat("{} does not compile: {}", side, trim(output)),
+                        .fix = "correct it; docs/ascend-kernels.md lists what the host model has"};
+  for (const std::string& line : split(output, '\n')) {
+    const std::vector<std::string> parts = split(line, ':');
+    const std::size_t error = line.find("error: ");
+    const std::string file = parts.empty() ? "" : fs::path(parts[0]).lexically_normal().string();
+    if (parts.size() > 3 && op.sources.contains(file))
+      diagnostic.where = display_path(op.folder / file) + ":" + parts[1];
+    if (error == std::string::npos) continue;
+    diagnostic.what = sformat("{} does not compile: {}", side, line.substr(line.find(' ', error) + 1));
+    if (file == kLauncherFile) {
+      diagnostic.where = display_path(op.folder / kernel_file(op.definition));
+      diagnostic.fix = sformat(
+          "name the entry {}, and give it a GM_ADDR for each input, each output, the workspace and the "
+          "tiling data",
+          stem_of(op.definition.op_type));
+    }
+    break;
+  }
+  return diagnostic;
+}
+
+/// Unoptimised, since the time goes into the model's library, which the runner has loaded already.
+fs::path compile_library(const HostOperator& op, const std::string& side, const FileSet& files,
+                         const std::vector<std::string>& arguments, const Cache& cache) {
+  static const fs::path headers = installation::share("ascend_device");
+  static const std::string tools =
+      fingerprint({fingerprint_path(installation::tool("g++")), fingerprint_path(headers)});
+  Command command{
+      .program = installation::tool("g++"),
+      .arguments = {"-std=c++17", "-O0", "-pipe", "-fPIC", "-shared", "-nodefaultlibs", "-fvisibility=hidden",
+                    "-mf16c", "-Werror=return-type", "-fmax-errors=1", "-I" + headers.string()},
+      .environment = {{"LC_ALL", "C"}},
+      .time_limit = kCompileTimeLimit};
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  const std::string flags = join(command.arguments);
+  std::vector<std::string_view> key{tools, flags};
+  for (const auto& [name, text] : files) key.insert(key.end(), {name, text});
+
+  return cache.get("ascend", fingerprint(key), [&](const fs::path& staging) {
+    const TempFolder sources = cache.scratch();
+    write_files(sources.path(), files);
+    command.folder = sources.path();
+    command.arguments.insert(command.arguments.end(), {"-lgcc", "-o", staging / kLibraryFile});
+    const ProcessResult result = run_process(command);
+    if (!result.succeeded()) throw CheckError(first_error(result.output, op, side));
+  }) / kLibraryFile;
+}
+
+std::string type_macros(const std::vector<std::string>& names, const std::vector<DType>& dtypes) {
+  std::string text;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    std::string name = names[index];
+    for (char& letter : name) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+    const ElementType& type = element_type_of(dtypes[index]);
+    text += sformat("#define DTYPE_{0} {1}\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} FORMAT_ND\n", name,
+                    type.in_kernel, type.number);
+  }
+  return text;
+}
+
+std::string launcher(const HostOperator& op, const Signature& signature) {
+  const Definition& definition = op.definition;
+  std::vector<std::string> arguments;
+  while (arguments.size() < definition.inputs.size() + definition.outputs.size() + 2)
+    arguments.push_back(sformat("arguments[{}]", arguments.size()));
+  return sformat(
+      "#include <cstdint>\n{}{}{}#include \"{}\"\n"
+      "extern \"C\" [[gnu::visibility(\"default\")]] void {}(uint8_t** arguments) {{ {}({}); }}\n",
+      type_macros(definition.inputs, signature.inputs), type_macros(definition.outputs, signature.outputs),
+      op.tiling_declarations, kernel_file(definition), kLaunchSymbol, stem_of(definition.op_type),
+      join(arguments));
+}
+
+}  // namespace
+
+std::string kernel_file(const Definition& definition) {
+  return sformat("op_kernel/{}.cpp", stem_of(definition.op_type));
+}
+
+fs::path compile_host_side(const HostOperator& op, const Cache& cache) {
+  std::vector<std::string> arguments{"-Iop_host", "-Iop_kernel"};
+  FileSet files;
+  for (const auto& [name, text] : op.sources) {
+    const bool is_unit = name.ends_with(".cpp") || name.ends_with(".cc");
+    if (is_unit && !name.starts_with("op_host/")) continue;
+    if (is_unit) arguments.push_back(name);
+    files[name] = text;
+  }
+  return compile_library(op, "op_host", files, arguments, cache);
+}
+
+fs::path compile_kernel(const HostOperator& op, const Signature& signature, const Cache& cache) {
+  FileSet files = op.sources;
+  std::erase_if(files, [](const auto& file) { return !file.first.starts_with("op_kernel/"); });
+  if (!files.contains(kernel_file(op.definition))) {
+    throw CheckError(Diagnostic{.rule = "ASC011",
+                                .where = display_path(op.folder),
+                                .what = sformat("the kernel of {} is missing", op.definition.op_type),
+                                .fix = sformat("put it in {}", kernel_file(op.definition))});
+  }
+  files[kLauncherFile] = launcher(op, signature);
+  // A trap unwinds through the kernel without running its destructors.
+  return compile_library(op, "op_kernel", files,
+                         {"-Iop_kernel", "-fno-exceptions", "-fno-rtti", kLauncherFile}, cache);
+}
+
+}  // namespace opsmith::ascend

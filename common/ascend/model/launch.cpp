@@ -1,0 +1,40 @@
+#include "ascend/model/launch.h"
+
+#include <cstdio>
+
+#include "ascend/model/global_memory.h"
+#include "host_launch.h"
+
+namespace ascend_model {
+
+opsmith::ascend::CallResult run_blocks(const Launch& launch, const std::function<void()>& kernel) {
+  opsmith::ascend::CallResult result;
+  settle_global_memory();
+  const int64_t bytes = whole_blocks(launch.platform.ub_bytes);
+  Core& state = core();
+  for (int64_t block = 0; block < launch.blocks; ++block) {
+    // InitBuffer poisons what it hands out, so the last block's bytes may stay.
+    state = {.launch = launch, .block = block, .ub = std::move(state.ub), .poison = std::move(state.poison)};
+    state.ub.resize(bytes);
+    state.poison.resize(bytes);
+    state.uses.resize(bytes / kBlockBytes);
+    kernel();
+    require_tensors_freed();
+    require_flags_lowered();
+    result.cores.push_back(std::move(state.work));
+    result.ub_bytes = std::max(result.ub_bytes, state.peak_bytes);
+  }
+  current_step() = {};
+  return result;
+}
+
+bool launch(int64_t blocks, void (*kernel)(const void*), const void* closure) {
+  try {
+    return !run_blocks({.blocks = blocks}, [&] { kernel(closure); }).cores.empty();
+  } catch (const opsmith::Error& error) {
+    std::fputs(opsmith::to_text(error.diagnostics()).c_str(), stderr);
+    return false;
+  }
+}
+
+}  // namespace ascend_model

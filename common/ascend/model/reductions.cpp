@@ -1,0 +1,149 @@
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "ascend/model/lanes.h"
+
+namespace ascend_model {
+namespace {
+
+using AscendC::ReduceOrder;
+
+struct Folded {
+  float value = 0;
+  uint32_t index = 0;
+};
+
+float add_as(Type type, float a, float b) {
+  return type == Type::Half ? static_cast<float>(half(a + b)) : a + b;
+}
+
+/// Pairwise within each repeat, then the repeats in sequence.
+float sum_of(std::span<float> values, Type type) {
+  const std::size_t lanes = type == Type::Half ? 128 : 64;
+  float total = 0;
+  for (std::size_t first = 0; first < values.size(); first += lanes) {
+    const std::span repeat = values.subspan(first, std::min(lanes, values.size() - first));
+    for (std::size_t step = 1; step < repeat.size(); step *= 2) {
+      for (std::size_t at = 0; at + step < repeat.size(); at += 2 * step)
+        repeat[at] = add_as(type, repeat[at], repeat[at + step]);
+    }
+    total = first == 0 ? repeat.front() : add_as(type, total, repeat.front());
+  }
+  return total;
+}
+
+Folded fold_values(Fold fold, std::span<float> values, Type type) {
+  if (fold == Fold::Sum) return {sum_of(values, type)};
+  Folded best{values.front()};
+  for (uint32_t index = 1; index < values.size() && !std::isnan(best.value); ++index) {
+    const float value = values[index];
+    if (std::isnan(value) || (fold == Fold::Max ? value > best.value : value < best.value))
+      best = {value, index};
+  }
+  return best;
+}
+
+[[noreturn]] void trap_poisoned_element(int64_t index) {
+  trap(Fault::Uninitialised,
+       sformat("element {} of src is uninitialised or padding, or was computed from such", index),
+       "reduce over the true length, or fill the rest with a neutral value");
+}
+
+void put_value(const Span& target, Type type, float value) {
+  const half narrow = value;
+  target.assign(type == Type::Half ? static_cast<const void*>(&narrow) : &value);
+}
+
+void put_result(const Local& dst, int64_t slot, const Folded& result, ReduceOrder order) {
+  const bool is_pair = order == ReduceOrder::ORDER_VALUE_INDEX || order == ReduceOrder::ORDER_INDEX_VALUE;
+  const int64_t bytes = is_pair ? 2 * dst.width : dst.width;
+  const Span target = write({dst, "dst", bytes}, slot * bytes, bytes);
+  if (order != ReduceOrder::ORDER_ONLY_INDEX)
+    put_value(target.element(order == ReduceOrder::ORDER_INDEX_VALUE ? 1 : 0, dst.width), dst.type,
+              result.value);
+  if (order != ReduceOrder::ORDER_ONLY_VALUE)
+    target.element(order == ReduceOrder::ORDER_VALUE_INDEX ? 1 : 0, dst.width).assign(&result.index);
+}
+
+int64_t scratch_bytes(Fold fold, int64_t width, int64_t repeats, bool with_index) {
+  if (fold == Fold::Sum) return whole_blocks(repeats * width);
+  int64_t level = 2 * repeats * width;
+  int64_t bytes = whole_blocks(level);
+  // The index is traced back through the pairs of every round, so all of them are kept.
+  while (with_index && level > 2 * width) {
+    level = 2 * divide_up(level, kRepeatBytes) * width;
+    bytes += whole_blocks(level);
+  }
+  return bytes;
+}
+
+/// The lanes of one repeat, with a neutral value in those that are off.
+std::vector<float> repeat_values(Fold fold, const Local& src, const Repeats& repeats,
+                                 const std::bitset<128>& on, int64_t repeat) {
+  const float extreme = fold == Fold::Max ? -INFINITY : INFINITY;
+  std::vector<float> values(kRepeatBytes / src.width, fold == Fold::Sum ? 0 : extreme);
+  for (int64_t lane = 0; lane < std::ssize(values); ++lane) {
+    if (!on[lane]) continue;
+    const int64_t offset =
+        lane_offset(repeat, lane, src.width, repeats.strides.src0BlkStride, repeats.strides.src0RepStride);
+    const Span element = read({src, "src"}, offset, src.width);
+    if (is_poisoned(element, 0, src.width)) trap_poisoned_element(offset / src.width);
+    values[lane] = float_at(element, 0, src.type);
+  }
+  return values;
+}
+
+}  // namespace
+
+void reduce(Fold fold, const Local& dst, const Local& src, const Local& tmp, int64_t count, bool with_index) {
+  require_float(src.type);
+  require_count(count);
+  if (count == 0) return;
+  if (with_index && src.type == Type::Half) require_field("the last index", count - 1, UINT16_MAX);
+  const int64_t repeats = divide_up(count * src.width, kRepeatBytes);
+  issue_vector(repeats);
+  const Span source = read({src, "src"}, 0, count * src.width);
+  if (const auto at = source.first_poison()) trap_poisoned_element(*at / src.width);
+  std::vector<float> values(count);
+  for (int64_t index = 0; index < count; ++index) values[index] = float_at(source, index, src.type);
+
+  const int64_t needed = scratch_bytes(fold, src.width, repeats, with_index);
+  if (whole_blocks(tmp.bytes) < needed) {
+    trap(Fault::Unsupported, sformat("tmp has {} B, but {} elements need {} B", tmp.bytes, count, needed),
+         "give it a larger buffer");
+  }
+  write({tmp, "tmp"}, 0, needed).mark(true);
+  put_result(dst, 0, fold_values(fold, values, src.type),
+             with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE);
+}
+
+void reduce_repeats(Fold fold, const Local& dst, const Local& src, const Repeats& repeats,
+                    ReduceOrder order) {
+  require_float(src.type);
+  const std::bitset<128> on = lanes_of(repeats, kRepeatBytes / src.width);
+  if (on.none()) return;
+  issue_vector(repeats.times);
+  for (int64_t repeat = 0; repeat < repeats.times; ++repeat) {
+    std::vector<float> values = repeat_values(fold, src, repeats, on, repeat);
+    put_result(dst, repeat * repeats.strides.dstRepStride, fold_values(fold, values, src.type), order);
+  }
+}
+
+void reduce_blocks(Fold fold, const Local& dst, const Local& src, const Repeats& repeats) {
+  require_float(src.type);
+  const std::bitset<128> on = lanes_of(repeats, kRepeatBytes / src.width);
+  issue_vector(repeats.times);
+  const int64_t lanes = kBlockBytes / src.width;
+  for (int64_t repeat = 0; repeat < repeats.times; ++repeat) {
+    std::vector<float> values = repeat_values(fold, src, repeats, on, repeat);
+    for (int64_t block = 0; block < 8; ++block) {
+      if ((on >> (block * lanes) << (128 - lanes)).none()) continue;
+      const int64_t slot = repeat * repeats.strides.dstRepStride * 8 + block;
+      put_value(write({dst, "dst", 8 * int64_t{dst.width}}, slot * dst.width, dst.width), dst.type,
+                fold_values(fold, std::span(values).subspan(block * lanes, lanes), src.type).value);
+    }
+  }
+}
+
+}  // namespace ascend_model

@@ -1,0 +1,1 @@
+opsmith_module(ascend_review USES base)
