@@ -42,7 +42,7 @@ test-models: build
 
 conformance: configure
 	@$(MAKE) --no-print-directory build TARGETS=opsmith-trial
-	@python tests/conformance.py --jobs $(JOBS) "$(ONLY)"
+	@python tests/conformance.py --jobs $(JOBS) $(call option,TARGET,--target) "$(ONLY)"
 
 lint: configure
 	@ci/lint "$(ONLY)"

@@ -13,6 +13,7 @@ make verify RELEASE=                 check a release, or the tarball of ARCHIVE=
 make offload MODEL= [OPS=] [FUSE=1]  all of the above in one go
 make check MODEL= [CONFIG=]          find the faults of custom operators that you already have
 make run MODEL= [INPUT=] [OUTPUT=]   run a model, custom nodes included
+make ... TARGET=ascend               new-op, generate and the rest for an Ascend 910B instead of the AIE
 make doctor                          look for Vitis AI and a board, for RUNNER=x86sim or RUNNER=board
 endef
 

@@ -7,7 +7,7 @@ OPSMITH = "$(ROOT)/build/bin/opsmith"
 VARIABLES := NAME OP MODEL NODES SPEC EXPR FROM BY_HAND DOMAIN CONFIG DIMS RUNNER TARGET OUTPUT INPUT CASE MEMCHECK \
   FORCE TRACE JSON OPS FUSE RENAME_INSTANCES ARCHIVE RELEASE
 VARIABLES += ABSORB_LAYOUT ABSORB_QDQ SUPPORT ALL REF TEST
-VARIABLES += VITIS_ENV VITIS_CACHE DRY_RUN COMPILER_LOG
+VARIABLES += VITIS_ENV VITIS_CACHE DRY_RUN COMPILER_LOG MEASURED
 GIVEN := $(foreach name,$(VARIABLES),$(if $(filter command,$(origin $(name))),$(if $(value $(name)),$(name))))
 $(foreach name,$(GIVEN),$(eval export OPSMITH_$(name) := $$(value $(name))))
 unexport $(VARIABLES)
@@ -46,7 +46,8 @@ validate: build
 	@$(OPSMITH) validate $(THE_OP) $(call option,CASE,--case) $(call switch,FORCE,--force) $(MEMORY) $(COMMON)
 
 profile: build
-	@$(OPSMITH) profile $(THE_OP) $(call option,CASE,--case) $(call option,TRACE,--trace) $(COMMON)
+	@$(OPSMITH) profile $(THE_OP) $(call option,CASE,--case) $(call option,TRACE,--trace) \
+	  $(call option,MEASURED,--measured) $(COMMON)
 
 tune: build
 	@$(OPSMITH) tune $(THE_OP) $(call option,CASE,--case) $(COMMON)

@@ -12,8 +12,8 @@ import onnx
 from onnx_node_tests import node_tests, run_node_test
 from support import ROOT
 
-FEWEST_TYPES = 122
-MANUAL = ROOT / "docs/operators.md"
+FEWEST_TYPES = {"aie": 122, "ascend": 80}
+MANUALS = {"aie": ROOT / "docs/operators.md", "ascend": ROOT / "docs/ascend.md"}
 OPENING, CLOSING = "<!-- opsmith:conformance -->\n", "<!-- /opsmith:conformance -->"
 OUTCOMES = ("passed", "refused", "out of scope", "failed")
 
@@ -90,29 +90,31 @@ def manual_table(by_type):
     )
 
 
-def write_manual(by_type):
-    before, rest = MANUAL.read_text().split(OPENING)
-    MANUAL.write_text(before + OPENING + manual_table(by_type) + rest[rest.index(CLOSING) :])
+def write_manual(manual, by_type):
+    before, rest = manual.read_text().split(OPENING)
+    manual.write_text(before + OPENING + manual_table(by_type) + rest[rest.index(CLOSING) :])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="?", default="", help="a regex of operator types or test names")
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--target", choices=MANUALS, default="aie")
     arguments = parser.parse_args()
+    target = arguments.target
     try:
         groups = tests_by_type(arguments.only)
     except re.error as error:
         parser.error(f"{arguments.only!r} is not a regular expression: {error}")
     if not groups:
         parser.error(f"no operator type or test name matches {arguments.only!r}")
-    trials = ROOT / "build/conformance"
+    trials = ROOT / "build/conformance" / ("" if target == "aie" else target)
 
     # A type's tests run in turn, since many have the same kernel, which the first leaves in the cache.
     def run_type(tests):
         for test in tests:
             shutil.rmtree(trials / test.name, ignore_errors=True)
-        return [(test, run_node_test(test, ROOT, trials / test.name)) for test in tests]
+        return [(test, run_node_test(test, ROOT, trials / test.name, target)) for test in tests]
 
     by_type = {}
     with ThreadPoolExecutor(arguments.jobs) as pool:
@@ -124,11 +126,11 @@ def main():
     failed = [test.name for results in by_type.values() for test, each in results if each.name == "failed"]
     print(f"\n{passed} of {len(by_type)} operator types pass.")
     if failed:
-        sys.exit(f"Wrong or crashed, with their files in build/conformance/: {', '.join(failed)}")
+        sys.exit(f"Wrong or crashed, with their files in {trials.relative_to(ROOT)}/: {', '.join(failed)}")
     if not arguments.only:
-        write_manual(by_type)
-        if passed < FEWEST_TYPES:
-            sys.exit(f"At least {FEWEST_TYPES} must.")
+        write_manual(MANUALS[target], by_type)
+        if passed < FEWEST_TYPES[target]:
+            sys.exit(f"At least {FEWEST_TYPES[target]} must.")
 
 
 if __name__ == "__main__":

@@ -42,6 +42,22 @@ SHAPE_LIKE = {
     "Upsample": [1],
 }
 
+# The operands that hold indices or a condition. For ascend, all other inputs must be floats.
+SELECTING = {
+    "Compress": [1],
+    "Gather": [1],
+    "GatherElements": [1],
+    "GatherND": [1],
+    "MaxUnpool": [1, 2],
+    "NegativeLogLikelihoodLoss": [1],
+    "RoiAlign": [2],
+    "Scatter": [1],
+    "ScatterElements": [1],
+    "ScatterND": [1],
+    "SoftmaxCrossEntropyLoss": [1],
+    "Where": [0],
+}
+
 
 @dataclass
 class NodeTest:
@@ -90,6 +106,13 @@ def bind_shape_like_inputs(graph, node, inputs):
             graph.input.remove(next(value for value in graph.input if value.name == name))
 
 
+def has_float_inputs(graph, node):
+    selecting = [name for place, name in enumerate(node.input) if place in SELECTING.get(node.op_type, [])]
+    data = [value for value in graph.input if value.name not in selecting]
+    dtypes = {TensorProto.DataType.Name(value.type.tensor_type.elem_type) for value in data}
+    return bool(dtypes) and dtypes <= {"FLOAT", "FLOAT16", "BFLOAT16"}
+
+
 def stand_in_golden(model, inputs, expected):
     """For a test that the oracle cannot do: the golden, and where it is from."""
 
@@ -109,7 +132,7 @@ def stand_in_golden(model, inputs, expected):
     return evaluate(rounded), "onnx.reference"
 
 
-def run_node_test(test, workspace, folder):
+def run_node_test(test, workspace, folder, target="aie"):
     model = onnx.load(NODE_TESTS / test.name / "model.onnx")
     if dtype := dtype_out_of_scope(model.graph):
         return Outcome("out of scope", dtype)
@@ -118,13 +141,18 @@ def run_node_test(test, workspace, folder):
     bind_shape_like_inputs(model.graph, test.node, inputs)
     if any(values.size == 0 for values in [*inputs.values(), *expected.values()]):
         return Outcome("out of scope", "empty tensor")
+    if target == "ascend" and not has_float_inputs(model.graph, test.node):
+        return Outcome("out of scope", "inputs that are not floats")
 
     stage_trial(folder, model, inputs)
     save_tensors(folder / "expected.npz", expected)
-    outcome = run_trial(workspace, folder)
+    outcome = run_trial(workspace, folder, target)
     if outcome.name != "no golden":
         return outcome
-    golden, source = stand_in_golden(model, inputs, expected)
+    # Only the AIE rounds a test's inputs, which makes its expected output inexact.
+    golden, source = (
+        stand_in_golden(model, inputs, expected) if target == "aie" else (expected, "the expected output")
+    )
     save_tensors(folder / "golden.npz", golden)
-    judged = run_trial(workspace, folder)
+    judged = run_trial(workspace, folder, target)
     return Outcome(judged.name, f"{judged.reason}against {source}, since: {outcome.reason}")

@@ -35,8 +35,10 @@ def stage_trial(folder, model, inputs):
     save_tensors(folder / "inputs.npz", inputs)
 
 
-def run_trial(workspace, folder):
-    done = subprocess.run([TRIAL, workspace, folder], capture_output=True, text=True, errors="replace")
+def run_trial(workspace, folder, target="aie"):
+    done = subprocess.run(
+        [TRIAL, workspace, folder, target], capture_output=True, text=True, errors="replace"
+    )
     if done.returncode != 0:
         return Outcome("failed", f"crashed with status {done.returncode}: {done.stderr}")
     answer = json.loads(done.stdout)

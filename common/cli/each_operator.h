@@ -1,16 +1,21 @@
 #pragma once
 #include "base/text.h"
 #include "cli/verb.h"
+#include "flow/vendors.h"
 
 namespace opsmith::cli {
 
-/// Runs `action` on the operator NAME, or on each one if that is "all".
+/// Runs `action` on the operator NAME, or on each one that has the command's target if that is "all".
 template <typename Action>
 Outcome for_named_operators(const flow::Context& context, const Arguments& arguments, Action action) {
   const std::string name = arguments.required("NAME");
   if (name != "all") return outcome_of(action(name));
-  const std::vector<std::string> names = context.workspace.operators();
-  if (names.empty()) throw usage_error("the workspace has no operator", "make one with `opsmith new-op`");
+  const std::vector<std::string> names = flow::operators_meant(context);
+  if (names.empty()) {
+    throw usage_error(
+        "the workspace has no operator" + (context.target ? " for " + flow::name_of(*context.target) : ""),
+        "make one with `opsmith new-op`");
+  }
 
   Outcome all;
   std::vector<std::string> failed;

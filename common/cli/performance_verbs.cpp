@@ -1,21 +1,36 @@
 #include "cli/common_options.h"
 #include "cli/each_operator.h"
 #include "cli/runner_options.h"
-#include "flow/profile.h"
+#include "flow/ascend_profile.h"
 #include "flow/tune.h"
 
 namespace opsmith::cli {
 namespace {
 
 Outcome run_profile(const flow::Context& context, const Arguments& arguments) {
+  const flow::ProfileOptions options{.cases = arguments.all("case"),
+                                     .trace = arguments.text("trace"),
+                                     .measured = arguments.text("measured")};
+  if (options.measured && arguments.required("NAME") == "all")
+    throw usage_error("--measured holds the times of one operator", "give its name in place of all");
+  // The targets' profiles have little in common, so each has a report of its own.
   return for_named_operators(context, arguments, [&](const std::string& name) {
-    return flow::profile(context, name, {.cases = arguments.all("case"), .trace = arguments.text("trace")});
+    const flow::Operator op = flow::load_operator(context, name);
+    if (flow::target_of(context, op) == flow::Vendor::Aie) {
+      if (options.measured) throw usage_error("--measured is for the target ascend", "add --target ascend");
+      return outcome_of(flow::profile(context, name, options));
+    }
+    if (options.trace) throw usage_error("--trace is for the target aie, and not for ascend", "leave it out");
+    return outcome_of(flow::profile_for_ascend(context, op, options));
   });
 }
 
 Outcome run_tune(const flow::Context& context, const Arguments& arguments) {
-  return for_named_operators(context, arguments, [&](const std::string& name) {
-    return flow::tune(context, name, {.cases = arguments.all("case")});
+  flow::require_aie(context, "tune");
+  flow::Context on_aie = context;
+  on_aie.target = flow::Vendor::Aie;
+  return for_named_operators(on_aie, arguments, [&](const std::string& name) {
+    return flow::tune(on_aie, name, {.cases = arguments.all("case")});
   });
 }
 
@@ -28,6 +43,8 @@ std::vector<Verb> performance_verbs() {
        .operands = {"NAME"},
        .options = std::vector<Option>{{"case", "CASE...", "estimate only these cases"},
                                       {"trace", "FILE", "write the largest case's timeline, for Perfetto"},
+                                      {"measured", "DIR",
+                                       "for ascend: report what profile_npu.py measured on a device"},
                                       {"time-limit", "SECONDS",
                                        "for one kernel call, and for the tiler on one shape (default: 10)"}} +
                   runner_options(),

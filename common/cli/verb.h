@@ -25,6 +25,10 @@ template <typename Result>
   return {result.ok(), result.diagnostics, report::to_text(to_document(result)), result};
 }
 
+[[nodiscard]] inline Outcome outcome_of(Outcome outcome) {
+  return outcome;
+}
+
 struct Verb {
   std::string name;
   std::string summary;

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "flow/backend.h"
 #include "flow/stages.h"
 #include "flow/target.h"
 #include "flow/vendor.h"
@@ -22,7 +23,9 @@ void add_vendor_compile(const Context& context, const Build& build, report::Writ
   written.next += sformat(" RUNNER={}", name_of(context.runner.kind));
 }
 
-report::Written compiled(const Context& context, const Operator& op) {
+}  // namespace
+
+report::Written compile_for_aie(const Context& context, const Operator& op) {
   const std::string& name = op.name;
   const Build build = build_cases(context, op);
   report::Written written{.diagnostics = diagnostics_of(build)};
@@ -35,12 +38,10 @@ report::Written compiled(const Context& context, const Operator& op) {
   written.summary = {sformat("Compiled {} for the simulator ({}) and planned {}.", name,
                              describe(load_target(context).device), counted(build.models.size(), "case")),
                      sformat("The files for the vendor's compiler are in {}.", display_path(folder))};
-  written.next = sformat("make validate OP={}", name);
+  written.next = make_command(context, op, "validate");
   if (context.runner.kind != report::Runner::Sim) add_vendor_compile(context, build, written);
   return written;
 }
-
-}  // namespace
 
 Build build_cases(const Context& context, const Operator& op) {
   const aie::Device device = load_target(context).device;
@@ -52,7 +53,7 @@ Build build_cases(const Context& context, const Operator& op) {
 
 report::Written compile(const Context& context, const std::string& name) {
   const Operator op = load_operator(context, name);
-  return run_stage(context, op, Stage::Build, [&] { return compiled(context, op); });
+  return run_stage(context, op, Stage::Build, [&] { return backend_of(context, op).compile(context, op); });
 }
 
 }  // namespace opsmith::flow

@@ -12,6 +12,9 @@ namespace opsmith::flow {
 
 /// build_cases, with what would ship written to build/ops/<name>/bundle. For another runner than the
 /// simulator, the vendor's compiler then gets all cases as one model.
+[[nodiscard]] report::Written compile_for_aie(const Context& context, const Operator& op);
+
+/// For the target that the command means, with the stage recorded.
 [[nodiscard]] report::Written compile(const Context& context, const std::string& name);
 
 }  // namespace opsmith::flow

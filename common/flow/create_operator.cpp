@@ -2,33 +2,33 @@
 
 #include <algorithm>
 
-#include "aie/emit/emit.h"
 #include "base/text.h"
+#include "flow/backend.h"
 #include "flow/documents.h"
 #include "flow/workspace_files.h"
 #include "graph/generalize.h"
 #include "graph/io.h"
-#include "graph/packing.h"
 #include "graph/spec.h"
 #include "ir/lower.h"
 
 namespace opsmith::flow {
 
-Blueprint generated_blueprint(const std::string& name, const graph::Model& spec, const std::string& domain) {
-  const ir::Formula formula = ir::lower(spec);
-  const bool stacks_outputs = spec.outputs().size() > 1 && aie::is_plain_pointwise(formula);
-  const FileSet files =
-      aie::emit_generated(name, stacks_outputs ? formula : ir::lower(graph::with_packed_output(spec)));
-  const graph::Model any_shape =
-      formula.is_pointwise() ? graph::generalize_spec(spec) : graph::generalize_extents(spec);
+graph::Model any_shape_spec(const graph::Model& spec) {
+  return ir::lower(spec).is_pointwise() ? graph::generalize_spec(spec) : graph::generalize_extents(spec);
+}
+
+Blueprint generated_blueprint(const std::string& name, const graph::Model& spec, const std::string& domain,
+                              Vendor vendor) {
+  const Implementation implementation = backend_of(vendor).generate(name, spec);
   return {.name = name,
           .config = {.domain = domain,
+                     .targets = {name_of(vendor)},
                      .dtypes = {device_dtype(spec)},
-                     .rank_free = formula.is_rank_free,
-                     .stacks_outputs = stacks_outputs,
-                     .generated = project::hashes_of(files)},
-          .spec = any_shape,
-          .implementation = files};
+                     .rank_free = ir::lower(spec).is_rank_free,
+                     .stacks_outputs = implementation.stacks_outputs.value_or(false),
+                     .generated = project::hashes_of(implementation.files)},
+          .spec = any_shape_spec(spec),
+          .implementation = implementation.files};
 }
 
 void add_production_case(Blueprint& blueprint, const std::vector<TensorType>& inputs) {

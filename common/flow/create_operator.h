@@ -12,16 +12,19 @@ struct Blueprint {
   std::string name;
   project::OpConfig config;
   graph::Model spec;
-  /// The kernel, the tiler and the vendor's YAML.
+  /// The target's own files.
   FileSet implementation;
   /// Input shapes that are in real use; each gets a test case.
   std::vector<std::vector<Shape>> production;
 };
 
+/// The spec as a generated operator stores it, with free extents.
+[[nodiscard]] graph::Model any_shape_spec(const graph::Model& spec);
+
 /// The blueprint of a generated operator, which takes any shapes. `spec` is from make_spec or normalize_spec.
 /// Throws InputError GEN001 if it cannot be generated.
 [[nodiscard]] Blueprint generated_blueprint(const std::string& name, const graph::Model& spec,
-                                            const std::string& domain);
+                                            const std::string& domain, Vendor vendor = Vendor::Aie);
 
 /// Adds a case for these inputs, unless there is one.
 void add_production_case(Blueprint& blueprint, const std::vector<TensorType>& inputs);

@@ -4,9 +4,11 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "flow/backend.h"
 #include "flow/create_operator.h"
 #include "flow/status.h"
 #include "graph/spec.h"
+#include "ir/lower.h"
 
 namespace opsmith::flow {
 namespace {
@@ -47,25 +49,51 @@ Diagnostic kept_edit(const Operator& op, const std::string& file) {
       .fix = "take over what you want of the difference, or add --force (FORCE=1) to overwrite your edits"};
 }
 
-/// None for an operator that is written by hand.
-std::optional<Blueprint> blueprint_of(const Operator& op) {
-  if (!op.config.generated.contains(op.name + ".cpp")) return std::nullopt;
+/// None for a side that is written by hand.
+std::optional<Implementation> generated_side(const Operator& op, Vendor vendor) {
+  const Backend& backend = backend_of(vendor);
+  if (backend.has_side(op) && !is_generated(op, vendor)) return std::nullopt;
+  return backend.generate(op.name, spec_to_generate(op));
+}
+
+/// Adds the files of one target's side to `files`, and what they ask of op.yaml to `config`.
+void render_side(const Operator& op, Vendor vendor, FileSet& files, project::OpConfig& config,
+                 report::Written& written) {
+  if (!has_target(config, vendor)) config.targets.push_back(name_of(vendor));
+  std::optional<Implementation> side = generated_side(op, vendor);
+  if (!side) {
+    written.summary.push_back(
+        sformat("The kernel and the tiler of {}{} are written by hand, and stay as they are.", op.name,
+                config.targets.size() > 1 ? " for " + name_of(vendor) : ""));
+    return;
+  }
+  files.merge(side->files);
+  const graph::Model spec = spec_to_generate(op);
+  if (config.dtypes.size() == 1 && size_of(config.dtypes.front()) == 2) config.dtypes = {device_dtype(spec)};
+  config.stacks_outputs = side->stacks_outputs.value_or(config.stacks_outputs);
+  config.rank_free = config.rank_free && ir::lower(spec).is_rank_free;
+}
+
+}  // namespace
+
+bool is_generated(const Operator& op, Vendor vendor) {
+  return op.config.generated.contains(backend_of(vendor).kernel_file(op.name));
+}
+
+graph::Model spec_to_generate(const Operator& op) {
   // The user may have edited the spec, and its names become C++ identifiers.
-  const graph::Model spec = graph::normalize_spec(op.spec, op.name);
+  graph::Model spec = graph::normalize_spec(op.spec, op.name);
   if (spec.inputs().size() != op.spec.inputs().size()) {
     throw InputError({.rule = "GEN001",
                       .where = display_path(op.folder / kSpecFile),
                       .what = "cannot generate a spec that holds weights",
                       .fix = "make each constant that has more than one element an input"});
   }
-  return generated_blueprint(op.name, spec, op.config.domain);
+  return spec;
 }
 
-}  // namespace
-
-FileSet rendered_implementation(const Operator& op) {
-  const std::optional<Blueprint> blueprint = blueprint_of(op);
-  return blueprint ? blueprint->implementation : FileSet{};
+FileSet rendered_implementation(const Operator& op, Vendor vendor) {
+  return generated_side(op, vendor).value_or(Implementation{}).files;
 }
 
 std::string rendered_cases(const Operator& op) {
@@ -91,22 +119,14 @@ std::optional<Diagnostic> misfit_of_cases(const Operator& op) {
 report::Written generate(const Context& context, const std::string& name, bool force) {
   const FileLock lock = lock_operator(context, name);
   Operator op = load_operator(context, name);
-  const std::optional<Blueprint> blueprint = blueprint_of(op);
   FileSet files;
   const project::OpConfig stored = op.config;
   project::OpConfig config = stored;
   report::Written written;
-  if (!blueprint) {
-    written.summary.push_back(
-        sformat("The kernel and the tiler of {} are written by hand, and stay as they are.", name));
-  } else {
-    files = blueprint->implementation;
-    if (config.dtypes.size() == 1 && size_of(config.dtypes.front()) == 2)
-      config.dtypes = blueprint->config.dtypes;
-    config.stacks_outputs = blueprint->config.stacks_outputs;
-    // The cases must suit what the edited spec allows.
-    op.config.rank_free = config.rank_free = config.rank_free && blueprint->config.rank_free;
-  }
+  for (const Vendor vendor : context.target ? std::vector{*context.target} : targets_of(stored))
+    render_side(op, vendor, files, config, written);
+  // The cases must suit what the edited spec allows.
+  op.config.rank_free = config.rank_free;
   if (!has_users_cases(op) || misfit_of_cases(op)) files[std::string(kCasesFile)] = rendered_cases(op);
 
   std::vector<std::string> renewed;
@@ -125,8 +145,9 @@ report::Written generate(const Context& context, const std::string& name, bool f
     renewed.push_back(file);
   }
   // The new tiler would misread weights that an adapter of the old one has laid out.
-  if (const std::string adapter = "before.onnxtxt";
-      blueprint && !files.contains(adapter) && config.generated.contains(adapter)) {
+  if (const std::string adapter = "before.onnxtxt"; files.contains(kAieBackend.kernel_file(name)) &&
+                                                    !files.contains(adapter) &&
+                                                    config.generated.contains(adapter)) {
     if (fs::exists(op.folder / adapter) && !force && !is_as_generated(op, adapter)) {
       written.diagnostics.push_back(kept_edit(op, adapter));
     } else {
@@ -138,6 +159,8 @@ report::Written generate(const Context& context, const std::string& name, bool f
   if (config != stored)
     write_file(op.folder / "op.yaml", project::edited_op_config(op.folder / "op.yaml", config));
 
+  if (config.targets != stored.targets)
+    written.summary.push_back(sformat("Added the target {} to {}.", config.targets.back(), name));
   written.summary.push_back(renewed.empty()
                                 ? sformat("No file of {} was changed.", name)
                                 : sformat("Generated in {}: {}", display_path(op.folder), join(renewed)));

@@ -57,6 +57,14 @@ report::ErrorHistogram histogram_of(const Tensor& actual, const Tensor& golden, 
 
 }  // namespace
 
+void set_verdict(report::CaseResult& result, const Tensor& actual, const Tensor& golden,
+                 const reference::Verdict& verdict) {
+  result.shape = actual.type.shape;
+  result.verdict = verdict;
+  result.histogram = histogram_of(actual, golden, verdict.eps);
+  result.status = verdict.passed ? report::CaseResult::Status::Passed : report::CaseResult::Status::Failed;
+}
+
 std::vector<report::CaseResult> judge(const reference::Oracle& oracle, const Operator& op,
                                       const reference::Tolerance& tolerance, const Sample& sample) {
   const std::vector<Tensor> goldens = sample.goldens.empty() ? oracle.golden(sample.inputs) : sample.goldens;
@@ -66,14 +74,11 @@ std::vector<report::CaseResult> judge(const reference::Oracle& oracle, const Ope
     const std::optional<double> eps = sample.eps.empty() ? std::nullopt : std::optional(sample.eps[output]);
     report::CaseResult result{
         .name = goldens.size() == 1 ? sample.name : sformat("{}, {}", sample.name, op.spec.outputs()[output]),
-        .input_shapes = shapes_of(sample.inputs),
-        .shape = actual.type.shape,
-        .verdict = sample.goldens.empty()
-                       ? oracle.judge(sample.inputs, actual, goldens[output], tolerance, eps, output)
-                       : reference::judge(actual, goldens[output], oracle.gate_for(output, tolerance, eps))};
-    result.histogram = histogram_of(actual, goldens[output], result.verdict.eps);
-    result.status =
-        result.verdict.passed ? report::CaseResult::Status::Passed : report::CaseResult::Status::Failed;
+        .input_shapes = shapes_of(sample.inputs)};
+    set_verdict(result, actual, goldens[output],
+                sample.goldens.empty()
+                    ? oracle.judge(sample.inputs, actual, goldens[output], tolerance, eps, output)
+                    : reference::judge(actual, goldens[output], oracle.gate_for(output, tolerance, eps)));
     for (const reference::WrongElement& element : result.verdict.worst) {
       if (!result.verdict.passed)
         result.producers.push_back(

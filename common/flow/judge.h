@@ -23,6 +23,10 @@ struct Sample {
   std::vector<Tensor> goldens;
 };
 
+/// With the shape, the status and the histogram that go with it.
+void set_verdict(report::CaseResult& result, const Tensor& actual, const Tensor& golden,
+                 const reference::Verdict& verdict);
+
 /// The gate on each output of a sample.
 [[nodiscard]] std::vector<report::CaseResult> judge(const reference::Oracle& oracle, const Operator& op,
                                                     const reference::Tolerance& tolerance,

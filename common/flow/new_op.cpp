@@ -4,9 +4,8 @@
 #include <ranges>
 #include <set>
 
-#include "aie/emit/emit.h"
 #include "base/text.h"
-#include "flow/adopt.h"
+#include "flow/backend.h"
 #include "flow/create_operator.h"
 #include "flow/model.h"
 #include "flow/spec_advice.h"
@@ -19,12 +18,15 @@
 namespace opsmith::flow {
 namespace {
 
-Blueprint blueprint_for(const NewOpRequest& request, const graph::Model& spec) {
-  if (!request.adopt_from && !request.by_hand) return generated_blueprint(request.name, spec, request.domain);
-  const FileSet files = request.adopt_from ? adopted_files(*request.adopt_from, request.name)
-                                           : aie::emit_by_hand(request.name, spec.inputs());
+Blueprint blueprint_for(const Context& context, const NewOpRequest& request, const graph::Model& spec) {
+  const Vendor vendor = context.target.value_or(Vendor::Aie);
+  if (!request.adopt_from && !request.by_hand)
+    return generated_blueprint(request.name, spec, request.domain, vendor);
+  const Backend& backend = backend_of(vendor);
+  const FileSet files = request.adopt_from ? backend.adopt(*request.adopt_from, request.name)
+                                           : backend.skeleton(request.name, spec);
   return {.name = request.name,
-          .config = {.domain = request.domain, .dtypes = {device_dtype(spec)}},
+          .config = {.domain = request.domain, .targets = {name_of(vendor)}, .dtypes = {device_dtype(spec)}},
           .spec = spec,
           .implementation = files};
 }
@@ -44,7 +46,7 @@ Blueprint from_spec(const Context& context, const NewOpRequest& request) {
   const graph::Model source = request.spec ? graph::load_model(*request.spec)
                                            : graph::parse_expression(request.formula.value_or("y = x"));
   const graph::Model spec = graph::normalize_spec(graph::fix_dimensions(source, context.dims), request.name);
-  Blueprint blueprint = blueprint_for(request, spec);
+  Blueprint blueprint = blueprint_for(context, request, spec);
   if (graph::free_dimensions(spec).empty()) add_production_case(blueprint, graph::input_types(spec));
   return blueprint;
 }
@@ -97,7 +99,7 @@ struct CutOperator {
 CutOperator from_regions(const Context& context, const NewOpRequest& request, const OpenModel& opened,
                          const std::vector<graph::Region>& regions) {
   const graph::Region& region = regions.front();
-  Blueprint blueprint = blueprint_for(request, graph::make_spec(opened.model, region, request.name));
+  Blueprint blueprint = blueprint_for(context, request, graph::make_spec(opened.model, region, request.name));
 
   Diagnostics warnings;
   const project::ReleaseOperator entry{
@@ -171,6 +173,7 @@ report::Written new_op(const Context& context, const NewOpRequest& request) {
 }
 
 report::Split preview_new_op(const Context& context, const NewOpRequest& request) {
+  require_aie(context, "--dry-run");
   context.workspace.require_new_operator(request.name);
   project::check_domain(request.domain);
   if (!request.model) return estimated_split(context, from_spec(context, request));

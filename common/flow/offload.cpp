@@ -1,4 +1,5 @@
 #include "flow/offload.h"
+#include "flow/vendors.h"
 
 #include <algorithm>
 #include <atomic>
@@ -242,6 +243,7 @@ class Offloader {
 }  // namespace
 
 report::Offload offload(const Context& context, const OpenModel& opened, const OffloadRequest& request) {
+  require_aie(context, "offload");
   graph::require_fixed_dimensions(opened.model);
   if (request.domain) project::check_domain(*request.domain);
   return Offloader(context, opened, request).run();

@@ -1,4 +1,5 @@
 #include "flow/offload_jobs.h"
+#include "flow/vendors.h"
 
 #include <algorithm>
 
@@ -51,6 +52,7 @@ class JobChooser {
         OffloadJob{.summary = {.name = entry.name, .origin = "listed", .reused = true}, .entry = entry});
     // An entry that no longer fits is bad input: a release made around it could not be made again.
     const Operator op = load_operator(context_, entry.name);
+    require_target(op, Vendor::Aie);
     for (const graph::Node& node : op.spec.nodes()) job.summary.op_types.push_back(node.op_type);
     for (const graph::NodeIndex node : graph::find_nodes(model_, entry.nodes)) owners_[node] = entry.name;
     note_instances(op, entry);
@@ -67,6 +69,7 @@ class JobChooser {
       if (find_job(name) != nullptr) continue;
       try {
         const Operator op = load_operator(context_, name);
+        if (!has_target(op.config, Vendor::Aie)) continue;
         if (request_.domain.value_or(op.config.domain) == op.config.domain) known_.push_back(op);
       } catch (const InputError& error) {
         context_.progress(sformat("Passing over ops/{}: {}", name, error.diagnostics().front().what));

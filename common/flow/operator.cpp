@@ -113,6 +113,7 @@ FileSet sources_of(const Operator& op) {
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(op.folder)) {
     const fs::path name = entry.path().lexically_relative(op.folder);
     if (!entry.is_regular_file() || name.extension() == ".md" || is_hidden_or_backup(name)) continue;
+    if (*name.begin() == kAscendFolder) continue;
     if (name.extension() == ".py") {
       sources[name] = aie::bundle_tiler(op.folder, name).text;
     } else {

@@ -14,6 +14,7 @@ namespace opsmith::flow {
 
 inline constexpr std::string_view kSpecFile = "spec.onnxtxt";
 inline constexpr std::string_view kCasesFile = "test/cases.yaml";
+inline constexpr std::string_view kAscendFolder = "ascend";
 inline constexpr std::string_view kTuningFile = "tuning.yaml";
 
 /// An operator's folder, read.
@@ -45,7 +46,7 @@ struct Operator {
 
 [[nodiscard]] project::CaseFile load_cases(const Operator& op);
 
-/// All in the folder that can change a result, with the library code that it takes in.
+/// All in the folder that can change a result on the AIE, with the library code that it takes in.
 [[nodiscard]] FileSet sources_of(const Operator& op);
 
 /// Held while writing several of an operator's files or reports, so that they come from one command.

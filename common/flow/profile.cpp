@@ -12,6 +12,7 @@
 #include "flow/stages.h"
 #include "flow/target.h"
 #include "flow/validate.h"
+#include "flow/vendors.h"
 #include "graph/spec.h"
 #include "report/html.h"
 #include "report/pages.h"
@@ -106,6 +107,17 @@ std::vector<reference::Case> performance_cases(const Operator& op, const std::ve
   return cases;
 }
 
+Diagnostics warning_if_wrong(const Context& context, const Operator& op,
+                             const report::Validation& validation) {
+  if (validation.ok()) return {};
+  return {{.rule = "PRF001",
+           .severity = Severity::Warning,
+           .where = display_path(op.folder),
+           .what = sformat("these times are for an operator whose results are wrong: {}",
+                           tally(validation.cases)),
+           .fix = sformat("see `{}`", make_command(context, op, "validate"))}};
+}
+
 report::Profile profile(const Context& context, const std::string& name, const ProfileOptions& options) {
   require_runner_with_times(context);
   const Operator op = load_operator(context, name);
@@ -121,15 +133,7 @@ report::Profile profile(const Context& context, const std::string& name, const P
   Context unchecked = on_simulator(context);
   unchecked.sim.memcheck = false;
   const report::Validation validation = validate(unchecked, op, device, {.cases = options.cases});
-  if (!validation.ok()) {
-    result.diagnostics.push_back(
-        {.rule = "PRF001",
-         .severity = Severity::Warning,
-         .where = display_path(op.folder),
-         .what =
-             sformat("these times are for an operator whose results are wrong: {}", tally(validation.cases)),
-         .fix = sformat("see `make validate OP={}`", name)});
-  }
+  result.diagnostics = warning_if_wrong(context, op, validation);
   if (context.runner.kind == report::Runner::Board && validation.ok()) {
     for (std::size_t index = 0; index < subjects.size(); ++index)
       result.cases[index].measured_us = measure(context, op, device, subjects[index], result.diagnostics);

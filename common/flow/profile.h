@@ -5,6 +5,7 @@
 #include "aie/plan/instance.h"
 #include "flow/operator.h"
 #include "report/profile.h"
+#include "report/validation.h"
 
 namespace opsmith::flow {
 
@@ -25,10 +26,16 @@ struct Subject {
 [[nodiscard]] std::vector<reference::Case> performance_cases(const Operator& op,
                                                              const std::vector<std::string>& names = {});
 
+/// PRF001, unless the validation passed.
+[[nodiscard]] Diagnostics warning_if_wrong(const Context& context, const Operator& op,
+                                           const report::Validation& validation);
+
 struct ProfileOptions {
   std::vector<std::string> cases;
   /// Where to write the timeline of the largest case.
   std::optional<fs::path> trace;
+  /// For ascend: the folder that the profiler script wrote on a device.
+  std::optional<fs::path> measured;
 };
 
 /// Estimates an operator's performance cases, measures them if the runner is a board, and writes the reports

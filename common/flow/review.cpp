@@ -6,6 +6,7 @@
 #include "aie/build/source_lines.h"
 #include "aie/review/review.h"
 #include "base/text.h"
+#include "flow/backend.h"
 #include "flow/compile.h"
 #include "flow/stages.h"
 
@@ -42,13 +43,7 @@ Diagnostics findings_in_build(const Context& context, const Operator& op) {
 }
 
 report::Written reviewed(const Context& context, const Operator& op) {
-  report::Written result{.diagnostics = findings_in_sources(op)};
-  for (const Diagnostic& finding : findings_in_build(context, op)) {
-    // The symbols find again most of what the source shows.
-    const bool is_known = finding.rule == "KER002" &&
-                          std::ranges::count(result.diagnostics, finding.where, &Diagnostic::where) > 0;
-    if (!is_known) result.diagnostics.push_back(finding);
-  }
+  report::Written result{.diagnostics = backend_of(context, op).review(context, op)};
   const auto count = [&](Severity severity) {
     return std::ranges::count(result.diagnostics, severity, &Diagnostic::severity);
   };
@@ -59,6 +54,17 @@ report::Written reviewed(const Context& context, const Operator& op) {
 }
 
 }  // namespace
+
+Diagnostics review_for_aie(const Context& context, const Operator& op) {
+  Diagnostics findings = findings_in_sources(op);
+  for (const Diagnostic& finding : findings_in_build(context, op)) {
+    // The symbols find again most of what the source shows.
+    const bool is_known =
+        finding.rule == "KER002" && std::ranges::count(findings, finding.where, &Diagnostic::where) > 0;
+    if (!is_known) findings.push_back(finding);
+  }
+  return findings;
+}
 
 report::Written review(const Context& context, const std::string& name) {
   const Operator op = load_operator(context, name);

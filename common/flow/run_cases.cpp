@@ -100,6 +100,8 @@ Build build_and_simulate(const Context& context, const Operator& op, const aie::
   return build;
 }
 
+}  // namespace
+
 std::vector<double> ordinary_eps(const reference::Oracle& oracle, const std::vector<TestCase>& cases) {
   std::vector<double> eps;
   const auto ordinary = std::ranges::find_if(cases, &TestCase::ordinary);
@@ -107,8 +109,6 @@ std::vector<double> ordinary_eps(const reference::Oracle& oracle, const std::vec
   for (const Tensor& golden : oracle.golden(ordinary->inputs)) eps.push_back(reference::eps_of(golden));
   return eps;
 }
-
-}  // namespace
 
 void run_cases(const Context& context, const Operator& op, const aie::Device& device,
                const std::vector<TestCase>& cases, report::Validation& validation) {

@@ -4,6 +4,7 @@
 
 #include "aie/plan/instance.h"
 #include "flow/operator.h"
+#include "reference/oracle.h"
 #include "report/validation.h"
 
 namespace opsmith::flow {
@@ -18,6 +19,10 @@ struct TestCase {
   /// As in Sample.
   std::vector<Tensor> goldens;
 };
+
+/// For each output, the eps of the first ordinary case. Empty if there is none, or no other needs it.
+[[nodiscard]] std::vector<double> ordinary_eps(const reference::Oracle& oracle,
+                                               const std::vector<TestCase>& cases);
 
 /// Builds, simulates and judges the selected cases, and adds results and diagnostics to `validation`,
 /// whose tolerance it applies.

@@ -1,4 +1,5 @@
 #include "flow/scan.h"
+#include "flow/vendors.h"
 
 #include <algorithm>
 
@@ -91,6 +92,7 @@ Diagnostics shape_warnings(const graph::Model& model, const scan::Scan& scan) {
 }
 
 report::ScanReport scan_model(const Context& context, const ScanRequest& request) {
+  require_aie(context, "scan");
   const OpenModel opened = open_model(context, request.model);
   scan::Options options = scan_options(opened, request.support);
   options.taken_names = context.workspace.operators();

@@ -7,7 +7,7 @@
 #include "base/hash.h"
 #include "base/installation.h"
 #include "base/text.h"
-#include "flow/target.h"
+#include "flow/backend.h"
 
 namespace opsmith::flow {
 namespace {
@@ -19,16 +19,18 @@ std::string stage_name(Stage stage) {
 }
 
 fs::path record_file(const Context& context, const Operator& op, Stage stage) {
-  return context.workspace.op_build_folder(op.name) / "stages" / stage_name(stage);
+  return report_folder(context, op) / "stages" / stage_name(stage);
 }
 
 /// A line "<hash> <name>" for each thing on which the stage depends.
 std::string stage_basis(const Context& context, const Operator& op, Stage stage) {
-  FileSet parts = sources_of(op);
+  const Backend& backend = backend_of(context, op);
+  FileSet parts = backend.sources(op);
   parts.erase("Makefile");
-  // Of op.yaml, the hashes of the generated files change no result.
+  // Of op.yaml, the hashes of the generated files and the other targets change no result.
   project::OpConfig config = op.config;
   config.generated.clear();
+  config.targets = {name_of(target_of(context, op))};
   parts["op.yaml"] = project::to_yaml(config);
   if (stage != Stage::Precision) {
     std::string& shapes = parts[std::string(kCasesFile)] = "";
@@ -36,7 +38,7 @@ std::string stage_basis(const Context& context, const Operator& op, Stage stage)
       for (const Shape& shape : test.shapes) shapes += to_text(shape);
     }
   }
-  parts["the device"] = describe(load_target(context).device);
+  parts["the device"] = backend.device(context);
   parts["opsmith's version"] = installation::version();
 
   std::string lines;

@@ -5,8 +5,8 @@
 #include "flow/operator.h"
 #include "report/status.h"
 
-// The stages of an operator that take a run to complete. Each leaves a record in build/ops/<name>/stages/ of
-// the contents that it ran on.
+// The stages of an operator that take a run to complete. Each leaves a record in stages/, beside the target's
+// reports, of the contents that it ran on.
 namespace opsmith::flow {
 
 enum class Stage { Build, Precision, Performance, Review };

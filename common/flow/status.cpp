@@ -1,10 +1,10 @@
 #include "flow/status.h"
 
 #include "base/text.h"
+#include "flow/backend.h"
 #include "flow/documents.h"
 #include "flow/generate.h"
 #include "flow/stages.h"
-#include "flow/target.h"
 
 // Design, cases and docs are judged from the operator's folder, so they stay done in a fresh checkout.
 namespace opsmith::flow {
@@ -12,24 +12,20 @@ namespace {
 
 using StageState = report::StageStatus::State;
 
-std::string command_for(const Operator& op, std::string_view verb) {
-  return sformat("make {} OP={}", verb, op.name);
-}
-
-report::StageStatus design_status(const Context& /*context*/, const Operator& op) {
-  const std::string generate = command_for(op, "generate");
-  for (const auto& [file, hash] : project::hashes_of(rendered_implementation(op))) {
+report::StageStatus design_status(const Context& context, const Operator& op) {
+  const std::string generate = make_command(context, op, "generate");
+  for (const auto& [file, hash] : project::hashes_of(rendered_implementation(op, target_of(context, op)))) {
     if (!fs::exists(op.folder / file)) return {"", StageState::Missing, "there is no " + file, generate};
     if (op.config.generated.contains(file) && op.config.generated.at(file) == hash) continue;
     return {"", StageState::Stale, sformat("the spec now gives another {}", file), generate};
   }
   if (fs::exists(op.folder / "design.md")) return {.state = StageState::Done};
-  return {"", StageState::Missing, "there is no design.md", command_for(op, "docs")};
+  return {"", StageState::Missing, "there is no design.md", make_command(context, op, "docs")};
 }
 
-report::StageStatus cases_status(const Context& /*context*/, const Operator& op) {
+report::StageStatus cases_status(const Context& context, const Operator& op) {
   const std::string file(kCasesFile);
-  const std::string generate = command_for(op, "generate");
+  const std::string generate = make_command(context, op, "generate");
   if (!fs::exists(op.folder / file)) return {"", StageState::Missing, "there is no " + file, generate};
   if (has_users_cases(op)) {
     const std::optional<Diagnostic> misfit = misfit_of_cases(op);
@@ -45,9 +41,9 @@ report::StageStatus docs_status(const Context& context, const Operator& op) {
   if (outdated.empty()) return {.state = StageState::Done};
   const std::string& file = outdated.begin()->first;
   if (!fs::exists(op.folder / file))
-    return {"", StageState::Missing, "there is no " + file, command_for(op, "docs")};
+    return {"", StageState::Missing, "there is no " + file, make_command(context, op, "docs")};
   return {"", StageState::Stale, sformat("the marked part of {} is out of date", file),
-          command_for(op, "docs")};
+          make_command(context, op, "docs")};
 }
 
 }  // namespace
@@ -55,7 +51,7 @@ report::StageStatus docs_status(const Context& context, const Operator& op) {
 report::OperatorStatus status(const Context& context, const std::string& name) {
   const Operator op = load_operator(context, name);
   // A bad config is the command's fault, and no stage's.
-  static_cast<void>(load_target(context));
+  static_cast<void>(backend_of(context, op).device(context));
 
   const auto judged = [&](const std::string& stage, auto* judge_stage, std::string_view verb) {
     report::StageStatus result;
@@ -63,14 +59,14 @@ report::OperatorStatus status(const Context& context, const std::string& name) {
       result = judge_stage(context, op);
     } catch (const Error& error) {
       // The stage's verb explains the fault in full.
-      result = {"", StageState::Stale, error.diagnostics().front().what, command_for(op, verb)};
+      result = {"", StageState::Stale, error.diagnostics().front().what, make_command(context, op, verb)};
     }
     result.name = stage;
     return result;
   };
   const auto recorded = [&](Stage stage, std::string_view verb) {
     report::StageStatus result = recorded_status(context, op, stage);
-    if (result.state != StageState::Done) result.command = command_for(op, verb);
+    if (result.state != StageState::Done) result.command = make_command(context, op, verb);
     return result;
   };
   return {.name = name,

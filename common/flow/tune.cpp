@@ -1,4 +1,5 @@
 #include "flow/tune.h"
+#include "flow/vendors.h"
 
 #include <algorithm>
 
@@ -92,6 +93,7 @@ Diagnostic no_knobs_note(const Operator& op) {
 report::Tuning tune(const Context& context, const std::string& name, const TuneOptions& options) {
   require_runner_with_times(context);
   const Operator op = load_operator(context, name);
+  require_target(op, Vendor::Aie);
   const aie::Device device = load_target(context).device;
   const std::vector<Activations> activations =
       options.shapes.empty() ? real_activations(context, op) : std::vector<Activations>{};

@@ -8,7 +8,8 @@
 #include "base/installation.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "flow/activations.h"
+#include "flow/backend.h"
+#include "flow/chosen_cases.h"
 #include "flow/run_cases.h"
 #include "flow/stages.h"
 #include "graph/shapes.h"
@@ -16,34 +17,6 @@
 
 namespace opsmith::flow {
 namespace {
-
-reference::Tolerance overridden(reference::Tolerance stored, const reference::Tolerance& chosen) {
-  if (chosen.strict) return {.threshold = stored.threshold, .strict = true};
-  if (chosen.rtol) stored.rtol = chosen.rtol;
-  if (chosen.atol) stored.atol = chosen.atol;
-  return stored;
-}
-
-std::vector<TestCase> gather_cases(const Operator& op, const project::CaseFile& file,
-                                   std::vector<Activations> activations) {
-  const DType device_type = op.config.dtypes.front();
-  std::vector<TestCase> cases;
-  for (const reference::Case& described : file.cases) {
-    cases.push_back({described.name, reference::make_inputs(op.spec, described, device_type),
-                     reference::is_ordinary(described)});
-  }
-  for (Activations& real : activations) cases.push_back({real.name, std::move(real.inputs), true});
-  return cases;
-}
-
-void select_cases(std::vector<TestCase>& cases, const std::vector<std::string>& wanted, const Operator& op) {
-  std::vector<std::string> names;
-  for (TestCase& test : cases) {
-    names.push_back(test.name);
-    test.selected = wanted.empty() || std::ranges::count(wanted, test.name) > 0;
-  }
-  require_cases(op, wanted, names);
-}
 
 /// None if the user is after something that only a real run gives: prints, dumps, a job to debug, the word of
 /// another runner.
@@ -97,15 +70,9 @@ report::Validation validate(const Context& context, const Operator& op, const ai
                             const ValidateOptions& options) {
   require_conversion(context, op, device);
   const project::CaseFile file = load_cases(op);
-  std::vector<Activations> activations;
-  const auto is_in_file = [&](const std::string& name) {
-    return std::ranges::count(file.cases, name, &reference::Case::name) > 0;
-  };
-  const bool wants_activations = options.cases.empty() || !std::ranges::all_of(options.cases, is_in_file);
-  if (options.with_models && wants_activations) activations = real_activations(context, op);
-  report::Validation validation{.name = op.name,
-                                .device = describe(device),
-                                .tolerance = overridden(file.tolerance, options.tolerance)};
+  std::vector<Activations> activations = wanted_activations(context, op, file, options);
+  report::Validation validation{
+      .name = op.name, .device = describe(device), .tolerance = chosen_tolerance(file, options)};
 
   const std::optional<std::string> key = result_key(context, op, validation, device, activations, options);
   if (const auto stored = key ? context.cache().find("validations", *key) : std::nullopt) {
@@ -114,8 +81,8 @@ report::Validation validate(const Context& context, const Operator& op, const ai
     return validation;
   }
 
-  std::vector<TestCase> cases = gather_cases(op, file, std::move(activations));
-  select_cases(cases, options.cases, op);
+  const std::vector<TestCase> cases =
+      chosen_cases(op, file, std::move(activations), options, op.config.dtypes.front());
   run_cases(context, op, device, cases, validation);
   if (key && validation.ok()) {
     std::string bytes;
@@ -131,20 +98,20 @@ report::Validation validate_and_report(const Context& context, const std::string
   const Operator op = load_operator(context, name);
   const StageRun build(context, op, Stage::Build);
   const StageRun precision(context, op, Stage::Precision);
-  const report::Validation validation = validate(context, op, load_target(context).device, options);
+  const report::Validation validation = backend_of(context, op).validate(context, op, options);
   report::Document document = to_document(validation);
   if (!validation.diagnostics.empty())
     document.emplace_back(report::Verbatim{to_text(validation.diagnostics)});
   const FileLock lock = lock_operator(context, name);
-  write_files(context.workspace.op_build_folder(name),
-              {{"precision.md", to_markdown(document)},
-               {"precision.json", json_text(nlohmann::json(validation))},
-               {"precision.xml", to_junit(validation)}});
+  write_files(report_folder(context, op), {{"precision.md", to_markdown(document)},
+                                           {"precision.json", json_text(nlohmann::json(validation))},
+                                           {"precision.xml", to_junit(validation)}});
 
   // Some of the cases can show that an operator is wrong, but only all that it is right. Another gate than
   // its own shows neither.
   const bool is_whole = options.cases.empty();
-  if (is_whole && std::ranges::all_of(validation.cases, report::is_judged)) build.finish(true);
+  if (is_whole && !validation.cases.empty() && std::ranges::all_of(validation.cases, report::is_judged))
+    build.finish(true);
   if (options.tolerance == reference::Tolerance{} && (is_whole || !validation.ok()))
     precision.finish(validation.ok());
   return validation;

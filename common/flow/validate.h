@@ -24,7 +24,7 @@ struct ValidateOptions {
 [[nodiscard]] report::Validation validate(const Context& context, const Operator& op,
                                           const aie::Device& device, const ValidateOptions& options = {});
 
-/// validate, with the reports written to build/ops/<name>/ and the stages recorded.
+/// The same for the target that the command means, with the reports written and the stages recorded.
 [[nodiscard]] report::Validation validate_and_report(const Context& context, const std::string& name,
                                                      const ValidateOptions& options = {});
 

@@ -29,6 +29,15 @@ std::string with_hash(const std::string& text, const fs::path& path, const std::
   return put_entry(text, path, "generated", entries, index.value_or(entries.size() - 1));
 }
 
+/// Only a list on one line is edited in place.
+std::string with_targets(std::string text, const std::vector<std::string>& targets) {
+  constexpr std::string_view kKey = "\ntargets: [";
+  const std::size_t key = text.find(kKey);
+  if (key == std::string::npos) return text;
+  const std::size_t first = key + kKey.size();
+  return text.replace(first, text.find(']', first) - first, join(targets));
+}
+
 OpConfig parse_op_config(std::string_view text, const fs::path& path) {
   const YamlValue root = YamlValue::parse(text, path);
   root.allow_keys(
@@ -94,6 +103,7 @@ std::string to_yaml(const OpConfig& config) {
 
 std::string edited_op_config(const fs::path& path, const OpConfig& wanted) {
   std::string text = read_file(path);
+  if (parse_op_config(text, path).targets != wanted.targets) text = with_targets(text, wanted.targets);
   for (const auto& [file, hash] : wanted.generated) text = with_hash(text, path, file, hash);
   return parse_op_config(text, path) == wanted ? text : to_yaml(wanted);
 }

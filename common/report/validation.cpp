@@ -39,6 +39,23 @@ std::string failure_reason(const reference::Verdict& verdict) {
   return reason;
 }
 
+Table dtype_table(const std::vector<CaseResult>& cases) {
+  Table table{.header = {"dtype", "T", "cases", "passed", "passed the strict rule"}};
+  for (const DType dtype : {DType::Float16, DType::BFloat16, DType::Float32}) {
+    std::vector<CaseResult> own = cases;
+    std::erase_if(own, [&](const CaseResult& result) { return result.dtype != dtype; });
+    if (own.empty()) continue;
+    const auto judged = std::ranges::find_if(own, is_judged);
+    const auto is_strict = [](const CaseResult& result) { return result.verdict.strict.passed; };
+    table.rows.push_back({std::string(name_of(dtype)),
+                          judged == own.end() ? "" : sformat("{:.1e}", judged->verdict.threshold),
+                          sformat("{}", own.size()),
+                          sformat("{}", std::ranges::count(own, Status::Passed, &CaseResult::status)),
+                          sformat("{}", std::ranges::count_if(own, is_strict))});
+  }
+  return table;
+}
+
 }  // namespace
 
 bool is_judged(const CaseResult& result) {
@@ -61,6 +78,9 @@ std::string tally(const std::vector<CaseResult>& cases) {
 
 Table case_table(const std::vector<CaseResult>& cases) {
   Table table{.header = {"case", "inputs", "result", "MERE", "MARE", "strict", "AMD", "notes"}};
+  // Where the strict rule is the vendor's, its figures take the place of AMD's verdict.
+  const bool shows_strict_errors = !cases.empty() && cases.front().dtype;
+  if (shows_strict_errors) table.header[6] = "strict MERE, MARE";
   for (const CaseResult& result : cases) {
     std::vector<std::string> shapes;
     for (const Shape& shape : result.input_shapes) shapes.push_back(opsmith::to_text(shape));
@@ -70,6 +90,7 @@ Table case_table(const std::vector<CaseResult>& cases) {
       row.insert(row.end(),
                  {sformat("{:.1e}", verdict.standard.mere), sformat("{:.1e}", verdict.standard.mare),
                   verdict.strict.passed ? "yes" : "no", verdict.amd.passed ? "yes" : "no", notes_on(result)});
+      if (shows_strict_errors) row[6] = sformat("{:.1e}, {:.1e}", verdict.strict.mere, verdict.strict.mare);
     }
     row.resize(table.header.size());
     table.rows.push_back(row);
@@ -87,6 +108,11 @@ std::string describe_gate(const Validation& validation) {
                    verdict.amd.atol);
   }
   const bool is_chosen = tolerance.strict || tolerance.threshold;
+  if (judged->dtype) {
+    return sformat(
+        "Gate{}: MERE < T and MARE < 10 T{}.", is_chosen ? ", as chosen for this operator" : "",
+        tolerance.strict ? ", with the strict eps of 1e-7" : "; the strict rule is for information");
+  }
   return sformat(
       "Gate{}: MERE < {:.1e} and MARE < {:.1e}{}.", is_chosen ? ", as chosen for this operator" : "",
       verdict.threshold, 10 * verdict.threshold,
@@ -98,9 +124,10 @@ Diagnostic gate_failure(const CaseResult& result, const std::string& where) {
       sformat("case {} fails the gate: {}", quote(result.name), failure_reason(result.verdict));
   for (std::size_t index = 0; index < result.verdict.worst.size(); ++index) {
     const reference::WrongElement& element = result.verdict.worst[index];
-    what += sformat("\n{} is {:.6g}, should be {:.6g}: {}",
+    what += sformat("\n{} is {:.6g}, should be {:.6g}",
                     opsmith::to_text(coordinates_of(element.index, result.shape)), element.actual,
-                    element.golden, result.producers.at(index));
+                    element.golden);
+    if (!result.producers.empty()) what += ": " + result.producers.at(index);
   }
   return {.rule = "VAL001",
           .where = where,
@@ -111,6 +138,12 @@ Diagnostic gate_failure(const CaseResult& result, const std::string& where) {
 }
 
 Document to_document(const Validation& validation) {
+  if (!validation.target.empty()) {
+    return {Heading{sformat("{} on the host model ({})", validation.name, validation.device)},
+            case_table(validation.cases), dtype_table(validation.cases), Paragraph{describe_gate(validation)},
+            Paragraph{sformat("{}: {}; {}", validation.name, validation.ok() ? "PASSED" : "FAILED",
+                              tally(validation.cases))}};
+  }
   const auto memory_checked = std::ranges::count_if(validation.cases, &CaseResult::memory_checked);
   return {
       Heading{sformat("{} on {} ({})", validation.name, describe(validation.ran_on), validation.device)},

@@ -35,10 +35,12 @@ struct CaseResult {
   Status status = Status::NotRun;
   /// Meaningful when passed or failed.
   reference::Verdict verdict;
-  /// For a failed case, the core and call behind each of verdict.worst.
+  /// For a failed case, the core and call behind each of verdict.worst, if the target can tell.
   std::vector<std::string> producers;
   ErrorHistogram histogram{};
   bool memory_checked = false;
+  /// What the floats were, on a target that runs each case in several dtypes.
+  std::optional<DType> dtype;
 };
 
 struct Validation {
@@ -51,6 +53,8 @@ struct Validation {
   /// Nothing that the result depends on had changed, so it is the stored one.
   bool reused = false;
   RanOn ran_on;
+  /// Empty for aie.
+  std::string target;
 
   [[nodiscard]] bool ok() const;
 };

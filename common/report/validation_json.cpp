@@ -46,6 +46,7 @@ void to_json(nlohmann::json& json, const CaseResult& result) {
           {"shape", result.shape},         {"status", result.status},
           {"producers", result.producers}, {"memory_checked", result.memory_checked}};
   json["error_histogram"] = result.histogram;
+  if (result.dtype) json["dtype"] = *result.dtype;
   if (is_judged(result)) json["verdict"] = result.verdict;
 }
 
@@ -53,6 +54,7 @@ void to_json(nlohmann::json& json, const Validation& validation) {
   json = {{"ok", validation.ok()},       {"name", validation.name},
           {"device", validation.device}, {"tolerance", tolerance_to_json(validation.tolerance)},
           {"cases", validation.cases},   {"diagnostics", validation.diagnostics}};
+  if (!validation.target.empty()) json["target"] = validation.target;
   add_runner(json, validation.ran_on);
 }
 

@@ -1,6 +1,6 @@
-// opsmith-trial WORKSPACE FOLDER, for tests that try hundreds of models: generates one operator from all
-// nodes of FOLDER/model.onnx and validates it on FOLDER/inputs.npz alone, as new-op and validate would but
-// without default cases and documents. Prints {"outcome": ..., "reason": ...}.
+// opsmith-trial WORKSPACE FOLDER [TARGET], for tests that try hundreds of models: generates one operator from
+// all nodes of FOLDER/model.onnx and validates it on FOLDER/inputs.npz alone, as new-op and validate would
+// but without default cases and documents. Prints {"outcome": ..., "reason": ...}.
 //
 // If FOLDER holds expected.npz, the outputs for the unrounded inputs, the oracle must reproduce them, or the
 // outcome is "no golden". If it holds golden.npz, that takes the oracle's place.
@@ -11,6 +11,7 @@
 #include "base/json.h"
 #include "base/npy.h"
 #include "base/text.h"
+#include "flow/ascend_cases.h"
 #include "flow/create_operator.h"
 #include "flow/run_cases.h"
 #include "flow/target.h"
@@ -76,13 +77,19 @@ std::optional<std::string> oracle_fault(const graph::Model& spec, const std::vec
 }
 
 Outcome validate_blueprint(const flow::Context& context, const flow::Blueprint& blueprint,
-                           const flow::TestCase& test, const fs::path& folder) {
+                           flow::TestCase test, const fs::path& folder) {
   write_files(folder, blueprint.implementation);
   write_file(folder / "op.yaml", project::to_yaml(blueprint.config));
   write_file(folder / flow::kSpecFile, graph::to_text(blueprint.spec));
   report::Validation validation;
-  flow::run_cases(context, flow::load_operator(blueprint.name, folder), flow::load_target(context).device,
-                  {test}, validation);
+  const flow::Operator op = flow::load_operator(blueprint.name, folder);
+  if (context.target == flow::Vendor::Ascend) {
+    // With float32 for float32, every tensor keeps the dtype that the test gives it.
+    flow::run_ascend_cases(context, op, {test}, validation, DType::Float32);
+  } else {
+    for (Tensor& input : test.inputs) input = reference::round_to_device(input, op.config.dtypes.front());
+    flow::run_cases(context, op, flow::load_target(context).device, {test}, validation);
+  }
   if (!validation.ok() || !validation.diagnostics.empty()) return {"failed", to_text(validation.diagnostics)};
   if (!std::ranges::all_of(validation.cases, &report::CaseResult::memory_checked))
     return {"failed", "the inputs are too large for the memory check"};
@@ -96,7 +103,8 @@ Outcome run_trial(const flow::Context& context, const fs::path& folder) {
   try {
     region = whole_region(model);
     const graph::Model spec = graph::make_spec(model, region, kOperatorName);
-    blueprint = flow::generated_blueprint(kOperatorName, spec, "mydomain");
+    blueprint = flow::generated_blueprint(kOperatorName, spec, "mydomain",
+                                          context.target.value_or(flow::Vendor::Aie));
     flow::add_production_case(*blueprint, graph::input_types(spec));
   } catch (const InputError& error) {
     const Diagnostic& refusal = error.diagnostics().front();
@@ -111,8 +119,6 @@ Outcome run_trial(const flow::Context& context, const fs::path& folder) {
             oracle_fault(blueprint->spec, test.inputs, read_outputs(folder / "expected.npz", region)))
       return {"no golden", *fault};
   }
-  for (Tensor& input : test.inputs)
-    input = reference::round_to_device(input, blueprint->config.dtypes.front());
   return validate_blueprint(context, *blueprint, test, folder / kOperatorName);
 }
 
@@ -122,9 +128,13 @@ Outcome run_trial(const flow::Context& context, const fs::path& folder) {
 int main(int count, char** words) {
   using namespace opsmith;
   try {
-    if (count != 3) throw std::invalid_argument("usage: opsmith-trial WORKSPACE FOLDER");
-    const Outcome outcome =
-        run_trial({.workspace = project::Workspace(words[1]), .sim = {.threads = 1}}, words[2]);
+    if (count != 3 && count != 4)
+      throw std::invalid_argument("usage: opsmith-trial WORKSPACE FOLDER [aie|ascend]");
+    const bool is_ascend = count == 4 && std::string_view(words[3]) == "ascend";
+    const Outcome outcome = run_trial({.workspace = project::Workspace(words[1]),
+                                       .target = is_ascend ? flow::Vendor::Ascend : flow::Vendor::Aie,
+                                       .sim = {.threads = 1}},
+                                      words[2]);
     std::cout << json_line(nlohmann::json{{"outcome", outcome.name}, {"reason", outcome.reason}});
     return 0;
   } catch (const std::exception& error) {

@@ -1,0 +1,41 @@
+#include "aie/emit/emit.h"
+#include "flow/adopt.h"
+#include "flow/backend.h"
+#include "flow/compile.h"
+#include "flow/documents.h"
+#include "flow/review.h"
+#include "graph/packing.h"
+#include "ir/lower.h"
+
+namespace opsmith::flow {
+namespace {
+
+Implementation generate_for_aie(const std::string& name, const graph::Model& spec) {
+  const ir::Formula formula = ir::lower(spec);
+  const bool stacks_outputs = spec.outputs().size() > 1 && aie::is_plain_pointwise(formula);
+  return {aie::emit_generated(name, stacks_outputs ? formula : ir::lower(graph::with_packed_output(spec))),
+          stacks_outputs};
+}
+
+}  // namespace
+
+constinit const Backend kAieBackend{
+    .subfolder = "",
+    .kernel_file = [](const std::string& name) { return name + ".cpp"; },
+    .has_side =
+        [](const Operator& op) { return has_target(op.config, Vendor::Aie) || fs::exists(op.yaml()); },
+    .generate = generate_for_aie,
+    .skeleton = [](const std::string& name,
+                   const graph::Model& spec) { return aie::emit_by_hand(name, spec.inputs()); },
+    .adopt = adopted_files,
+    .sources = sources_of,
+    .device = [](const Context& context) { return describe(load_target(context).device); },
+    .compile = compile_for_aie,
+    .validate =
+        [](const Context& context, const Operator& op, const ValidateOptions& options) {
+          return validate(context, op, load_target(context).device, options);
+        },
+    .review = review_for_aie,
+    .documents = aie_documents};
+
+}  // namespace opsmith::flow
