@@ -148,20 +148,28 @@ class RowsWriter {
     return found;
   }
 
-  /// Brings the tile's inputs. Those of an earlier pass are still there if the row is one tile.
-  Lines loads_for(const std::vector<LaneId>& roots) {
+  /// All copies are started before the first is waited for.
+  static Lines loads_of(const Lines& tensors) {
     Lines copies;
     Lines widenings;
-    bool are_all_loaded = true;
-    for (const LaneId id : found_in(roots, LaneValue::Kind::Given)) {
-      const std::string& tensor = program_.values[id].name;
+    for (const std::string& tensor : tensors) {
       const std::string name = tensor.substr(0, tensor.rfind("Tile"));
       copies.push_back(sformat("{}In.CopyIn(tile);", name));
       widenings.push_back(sformat("{}In.Widen({}, work, tile);", name, tensor));
-      are_all_loaded &= !loaded_.insert(id).second;
     }
     append(copies, widenings);
-    return are_all_loaded && !copies.empty() ? block("if (!tiles.IsOneTile())", copies) : copies;
+    return copies;
+  }
+
+  /// Brings the tile's inputs. Those of an earlier pass are still there if the row is one tile.
+  Lines loads_for(const std::vector<LaneId>& roots) {
+    Lines fresh;
+    Lines kept;
+    for (const LaneId id : found_in(roots, LaneValue::Kind::Given))
+      (loaded_.insert(id).second ? fresh : kept).push_back(program_.values[id].name);
+    Lines lines = kept.empty() ? Lines{} : block("if (!tiles.IsOneTile())", loads_of(kept));
+    append(lines, loads_of(fresh));
+    return lines;
   }
 
   static Lines tile_loop(const Lines& body) {
