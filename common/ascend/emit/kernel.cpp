@@ -72,12 +72,10 @@ Lines declare_floats(Lines names, const StatementWriter& writer, const std::stri
   for (int number = 1; number <= writer.temporaries(); ++number) names.push_back(sformat("t{}", number));
   kernel.buffers.push_back({join(names), "VECCALC", static_cast<int>(names.size()), DType::Float32});
   Lines lines{sformat("const auto tileLength = static_cast<int32_t>({});", length),
-              "TBuf<TPosition::VECCALC> floats;",
-              sformat("pipe.InitBuffer(floats, {} * tileLength * sizeof(float));", names.size())};
-  for (std::size_t place = 0; place < names.size(); ++place) {
-    const std::string view = place == 0 ? "" : sformat("[{} * tileLength]", place);
-    lines.push_back(sformat("const LocalTensor<float> {} = floats.Get<float>(){};", names[place], view));
-  }
+              sformat("TBuf<TPosition::VECCALC> floats[{}];", names.size()),
+              "for (auto& buffer : floats) pipe.InitBuffer(buffer, tileLength * sizeof(float));"};
+  for (std::size_t place = 0; place < names.size(); ++place)
+    lines.push_back(sformat("const LocalTensor<float> {} = floats[{}].Get<float>();", names[place], place));
   if (!writer.uses_bits()) return lines;
   kernel.buffers.push_back({"bits", "VECCALC", 1, DType::UInt8});
   append(lines, {"TBuf<TPosition::VECCALC> masks;", "pipe.InitBuffer(masks, tileLength);",
