@@ -1,0 +1,1 @@
+opsmith_module(ascend_package USES ascend_emit ascend_host templates)

@@ -1,0 +1,29 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "ascend/package/shipped.h"
+
+// The operator project that CANN builds.
+namespace opsmith::ascend {
+
+/// The opsets for which ONNX plugins are documented.
+inline constexpr int kFirstPluginOpset = 9;
+inline constexpr int kLastPluginOpset = 15;
+
+struct CannOptions {
+  /// RUN, SHARED or STATIC.
+  std::string type = "RUN";
+  std::string vendor_name = "customize";
+  std::string compute_unit = "ascend910b";
+};
+
+/// Throws InputError USE001 for a value that CANN would refuse.
+void check_options(const CannOptions& options);
+
+/// One project for all the operators. Their plugins take the node op_type_of(name) in the documented opsets and
+/// in `opset`. Throws InputError PKG001 if two operators clash, and PKG002 if one lacks the compute unit.
+[[nodiscard]] FileSet cann_project(const std::vector<ShippedOperator>& operators, const CannOptions& options,
+                                   int opset = kLastPluginOpset);
+
+}  // namespace opsmith::ascend

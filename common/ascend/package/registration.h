@@ -1,0 +1,25 @@
+#pragma once
+#include <string>
+
+#include "base/files.h"
+
+// The three files of an ascend-kernel tree that name every operator: csrc/ops.h, csrc/register.cpp and
+// csrc/CMakeLists.txt.
+namespace opsmith::ascend {
+
+struct Registration {
+  std::string name;
+  /// C++, without the semicolon.
+  std::string prototype;
+  /// PyTorch's.
+  std::string schema;
+};
+
+/// Byte for byte. Throws InputError PKG003 if one is missing.
+[[nodiscard]] FileSet read_registration_points(const fs::path& tree);
+
+/// Inserts the lines that `files` lack, however they are formatted, and leaves all else. `tree` is for
+/// diagnostics. Throws InputError PKG003 if a line has no place, and PKG004 if the name has another schema.
+void add_registration(FileSet& files, const Registration& op, const fs::path& tree);
+
+}  // namespace opsmith::ascend
