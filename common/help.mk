@@ -10,6 +10,7 @@ make status [OP=]                    which stages are done, stale or missing, an
 make generate, docs, review OP=      render again; refresh the documents; find red lines
 make release MODEL= [OPS=]           stitch the model's operators in, verify and package
 make verify RELEASE=                 check a release, or the tarball of ARCHIVE=1, and replay its case
+make export-op OP= [INTO=]           write Ascend operators as CANN and PyTorch projects
 make offload MODEL= [OPS=] [FUSE=1]  all of the above in one go
 make check MODEL= [CONFIG=]          find the faults of custom operators that you already have
 make run MODEL= [INPUT=] [OUTPUT=]   run a model, custom nodes included

@@ -8,6 +8,7 @@ VARIABLES := NAME OP MODEL NODES SPEC EXPR FROM BY_HAND DOMAIN CONFIG DIMS RUNNE
   FORCE TRACE JSON OPS FUSE RENAME_INSTANCES ARCHIVE RELEASE
 VARIABLES += ABSORB_LAYOUT ABSORB_QDQ SUPPORT ALL REF TEST
 VARIABLES += VITIS_ENV VITIS_CACHE DRY_RUN COMPILER_LOG MEASURED
+VARIABLES += TYPE VENDOR_NAME COMPUTE_UNIT INTO
 GIVEN := $(foreach name,$(VARIABLES),$(if $(filter command,$(origin $(name))),$(if $(value $(name)),$(name))))
 $(foreach name,$(GIVEN),$(eval export OPSMITH_$(name) := $$(value $(name))))
 unexport $(VARIABLES)
@@ -24,6 +25,7 @@ COMMON = -C "$(WORKSPACE)" $(call option,CONFIG,--vitisai-config) $(call option,
 THE_OP = $(call needed,OP,$(DEFAULT_OP))
 THE_MODEL = --model $(call needed,MODEL) $(call option,INPUT,--input-dir)
 MEMORY = $(call switch,MEMCHECK,--memcheck,--no-memcheck)
+CANN = $(call option,TYPE,--type) $(call option,VENDOR_NAME,--vendor-name) $(call option,COMPUTE_UNIT,--compute-unit)
 ABSORB = $(call switch,ABSORB_LAYOUT,--absorb-layout) $(call switch,ABSORB_QDQ,--absorb-qdq)
 
 .PHONY: new-op generate compile validate profile tune docs review status release offload check run
@@ -36,7 +38,10 @@ new-op: build
 generate: build
 	@$(OPSMITH) generate $(THE_OP) $(call switch,FORCE,--force) $(COMMON)
 
-compile docs review: build
+compile: build
+	@$(OPSMITH) compile $(THE_OP) $(CANN) $(COMMON)
+
+docs review: build
 	@$(OPSMITH) $@ $(THE_OP) $(COMMON)
 
 status: build
@@ -56,7 +61,11 @@ RELEASING = $(THE_MODEL) $(call option,OPS,--ops) $(call option,OUTPUT,--output)
   $(call switch,RENAME_INSTANCES,--rename-instances) $(call switch,ARCHIVE,--archive) $(MEMORY)
 
 release: build
-	@$(OPSMITH) release $(RELEASING) $(COMMON)
+	@$(OPSMITH) release $(RELEASING) $(CANN) $(COMMON)
+
+.PHONY: export-op
+export-op: build
+	@$(OPSMITH) export-op $(THE_OP) $(call option,INTO,--into) $(call switch,FORCE,--force) $(CANN) $(COMMON)
 
 .PHONY: verify
 verify: build

@@ -1,11 +1,14 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "cli/cann_options.h"
 #include "cli/common_options.h"
 #include "cli/phase_progress.h"
 #include "cli/runner_options.h"
 #include "cli/selection_options.h"
 #include "cli/verb.h"
+#include "flow/ascend_projects.h"
+#include "flow/ascend_release.h"
 #include "flow/doctor.h"
 #include "flow/offload.h"
 #include "flow/release.h"
@@ -41,8 +44,8 @@ flow::ReleaseOptions release_options_of(const Arguments& arguments) {
 }
 
 /// Make passes OPS as one word, which may hold spaces.
-std::vector<std::string> operator_names(const Arguments& arguments) {
-  std::string words = join(arguments.all("ops"), ",");
+std::vector<std::string> operator_names(const Arguments& arguments, const std::string& option = "ops") {
+  std::string words = join(arguments.all(option), ",");
   std::ranges::replace(words, ' ', ',');
   std::vector<std::string> names = split(words, ',');
   std::erase(names, "");
@@ -54,7 +57,21 @@ Outcome run_release(const flow::Context& context, const Arguments& arguments) {
   flow::ReleaseOptions options = release_options_of(arguments);
   if (arguments.has("ops"))
     options.operators = flow::entries_named(context, opened, operator_names(arguments));
+  const ascend::CannOptions cann = cann_options_of(arguments, context.target == flow::Vendor::Ascend);
+  if (context.target == flow::Vendor::Ascend)
+    return outcome_of(flow::release_for_ascend(context, opened, options, cann));
   return outcome_of(flow::release(context, opened, options));
+}
+
+Outcome run_export(const flow::Context& context, const Arguments& arguments) {
+  arguments.require_with("force", {"into"});
+  if (context.target == flow::Vendor::Aie)
+    throw usage_error("export-op is for Ascend operators",
+                      "`compile` writes an AIE operator's files for the vendor");
+  return outcome_of(flow::export_operators(context, {.names = operator_names(arguments, "NAMES"),
+                                                     .cann = cann_options_of(arguments, true),
+                                                     .tree = arguments.text("into"),
+                                                     .overwrite = arguments.has("force")}));
 }
 
 Outcome run_verify(const flow::Context& context, const Arguments& arguments) {
@@ -98,9 +115,17 @@ std::vector<Verb> model_verbs() {
            std::vector<Option>{
                kModel,
                {"ops", "NAME...", "these operators, or `all` that match (default: those of release.yaml)"}} +
-           release_options(),
+           release_options() + cann_options(),
        .example = "release --model minilm",
        .run = run_release},
+      {.name = "export-op",
+       .summary = "Validate Ascend operators, and write their CANN and PyTorch projects",
+       .operands = {"NAMES"},
+       .options = std::vector<Option>{{"into", "DIR", "add them to this ascend-kernel tree instead"},
+                                      {"force", "", "overwrite the operators' own files in that tree"}} +
+                  cann_options(),
+       .example = "export-op gelu,softmax --into ../ascend-kernel",
+       .run = run_export},
       {.name = "verify",
        .summary = "Check the hashes of a release, a folder or its tarball, and replay its recorded case",
        .operands = {"RELEASE"},
@@ -135,7 +160,8 @@ std::vector<Verb> model_verbs() {
        .example = "run --model m.onnx --vitisai-config vitisai_config.json --input-dir in --output-dir out",
        .run = run_run},
       {.name = "doctor",
-       .summary = "Say whether the host compiler, Vitis AI and a board are there, and what to do if not",
+       .summary =
+           "Say whether the host compiler, Vitis AI, a board and CANN are there, and what to do if not",
        .options = runner_options(),
        .example = "doctor --vitis-env /opt/vitis-ai/bin/activate --boardhost vek385",
        .run = run_doctor},

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "cli/cann_options.h"
 #include "cli/common_options.h"
 #include "cli/each_operator.h"
 #include "cli/runner_options.h"
@@ -48,6 +49,14 @@ Outcome run_generate(const flow::Context& context, const Arguments& arguments) {
   });
 }
 
+Outcome run_compile(const flow::Context& context, const Arguments& arguments) {
+  return for_named_operators(context, arguments, [&](const std::string& name) {
+    const bool for_ascend =
+        flow::target_of(context, flow::load_operator(context, name)) == flow::Vendor::Ascend;
+    return flow::compile(context, name, cann_options_of(arguments, for_ascend));
+  });
+}
+
 Outcome run_validate(const flow::Context& context, const Arguments& arguments) {
   const flow::ValidateOptions options{
       .tolerance = tolerance_of(arguments), .cases = arguments.all("case"), .force = arguments.has("force")};
@@ -86,9 +95,9 @@ std::vector<Verb> operator_verbs() {
        .summary = "Bundle, plan and compile an operator, or `all`",
        .operands = {"NAME"},
        .options = std::vector<Option>{{"time-limit", "SECONDS", "for the tiler on one shape (default: 10)"}} +
-                  runner_options(),
+                  runner_options() + cann_options(),
        .example = "compile gelu",
-       .run = run_on_operators<flow::compile>},
+       .run = run_compile},
       {.name = "validate",
        .summary = "Simulate every case of an operator, or of `all`, and compare with its spec",
        .operands = {"NAME"},

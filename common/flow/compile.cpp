@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "flow/ascend_projects.h"
 #include "flow/backend.h"
 #include "flow/stages.h"
 #include "flow/target.h"
@@ -51,9 +52,13 @@ Build build_cases(const Context& context, const Operator& op) {
   return build_models(context, models, {{op.type(), op.yaml()}}, device, {aie::Flavor::Fast});
 }
 
-report::Written compile(const Context& context, const std::string& name) {
+report::Written compile(const Context& context, const std::string& name, const ascend::CannOptions& cann) {
   const Operator op = load_operator(context, name);
-  return run_stage(context, op, Stage::Build, [&] { return backend_of(context, op).compile(context, op); });
+  return run_stage(context, op, Stage::Build, [&] {
+    report::Written written = backend_of(context, op).compile(context, op);
+    if (written.ok() && target_of(context, op) == Vendor::Ascend) add_cann_build(context, op, cann, written);
+    return written;
+  });
 }
 
 }  // namespace opsmith::flow

@@ -1,6 +1,7 @@
 #pragma once
 #include <string>
 
+#include "ascend/package/cann_project.h"
 #include "flow/custom_nodes.h"
 #include "flow/operator.h"
 #include "report/written.h"
@@ -14,7 +15,8 @@ namespace opsmith::flow {
 /// simulator, the vendor's compiler then gets all cases as one model.
 [[nodiscard]] report::Written compile_for_aie(const Context& context, const Operator& op);
 
-/// For the target that the command means, with the stage recorded.
-[[nodiscard]] report::Written compile(const Context& context, const std::string& name);
+/// For the target that the command means, with the stage recorded. For Ascend it ends with add_cann_build.
+[[nodiscard]] report::Written compile(const Context& context, const std::string& name,
+                                      const ascend::CannOptions& cann = {});
 
 }  // namespace opsmith::flow

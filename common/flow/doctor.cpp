@@ -2,6 +2,7 @@
 
 #include "aie/build/compiler.h"
 #include "aie/vitis/log.h"
+#include "ascend/package/cann_build.h"
 #include "base/installation.h"
 #include "base/text.h"
 #include "flow/vendor.h"
@@ -45,6 +46,11 @@ std::string try_board(const Context& context) {
   return sformat("{}; {}", system, aie::vitis::driver_said(log, "versions: ").value_or(""));
 }
 
+std::string try_cann(const Context& /*context*/) {
+  const ascend::Toolkit toolkit = ascend::find_toolkit();
+  return sformat("{}; {}", toolkit.home.string(), toolkit.cmake);
+}
+
 }  // namespace
 
 report::Doctor doctor(const Context& context) {
@@ -66,6 +72,7 @@ report::Doctor doctor(const Context& context) {
   examine("Vitis AI", "x86sim, board", !runner.vitis_env.empty() || runner.kind != report::Runner::Sim,
           try_vitis);
   examine("board", "board", !runner.board.host.empty() || runner.kind == report::Runner::Board, try_board);
+  examine("CANN", "Ascend packages", ascend::is_cann_named(), try_cann);
   return result;
 }
 

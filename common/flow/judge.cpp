@@ -80,7 +80,7 @@ std::vector<report::CaseResult> judge(const reference::Oracle& oracle, const Ope
                     ? oracle.judge(sample.inputs, actual, goldens[output], tolerance, eps, output)
                     : reference::judge(actual, goldens[output], oracle.gate_for(output, tolerance, eps)));
     for (const reference::WrongElement& element : result.verdict.worst) {
-      if (!result.verdict.passed)
+      if (!result.verdict.passed && sample.node != nullptr)
         result.producers.push_back(
             producer_text(op, *sample.node, index_in_result(op, sample, output, element.index)));
     }

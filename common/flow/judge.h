@@ -15,7 +15,7 @@ struct Sample {
   /// Both in the spec's order.
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;
-  /// The node that ran, to tell which core produced an element.
+  /// The node that ran, if it is an AIE one, to tell which core produced an element.
   const BuiltNode* node = nullptr;
   /// For inputs from which no eps should be taken: an ordinary case's, per output.
   std::vector<double> eps;

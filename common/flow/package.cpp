@@ -42,10 +42,12 @@ nlohmann::json manifest_entry(const report::ReleasedOperator& op) {
 
 }  // namespace
 
-bool is_free_or_a_release(const fs::path& folder) {
+bool is_free_or_a_release(const fs::path& folder, Vendor vendor) {
   if (!fs::exists(folder)) return true;
-  return fs::is_directory(folder) && (fs::is_empty(folder) || (fs::exists(folder / "manifest.json") &&
-                                                               fs::exists(folder / "lib/catalog.json")));
+  const fs::path mark =
+      vendor == Vendor::Aie ? "lib/catalog.json" : fs::path(kCannFolder) / "CMakePresets.json";
+  return fs::is_directory(folder) &&
+         (fs::is_empty(folder) || (fs::exists(folder / "manifest.json") && fs::exists(folder / mark)));
 }
 
 void write_payload(const fs::path& folder, const std::vector<StitchStep>& steps, const Build& build,
@@ -67,11 +69,7 @@ void write_case(const fs::path& folder, const TensorMap& inputs, const TensorMap
   write_npz(folder / kCaseExpected, expected);
 }
 
-void write_records(const fs::path& folder, const OpenModel& opened, const report::Release& result) {
-  const report::Document page = release_page(result);
-  write_files(folder, {{"report.md", to_markdown(page)},
-                       {"report.html", to_html(page)},
-                       {"report.json", json_text(nlohmann::json(result))}});
+nlohmann::json manifest_of(const OpenModel& opened, const report::Release& result) {
   nlohmann::json manifest{
       {"format", kManifestFormat},
       {"opsmith", installation::version()},
@@ -79,14 +77,27 @@ void write_records(const fs::path& folder, const OpenModel& opened, const report
        {{"name", result.model}, {"source_sha256", sha256(read_file(opened.file))}, {"dims", opened.dims}}},
       {"case", {{"least_similarity", result.least_similarity}}},
       {"device", result.device},
-      {"library", {{"cpu", aie::kCpuBaseline}, {"glibc", "2.28"}, {"onnxruntime", "1.17"}}},
       {"verified_by", name_of(result.ran_on.runner)},
       {"ran_on_hardware", result.ran_on.runner == report::Runner::Board}};
   for (const report::ReleasedOperator& op : result.operators)
     manifest["operators"].push_back(manifest_entry(op));
+  return manifest;
+}
+
+void write_records(const fs::path& folder, const report::Document& page, const nlohmann::json& report,
+                   nlohmann::json manifest) {
+  write_files(
+      folder,
+      {{"report.md", to_markdown(page)}, {"report.html", to_html(page)}, {"report.json", json_text(report)}});
   for (const std::string& name : files_below(folder))
     manifest["files"][name] = sha256(read_file(folder / name));
   write_file(folder / "manifest.json", json_text(manifest));
+}
+
+void write_records(const fs::path& folder, const OpenModel& opened, const report::Release& result) {
+  nlohmann::json manifest = manifest_of(opened, result);
+  manifest["library"] = {{"cpu", aie::kCpuBaseline}, {"glibc", "2.28"}, {"onnxruntime", "1.17"}};
+  write_records(folder, release_page(result), result, std::move(manifest));
 }
 
 }  // namespace opsmith::flow

@@ -9,7 +9,7 @@
 namespace opsmith::flow {
 
 struct ReleaseOptions {
-  /// In place of build/release/<model>.
+  /// In place of build/release/<model>, or <model>-ascend.
   std::optional<fs::path> folder;
   /// These prevail over the model's release.yaml.
   std::optional<std::vector<project::ReleaseOperator>> operators;

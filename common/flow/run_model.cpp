@@ -4,6 +4,7 @@
 
 #include "base/npy.h"
 #include "base/text.h"
+#include "flow/ascend_model.h"
 #include "flow/measured.h"
 #include "flow/model.h"
 #include "flow/runner.h"
@@ -106,7 +107,9 @@ report::ModelRun run_model(const Context& context, const RunRequest& request) {
   const TensorMap inputs =
       request.inputs ? reference::read_inputs(opened.model, *request.inputs) : model_inputs(opened);
   report::ModelRun run{.model = display_path(opened.file), .device = describe(opened.target.device)};
-  const TrialResult result = build_and_run(for_model(context, opened), opened, inputs, run);
+  const TrialResult result = context.target == Vendor::Ascend || is_in_ascend_release(opened.file)
+                                 ? run_ascend_release(context, opened, inputs, run)
+                                 : build_and_run(for_model(context, opened), opened, inputs, run);
   merge_into(run.diagnostics, result.diagnostics);
   run.ran_on = result.ran_on;
   run.measured = result.measured;

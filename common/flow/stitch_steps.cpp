@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "ascend/emit/names.h"
 #include "base/diagnostic.h"
 #include "base/text.h"
+#include "flow/vendors.h"
 #include "graph/retype.h"
 
 namespace opsmith::flow {
@@ -23,6 +25,15 @@ std::vector<graph::NodeIndex> nodes_named_by(const graph::Model& model,
   return nodes;
 }
 
+/// Adapters and packing are the AIE side's: an Ascend operator has the spec's own inputs and outputs.
+graph::CustomOp node_for(const Context& context, const Operator& op) {
+  if (context.target != Vendor::Ascend) return op.custom;
+  return {.domain = op.config.domain,
+          .op_type = ascend::op_type_of(op.name),
+          .attributes = op.custom.attributes,
+          .packing = graph::Packing::None};
+}
+
 std::vector<project::ReleaseOperator> matching_entries(const Context& context, const OpenModel& opened) {
   std::vector<Operator> operators;
   for (const std::string& name : context.workspace.operators())
@@ -36,10 +47,11 @@ std::vector<project::ReleaseOperator> matching_entries(const Context& context, c
   std::vector<project::ReleaseOperator> entries;
   graph::Model model = opened.model;
   for (const Operator& op : operators) {
+    if (!has_target(op.config, context.target.value_or(Vendor::Aie))) continue;
     const std::vector<graph::Match> matches =
         graph::find_matches(op.spec, model, {.rank_free = op.config.rank_free});
     if (matches.empty()) continue;
-    model = graph::stitch(model, matches, op.custom);
+    model = graph::stitch(model, matches, node_for(context, op));
     entries.push_back({op.name});
   }
   if (!entries.empty()) return entries;
@@ -54,8 +66,11 @@ std::vector<project::ReleaseOperator> matching_entries(const Context& context, c
 StitchStep stitch_step(const Context& context, const graph::Model& before, const aie::Device& device,
                        std::span<const project::ReleaseOperator> entries, bool rename_instances) {
   const Operator op = load_operator(context, entries.front().name);
+  require_target(op, context.target.value_or(Vendor::Aie));
   const std::vector<graph::Match> matches =
       instances_in(before, op, entries.front(), nodes_named_by(before, entries.subspan(1)));
+  if (context.target == Vendor::Ascend)
+    return {op, matches, before, graph::stitch(before, matches, node_for(context, op)), {op.type()}};
   StitchStep step{op, matches, before, stitch_operator(before, matches, op, device), {op.type()}};
   if (!rename_instances) return step;
 

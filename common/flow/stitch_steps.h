@@ -20,7 +20,8 @@ struct StitchStep {
 };
 
 /// Stitches in the first of `entries`, which leaves to the others the nodes that they name. With
-/// `rename_instances`, instance k has the op type <name>__k, which can be no other operator's.
+/// `rename_instances`, instance k has the op type <name>__k, which can be no other operator's. That and
+/// `device` are for the AIE target.
 [[nodiscard]] StitchStep stitch_step(const Context& context, const graph::Model& before,
                                      const aie::Device& device,
                                      std::span<const project::ReleaseOperator> entries,

@@ -61,70 +61,16 @@ graph::Model comparable(const graph::Model& model, const Candidate& candidate) {
   return graph::with_exact_products(model, candidate.evidence.spared);
 }
 
-bool is_random(const Context& context, const Candidate& candidate, const std::string& output,
-               double least_similarity) {
-  Evidence& evidence = candidate.evidence;
-  if (!evidence.repeated) {
-    const Build build =
-        build_models(context, {comparable(candidate.opened.model, candidate)}, candidate.build.operators,
-                     candidate.opened.target.device, {aie::Flavor::Fast});
-    evidence.repeated = simulate(context, build, aie::Flavor::Fast, {{0, candidate.inputs}}).front().tensors;
-  }
-  const Tensor& first = evidence.original.value().at(output);
-  if (!evidence.repeated || evidence.repeated->at(output) == first) return false;
-  return reference::similarity(evidence.repeated->at(output), first) < least_similarity;
-}
-
-/// The first operator with which `output` drifts too far from the original's.
-const Operator& culprit(const Context& context, const Candidate& candidate, const std::string& output,
-                        double least_similarity) {
-  Evidence& evidence = candidate.evidence;
-  std::vector<std::string> names;
-  for (const StitchStep& step : std::span(candidate.steps).first(candidate.steps.size() - 1)) {
-    names.push_back(step.op.name);
-    if (!evidence.stitched.contains(names)) {
-      evidence.stitched.emplace(
-          names, evaluate(context, comparable(step.after, candidate), candidate.build.operators,
-                          candidate.opened.target.device, candidate.inputs));
-    }
-    const Tensor& actual = evidence.stitched.at(names).at(output);
-    if (reference::similarity(actual, evidence.original.value().at(output)) < least_similarity)
-      return step.op;
-  }
-  return candidate.steps.back().op;
-}
-
-void compare_outputs(const Context& context, const Candidate& candidate, const TensorMap& tensors,
-                     report::Release& result) {
-  const OpenModel& opened = candidate.opened;
-  for (const std::string& name : opened.model.outputs()) {
-    const double similarity =
-        reference::similarity(tensors.at(name), candidate.evidence.original.value().at(name));
-    result.outputs.push_back({name, similarity, similarity >= result.least_similarity});
-    if (result.outputs.back().passed || !result.ok()) continue;
-    if (is_random(context, candidate, name, result.least_similarity)) {
-      result.diagnostics.push_back(
-          {.rule = "REL006",
-           .where = opened.model.origin(),
-           .what = sformat("two runs of the original give different values for output {}, so the stitched "
-                           "model cannot be compared with it",
-                           quote(name)),
-           .fix = "give inputs that turn its randomness off, such as noise scales of 0, with --input-dir or "
-                  "`inputs` in release.yaml"});
-      continue;
-    }
-    const Operator& op = culprit(context, candidate, name, result.least_similarity);
-    result.diagnostics.push_back(
-        {.rule = "REL003",
-         .where = display_path(op.folder),
-         .what =
-             sformat("output {} has a similarity of {:.6f} to the original's and needs {}; it first falls "
-                     "short once {} is stitched in",
-                     quote(name), similarity, result.least_similarity, op.name),
-         .fix = sformat("the model magnifies bf16 rounding there: take {} out of release.yaml or name fewer "
-                        "instances, or, if the loss is acceptable, lower `cosine`",
-                        op.name)});
-  }
+OutputCheck output_check(const Context& context, const Candidate& candidate) {
+  const auto repeat = [&] {
+    return outputs_in_worker(context, comparable(candidate.opened.model, candidate),
+                             candidate.build.operators, candidate.opened.target.device, candidate.inputs);
+  };
+  const auto evaluate_step = [&](const graph::Model& model) {
+    return evaluate(context, comparable(model, candidate), candidate.build.operators,
+                    candidate.opened.target.device, candidate.inputs);
+  };
+  return {candidate.opened, candidate.steps, candidate.evidence, repeat, evaluate_step};
 }
 
 /// For the outputs of the vendor's runner, after the simulator's have passed.
@@ -150,6 +96,13 @@ void compare_again(const Candidate& candidate, const TensorMap& tensors, report:
 
 }  // namespace
 
+std::optional<TensorMap> outputs_in_worker(const Context& context, const graph::Model& model,
+                                           const OperatorFiles& operators, const aie::Device& device,
+                                           const TensorMap& inputs) {
+  const Build build = build_models(context, {model}, operators, device, {aie::Flavor::Fast});
+  return simulate(context, build, aie::Flavor::Fast, {{0, inputs}}).front().tensors;
+}
+
 void verify(const Context& context, const Candidate& candidate, report::Release& result) {
   const OpenModel& opened = candidate.opened;
   const std::vector<Trial> trials{{.inputs = candidate.inputs, .taps = boundary_tensors(candidate.steps)}};
@@ -169,7 +122,7 @@ void verify(const Context& context, const Candidate& candidate, report::Release&
   if (!original)
     original = evaluate(context, comparable(opened.model, candidate), candidate.build.operators,
                         opened.target.device, candidate.inputs);
-  compare_outputs(context, candidate, *run.tensors, result);
+  compare_outputs(output_check(context, candidate), *run.tensors, result);
   if (!result.ok() || context.runner.kind == report::Runner::Sim) return;
 
   // The vendor's compiler gets the model as it ships: with taps it would be another one.

@@ -21,6 +21,7 @@ struct ShippedRelease {
   std::map<std::string, std::string> hashes;
   /// Of the recorded case, if there is one.
   std::optional<double> least_similarity;
+  Vendor target = Vendor::Aie;
 };
 
 InputError not_a_release(const fs::path& source, const std::string& what,
@@ -49,12 +50,14 @@ ShippedRelease read_manifest(const fs::path& source, const fs::path& folder) {
           "upgrade opsmith");
     }
     manifest.at("files").get_to(release.hashes);
+    if (manifest.value("target", "aie") == "ascend") release.target = Vendor::Ascend;
     if (manifest.contains("case"))
       release.least_similarity = manifest["case"].at("least_similarity").get<double>();
   } catch (const nlohmann::json::exception& error) {
     throw not_a_release(source, sformat("manifest.json is damaged: {}", error.what()));
   }
-  std::vector<std::string> needed{"model.onnx", "vitisai_config.json"};
+  std::vector<std::string> needed{"model.onnx"};
+  if (release.target == Vendor::Aie) needed.emplace_back("vitisai_config.json");
   if (release.least_similarity) needed.insert(needed.end(), {kCaseInputs, kCaseExpected});
   for (const std::string& name : needed) {
     if (!release.hashes.contains(name)) throw not_a_release(source, "manifest.json does not list " + name);
@@ -96,7 +99,9 @@ void replay_case(Context context, const ShippedRelease& release, report::Verific
   // A cache in the release would be a change to it.
   if (stays_inside(fs::relative(context.workspace.root(), release.folder)))
     context.workspace = project::Workspace(work.path());
-  if (!context.vitis_config) context.vitis_config = release.folder / "vitisai_config.json";
+  context.target = release.target;
+  if (release.target == Vendor::Aie && !context.vitis_config)
+    context.vitis_config = release.folder / "vitisai_config.json";
   report::ModelRun& run = result.replay.emplace(run_model(context, {.model = release.folder / "model.onnx",
                                                                     .inputs = release.folder / kCaseInputs,
                                                                     .outputs = work.path()}));

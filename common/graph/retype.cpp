@@ -11,4 +11,15 @@ Model with_op_types(const Model& model, const std::map<NodeIndex, std::string>& 
   return finish(std::move(draft));
 }
 
+Model with_domain(const Model& model, const std::set<std::string>& op_types, const std::string& domain) {
+  Draft draft = model.data().draft;
+  for (onnx::NodeProto& node : *draft.graph().mutable_node()) {
+    if (op_types.contains(node.op_type())) node.set_domain(domain);
+  }
+  if (!domain.empty()) import_opset(draft.proto, domain, 1);
+  draft.proto.clear_functions();
+  carry_functions(draft, model.data().draft);
+  return finish(std::move(draft));
+}
+
 }  // namespace opsmith::graph

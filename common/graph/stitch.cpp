@@ -12,7 +12,31 @@
 namespace opsmith::graph {
 namespace {
 
+void add_unpacked_node(const Site& site, const CustomOp& op, const Match& match) {
+  Attributes attributes = op.attributes;
+  for (std::size_t place = 0; place < match.outputs.size(); ++place) {
+    const TensorType& type = match.output_types[place];
+    const std::string suffix = match.outputs.size() == 1 ? "" : sformat("_{}", place);
+    attributes["shape" + suffix] = type.shape;
+    attributes["data_type" + suffix] = std::string(name_of(type.dtype));
+  }
+  onnx::NodeProto& node = *site.draft.graph().add_node() =
+      make_node(op.op_type, match.inputs, "", attributes);
+  node.clear_output();
+  node.set_domain(op.domain);
+  node.set_name(site.node_name);
+  for (std::size_t place = 0; place < match.outputs.size(); ++place) {
+    node.add_output(match.outputs[place]);
+    *site.draft.graph().add_value_info() =
+        named_type(match.outputs[place], encode_type(match.output_types[place]));
+  }
+}
+
 void add_custom_node(const Site& site, const CustomOp& op, const Match& match) {
+  if (op.packing == Packing::None) {
+    add_unpacked_node(site, op, match);
+    return;
+  }
   const NodeOperands operands = add_before(site, op, match);
   const NodeResult result = node_result(site, op, match);
   Attributes attributes{{"shape", result.type.shape}, {"data_type", std::string(name_of(result.type.dtype))}};

@@ -17,6 +17,8 @@ enum class Packing {
   /// [K, ...S], where S is the broadcast of the K outputs' shapes and [1]. Plane k holds output k, broadcast
   /// to S.
   Stack,
+  /// They do not: the node has them all, described by `shape_<k>` and `data_type_<k>`. It takes no adapters.
+  None,
 };
 
 struct CustomOp {

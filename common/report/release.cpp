@@ -66,15 +66,20 @@ std::string describe_verification(const Release& release) {
 }
 
 Document to_document(const Release& release) {
+  return release_summary(release, {Paragraph{"Changes to vitisai_config.json:"}, List{release.config_changes},
+                                   Paragraph{describe_verification(release)}});
+}
+
+Document release_summary(const Release& release, const Document& facts) {
   Document document{Heading{sformat("Release of {} ({})", release.model, release.device)}};
   append(document, summary_tables(release));
   if (!release.ok()) {
     document.emplace_back(Paragraph{sformat("{}: FAILED; nothing was released", release.model)});
     return document;
   }
-  append(document, {Paragraph{"Changes to vitisai_config.json:"}, List{release.config_changes},
-                    Paragraph{describe_verification(release)},
-                    Paragraph{sformat("{}: RELEASED in {}", release.model, display_path(release.folder))}});
+  append(document, facts);
+  document.emplace_back(
+      Paragraph{sformat("{}: RELEASED in {}", release.model, display_path(release.folder))});
   if (!release.archive.empty())
     document.emplace_back(Paragraph{"Packed as " + display_path(release.archive)});
   return document;

@@ -65,6 +65,8 @@ struct Release {
 [[nodiscard]] std::string describe_verification(const Release& release);
 /// A few lines for the terminal.
 [[nodiscard]] Document to_document(const Release& release);
+/// The same with a target's own `facts`, which show if the release was made.
+[[nodiscard]] Document release_summary(const Release& release, const Document& facts);
 /// The tables of operators and of outputs, and any gate that the user chose.
 [[nodiscard]] Document summary_tables(const Release& release);
 [[nodiscard]] Table output_table(const std::vector<OutputMatch>& outputs, double least_similarity);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "report/ascend_release.h"
 #include "report/pages.h"
 #include "report/pictures.h"
 
@@ -15,28 +16,33 @@ std::string tiling_summary(const aie::Plan& plan) {
                  counted(plan.stamps.front().phases.size(), "phase"), counted(calls, "call"));
 }
 
-Document operator_results(const ReleasedOperator& op) {
+Document instance_sections(const ReleasedOperator& op) {
   const std::vector<CaseResult> results = instance_results(op);
-  double difference = 0;
-  for (const CaseResult& result : results)
-    difference = std::max(difference, result.verdict.amd.largest_difference);
   List replaced;
   for (const ReleasedInstance& instance : op.instances) replaced.items.push_back(join(instance.nodes));
-  const List facts{{"Status: ready for integration",
-                    op.validation.ran_on.runner == Runner::Sim ? "Compilation: for the simulator only"
-                                                               : "Compilation: with Vitis AI",
-                    sformat("Largest difference in the model: {:.3g}", difference),
-                    sformat("Tiling, for the largest instance: {}", tiling_summary(op.estimates.back().plan)),
-                    sformat("Directory: custom_ops/{}", op.validation.name)}};
-  return {Heading{op.type, 3},
-          facts,
-          Paragraph{"It replaces these nodes:"},
+  return {Paragraph{"It replaces these nodes:"},
           replaced,
           Paragraph{"On the tensors that it gets in the model:"},
           case_table(results),
           error_picture(results),
           Paragraph{
               sformat("On its own tests, {}. {}", tally(op.validation.cases), describe_gate(op.validation))}};
+}
+
+Document operator_results(const ReleasedOperator& op) {
+  const std::vector<CaseResult> results = instance_results(op);
+  double difference = 0;
+  for (const CaseResult& result : results)
+    difference = std::max(difference, result.verdict.amd.largest_difference);
+  const List facts{{"Status: ready for integration",
+                    op.validation.ran_on.runner == Runner::Sim ? "Compilation: for the simulator only"
+                                                               : "Compilation: with Vitis AI",
+                    sformat("Largest difference in the model: {:.3g}", difference),
+                    sformat("Tiling, for the largest instance: {}", tiling_summary(op.estimates.back().plan)),
+                    sformat("Directory: custom_ops/{}", op.validation.name)}};
+  Document document{Heading{op.type, 3}, facts};
+  append(document, instance_sections(op));
+  return document;
 }
 
 Document performance_of(const Release& release) {
@@ -92,6 +98,22 @@ Document release_page(const Release& release) {
        List{release.config_changes}, Heading{"Performance", 2}});
   append(page, performance_of(release));
   append(page, {Heading{"Issues & Resolutions", 2}, issues_of(release)});
+  return page;
+}
+
+Document release_page(const AscendRelease& release) {
+  Document page{
+      Heading{sformat("Release of {}", release.model)}, Heading{"Summary", 2},
+      Paragraph{sformat("Released with {}, for {}. {}", counted(release.operators.size(), "operator"),
+                        release.device, kHostModelOnly)}};
+  append(page, summary_tables(release));
+  page.emplace_back(Heading{"Per-Op Results", 2});
+  for (const ReleasedOperator& op : release.operators) {
+    page.emplace_back(Heading{op.type, 3});
+    append(page, instance_sections(op));
+  }
+  append(page, {Heading{"Integration", 2}, List{release.contents}, Heading{"Issues & Resolutions", 2},
+                issues_of(release)});
   return page;
 }
 

@@ -66,11 +66,11 @@ std::vector<fs::path> build_with_cann(const Toolkit& toolkit, const fs::path& fo
     log += sformat("$ cmake {}\n{}", shell_words(step), result.output);
     write_file(folder / "build.log", log);
     if (result.succeeded()) continue;
-    throw CheckError(
-        {.rule = "PKG006",
-         .where = display_path(folder / "build.log"),
-         .what = sformat("`cmake {}` {}:\n{}", shell_words(step), describe_end(result), last_lines(result.output)),
-         .fix = "read the whole log; CANN's compiler may refuse what the host model takes"});
+    throw CheckError({.rule = "PKG006",
+                      .where = display_path(folder / "build.log"),
+                      .what = sformat("`cmake {}` {}:\n{}", shell_words(step), describe_end(result),
+                                      last_lines(result.output)),
+                      .fix = "read the whole log; CANN's compiler may refuse what the host model takes"});
   }
   std::vector<fs::path> products;
   const fs::path output = folder / (is_installer ? "build_out" : "build_out/lib");

@@ -19,8 +19,8 @@ struct Toolkit {
 /// Throws InputError PKG005 if it is not, if that is no toolkit, or if the PATH has no cmake.
 [[nodiscard]] Toolkit find_toolkit();
 
-/// Configures the CANN project in `folder`, and builds `binary` and then `package` or `install`, all logged in
-/// its build.log. Returns the installer or the libraries. Throws CheckError PKG006 if a step fails.
+/// Configures the CANN project in `folder`, and builds `binary` and then `package` or `install`, all logged
+/// in its build.log. Returns the installer or the libraries. Throws CheckError PKG006 if a step fails.
 [[nodiscard]] std::vector<fs::path> build_with_cann(const Toolkit& toolkit, const fs::path& folder,
                                                     const CannOptions& options);
 

@@ -56,8 +56,10 @@ void check_options(const CannOptions& options) {
     refuse("--type", options.type, "choose from: RUN, SHARED, STATIC");
   if (to_identifier(options.vendor_name) != options.vendor_name)
     refuse("--vendor-name", options.vendor_name, "use words of letters and digits, joined by underscores");
-  if (!options.compute_unit.starts_with("ascend") || to_identifier(options.compute_unit) != options.compute_unit)
-    refuse("--compute-unit", options.compute_unit, "name one family of chips in lower case, as in ascend910b");
+  if (!options.compute_unit.starts_with("ascend") ||
+      to_identifier(options.compute_unit) != options.compute_unit)
+    refuse("--compute-unit", options.compute_unit,
+           "name one family of chips in lower case, as in ascend910b");
 }
 
 FileSet cann_project(const std::vector<ShippedOperator>& operators, const CannOptions& options, int opset) {
@@ -75,11 +77,11 @@ FileSet cann_project(const std::vector<ShippedOperator>& operators, const CannOp
     for (const auto& [name, text] : own) {
       const std::string& owner = owners.try_emplace(name, op.name).first->second;
       if (files.try_emplace(name, text).first->second == text) continue;
-      throw InputError(
-          {.rule = "PKG001",
-           .where = display_path(op.host.folder / name),
-           .what = sformat("{} and {} have different files of this name, and share one project", owner, op.name),
-           .fix = "rename one of the files"});
+      throw InputError({.rule = "PKG001",
+                        .where = display_path(op.host.folder / name),
+                        .what = sformat("{} and {} have different files of this name, and share one project",
+                                        owner, op.name),
+                        .fix = "rename one of the files"});
     }
     data["operators"].push_back({{"op_type", op_type}, {"stem", stem_of(op_type)}});
   }

@@ -21,8 +21,8 @@ struct CannOptions {
 /// Throws InputError USE001 for a value that CANN would refuse.
 void check_options(const CannOptions& options);
 
-/// One project for all the operators. Their plugins take the node op_type_of(name) in the documented opsets and
-/// in `opset`. Throws InputError PKG001 if two operators clash, and PKG002 if one lacks the compute unit.
+/// One project for all the operators. Their plugins take the node op_type_of(name) in the documented opsets
+/// and in `opset`. Throws InputError PKG001 if two operators clash, and PKG002 if one lacks the compute unit.
 [[nodiscard]] FileSet cann_project(const std::vector<ShippedOperator>& operators, const CannOptions& options,
                                    int opset = kLastPluginOpset);
 

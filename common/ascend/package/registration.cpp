@@ -61,10 +61,11 @@ void insert_line(FileSet& files, const Insertion& insertion, const fs::path& tre
   if (holds(code, insertion.mark)) return;
   std::smatch found;
   if (!std::regex_search(code, found, std::regex(insertion.pattern, std::regex::icase))) {
-    throw InputError({.rule = "PKG003",
-                      .where = display_path(tree / insertion.file),
-                      .what = sformat("this has no `{}`", insertion.place),
-                      .fix = sformat("add that, or register the operator by hand with `{}`", insertion.mark)});
+    throw InputError(
+        {.rule = "PKG003",
+         .where = display_path(tree / insertion.file),
+         .what = sformat("this has no `{}`", insertion.place),
+         .fix = sformat("add that, or register the operator by hand with `{}`", insertion.mark)});
   }
   const std::string newline = text.find("\r\n") == std::string::npos ? "\n" : "\r\n";
   std::size_t at = found.position() + found.length();
@@ -95,10 +96,11 @@ void add_registration(FileSet& files, const Registration& op, const fs::path& tr
   const std::string schemas = without_comments(files.at(kSchemas), /*is_cmake=*/false);
   const std::string definition = sformat(".def(\"{}\"", op.schema);
   if (holds(schemas, sformat(".def(\"{}(", op.name)) && !holds(schemas, definition)) {
-    throw InputError({.rule = "PKG004",
-                      .where = display_path(tree / kSchemas),
-                      .what = sformat("the tree has an operator {} whose schema is not {}", op.name, op.schema),
-                      .fix = "remove its lines from this file and from ops.h, or give ours another name"});
+    throw InputError(
+        {.rule = "PKG004",
+         .where = display_path(tree / kSchemas),
+         .what = sformat("the tree has an operator {} whose schema is not {}", op.name, op.schema),
+         .fix = "remove its lines from this file and from ops.h, or give ours another name"});
   }
   const std::string host = sformat("ops/{0}/op_host/{0}.cpp", op.name);
   const std::string kernel = sformat("ops/{0}/op_kernel/{0}.cpp", op.name);
@@ -107,11 +109,13 @@ void add_registration(FileSet& files, const Registration& op, const fs::path& tr
   const std::vector<Insertion> insertions{
       {kPrototypes, "namespace ascend_kernel {", R"(namespace\s+ascend_kernel\s*\{)", op.prototype + ";",
        op.prototype},
-      {kSchemas, "TORCH_LIBRARY_FRAGMENT(npu, m) {", R"(TORCH_LIBRARY_FRAGMENT\s*\(\s*npu\s*,\s*(\w+)\s*\)\s*\{)",
-       sformat("    $1{});", definition), definition},
+      {kSchemas, "TORCH_LIBRARY_FRAGMENT(npu, m) {",
+       R"(TORCH_LIBRARY_FRAGMENT\s*\(\s*npu\s*,\s*(\w+)\s*\)\s*\{)", sformat("    $1{});", definition),
+       definition},
       {kSchemas, "TORCH_LIBRARY_IMPL(npu, PrivateUse1, m) {",
        R"(TORCH_LIBRARY_IMPL\s*\(\s*npu\s*,\s*PrivateUse1\s*,\s*(\w+)\s*\)\s*\{)",
-       sformat("    $1.impl(\"{0}\", TORCH_FN(ascend_kernel::{0}));", op.name), sformat(".impl(\"{}\"", op.name)},
+       sformat("    $1.impl(\"{0}\", TORCH_FN(ascend_kernel::{0}));", op.name),
+       sformat(".impl(\"{}\"", op.name)},
       {kSourceLists, "file(GLOB OP_SRCS", R"((file\s*\(\s*GLOB|set\s*\()\s*OP_SRCS\b(\s+CONFIGURE_DEPENDS)?)",
        base + host, host},
       {kSourceLists, "ascendc_library(no_workspace_kernel STATIC",

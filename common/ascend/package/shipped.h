@@ -12,8 +12,8 @@ struct ShippedOperator {
   HostOperator host;
   /// The same for all its nodes. A generated operator has none.
   std::map<std::string, AttributeValue> attributes;
-  /// For its folder in a PyTorch project: design.md, and test/signature<k>_<n>.npz. Case n of signature k holds
-  /// input_<i>, expected_<o>, and limits_<o>, which is the gate's threshold and eps.
+  /// For its folder in a PyTorch project: design.md, and test/signature<k>_<n>.npz. Case n of signature k
+  /// holds input_<i>, expected_<o>,  and for floats limits_<o>, which is the gate's threshold and eps.
   FileSet torch_files;
 };
 

@@ -19,12 +19,12 @@ struct TypeNames {
 
 TypeNames type_names(DType dtype) {
   static const std::map<DType, TypeNames> kNames{
-      {DType::Float32, {"float", "Float"}},      {DType::Float16, {"half", "Half"}},
-      {DType::Float64, {"double", "Double"}},    {DType::BFloat16, {"bfloat16_t", "BFloat16"}},
-      {DType::Int8, {"int8_t", "Char"}},         {DType::UInt8, {"uint8_t", "Byte"}},
-      {DType::Int16, {"int16_t", "Short"}},      {DType::UInt16, {"uint16_t", "UInt16"}},
-      {DType::Int32, {"int32_t", "Int"}},        {DType::UInt32, {"uint32_t", "UInt32"}},
-      {DType::Int64, {"int64_t", "Long"}},       {DType::UInt64, {"uint64_t", "UInt64"}},
+      {DType::Float32, {"float", "Float"}},   {DType::Float16, {"half", "Half"}},
+      {DType::Float64, {"double", "Double"}}, {DType::BFloat16, {"bfloat16_t", "BFloat16"}},
+      {DType::Int8, {"int8_t", "Char"}},      {DType::UInt8, {"uint8_t", "Byte"}},
+      {DType::Int16, {"int16_t", "Short"}},   {DType::UInt16, {"uint16_t", "UInt16"}},
+      {DType::Int32, {"int32_t", "Int"}},     {DType::UInt32, {"uint32_t", "UInt32"}},
+      {DType::Int64, {"int64_t", "Long"}},    {DType::UInt64, {"uint64_t", "UInt64"}},
       {DType::Bool, {"bool", "Bool"}}};
   return kNames.at(dtype);
 }
@@ -76,9 +76,10 @@ Registration registration_of(const ShippedOperator& op) {
     const std::size_t count = definition.outputs.size();
     return count == 1 ? tensor : open + join(std::vector(count, tensor)) + close;
   };
-  return {.name = op.name,
-          .prototype = sformat("{} {}({})", result("at::Tensor", "std::tuple<", ">"), op.name, join(parameters)),
-          .schema = sformat("{}({}) -> {}", op.name, join(arguments), result("Tensor", "(", ")"))};
+  return {
+      .name = op.name,
+      .prototype = sformat("{} {}({})", result("at::Tensor", "std::tuple<", ">"), op.name, join(parameters)),
+      .schema = sformat("{}({}) -> {}", op.name, join(arguments), result("Tensor", "(", ")"))};
 }
 
 FileSet torch_files(const ShippedOperator& op) {

@@ -1,0 +1,1 @@
+"""Only its headers are used."""
