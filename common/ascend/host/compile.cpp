@@ -46,12 +46,11 @@ fs::path compile_library(const HostOperator& op, const std::string& side, const 
   static const fs::path headers = installation::share("ascend_device");
   static const std::string tools =
       fingerprint({fingerprint_path(installation::tool("g++")), fingerprint_path(headers)});
-  Command command{
-      .program = installation::tool("g++"),
-      .arguments = {"-std=c++17", "-O0", "-pipe", "-fPIC", "-shared", "-nodefaultlibs", "-fvisibility=hidden",
-                    "-mf16c", "-Werror=return-type", "-fmax-errors=1", "-I" + headers.string()},
-      .environment = {{"LC_ALL", "C"}},
-      .time_limit = kCompileTimeLimit};
+  Command command{.program = installation::tool("g++"),
+                  .arguments = {"-O0", "-pipe", "-fPIC", "-shared", "-nodefaultlibs", "-fvisibility=hidden",
+                                "-mf16c", "-Werror=return-type", "-fmax-errors=1", "-I" + headers.string()},
+                  .environment = {{"LC_ALL", "C"}},
+                  .time_limit = kCompileTimeLimit};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   const std::string flags = join(command.arguments);
   std::vector<std::string_view> key{tools, flags};
@@ -99,7 +98,7 @@ std::string kernel_file(const Definition& definition) {
 }
 
 fs::path compile_host_side(const HostOperator& op, const Cache& cache) {
-  std::vector<std::string> arguments{"-Iop_host", "-Iop_kernel"};
+  std::vector<std::string> arguments{"-std=c++17", "-Iop_host", "-Iop_kernel"};
   FileSet files;
   for (const auto& [name, text] : op.sources) {
     const bool is_unit = name.ends_with(".cpp") || name.ends_with(".cc");
@@ -120,9 +119,10 @@ fs::path compile_kernel(const HostOperator& op, const Signature& signature, cons
                                 .fix = sformat("put it in {}", kernel_file(op.definition))});
   }
   files[kLauncherFile] = launcher(op, signature);
+  // Kernels call ReduceSum<float>(...) without its namespace, which g++ takes only as C++20.
   // A trap unwinds through the kernel without running its destructors.
   return compile_library(op, "op_kernel", files,
-                         {"-Iop_kernel", "-fno-exceptions", "-fno-rtti", kLauncherFile}, cache);
+                         {"-std=c++20", "-Iop_kernel", "-fno-exceptions", "-fno-rtti", kLauncherFile}, cache);
 }
 
 }  // namespace opsmith::ascend

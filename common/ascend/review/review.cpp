@@ -231,10 +231,9 @@ class FileReview : TokenReader {
     // The source's next use in this block tells: as a first argument it is written, and as a later one read.
     for (int next = given.back().end; next < end_ && text(next) != "}"; ++next) {
       if (text(next) != source) continue;
-      if (text(next - 1) == "," && source == spelling(given[2])) {
+      if (text(next - 1) == ",") {
         report(next, "ASC023", Severity::Warning,
-               sformat("`{}` is read after a reduction used it as tmp", source),
-               "reduce a copy, or give the reduction a tmp of its own");
+               sformat("`{}` is read after a reduction, which may have changed it", source), "reduce a copy");
       }
       return;
     }

@@ -55,4 +55,28 @@ ASCEND_BLOCK_REDUCTION(Sum)
 ASCEND_BLOCK_REDUCTION(Max)
 ASCEND_BLOCK_REDUCTION(Min)
 
+// The names of releases after CANN 8.5. Both take the mask before the repeats.
+template <ReduceType Kind, typename T, typename Source = T>
+void ReduceRepeat(const LocalTensor<T>& dst, const LocalTensor<Source>& src, ascend_model::Mask mask,
+                  int64_t repeats, int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride,
+                  ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, ASCEND_CALLER) {
+  if (Kind == ReduceType::SUM)
+    WholeReduceSum(dst, src, mask, repeats, dstRepStride, srcBlkStride, srcRepStride, site);
+  if (Kind == ReduceType::MAX)
+    WholeReduceMax(dst, src, mask, repeats, dstRepStride, srcBlkStride, srcRepStride, order, site);
+  if (Kind == ReduceType::MIN)
+    WholeReduceMin(dst, src, mask, repeats, dstRepStride, srcBlkStride, srcRepStride, order, site);
+}
+template <ReduceType Kind, typename T, typename Source = T>
+void ReduceDataBlock(const LocalTensor<T>& dst, const LocalTensor<Source>& src, ascend_model::Mask mask,
+                     int64_t repeats, int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride,
+                     ASCEND_CALLER) {
+  if (Kind == ReduceType::SUM)
+    BlockReduceSum(dst, src, repeats, mask, dstRepStride, srcBlkStride, srcRepStride, site);
+  if (Kind == ReduceType::MAX)
+    BlockReduceMax(dst, src, repeats, mask, dstRepStride, srcBlkStride, srcRepStride, site);
+  if (Kind == ReduceType::MIN)
+    BlockReduceMin(dst, src, repeats, mask, dstRepStride, srcBlkStride, srcRepStride, site);
+}
+
 }  // namespace AscendC
