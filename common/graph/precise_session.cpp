@@ -198,6 +198,8 @@ Model with_missing_kernels_replaced(const Model& model) {
 bool has_faulty_kernel(const Node& node) {
   // It leaves out the epsilon that keeps a constant row from giving NaN.
   if (node.op_type == "MeanVarianceNormalization") return true;
+  // Its sum drifts over a long row. That of its body is done in float64.
+  if (node.op_type == "RMSNormalization") return true;
   // It masks the scores before it caps them, so that hidden keys count, and gives them out in that order.
   const auto cap = node.attributes.find("softcap");
   return qualified_type(node) == "Attention" &&

@@ -1,6 +1,6 @@
 format: 1
 domain: mydomain
-targets: [aie]
+targets: [aie, ascend]
 dtypes: [bfloat16]
 rank_free: false
 # The SHA-256 of each file as it was generated, which tells your edits apart.
@@ -9,3 +9,8 @@ generated:
   topk.cpp: "b1a7665440a26d233237e6cf5b92535a1480cf9f2c8b7ce8429bee54af827a08"
   topk.yaml: "38ee69348d3789cb3545667c4fc9733ff4eedfa0bbd9addd3187dbe0fc72ebc5"
   topk_tiling.py: "043e1c6d603f8a953aef1113e5f2f1f3890a116cf9e485b54ff4ec706e62c2e3"
+  ascend/op_host/topk_custom.cpp: "7c9125ebecf5bd4f7e72979f1edcf30711a5108d2d7934caa5e6fb1d48f06815"
+  ascend/op_host/topk_custom_plan.h: "a991f5d0e4651b0e1b1c7fc0266f9574c0afe2c040a5f9313f27c20240d93117"
+  ascend/op_kernel/topk_custom.cpp: "1687f07b331f6147ac922726b7b48a83425013ea0968ba302fc1ebbe7d8e499c"
+  ascend/op_kernel/topk_custom_kernel.h: "2bec1c1ece0e704096d74b24ac14c15629838a1497e38b427674090064dbbdbc"
+  ascend/op_kernel/topk_custom_tiling.h: "6882696dcb70b615965d5236008ed95e01089c36db81043dfa0ea3b2443fe308"

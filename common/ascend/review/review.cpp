@@ -272,8 +272,9 @@ class FileReview : TokenReader {
   void check_pair(std::string_view first, std::string_view second) {
     std::map<std::string_view, std::map<std::string_view, int>> calls;
     for (int at = 0; at < end_; ++at) {
-      if ((text(at) == first || text(at) == second) && text(at - 1) == ".")
-        calls[text(at - 2)].emplace(text(at), at);
+      const int dot = text(at - 1) == "template" ? at - 2 : at - 1;
+      if ((text(at) == first || text(at) == second) && text(dot) == ".")
+        calls[text(dot - 1)].emplace(text(at), at);
     }
     for (int at = 0; at < end_; ++at) {
       const bool is_passed =

@@ -1,0 +1,32 @@
+// The shapes and the tiling of gelu. What does not fit throws std::invalid_argument.
+// Generated from scaffold/ascend/plan.h.inja. Edit it as you like;
+// `make generate OP=gelu` renders it again and keeps an edited file.
+#pragma once
+#include "../op_kernel/gelu_custom_tiling.h"
+#include "oplib_rows_plan.h"
+
+namespace gelu_custom_op {
+
+using namespace oplib;
+using Tiling = GeluCustomTiling;
+
+inline Shapes OutputShapes(const Shapes& inputs) {
+  Shapes outputs;
+  outputs.push_back(inputs[0]);
+  return outputs;
+}
+
+// `floatBytes` is the size of the signature's float type. design.md has the buffers behind the coefficient.
+inline Plan<Tiling> MakePlan(const Shapes& inputs, int64_t floatBytes, int64_t cores, int64_t ubBytes) {
+  const int64_t bufferCoefficient = 4 * floatBytes + 21;
+  const Budget budget{cores, ubBytes, bufferCoefficient, 0};
+  Plan<Tiling> plan;
+  const Shapes tensors{
+      inputs[0],
+      inputs[0],
+  };
+  plan.blockDim = TileElements(tensors, budget, plan.tiling.rows, plan.tiling.strides);
+  return plan;
+}
+
+}  // namespace gelu_custom_op

@@ -1,0 +1,36 @@
+// The shapes and the tiling of rms_norm. What does not fit throws std::invalid_argument.
+// Generated from scaffold/ascend/plan.h.inja. Edit it as you like;
+// `make generate OP=rms_norm` renders it again and keeps an edited file.
+#pragma once
+#include "../op_kernel/rms_norm_custom_tiling.h"
+#include "oplib_rows_plan.h"
+
+namespace rms_norm_custom_op {
+
+using namespace oplib;
+using Tiling = RmsNormCustomTiling;
+
+inline Shapes OutputShapes(const Shapes& inputs) {
+  Shapes outputs;
+  outputs.push_back(Broadcast({inputs[0], inputs[1]}));
+  return outputs;
+}
+
+// `floatBytes` is the size of the signature's float type. design.md has the buffers behind the coefficient.
+inline Plan<Tiling> MakePlan(const Shapes& inputs, int64_t floatBytes, int64_t cores, int64_t ubBytes) {
+  const int64_t bufferCoefficient = 6 * floatBytes + 20;
+  const Budget budget{cores, ubBytes, bufferCoefficient, 32};
+  Plan<Tiling> plan;
+  const Shapes tensors{
+      inputs[0],
+      inputs[1],
+      Broadcast({inputs[0], inputs[1]}),
+  };
+  const Shape space = Broadcast(tensors);
+  RequireWholeRows(inputs[0], space, {-1});
+  const Shape axes{-1};
+  plan.blockDim = TileRows(space, tensors, axes, budget, 2, plan.tiling.rows, plan.tiling.strides);
+  return plan;
+}
+
+}  // namespace rms_norm_custom_op
