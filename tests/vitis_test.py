@@ -147,9 +147,9 @@ def test_a_model_that_only_the_vendor_knows_still_reaches_its_compiler(workspace
 def test_doctor_finds_vitis_ai_behind_a_command_prefix_and_says_what_to_do_without_it(project, vitis):
     prefix = shlex.join(["env", *[f"{name}={value}" for name, value in vitis.variables.items()]])
     found = project.ok("doctor", "--vitis-env", prefix)
-    assert [part["present"] for part in found.json["parts"]] == [True, True, False]
+    assert [part["present"] for part in found.json["parts"]] == [True, True, False, False]
     assert "flexml 0+stand-in" in found.json["parts"][1]["detail"]
-    assert found.rules("note") == ["BRD001"]
+    assert found.rules("note") == ["BRD001", "PKG005"]
 
     bare = shlex.join(["env", f"PATH={TOOLS}"])
     assert "--vitis-env" in project.run("doctor", "--vitis-env", bare).only("VAI001")["fix"]
