@@ -30,7 +30,8 @@ package: build
 test: build-tests test-env
 	@ctest --test-dir build/cmake --output-on-failure --parallel $(JOBS) --no-tests=error
 	@$(PYTEST) -m 'not models' tests
-	@$(OPSMITH) validate all
+	@$(OPSMITH) validate all --target aie
+	@$(OPSMITH) validate all --target ascend
 
 test-env: env
 	@flock build/.lock sh -c 'cmp -s scripts/test-environment.yml build/test-env/environment.yml || \
