@@ -2,7 +2,7 @@
 # users' own programs all call the shared library; opsmith-ascend runs one call in a process of its own.
 opsmith_module(ascend_model USES ascend_host ${CMAKE_DL_LIBS} EXCEPT runner_main.cpp)
 target_include_directories(ascend_model PUBLIC ../device)
-target_compile_options(ascend_model PRIVATE -O2 -fvect-cost-model=dynamic -march=x86-64-v3 -ffp-contract=off
+target_compile_options(ascend_model PRIVATE -O3 -march=x86-64-v3 -ffp-contract=off
   -fno-strict-aliasing -fno-math-errno -fno-semantic-interposition)
 
 add_library(opsmith_ascend SHARED $<TARGET_OBJECTS:ascend_model>)

@@ -66,13 +66,11 @@ template <typename To, typename From>
 To convert(From value, RoundMode mode) {
   if constexpr (std::is_integral_v<From> && std::is_integral_v<To>) {
     return saturate<To, int64_t>(value);
-  } else if constexpr (std::is_integral_v<From>) {
-    return round_to_float<To>(value, mode);
   } else if constexpr (std::is_integral_v<To>) {
     return saturate<To>(round_to_integer(static_cast<float>(value), mode));
   } else if constexpr (std::is_same_v<From, To>) {
     return round_to_integer(value, mode);
-  } else if constexpr (std::is_same_v<To, float>) {
+  } else if constexpr (std::is_same_v<To, float> && !std::is_integral_v<From>) {
     return static_cast<float>(value);
   } else {
     return round_to_float<To>(value, mode);
