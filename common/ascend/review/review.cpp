@@ -310,7 +310,10 @@ Diagnostics review_sources(const FileSet& sources, const fs::path& folder) {
   Diagnostics found;
   for (const auto& [name, text] : sources) {
     if (!is_among(fs::path(name).extension().string(), ".cpp .cc .h .hpp")) continue;
-    FileReview review(display_path(folder / name), text);
+    // The compiler also takes a carriage return alone as the end of a line.
+    std::string source = text;
+    if (source.find('\n') == std::string::npos) std::ranges::replace(source, '\r', '\n');
+    FileReview review(display_path(folder / name), source);
     merge_into(found, name.starts_with("op_kernel/") ? review.of_kernel() : review.of_host());
   }
   return found;

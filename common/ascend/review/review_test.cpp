@@ -51,12 +51,14 @@ TEST_CASE("sound code, comments and allowed lines give no finding") {
   CHECK(findings("DataCopy(a, b, n); v = a.GetValue(0); Add(a, b, c, 256); // Rsqrt(a, b, n);").empty());
   CHECK(findings("ReduceSum(a, b, c, n); Exp(b, c, n); Cast(a, h, RoundMode::CAST_NONE, n);").empty());
   CHECK(findings("class K { TPipe* pipe; }; a = q.AllocTensor<float>(); Finish(q, a);").empty());
+  CHECK(findings("a = q.template AllocTensor<T>(); q.FreeTensor(a);").empty());
   CHECK(findings("Rsqrt(a, b, n);  // review: allow ASC024").empty());
 }
 
-TEST_CASE("a finding is placed at its line in the operator's folder") {
-  CHECK(review_sources({{"op_kernel/k.h", "\xEF\xBB\xBF\r\nRsqrt(a, b, n);\r\n"}}, "op").at(0).where ==
-        "op/op_kernel/k.h:2");
+TEST_CASE("a finding is placed at its line in the operator's folder, however lines end") {
+  for (const char* source : {"\xEF\xBB\xBF\r\nRsqrt(a, b, n);\r\n", "// k\rRsqrt(a, b, n);\r"}) {
+    CHECK(review_sources({{"op_kernel/k.h", source}}, "op").at(0).where == "op/op_kernel/k.h:2");
+  }
 }
 
 }  // namespace
