@@ -121,8 +121,9 @@ def test_a_devices_measurements_give_the_two_path_report(square):
     assert {(case["measured_us"], case["baseline_us"], case["speedup"]) for case in cases} == {(4, 10, 2.5)}
     assert all(case["estimate_us"] > case["floor_us"] > 0 for case in cases)
 
-    write_statistic(square, "float16", "custom", f"{COLUMNS}\nSquare,AI_VECTOR_CORE,5,N/A,100\n")
-    assert square.run(*measured).only("PRF002", 2)["where"].endswith("op_statistic.csv:2")
+    for row in ("Square,AI_VECTOR_CORE,5,N/A,100", "Total,,5,20.0,100"):
+        write_statistic(square, "float16", "custom", f"{COLUMNS}\n{row}\n")
+        assert square.run(*measured).only("PRF002", 2)["where"].endswith("op_statistic.csv:2")
 
 
 STAND_INS = """

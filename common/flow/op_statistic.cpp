@@ -42,13 +42,18 @@ double total_us_in(const fs::path& file) {
       header = cells;
       column = std::ranges::find(header, kTotalColumn) - header.begin();
       if (column == header.size())
-        throw bad_statistic(where, sformat("no column is called {}", quote(kTotalColumn)));
+        throw bad_statistic(
+            where, sformat("split at its commas, this header has no column {}", quote(kTotalColumn)));
       continue;
     }
     if (cells.size() != header.size()) {
       throw bad_statistic(
           where, sformat("this row has {}, and the header {}", counted(cells.size(), "cell"), header.size()));
     }
+    // A row of totals that a spreadsheet added would double the time.
+    const std::size_t core_type = std::ranges::find(header, "Core Type") - header.begin();
+    if (core_type < cells.size() && cells[core_type].empty())
+      throw bad_statistic(where, "this row has no core type, so it is no operator's; is it a total?");
     const std::string& cell = cells[column];
     double us = 0;
     const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), us);
@@ -56,7 +61,7 @@ double total_us_in(const fs::path& file) {
       throw bad_statistic(where, sformat("{} is not a time", quote(cell)));
     total += us;
   }
-  if (total == 0) throw bad_statistic(display_path(file), "no operator took any time");
+  if (total == 0) throw bad_statistic(display_path(file), "no line below a header has a time");
   return total;
 }
 
