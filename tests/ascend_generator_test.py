@@ -27,8 +27,8 @@ def test_five_inputs_broadcast_to_outputs_of_different_shapes_and_types(workspac
 
 
 def test_the_functions_that_are_written_out_hold_over_their_ranges(workspace):
-    graph = """(float[N] x, float[N] unit) => (float[N] y1, float[N] y2, float[N] y3, float[N] y4, float[N] y5,
-        float[N] y6, float[N] y7, float[N] y8) {
+    graph = """(float[N] x, float[N] unit) => (float[N] y1, float[N] y2, float[N] y3, float[N] y4,
+        float[N] y5, float[N] y6, float[N] y7, float[N] y8) {
         y1 = Sin(x)  y2 = Cos(x)  y3 = Atan(x)  y4 = Asinh(x)  y5 = Softplus(x)
         y6 = Acos(unit)  y7 = Atanh(unit)  y8 = Sinh(unit) }"""
     spreads = ["normal 0 0.001", "normal 0 2", "uniform -60000 60000"]
@@ -64,7 +64,7 @@ def test_gather_copies_slices_of_any_length(workspace):
 def test_an_average_pool_counts_its_pads_as_onnx_does(workspace):
     graph = """(float[N,C,H,W] x) => (float[N,C,?,?] y) {
         size = Abs(x)
-        pooled = AveragePool <kernel_shape = [2, 3], strides = [2, 3], dilations = [2, 1], pads = [1, 2, 0, 1],
-            ceil_mode = 1, count_include_pad = 1> (size)
+        pooled = AveragePool <kernel_shape = [2, 3], strides = [2, 3], dilations = [2, 1],
+            pads = [1, 2, 0, 1], ceil_mode = 1, count_include_pad = 1> (size)
         y = Sqrt(pooled) }"""
     passes(workspace, graph, [[[1, 1, 2, 1]], [[2, 3, 9, 14]], [[1, 2, 4, 20003]]])

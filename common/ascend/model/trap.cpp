@@ -25,9 +25,12 @@ std::string describe(const Step& step) {
 }
 
 void trap(Fault fault, const std::string& what, const std::string& fix) {
+  // In the order of Fault.
+  constexpr std::array kRules{"ASC001", "ASC002", "ASC003", "ASC004", "ASC005", "ASC006", "ASC007",
+                              "ASC008", "ASC009", "ASC010", "ASC011", "ASC012", "ASC013", "ASC015"};
   const Step& step = current_step();
   throw opsmith::CheckError(
-      opsmith::Diagnostic{.rule = sformat("ASC{:03}", static_cast<int>(fault)),
+      opsmith::Diagnostic{.rule = kRules.at(static_cast<std::size_t>(fault)),
                           .where = place_of(step),
                           .what = step.call != nullptr ? sformat("{}: {}", step.call, what) : what,
                           .fix = fix});

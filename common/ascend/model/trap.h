@@ -10,9 +10,9 @@ namespace ascend_model {
 
 using opsmith::sformat;
 
-/// The value is the number of the rule.
+/// Each has a rule of its own.
 enum class Fault {
-  Alignment = 1,
+  Alignment,
   Bounds,
   Budget,
   Queue,
@@ -25,7 +25,7 @@ enum class Fault {
   Compile,
   Definition,
   HostSide,
-  Signature = 15
+  Signature
 };
 
 /// A call of the kernel's.
