@@ -59,5 +59,12 @@ TEST_CASE("other families are refused by name") {
   CHECK_THAT(refusal("y = Softmax(Softmax(x, axis=-2), axis=-1)"), ContainsSubstring("different axes"));
 }
 
+TEST_CASE("an integer that a float would round is refused, unless it is never a result") {
+  const std::string rounded = "y = Where(Less(x, 0), Cast(33554432, to=7), Cast(1, to=7))";
+  CHECK_THAT(thrown_by([&] { static_cast<void>(kernel_text(rounded)); }).what,
+             ContainsSubstring("the integer 33554432"));
+  CHECK_NOTHROW(kernel_text("y = ArgMax(x, axis=-1)"));
+}
+
 }  // namespace
 }  // namespace opsmith::ascend

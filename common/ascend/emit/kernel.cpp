@@ -29,6 +29,18 @@ bool holds_places(const Source& source, ir::ValueId id) {
   return std::ranges::all_of(value.arguments, [&](ir::ValueId each) { return holds_places(source, each); });
 }
 
+/// ArgMax chooses between a place and a huge constant, but that one is never its result.
+void refuse_inexact_choices(const Source& source, const ir::Value& where) {
+  constexpr std::int64_t kLargestExact = std::int64_t{1} << 24;
+  if (source.at(where.arguments[1]).kind == ir::Value::Kind::Position) return;
+  for (const ir::ValueId argument : where.arguments) {
+    const ir::Value& choice = source.at(argument);
+    if (choice.kind != ir::Value::Kind::Constant || !is_integer(choice.dtype)) continue;
+    if (choice.integer > kLargestExact || choice.integer < -kLargestExact)
+      throw source.refusal(sformat("the integer {}, which is beyond 2^24", choice.integer));
+  }
+}
+
 }  // namespace
 
 std::string Argument::type() const {
@@ -56,6 +68,7 @@ Lanes applied(const Source& source, const ir::Value& value, const std::vector<La
     if (!for_places.contains(value.primitive) || !holds_places(source, argument))
       throw source.refusal(sformat("the function {} of integers", value.primitive));
   }
+  if (value.primitive == "where") refuse_inexact_choices(source, value);
   if (value.primitive == "cast")
     return converted(arguments.front(), source.at(value.arguments.front()).dtype, value.dtype);
   const std::optional<Lanes> result = apply_primitive(value.primitive, arguments);
