@@ -25,6 +25,10 @@ def test_five_inputs_broadcast_to_outputs_of_different_shapes_and_types(workspac
     ]
     passes(workspace, graph, cases)
 
+    empty = {"name": "empty", "shapes": [[0], [1], [1], [1], [1]]}
+    workspace.write("ops/tried/test/cases.yaml", yaml.safe_dump({"cases": [empty]}))
+    assert "only one of the outputs" in workspace.run("validate", "tried").json["diagnostics"][0]["what"]
+
 
 def test_the_functions_that_are_written_out_hold_over_their_ranges(workspace):
     graph = """(float[N] x, float[N] unit) => (float[N] y1, float[N] y2, float[N] y3, float[N] y4,

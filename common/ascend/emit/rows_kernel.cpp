@@ -32,6 +32,8 @@ class RowsWriter {
                             [&](ir::ValueId id) { return shape_expression(formula_, id) == "Shape{}"; }))
       throw source.refusal("a constant result");
     for (const ir::ValueId id : results_) roots_.push_back(lanes_of(id).id);
+    if (std::ranges::none_of(results_, [&](ir::ValueId id) { return needs_all_leaves(id); }))
+      throw source.refusal("outputs of which none depends on all inputs, whose shapes need not broadcast");
     if (std::max(leaves_.size(), results_.size()) > kMostQueueBuffers)
       throw source.refusal(sformat("more than {} inputs or outputs", kMostQueueBuffers));
   }
@@ -70,6 +72,12 @@ class RowsWriter {
   }
 
  private:
+  [[nodiscard]] bool needs_all_leaves(ir::ValueId id) const {
+    const std::vector<ir::ValueId> needed = ir::values_needed(formula_, {id});
+    return std::ranges::all_of(
+        leaves_, [&](const Leaf& each) { return std::ranges::binary_search(needed, each.value); });
+  }
+
   Lanes lanes_of(ir::ValueId id) {
     if (!lanes_.contains(id)) lanes_.emplace(id, translated(id));
     return lanes_.at(id);
@@ -123,6 +131,7 @@ class RowsWriter {
     }
     for (const ir::ValueId result : results_) tensors.push_back(shape_expression(formula_, result));
     Lines lines = tensor_shapes(tensors);
+    if (results_.size() > 1) lines.emplace_back("RequireAllOrNoneEmpty(OutputShapes(inputs));");
     if (axes_.empty()) {
       lines.emplace_back(
           "plan.blockDim = TileElements(tensors, budget, plan.tiling.rows, plan.tiling.strides);");

@@ -127,6 +127,14 @@ inline void RequireWholeRows(const Shape& operand, const Shape& space, const Sha
   }
 }
 
+/// An empty output leaves no tile that could write a smaller one.
+inline void RequireAllOrNoneEmpty(const Shapes& outputs) {
+  for (const Shape& output : outputs) {
+    Require((Count(output) == 0) == (Count(outputs.front()) == 0),
+            "only one of the outputs " + Text(outputs.front()) + " and " + Text(output) + " is empty");
+  }
+}
+
 inline void RequireCountable(const RowsTiling& tiling) {
   Require(tiling.columns <= kMostCountedColumns, "a row has more than 16,777,216 elements to tell apart");
 }
