@@ -34,7 +34,7 @@ def test_the_functions_that_are_written_out_hold_over_their_ranges(workspace):
     graph = """(float[N] x, float[N] unit) => (float[N] y1, float[N] y2, float[N] y3, float[N] y4,
         float[N] y5, float[N] y6, float[N] y7, float[N] y8) {
         y1 = Sin(x)  y2 = Cos(x)  y3 = Atan(x)  y4 = Asinh(x)  y5 = Softplus(x)
-        y6 = Acos(unit)  y7 = Atanh(unit)  y8 = Sinh(unit) }"""
+        y6 = Acos(unit)  y7 = Atanh(unit)  both = Mul(y3, unit)  y8 = Sinh(both) }"""
     spreads = ["normal 0 0.001", "normal 0 2", "uniform -60000 60000"]
     passes(
         workspace, graph, [{"shapes": [[4096]], "values": [each, "uniform -0.99 0.99"]} for each in spreads]

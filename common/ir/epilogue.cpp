@@ -108,6 +108,12 @@ class EpilogueFinder {
   [[nodiscard]] bool can_travel(ValueId extra, const Value& map) const {
     const std::int64_t bytes = size_of(exact_storage(formula_, extra));
     if (bytes > kSumBytes || (is_float(map.dtype) && bytes == 1)) return false;
+    // The one sum of two vectors would be computed again for each element of an extra.
+    const auto is_vector = [&](ValueId id) {
+      const Value& factor = formula_.values[id];
+      return factor.kind == Value::Kind::Input && formula_.declared_input(factor.input).rank == 1;
+    };
+    if (is_vector(map.arguments[0]) && is_vector(map.arguments[1])) return false;
     const auto kernel = map.settings.find("kernel");
     return kernel == map.settings.end() ||
            unit_axes(formula_, extra) >= std::ssize(std::get<Axes>(kernel->second));

@@ -107,6 +107,15 @@ TEST_CASE("a quantised bracket stores its parameters in pairs, and passes over t
   CHECK(steps.back().reads.front().tensor == 0);
 }
 
+TEST_CASE("a bias joins a product of matrices, but not the single sum of two vectors") {
+  const auto steps_with = [](const std::string& shape) {
+    const std::string operands = sformat("(float[{0}] x, float[{0}] w, float[4] b) => (float[{0}] y)", shape);
+    return split_into_steps(lowered(operands + " { product = MatMul(x, w) y = Add(product, b) }")).size();
+  };
+  CHECK(steps_with("4,4") == 1);
+  CHECK(steps_with("4") == 2);
+}
+
 TEST_CASE("no step reads more than four tensors, and each reads only inputs and earlier results") {
   Formula formula;
   formula.inputs.resize(11);
