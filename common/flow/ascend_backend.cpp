@@ -34,11 +34,7 @@ Implementation generate_for_ascend(const std::string& name, const graph::Model& 
 /// How an OpDef lists the tensor's type in the float16, bfloat16 and float32 signatures.
 std::string dtype_column(DType dtype) {
   if (dtype == DType::Float32) return "ge::DT_FLOAT16, ge::DT_BF16, ge::DT_FLOAT";
-  std::string name(name_of(dtype));
-  std::ranges::transform(name, name.begin(), ::toupper);
-  if (dtype == DType::BFloat16) name = "BF16";
-  if (dtype == DType::Float64) name = "DOUBLE";
-  return sformat("ge::DT_{0}, ge::DT_{0}, ge::DT_{0}", name);
+  return sformat("{0}, {0}, {0}", ascend::ge_type(dtype));
 }
 
 FileSet ascend_skeleton(const std::string& name, const graph::Model& spec) {

@@ -6,16 +6,6 @@
 #include "base/text.h"
 
 namespace opsmith::aie {
-namespace {
-
-std::string float_literal(float number) {
-  if (std::isnan(number)) return "__builtin_nanf(\"\")";
-  if (std::isinf(number)) return number < 0 ? "-__builtin_inff()" : "__builtin_inff()";
-  const std::string digits = sformat("{}", number);
-  return digits + (digits.find_first_of(".e") == std::string::npos ? ".0f" : "f");
-}
-
-}  // namespace
 
 std::string stored_type_name(DType type) {
   return type == DType::Float32 || type == DType::Float64 ? "float" : std::string(name_of(type));
@@ -75,17 +65,6 @@ Lines StatementWriter::function(const std::string& name, const Lines& parameters
   for (const std::string& parameter : parameters)
     untyped.push_back("auto" + parameter.substr(parameter.rfind(' ')));
   return block(head(untyped), body, "};");
-}
-
-Lines block(const std::string& head, const Lines& body, const std::string& tail) {
-  Lines lines{head};
-  for (const std::string& line : body) lines.push_back("  " + line);
-  lines.push_back(tail);
-  return lines;
-}
-
-void append(Lines& lines, const Lines& more) {
-  lines.insert(lines.end(), more.begin(), more.end());
 }
 
 }  // namespace opsmith::aie

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "ir/formula.h"
+#include "templates/lines.h"
 
 // Private to this module: a formula's values as C++ that calls the operator library.
 namespace opsmith::aie {
 
-using Lines = std::vector<std::string>;
 /// The C++ expression of each value that is at hand.
 using ValueNames = std::map<ir::ValueId, std::string>;
 
@@ -40,10 +40,5 @@ class StatementWriter {
   std::set<std::string>& headers_;
   int names_used_ = 0;
 };
-
-/// `head`, the indented `body` and `tail`.
-[[nodiscard]] Lines block(const std::string& head, const Lines& body, const std::string& tail);
-
-void append(Lines& lines, const Lines& more);
 
 }  // namespace opsmith::aie

@@ -1,9 +1,10 @@
 #include "aie/emit/weights.h"
 
 #include <nlohmann/json.hpp>
+#include <set>
 
-#include "aie/emit/statements.h"
 #include "base/text.h"
+#include "templates/lines.h"
 #include "templates/render.h"
 
 namespace opsmith::aie {

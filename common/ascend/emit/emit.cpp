@@ -1,7 +1,6 @@
 #include "ascend/emit/emit.h"
 
 #include <algorithm>
-#include <cctype>
 #include <nlohmann/json.hpp>
 
 #include "ascend/emit/families.h"
@@ -13,17 +12,6 @@ namespace opsmith::ascend {
 namespace {
 
 constexpr std::size_t kLineWidth = 110;
-
-std::string upper_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::toupper(letter); });
-  return text;
-}
-
-std::string ge_type(DType dtype) {
-  static const std::map<DType, std::string> irregular{{DType::Float32, "float"}, {DType::BFloat16, "bf16"}};
-  return "ge::DT_" +
-         upper_case(irregular.contains(dtype) ? irregular.at(dtype) : std::string(name_of(dtype)));
-}
 
 nlohmann::json argument_data(const Source& source, const Argument& argument) {
   Lines dtypes;

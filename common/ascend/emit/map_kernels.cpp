@@ -56,7 +56,7 @@ Lines window_of(const ir::Value& pool) {
   if (integer_setting(pool, "ceil_mode") != 0) lines.emplace_back("window.ceilMode = true;");
   if (integer_setting(pool, "count_include_pad") != 0) lines.emplace_back("window.countsPads = true;");
   lines.emplace_back("return window;");
-  return block("inline Window PoolWindow()", lines);
+  return braced("inline Window PoolWindow()", lines);
 }
 
 }  // namespace
@@ -110,14 +110,15 @@ Kernel sort_kernel(const Source& source, ir::ValueId top_k) {
       {"ranking: values, places, and two lists of records", "VECCALC", 6, DType::Float32});
   append(kernel.body, {sformat("oplib::Ranking ranking(pipe, tileLength, {});", k), ""});
   Lines row{"ranking.Clear();", "const oplib::TileWalk tiles = oplib::TilesOfRow(tiling.rows, row);"};
-  append(row, block("for (oplib::Tile tile = tiles.First(); tile.Exists(); tile = tiles.After(tile))",
-                    {sformat("{}In.CopyIn(tile);", input.name),
-                     sformat("{}In.Widen(values, work, tile);", input.name),
-                     sformat("ranking.Add(values, {}, tile);", sign)}));
+  append(row, braced("for (oplib::Tile tile = tiles.First(); tile.Exists(); tile = tiles.After(tile))",
+                     {sformat("{}In.CopyIn(tile);", input.name),
+                      sformat("{}In.Widen(values, work, tile);", input.name),
+                      sformat("ranking.Add(values, {}, tile);", sign)}));
   append(row,
          {"ranking.Sort();", sformat("const oplib::TileWalk best(tiling.rows, row, row + 1, 0, {});", k)});
-  append(row, block("for (oplib::Tile tile = best.First(); tile.Exists(); tile = best.After(tile))", stores));
-  append(kernel.body, block(std::string(kRowLoop), row));
+  append(row,
+         braced("for (oplib::Tile tile = best.First(); tile.Exists(); tile = best.After(tile))", stores));
+  append(kernel.body, braced(std::string(kRowLoop), row));
   return kernel;
 }
 
@@ -167,11 +168,11 @@ Kernel pool_kernel(const Source& source, ir::ValueId pool) {
   line.push_back(sformat("pool.Add({}, folded);", terms));
   const bool has_after = pool != source.formula.results.front();
   Lines tile{sformat("{}pool.Start(tile, folded);", has_after ? "const int32_t length = " : "")};
-  append(tile, block("for (int64_t line = 0; line < pool.Lines(); ++line)", line));
+  append(tile, braced("for (int64_t line = 0; line < pool.Lines(); ++line)", line));
   if (map.primitive == "average_pool") tile.emplace_back("pool.DivideByCounts(folded, values);");
   const std::string pooled = writer.compute(after, "length", tile);
   tile.push_back(sformat("pool.Store({}, work);", pooled));
-  append(work, block("for (int64_t tile = pool.FirstTile(); tile < pool.EndTile(); ++tile)", tile));
+  append(work, braced("for (int64_t tile = pool.FirstTile(); tile < pool.EndTile(); ++tile)", tile));
 
   Kernel kernel{.family = "pool",
                 .library = "pool",

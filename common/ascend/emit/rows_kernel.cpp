@@ -176,13 +176,13 @@ class RowsWriter {
     Lines kept;
     for (const LaneId id : found_in(roots, LaneValue::Kind::Given))
       (loaded_.insert(id).second ? fresh : kept).push_back(program_.values[id].name);
-    Lines lines = kept.empty() ? Lines{} : block("if (!tiles.IsOneTile())", loads_of(kept));
+    Lines lines = kept.empty() ? Lines{} : braced("if (!tiles.IsOneTile())", loads_of(kept));
     append(lines, loads_of(fresh));
     return lines;
   }
 
   static Lines tile_loop(const Lines& body) {
-    return block("for (oplib::Tile tile = tiles.First(); tile.Exists(); tile = tiles.After(tile))", body);
+    return braced("for (oplib::Tile tile = tiles.First(); tile.Exists(); tile = tiles.After(tile))", body);
   }
 
   void store(std::size_t output, const std::string& length, const std::string& tile, Lines& lines) {
@@ -246,7 +246,7 @@ class RowsWriter {
     if (needs_count_)
       lines.emplace_back(
           "const auto rowLength = static_cast<float>(tiling.rows.segments * tiling.rows.columns);");
-    append(lines, block(std::string(kRowLoop), body));
+    append(lines, braced(std::string(kRowLoop), body));
     return lines;
   }
 

@@ -1,31 +1,12 @@
 #include "ascend/emit/statements.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/text.h"
 
 namespace opsmith::ascend {
 
 using LaneKind = LaneValue::Kind;
-
-std::string float_literal(float number) {
-  if (std::isnan(number)) return "__builtin_nanf(\"\")";
-  if (std::isinf(number)) return number < 0 ? "-__builtin_inff()" : "__builtin_inff()";
-  const std::string digits = sformat("{}", number);
-  return digits + (digits.find_first_of(".e") == std::string::npos ? ".0f" : "f");
-}
-
-void append(Lines& lines, const Lines& more) {
-  lines.insert(lines.end(), more.begin(), more.end());
-}
-
-Lines block(const std::string& head, const Lines& body) {
-  Lines lines{head + " {"};
-  for (const std::string& line : body) lines.push_back(line.empty() ? line : "  " + line);
-  lines.emplace_back("}");
-  return lines;
-}
 
 std::string StatementWriter::name_scalar(LaneId id, const std::string& stem) {
   const std::string name = sformat("{}{}", stem, scalars_.size() + 1);

@@ -5,11 +5,10 @@
 #include <vector>
 
 #include "ascend/emit/lanes.h"
+#include "templates/lines.h"
 
 // Private to this module: a lane program as statements, with as few temporaries in UB as it takes.
 namespace opsmith::ascend {
-
-using Lines = std::vector<std::string>;
 
 /// The temporaries are t1, t2, .... Statements may also use the floats `work` and the bytes `bits`.
 class StatementWriter {
@@ -58,10 +57,9 @@ class StatementWriter {
   std::vector<int> to_release_;
 };
 
-[[nodiscard]] std::string float_literal(float number);
-
-void append(Lines& lines, const Lines& more);
-/// `head`, the indented `body`, and a closing brace.
-[[nodiscard]] Lines block(const std::string& head, const Lines& body);
+/// `head`, and the indented `body` in braces.
+[[nodiscard]] inline Lines braced(const std::string& head, const Lines& body) {
+  return block(head + " {", body, "}");
+}
 
 }  // namespace opsmith::ascend

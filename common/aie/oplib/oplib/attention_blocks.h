@@ -4,9 +4,6 @@
 #include "oplib/lane_numbers.h"
 #include "oplib/storage.h"
 
-/// For a function with loops of its own. It keeps the program small, and the stack.
-#define OPLIB_APART __attribute__((noinline)) inline
-
 // Turns the rows that a DMA brings into the blocks that attention multiplies.
 namespace oplib::detail {
 

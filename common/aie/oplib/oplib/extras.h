@@ -42,7 +42,7 @@ OPLIB_INLINE BlockGrid stash_of(const ProductCall& call, unsigned number) {
 
 /// `right_bytes` is the size of a block of the right factor.
 template <typename Bits>
-OPLIB_STAGE void stash_extra(const ProductCall& call, unsigned number, unsigned right_bytes) {
+OPLIB_APART void stash_extra(const ProductCall& call, unsigned number, unsigned right_bytes) {
   using namespace product_param;
   const uint32_t* fields = call.params + kFirstExtra + number * kPerExtra;
   const bool by_row = fields[kVariesByRow];

@@ -72,7 +72,7 @@ OPLIB_INLINE aie::mask<kBlockValues> first_values(Side side, unsigned count) {
 /// Makes `lines` blocks of lines ready, which begin at block `first` of `arrived`. Each then ends in zeros:
 /// what follows its last value is undefined, and might be a NaN.
 template <typename Stored, typename Before>
-OPLIB_STAGE auto ready_factor(const ProductCall& call, Side side, uint8* arrived, unsigned lines,
+OPLIB_APART auto ready_factor(const ProductCall& call, Side side, uint8* arrived, unsigned lines,
                               PieceDepth depth, Before before) {
   using namespace product_param;
   constexpr bool kIsReady = kIsReadyFactor<Stored, Before>;

@@ -83,7 +83,7 @@ OPLIB_INLINE Inside inside_input(const ProductCall& call, const WindowPosition& 
 
 /// Writes `zero` over what the window has outside the input, which is undefined.
 template <typename Bits>
-OPLIB_STAGE void fill_margins(const ProductCall& call, Inside planes, Inside rows, Inside columns,
+OPLIB_APART void fill_margins(const ProductCall& call, Inside planes, Inside rows, Inside columns,
                               Bits zero) {
   using namespace window_of_input;
   const auto zeros = aie::broadcast<Bits, kLanes>(zero);
@@ -111,7 +111,7 @@ OPLIB_STAGE void fill_margins(const ProductCall& call, Inside planes, Inside row
 
 /// Copies what the window has inside the input to its places among zeros.
 template <typename Bits>
-OPLIB_STAGE void spread_values(const ProductCall& call, Inside planes, Inside rows, Inside columns, Bits zero,
+OPLIB_APART void spread_values(const ProductCall& call, Inside planes, Inside rows, Inside columns, Bits zero,
                                Bits* copy) {
   using namespace window_of_input;
   const unsigned channels = call.param(kChannels);
@@ -181,7 +181,7 @@ OPLIB_INLINE aie::vector<Bits, kLanes> load_strided(const Bits* from) {
 
 /// Writes the patches of kLanes outputs of a row, as blocks by output and then by depth.
 template <unsigned Stride, typename Bits>
-OPLIB_STAGE void gather_patches(const Bits* __restrict first, const uint32* __restrict places,
+OPLIB_APART void gather_patches(const Bits* __restrict first, const uint32* __restrict places,
                                 unsigned depth_blocks, Bits* __restrict patches) {
   // Three of these turn 8 taps of 32 outputs into 32 outputs of 8 taps.
   const auto interleaved = [](const auto& rows) OPLIB_LAMBDA {

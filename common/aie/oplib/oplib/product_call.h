@@ -5,9 +5,6 @@
 #include "oplib/blocks8.h"
 #include "oplib/tile.h"
 
-/// For a stage of a kernel, whose locals then leave the stack before the next stage's come.
-#define OPLIB_STAGE __attribute__((noinline))
-
 // Where one call of a matmul or convolution kernel stands. The tiler's side is products.py.
 //
 // A tile's depth comes in sections, and a section in equal pieces, one per call. The first blocks of a

@@ -39,7 +39,7 @@ struct Ones {
 /// so that each block that it loads serves several. At an edge, the last row or column stands for the
 /// missing.
 template <unsigned Rows, unsigned Columns, typename Left, typename Right>
-OPLIB_STAGE void add_block_products(BlockGrid sums, Left left, Right right, unsigned rows, unsigned columns,
+OPLIB_APART void add_block_products(BlockGrid sums, Left left, Right right, unsigned rows, unsigned columns,
                                     unsigned depth) {
   using LeftValue = typename Left::Value;
   using RightValue = typename Right::Value;
@@ -160,7 +160,7 @@ using Nth = std::tuple_element_t<Index, std::tuple<Types...>>;
 
 /// Overwrites the sums with `after` of each and of the extras that are no zero points.
 template <typename Zeros, typename Sum, typename Result, typename Left, typename Right, typename... Extras>
-OPLIB_STAGE void finish_tile(const ProductCall call, auto after) {
+OPLIB_APART void finish_tile(const ProductCall call, auto after) {
   static_assert(sizeof(Result) <= sizeof(Sum), "a product's result has at most 4 bytes");
   const BlockGrid sums = call.sums();
   const auto stashes = [&]<unsigned... Number>(std::integer_sequence<unsigned, Number...>) OPLIB_LAMBDA {

@@ -1,0 +1,18 @@
+#pragma once
+#include <string>
+#include <vector>
+
+// Generated source text, before it goes into a template.
+namespace opsmith {
+
+using Lines = std::vector<std::string>;
+
+void append(Lines& lines, const Lines& more);
+
+/// `head`, the indented `body` and `tail`.
+[[nodiscard]] Lines block(const std::string& head, const Lines& body, const std::string& tail);
+
+/// As C++ writes it, without a header.
+[[nodiscard]] std::string float_literal(float number);
+
+}  // namespace opsmith
