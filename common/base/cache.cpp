@@ -1,14 +1,30 @@
 #include "base/cache.h"
 
+#include <unistd.h>
+
+#include "base/diagnostic.h"
 #include "base/hash.h"
 
 namespace opsmith {
+namespace {
+
+std::string seal_of(std::string_view key, const fs::path& entry) {
+  return fingerprint({key, fingerprint_path(entry / "files")});
+}
+
+bool is_whole(std::string_view key, const fs::path& entry) try {
+  return fs::is_regular_file(entry / "seal") && read_file(entry / "seal") == seal_of(key, entry);
+} catch (const InputError&) {
+  return false;
+} catch (const fs::filesystem_error&) {
+  return false;
+}
+
+}  // namespace
 
 std::optional<fs::path> Cache::find(std::string_view kind, std::string_view key) const {
   const fs::path entry = root_ / kind / key;
-  const bool whole = fs::is_regular_file(entry / "seal") && fs::is_directory(entry / "files") &&
-                     read_file(entry / "seal") == fingerprint_path(entry / "files");
-  return whole ? std::optional(entry / "files") : std::nullopt;
+  return is_whole(key, entry) ? std::optional(entry / "files") : std::nullopt;
 }
 
 fs::path Cache::get(std::string_view kind, std::string_view key,
@@ -17,9 +33,11 @@ fs::path Cache::get(std::string_view kind, std::string_view key,
   TempFolder staging = scratch();
   fs::create_directory(staging / "files");
   produce(staging / "files");
-  write_file(staging / "seal", fingerprint_path(staging / "files"));
-  // A whole entry that another process has stored meanwhile may be in use, so it stays.
+  write_file(staging / "seal", seal_of(key, staging.path()));
   const fs::path entry = root_ / kind / key;
+  // This removes only what is no folder, and so could not be replaced by one.
+  unlink(entry.c_str());
+  // A whole entry that another process has stored meanwhile may be in use, so it stays.
   if (!staging.move_to(entry) && !find(kind, key)) staging.replace(entry);
   return entry / "files";
 }

@@ -2,16 +2,18 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <fstream>
-#include <random>
 #include <sstream>
+#include <tuple>
 #include <utility>
 
-#include "base/diagnostic.h"
+#include "base/temporary.h"
 #include "base/text.h"
+#include "base/write_failure.h"
 
 namespace opsmith {
 namespace {
@@ -20,23 +22,41 @@ std::error_code last_error() {
   return {errno, std::generic_category()};
 }
 
-InputError write_error(const fs::path& path, std::error_code reason) {
-  return InputError({.rule = "IO002",
-                     .where = display_path(path),
-                     .what = sformat("cannot write here: {}", reason.message()),
-                     .fix = "check the path, its permissions and the free space on the disk"});
-}
-
 void create_folders(const fs::path& folder) {
   std::error_code reason;
   if (!folder.empty()) fs::create_directories(folder, reason);
   if (reason) throw write_error(folder, reason);
 }
 
-/// Hidden, so that listings of operators and models pass over what a killed process left.
-std::string temporary_name() {
-  std::random_device random;
-  return sformat(".tmp-{:08x}{:08x}", random(), random());
+fs::path new_temporary(const fs::path& parent, fs::file_type type, const fs::path& purpose) {
+  create_folders(parent);
+  std::error_code reason;
+  fs::path path = claim_temporary(parent, type, reason);
+  if (reason) throw write_error(purpose, reason);
+  return path;
+}
+
+/// Returns false, with errno set, if it fails.
+bool write_in_place(const fs::path& path, std::string_view contents) {
+  std::ofstream stream(path, std::ios::binary);
+  stream << contents;
+  stream.close();
+  return !stream.fail();
+}
+
+/// What replaces something must be on the disk first, or a power cut could lose both.
+bool reaches_disk(const fs::path& file) {
+  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool synced = fsync(descriptor) == 0;
+  close(descriptor);
+  return synced;
+}
+
+void copy_owner_and_mode(const fs::path& file, const struct stat& old) {
+  // Only root may give a file away, and some file systems have neither owners nor modes.
+  std::ignore = chown(file.c_str(), old.st_uid, old.st_gid);
+  chmod(file.c_str(), old.st_mode);
 }
 
 }  // namespace
@@ -64,16 +84,22 @@ std::string read_text(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, std::string_view contents) {
-  create_folders(path.parent_path());
-  const fs::path temporary = path.parent_path() / temporary_name();
-  std::ofstream stream(temporary, std::ios::binary);
-  stream << contents;
-  stream.close();
-  if (!stream || std::rename(temporary.c_str(), path.c_str()) != 0) {
-    const std::error_code reason = last_error();
-    std::remove(temporary.c_str());
-    throw write_error(path, reason);
+  struct stat old{};
+  const bool replaces = stat(path.c_str(), &old) == 0;
+  if (replaces && !S_ISREG(old.st_mode)) {
+    // A device or a pipe, such as /dev/null, is to be written and not replaced.
+    if (!write_in_place(path, contents)) throw write_error(path, last_error());
+    return;
   }
+  // A link stays a link.
+  const fs::path file = replaces ? fs::canonical(path) : path;
+  const fs::path temporary = new_temporary(file.parent_path(), fs::file_type::regular, path);
+  bool done = write_in_place(temporary, contents) && (!replaces || reaches_disk(temporary));
+  if (done && replaces) copy_owner_and_mode(temporary, old);
+  done = done && std::rename(temporary.c_str(), file.c_str()) == 0;
+  const std::error_code reason = last_error();
+  release_temporary(temporary);
+  if (!done) throw write_error(path, reason);
 }
 
 void write_files(const fs::path& folder, const FileSet& files) {
@@ -86,21 +112,19 @@ std::string display_path(const fs::path& path) {
   return (below ? relative : path.lexically_normal()).string();
 }
 
-TempFolder::TempFolder(const fs::path& parent) : path_(fs::absolute(parent / temporary_name())) {
-  create_folders(path_);
-}
+TempFolder::TempFolder(const fs::path& parent)
+    : path_(new_temporary(parent, fs::file_type::directory, parent)) {}
 
 TempFolder::TempFolder(TempFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
 
 TempFolder::~TempFolder() {
-  std::error_code ignored;
-  if (!path_.empty()) fs::remove_all(path_, ignored);
+  if (!path_.empty()) release_temporary(path_);
 }
 
 bool TempFolder::move_to(const fs::path& target) {
   create_folders(target.parent_path());
   if (std::rename(path_.c_str(), target.c_str()) == 0) {
-    path_.clear();
+    release_temporary(std::exchange(path_, {}));
     return true;
   }
   if (errno == ENOTEMPTY || errno == EEXIST) return false;
@@ -109,6 +133,9 @@ bool TempFolder::move_to(const fs::path& target) {
 
 void TempFolder::replace(const fs::path& target) {
   if (move_to(target)) return;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path_)) {
+    if (entry.is_regular_file() && !reaches_disk(entry.path())) throw write_error(target, last_error());
+  }
   // After the exchange this object owns the old folder, and removes it.
   if (renameat2(AT_FDCWD, path_.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) != 0) {
     throw write_error(target, last_error());

@@ -1,6 +1,6 @@
 #include "base/process.h"
 
-#include <sys/prctl.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,20 +14,24 @@
 #include <cstring>
 #include <memory>
 
-#include "base/diagnostic.h"
+#include "base/keeper.h"
 #include "base/text.h"
+#include "base/write_failure.h"
 
 namespace opsmith {
 namespace {
 
 namespace process = boost::process::v2;
 
-struct DieWithParent {
+struct UnderKeeper {
+  bool may_linger = false;
+  pid_t parent = getpid();
+
   template <typename Launcher, typename Path>
   boost::system::error_code on_exec_setup(Launcher& /*launcher*/, const Path& /*program*/,
                                           const char* const* /*arguments*/) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    return {};
+    if (fork_under_keeper(parent, may_linger)) return {};
+    return {errno, boost::system::system_category()};
   }
 };
 
@@ -45,7 +49,8 @@ process::process start(boost::asio::io_context& context, const Command& command,
     return process::process(context, command.program.string(), command.arguments,
                             process::process_stdio{.in = nullptr, .out = output, .err = output},
                             process::process_environment(environment_of(command)),
-                            process::process_start_dir(command.folder.string()), DieWithParent{});
+                            process::process_start_dir(command.folder.string()),
+                            UnderKeeper{command.is_remote});
   } catch (const boost::system::system_error& error) {
     throw InputError(
         {.rule = "IO003",
@@ -55,12 +60,12 @@ process::process start(boost::asio::io_context& context, const Command& command,
   }
 }
 
-}  // namespace
-
-ProcessResult run_process(const Command& command) {
-  // A file, unlike a pipe, neither fills up nor stays open in a grandchild that outlives the child.
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> capture(std::tmpfile(), std::fclose);
-  if (!capture) throw std::system_error(errno, std::generic_category(), "cannot create a temporary file");
+ProcessResult run_to_end(const Command& command) {
+  // Unlike a pipe, a file does not stay open in a process that lingers. In memory, it can tell of a full
+  // disk.
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> capture(
+      fdopen(memfd_create("output", MFD_CLOEXEC), "w"), std::fclose);
+  if (!capture) throw std::system_error(errno, std::generic_category(), "cannot capture a program's output");
 
   boost::asio::io_context context;
   process::process child = start(context, command, command.show_output ? stderr : capture.get());
@@ -68,7 +73,7 @@ ProcessResult run_process(const Command& command) {
   child.async_wait([&](boost::system::error_code /*error*/, int /*code*/) { ended = true; });
   if (command.time_limit) {
     context.run_for(std::chrono::duration_cast<std::chrono::milliseconds>(*command.time_limit));
-    if (!ended) kill(child.id(), SIGKILL);
+    if (!ended) kill(child.id(), SIGTERM);
   }
   const bool timed_out = command.time_limit && !ended;
   context.run();
@@ -78,6 +83,19 @@ ProcessResult run_process(const Command& command) {
           .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
           .timed_out = timed_out,
           .output = read_file(sformat("/proc/self/fd/{}", fileno(capture.get())))};
+}
+
+}  // namespace
+
+ProcessResult run_process(const Command& command) {
+  if (command.is_remote) return run_to_end(command);
+  // A compiler that is killed leaves its temporary files, so they go where we remove them.
+  const TempFolder temporaries;
+  Command local = command;
+  local.environment.emplace("TMPDIR", temporaries.path());
+  ProcessResult result = run_to_end(local);
+  if (!result.succeeded()) throw_if_out_of_room(command.program, result.output);
+  return result;
 }
 
 std::string describe_end(const ProcessResult& result) {

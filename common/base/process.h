@@ -22,6 +22,9 @@ struct Command {
   std::optional<Seconds> time_limit;
   /// Lets the child write to our standard error as it goes, in place of ProcessResult::output.
   bool show_output = false;
+  /// For ssh: a full disk that it reports is the other side's, and a shared connection that it opens may
+  /// stay.
+  bool is_remote = false;
 };
 
 struct ProcessResult {
@@ -35,8 +38,8 @@ struct ProcessResult {
   [[nodiscard]] bool succeeded() const { return exit_code == 0 && signal == 0 && !timed_out; }
 };
 
-/// Runs `command` to its end or its time limit. The child dies with this process.
-/// Throws InputError IO003 if the program cannot be started.
+/// Runs `command` to its end or its time limit. No process that it starts outlives it, or this process.
+/// Throws InputError IO003 if the program cannot be started, and IO002 if it fails for lack of disk space.
 [[nodiscard]] ProcessResult run_process(const Command& command);
 
 /// "exited with status 3", "was killed by signal 11 (Segmentation fault)" or "ran out of time".

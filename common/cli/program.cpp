@@ -1,11 +1,13 @@
 #include "cli/program.h"
 
 #include <algorithm>
+#include <csignal>
 #include <iostream>
 
 #include "base/installation.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/write_failure.h"
 #include "cli/common_options.h"
 #include "cli/completion.h"
 #include "cli/verb.h"
@@ -47,7 +49,8 @@ int print(const Outcome& outcome, bool as_json, ExitStatus status_if_failed) {
     std::cout << outcome.text << std::flush;
     std::cerr << to_text(outcome.diagnostics);
   }
-  return outcome.ok ? kPassed : status_if_failed;
+  if (outcome.ok) return kPassed;
+  return has_write_error(outcome.diagnostics) ? kBadInput : status_if_failed;
 }
 
 int print_failure(const Diagnostics& diagnostics, bool as_json, ExitStatus status) {
@@ -83,9 +86,7 @@ int dispatch(std::vector<std::string> words, bool as_json) {
   return print(outcome, as_json, outcome.had_bad_input ? kBadInput : kFailed);
 }
 
-}  // namespace
-
-int run_program(const std::vector<std::string>& words) {
+int run_and_report(const std::vector<std::string>& words) {
   const bool as_json = has_word(words, "--json");
   try {
     return dispatch(words, as_json);
@@ -99,6 +100,10 @@ int run_program(const std::vector<std::string>& words) {
   } catch (const Error& error) {
     return print_failure(error.diagnostics(), as_json, kBadInput);
   } catch (const fs::filesystem_error& error) {
+    if (lack_of_room(error.what())) {
+      const fs::path& written = error.path2().empty() ? error.path1() : error.path2();
+      return print_failure(write_error(written, error.code()).diagnostics(), as_json, kBadInput);
+    }
     return print_failure({{.rule = "IO001",
                            .where = display_path(error.path1()),
                            .what = sformat("cannot use this path: {}", error.code().message()),
@@ -111,6 +116,17 @@ int run_program(const std::vector<std::string>& words) {
           .fix = "this is a bug in opsmith; please report it with the command and its files"}},
         as_json, kOurBug);
   }
+}
+
+}  // namespace
+
+int run_program(const std::vector<std::string>& words) {
+  // Past `ulimit -f`, a write of ours or of a child's then fails with a reason.
+  std::signal(SIGXFSZ, SIG_IGN);
+  const int status = run_and_report(words);
+  if (std::cout.flush()) return status;
+  std::cerr << to_text(write_error("standard output", {errno, std::generic_category()}).diagnostics());
+  return status == kPassed ? kBadInput : status;
 }
 
 }  // namespace opsmith::cli

@@ -10,6 +10,7 @@
 #include "flow/ascend_operator.h"
 #include "flow/backend.h"
 #include "flow/package.h"
+#include "flow/workspace_files.h"
 #include "reference/oracle.h"
 
 namespace opsmith::flow {
@@ -151,6 +152,7 @@ void add_to_tree(const Context& context, const std::vector<Operator>& operators,
                  bool overwrite, report::Written& written) {
   const auto shipped = torch_operators(context, operators, Severity::Error, written.diagnostics);
   if (!written.ok()) return;
+  const FileLock lock = lock_workspace(context.workspace);
   const FileSet changes = ascend::torch_additions(tree, shipped, overwrite);
   write_files(tree, changes);
   for (const auto& file : changes) written.files.push_back(tree / file.first);

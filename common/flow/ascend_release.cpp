@@ -159,7 +159,7 @@ report::AscendRelease release_for_ascend(const Context& context, const OpenModel
   write_files(staging.path(), projects.files);
   write_case(staging.path(), inputs, expected);
   write_records(staging.path(), release_page(result), result, ascend_manifest(candidate, cann, result));
-  publish(staging, folder, options, result);
+  publish(context, staging, folder, options, result);
   return result;
 }
 

@@ -66,6 +66,7 @@ FileSet source_files(const Blueprint& blueprint) {
 }
 
 std::vector<fs::path> create_operator(const Context& context, const Blueprint& blueprint) {
+  context.workspace.require_new_operator(blueprint.name);
   FileSet files = source_files(blueprint);
   files.emplace("Makefile", operator_makefile(context.workspace));
   const fs::path folder = context.workspace.op_folder(blueprint.name);

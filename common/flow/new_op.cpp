@@ -10,6 +10,7 @@
 #include "flow/model.h"
 #include "flow/spec_advice.h"
 #include "flow/split.h"
+#include "flow/workspace_files.h"
 #include "graph/expression.h"
 #include "graph/io.h"
 #include "graph/region.h"
@@ -31,9 +32,8 @@ Blueprint blueprint_for(const Context& context, const NewOpRequest& request, con
           .implementation = files};
 }
 
-report::Written created(const Context& context, const Blueprint& blueprint) {
-  report::Written written{.files = create_operator(context, blueprint),
-                          .next = sformat("make validate OP={}", blueprint.name)};
+report::Written report_of(const Context& context, const Blueprint& blueprint, std::vector<fs::path> files) {
+  report::Written written{.files = std::move(files), .next = sformat("make validate OP={}", blueprint.name)};
   written.diagnostics = coarse_grid_warnings(blueprint);
   const fs::path folder = context.workspace.op_folder(blueprint.name);
   std::vector<std::string> names;
@@ -115,13 +115,37 @@ CutOperator from_regions(const Context& context, const NewOpRequest& request, co
   return {blueprint, entry, instances, warnings, opened.target.config.path};
 }
 
+bool lists(const project::ModelFolder& folder, const std::string& name) {
+  return std::ranges::count(folder.config.operators, name, &project::ReleaseOperator::name) > 0;
+}
+
+/// The operator's files, if a killed command has made this very operator and has not come to list it.
+std::optional<std::vector<fs::path>> unlisted_twin(const Context& context, const project::ModelFolder& model,
+                                                   const Blueprint& blueprint) {
+  if (lists(model, blueprint.name)) return std::nullopt;
+  std::vector<fs::path> files;
+  for (const auto& [name, text] : source_files(blueprint)) {
+    files.push_back(context.workspace.op_folder(blueprint.name) / name);
+    if (!fs::is_regular_file(files.back()) || read_file(files.back()) != text) return std::nullopt;
+  }
+  return files;
+}
+
 report::Written created_and_listed(const Context& context, const std::string& model, const CutOperator& cut) {
   // The folder is read again under the lock, so that two commands at once both keep their entries.
-  const FileLock lock(context.workspace.build_folder() / "models.lock");
+  const FileLock lock = lock_workspace(context.workspace);
   const project::ModelFolder folder = project::resolve_model(context.workspace, model);
   const std::string release = project::recorded_release(folder, context.dims, {cut.entry});
-  report::Written written = created(context, cut.blueprint);
-  write_file(folder.release_file(), release);
+  const fs::path op_folder = context.workspace.op_folder(cut.blueprint.name);
+  const auto twin = fs::exists(op_folder) ? unlisted_twin(context, folder, cut.blueprint) : std::nullopt;
+  report::Written written =
+      report_of(context, cut.blueprint, twin ? *twin : create_operator(context, cut.blueprint));
+  try {
+    write_file(folder.release_file(), release);
+  } catch (const InputError&) {
+    if (!twin) fs::remove_all(op_folder);
+    throw;
+  }
   written.files.push_back(folder.release_file());
   written.summary.push_back(
       sformat("Listed it in {}; the model has {}.", display_path(folder.release_file()), cut.instances));
@@ -165,9 +189,13 @@ auto from_model(const Context& context, const NewOpRequest& request, Use use) {
 }  // namespace
 
 report::Written new_op(const Context& context, const NewOpRequest& request) {
-  context.workspace.require_new_operator(request.name);
+  project::check_operator_name(request.name);
   project::check_domain(request.domain);
-  if (!request.model) return created(context, from_spec(context, request));
+  if (!request.model) {
+    context.workspace.require_new_operator(request.name);
+    const Blueprint blueprint = from_spec(context, request);
+    return report_of(context, blueprint, create_operator(context, blueprint));
+  }
   return from_model(context, request,
                     [&](const CutOperator& cut) { return created_and_listed(context, *request.model, cut); });
 }

@@ -1,5 +1,4 @@
 #include "flow/offload.h"
-#include "flow/vendors.h"
 
 #include <algorithm>
 #include <atomic>
@@ -9,6 +8,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "base/write_failure.h"
 #include "flow/compile.h"
 #include "flow/offload_jobs.h"
 #include "flow/runner.h"
@@ -16,6 +16,8 @@
 #include "flow/stitch_steps.h"
 #include "flow/tune.h"
 #include "flow/validate.h"
+#include "flow/vendors.h"
+#include "flow/workspace_files.h"
 
 namespace opsmith::flow {
 namespace {
@@ -72,7 +74,6 @@ class Offloader {
     result_[phase] = {PhaseStatus::Done, detail, Seconds(std::chrono::steady_clock::now() - start).count()};
   }
 
-  /// A child process dies with the thread that started it, so each worker sees its steps to their end.
   void for_each_job(Phase phase, Diagnostics (Offloader::*step)(OffloadJob&) const) {
     const std::vector<OffloadJob*> jobs = living_jobs();
     // The generator's refusals are known since extract.
@@ -90,6 +91,8 @@ class Offloader {
         try {
           jobs[index]->note(phase, (this->*step)(*jobs[index]));
         } catch (const Error& error) {
+          // A release without this operator would replace one that has it.
+          if (has_write_error(error.diagnostics())) throw;
           jobs[index]->note(phase, error.diagnostics());
         }
         const std::scoped_lock lock(mutex);
@@ -203,7 +206,7 @@ class Offloader {
 
   /// So that `release` makes the same release again.
   void record_in_release_file() {
-    const FileLock lock(context_.workspace.build_folder() / "models.lock");
+    const FileLock lock = lock_workspace(context_.workspace);
     const project::ModelFolder folder =
         fs::exists(opened_.folder.release_file())
             ? project::resolve_model(context_.workspace, opened_.folder.folder)

@@ -1,11 +1,11 @@
 #include "flow/offload_jobs.h"
-#include "flow/vendors.h"
 
 #include <algorithm>
 
 #include "base/text.h"
 #include "flow/left_on_cpu.h"
 #include "flow/scan.h"
+#include "flow/vendors.h"
 #include "graph/spec.h"
 
 namespace opsmith::flow {

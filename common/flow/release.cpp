@@ -79,7 +79,7 @@ report::Release release(const Context& context, const OpenModel& opened, const R
   add_estimates(context, opened, steps, build, result);
   write_case(staging.path(), inputs, evidence.original.value());
   write_records(staging.path(), opened, result);
-  publish(staging, folder, options, result);
+  publish(context, staging, folder, options, result);
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include "base/tar.h"
 #include "base/text.h"
 #include "flow/package.h"
+#include "flow/workspace_files.h"
 #include "graph/region.h"
 #include "reference/model_inputs.h"
 
@@ -82,8 +83,10 @@ report::ReleasedOperator released_operator(const StitchStep& step, report::Valid
   return released;
 }
 
-void publish(TempFolder& staging, const fs::path& folder, const ReleaseOptions& options,
-             report::Release& result) {
+void publish(const Context& context, TempFolder& staging, const fs::path& folder,
+             const ReleaseOptions& options, report::Release& result) {
+  // Of two releases at once, the folder and the tarball come from the same one.
+  const FileLock lock = lock_workspace(context.workspace);
   if (options.archive) {
     result.archive = folder.string() + ".tar.gz";
     write_file(result.archive, pack_tarball(staging.path(), result.model));

@@ -19,7 +19,7 @@ namespace opsmith::flow {
                                                          report::Validation validation);
 
 /// Moves a finished release into place, with its tarball if one is wanted.
-void publish(TempFolder& staging, const fs::path& folder, const ReleaseOptions& options,
-             report::Release& result);
+void publish(const Context& context, TempFolder& staging, const fs::path& folder,
+             const ReleaseOptions& options, report::Release& result);
 
 }  // namespace opsmith::flow

@@ -46,6 +46,14 @@ std::string stage_basis(const Context& context, const Operator& op, Stage stage)
   return lines;
 }
 
+bool is_well_formed(const std::string& record) {
+  const std::size_t digits = fingerprint({}).size();
+  return record.ends_with('\n') &&
+         std::ranges::all_of(split(trim(record), '\n'), [&](const std::string& line) {
+           return line.find_first_not_of("0123456789abcdef") == digits && line[digits] == ' ';
+         });
+}
+
 std::set<std::string> changed_parts(const std::string& then, const std::string& now) {
   std::vector<std::string> old_lines = split(then, '\n');
   std::vector<std::string> new_lines = split(now, '\n');
@@ -74,6 +82,7 @@ report::StageStatus recorded_status(const Context& context, const Operator& op, 
   if (!fs::exists(file)) return {name, State::Missing, "no run has completed"};
   const std::string record = read_file(file);
   if (record == kFailedRecord) return {name, State::Missing, "the last run failed"};
+  if (!is_well_formed(record)) return {name, State::Missing, "the record of the last run is damaged"};
   try {
     const std::set<std::string> changed = changed_parts(record, stage_basis(context, op, stage));
     if (changed.empty()) return {name, State::Done};

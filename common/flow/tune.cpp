@@ -1,5 +1,4 @@
 #include "flow/tune.h"
-#include "flow/vendors.h"
 
 #include <algorithm>
 
@@ -10,6 +9,7 @@
 #include "flow/profile.h"
 #include "flow/target.h"
 #include "flow/tune_shape.h"
+#include "flow/vendors.h"
 #include "graph/spec.h"
 
 namespace opsmith::flow {

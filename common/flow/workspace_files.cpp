@@ -1,6 +1,7 @@
 #include "flow/workspace_files.h"
 
 #include "base/installation.h"
+#include "base/temporary.h"
 #include "base/text.h"
 
 namespace opsmith::flow {
@@ -44,7 +45,7 @@ report::Written init_workspace(const project::Workspace& workspace, const InitRe
                                             sformat("add the line `include $(shell {})`", kAskForRules)));
   }
   if (const fs::path ignored = workspace.root() / ".gitignore"; !fs::exists(ignored))
-    write(ignored, "/build/\n");
+    write(ignored, sformat("/build/\n{}\n", kTemporaryPattern));
   for (const char* folder : {"ops", "models"}) fs::create_directories(workspace.root() / folder);
 
   if (request.skills) {
@@ -59,6 +60,10 @@ report::Written init_workspace(const project::Workspace& workspace, const InitRe
   }
   written.summary.push_back(sformat("{} is a workspace.", workspace.root().string()));
   return written;
+}
+
+FileLock lock_workspace(const project::Workspace& workspace) {
+  return FileLock(workspace.build_folder() / "models.lock");
 }
 
 std::string make_rules() {
