@@ -53,9 +53,11 @@ NpyHeader parse_header(const std::string& text, const std::string& where) {
     const std::string digits = trim(piece);
     if (digits.empty()) continue;
     std::int64_t extent = 0;
-    const bool parsed =
-        std::from_chars(digits.data(), digits.data() + digits.size(), extent).ec == std::errc{};
-    if (!parsed || __builtin_mul_overflow(bytes, extent, &bytes))
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), extent);
+    // Python 2 wrote an L after a long.
+    if (const std::string_view rest(end); !rest.empty() && rest != "L")
+      throw bad_npy(where, "its shape is not a list of numbers");
+    if (error != std::errc{} || __builtin_mul_overflow(bytes, extent, &bytes))
       throw bad_npy(where, "its shape is too large");
     header.type.shape.push_back(extent);
   }

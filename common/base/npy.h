@@ -12,8 +12,11 @@ namespace opsmith {
 [[nodiscard]] Tensor parse_npy(std::string_view bytes, const std::string& where);
 [[nodiscard]] std::string serialize_npy(const Tensor& tensor);
 
-/// Reads plain and compressed archives. Keys are the members' names without ".npy".
+[[nodiscard]] Tensor read_npy(const fs::path& path);
+
+/// Reads plain and compressed archives. Keys are the members' names without ".npy", and never paths.
 [[nodiscard]] TensorMap read_npz(const fs::path& path);
+/// Uncompressed and without dates, so equal tensors give equal bytes.
 void write_npz(const fs::path& path, const TensorMap& tensors);
 
 }  // namespace opsmith

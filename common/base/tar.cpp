@@ -1,7 +1,6 @@
 #include "base/tar.h"
 
 #include <algorithm>
-#include <array>
 
 #include "base/diagnostic.h"
 #include "base/libarchive.h"
@@ -33,37 +32,26 @@ std::string pack_tarball(const fs::path& folder, const std::string& top) {
 }
 
 void unpack_tarball(const fs::path& tarball, const fs::path& folder) {
-  const Utf8Locale locale;
-  const std::string bytes = read_file(tarball);
-  const Archive reader(archive_read_new(), archive_read_free);
   const auto refusal = [&](const std::string& what) {
-    return InputError({.rule = "IO005",
-                       .where = display_path(tarball),
-                       .what = what,
-                       .fix = "copy it again, or make it again with `release --archive`"});
+    return Diagnostic{.rule = "IO005",
+                      .where = display_path(tarball),
+                      .what = what,
+                      .fix = "copy it again, or make it again with `release --archive`"};
   };
-  const auto check = [&](la_ssize_t status) {
-    if (status >= 0) return status;
-    const char* reason = archive_error_string(reader.get());
-    throw refusal(sformat("this is not a whole .tar.gz file: {}", reason ? reason : "it is damaged"));
+  const auto set_format = [](archive* format) {
+    return std::min(archive_read_support_format_tar(format), archive_read_support_filter_gzip(format));
   };
-  check(archive_read_support_format_tar(reader.get()));
-  check(archive_read_support_filter_gzip(reader.get()));
-  check(archive_read_open_memory(reader.get(), bytes.data(), bytes.size()));
-  archive_entry* entry = nullptr;
-  std::array<char, 1 << 16> block{};
-  while (check(archive_read_next_header(reader.get(), &entry)) != ARCHIVE_EOF) {
-    const char* stored_name = archive_entry_pathname(entry);
-    const std::string name = stored_name != nullptr ? stored_name : "";
-    if (!stays_inside(name)) throw refusal(sformat("the member {} would leave its folder", quote(name)));
-    if (archive_entry_filetype(entry) == AE_IFDIR) continue;
-    if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr)
-      throw refusal(sformat("the member {} is not a plain file", quote(name)));
-    if (fs::exists(folder / name)) throw refusal(sformat("the member {} comes twice", quote(name)));
-    std::string contents;
-    while (const la_ssize_t size = check(archive_read_data(reader.get(), block.data(), block.size())))
-      contents.append(block.data(), size);
-    write_file(folder / name, contents);
+  ArchiveReader reader(tarball, set_format, refusal("this is not a whole .tar.gz file"));
+  while (reader.next()) {
+    const std::string name = reader.name();
+    const auto refuse = [&](std::string_view problem) {
+      throw InputError(refusal(sformat("the member {} {}", quote(name), problem)));
+    };
+    if (!stays_inside(name)) refuse("would leave its folder");
+    if (reader.is_folder()) continue;
+    if (!reader.is_plain_file()) refuse("is not a plain file");
+    if (fs::exists(folder / name)) refuse("comes twice");
+    write_file(folder / name, reader.contents());
   }
 }
 

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <ranges>
 
+#include "base/escapes.h"
+
 namespace opsmith {
 namespace {
 
@@ -42,13 +44,12 @@ std::string trim(std::string_view text) {
 }
 
 std::string quote(std::string_view name) {
-  std::string result = "\"";
+  std::string escaped;
   for (const char letter : name) {
-    if (letter == '"' || letter == '\\') result += '\\';
-    const bool control = static_cast<unsigned char>(letter) < 0x20;
-    result += control ? sformat("\\x{:02x}", static_cast<int>(letter)) : std::string(1, letter);
+    if (letter == '"' || letter == '\\') escaped += '\\';
+    escaped += letter;
   }
-  return result + '"';
+  return '"' + printable(escaped) + '"';
 }
 
 std::string to_identifier(std::string_view name) {

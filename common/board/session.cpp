@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/installation.h"
+#include "base/tar.h"
 #include "base/text.h"
 
 namespace opsmith::board {
@@ -86,8 +87,7 @@ JobResult Session::run(const Job& job, const fs::path& results) const {
 
   const std::string seconds = sformat("{:.0f}", std::ceil(settings_.time_limit.count()));
   write_file(work / "down.tar", ask("run", {seconds, job.command}, work / "up.tar"));
-  fs::create_directories(results);
-  tar({"-xmof", work / "down.tar", "-C", results});
+  unpack_tarball(work / "down.tar", results);
   result.log = read_file(results / "log");
   result.timed_out = fs::exists(results / "timed-out");
   return result;

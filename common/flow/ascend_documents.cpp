@@ -13,9 +13,9 @@ namespace opsmith::flow {
 namespace {
 
 /// "gelu(Tensor x) -> Tensor"
-std::string torch_schema_text(const Operator& op) {
-  const std::vector<std::string_view> results(op.spec.outputs().size(), "Tensor");
-  return sformat("{}(Tensor {}) -> {}", op.name, join(op.spec.inputs(), ", Tensor "),
+std::string torch_schema_text(const std::string& name, const graph::Model& spec) {
+  const std::vector<std::string_view> results(spec.outputs().size(), "Tensor");
+  return sformat("{}(Tensor {}) -> {}", name, join(spec.inputs(), ", Tensor "),
                  results.size() == 1 ? join(results) : "(" + join(results) + ")");
 }
 
@@ -33,10 +33,11 @@ FileSet ascend_documents(const Context& context, const Operator& op) {
   nlohmann::json data = interface_data(op);
   data["is_generated"] = is_generated(op, Vendor::Ascend);
   if (is_generated(op, Vendor::Ascend)) {
+    const graph::Model spec = spec_to_generate(op);
     data.update({{"op_type", ascend::op_type_of(op.name)},
-                 {"schema", torch_schema_text(op)},
+                 {"schema", torch_schema_text(op.name, spec)},
                  {"dtypes", dtype_sentence(op.spec, ascend_dtypes(op.spec))},
-                 {"design", trim(ascend::describe_design(op.name, ir::lower(spec_to_generate(op))))}});
+                 {"design", trim(ascend::describe_design(op.name, ir::lower(spec)))}});
   } else {
     try {
       const ascend::Definition definition = load_ascend_operator(context, op).definition;

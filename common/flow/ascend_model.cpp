@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/tar.h"
 #include "base/text.h"
+#include "flow/manifest.h"
 #include "flow/package.h"
 #include "graph/retype.h"
 #include "graph/run_in_parts.h"
@@ -47,27 +47,10 @@ void require_declared_types(const graph::Model& model, const graph::Node& node,
 }
 
 HostOperators shipped_operators(const Context& context, const fs::path& release) {
-  const auto damaged = [&](const std::string& what) {
-    return InputError({.rule = "VER001",
-                       .where = display_path(release),
-                       .what = "manifest.json is damaged: " + what,
-                       .fix = "release the model again"});
-  };
-  std::map<std::string, std::vector<std::string>> names;
-  try {
-    const nlohmann::json manifest = nlohmann::json::parse(read_text(release / "manifest.json"));
-    for (const nlohmann::json& entry : manifest.at("operators"))
-      entry.at("sources").get_to(names[entry.at("op_type")]);
-  } catch (const nlohmann::json::exception& error) {
-    throw damaged(error.what());
-  }
   HostOperators operators;
-  for (const auto& [op_type, files] : names) {
+  for (const auto& [op_type, files] : read_manifest(release, release).ascend_sources) {
     FileSet sources;
-    for (const std::string& name : files) {
-      if (!stays_inside(name)) throw damaged(quote(name) + " is outside the release");
-      sources[name] = read_text(release / kCannFolder / name);
-    }
+    for (const std::string& name : files) sources[name] = read_text(release / kCannFolder / name);
     operators.emplace(op_type, ascend::load_on_host(sources, release / kCannFolder, context.cache()));
   }
   return operators;

@@ -22,7 +22,7 @@ bool is_lone_array(const fs::path& path) {
 
 /// A folder's only file may be an archive, such as outputs.npz; beside others, its keys get a prefix.
 TensorMap tensors_in(const fs::path& path) {
-  if (is_lone_array(path)) return {{path.stem(), parse_npy(read_file(path), display_path(path))}};
+  if (is_lone_array(path)) return {{path.stem(), read_npy(path)}};
   if (!fs::is_directory(path)) return read_npz(path);
   std::vector<fs::path> files;
   for (const fs::path& file : fs::directory_iterator(path)) {

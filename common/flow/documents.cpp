@@ -7,6 +7,7 @@
 #include "flow/marked_part.h"
 #include "graph/io.h"
 #include "graph/shapes.h"
+#include "graph/spec.h"
 #include "ir/lower.h"
 #include "report/document.h"
 
@@ -32,6 +33,14 @@ report::Table tensor_table(const Operator& op, const std::vector<std::string>& t
   return table;
 }
 
+/// A spec that was edited by hand may have any names. The tables spell them out.
+std::vector<std::string> names_as_code(std::vector<std::string> names) {
+  for (std::string& name : names) {
+    if (!graph::is_safe_identifier(name)) name = to_identifier(name);
+  }
+  return names;
+}
+
 std::string shape_rule(const Operator& op, const std::optional<ir::Formula>& formula) {
   if (!op.config.rank_free) return "Shapes are those of the spec, where one name stands for one extent.";
   if (formula && !formula->is_pointwise())
@@ -46,8 +55,8 @@ nlohmann::json interface_data(const Operator& op) {
   const std::optional<ir::Formula> formula = formula_of(op.spec);
   const std::string computation = formula ? join(ir::to_lines(*formula), "\n") : graph::to_text(op.spec);
   return {{"name", op.name},
-          {"inputs", op.spec.inputs()},
-          {"outputs", op.spec.outputs()},
+          {"inputs", names_as_code(op.spec.inputs())},
+          {"outputs", names_as_code(op.spec.outputs())},
           {"shapes", shape_rule(op, formula)},
           {"case_count", load_cases(op).cases.size()},
           {"computation", report::to_markdown({report::Verbatim{computation}})},

@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/npy.h"
 #include "base/tar.h"
 #include "base/text.h"
+#include "flow/manifest.h"
 #include "flow/package.h"
 #include "flow/run_model.h"
 
@@ -17,17 +17,8 @@ struct ShippedRelease {
   /// As the user gave it, for messages.
   fs::path source;
   fs::path folder;
-  /// SHA-256 by file name.
-  std::map<std::string, std::string> hashes;
-  /// Of the recorded case, if there is one.
-  std::optional<double> least_similarity;
-  Vendor target = Vendor::Aie;
+  Manifest manifest;
 };
-
-InputError not_a_release(const fs::path& source, const std::string& what,
-                         const std::string& fix = "give the folder or the tarball that `release` wrote") {
-  return InputError({.rule = "VER001", .where = display_path(source), .what = what, .fix = fix});
-}
 
 /// Ours has one folder at its top; one that a user packed again may have none.
 fs::path unpacked_release(const fs::path& tarball, const fs::path& scratch) {
@@ -39,53 +30,35 @@ fs::path unpacked_release(const fs::path& tarball, const fs::path& scratch) {
   return releases.size() == 1 && !fs::exists(scratch / "manifest.json") ? releases.front() : scratch;
 }
 
-ShippedRelease read_manifest(const fs::path& source, const fs::path& folder) {
-  if (!fs::exists(folder / "manifest.json")) throw not_a_release(source, "this has no manifest.json");
-  ShippedRelease release{.source = source, .folder = folder};
-  try {
-    const nlohmann::json manifest = nlohmann::json::parse(read_text(folder / "manifest.json"));
-    if (const int format = manifest.at("format"); format != kManifestFormat) {
-      throw not_a_release(
-          source, sformat("manifest.json has format {}, and this opsmith reads {}", format, kManifestFormat),
-          "upgrade opsmith");
-    }
-    manifest.at("files").get_to(release.hashes);
-    if (manifest.value("target", "aie") == "ascend") release.target = Vendor::Ascend;
-    if (manifest.contains("case"))
-      release.least_similarity = manifest["case"].at("least_similarity").get<double>();
-  } catch (const nlohmann::json::exception& error) {
-    throw not_a_release(source, sformat("manifest.json is damaged: {}", error.what()));
+/// Why a file of the release does not have its `hash`, if it does not.
+std::optional<Diagnostic> damage_of(const ShippedRelease& release, const std::string& name,
+                                    const std::string& hash) {
+  Diagnostic damage{.rule = "VER002",
+                    .where = display_path(release.source / name),
+                    .what = "this file is missing",
+                    .fix = "copy the release again, byte for byte, or release the model again"};
+  if (!fs::is_regular_file(release.folder / name)) return damage;
+  std::string contents = read_file(release.folder / name);
+  if (sha256(contents) == hash) return std::nullopt;
+  damage.what = "this file has changed since it was released";
+  if (std::erase(contents, '\r') > 0 && sha256(contents) == hash) {
+    damage.what += ": its line ends became CRLF";
+    damage.fix = "copy the tarball; in Git, give the release's files the attribute -text";
   }
-  std::vector<std::string> needed{"model.onnx"};
-  if (release.target == Vendor::Aie) needed.emplace_back("vitisai_config.json");
-  if (release.least_similarity) needed.insert(needed.end(), {kCaseInputs, kCaseExpected});
-  for (const std::string& name : needed) {
-    if (!release.hashes.contains(name)) throw not_a_release(source, "manifest.json does not list " + name);
-  }
-  for (const auto& [name, hash] : release.hashes) {
-    if (!stays_inside(name))
-      throw not_a_release(source,
-                          sformat("manifest.json lists {}, which is outside the release", quote(name)));
-  }
-  return release;
+  return damage;
 }
 
 void check_hashes(const ShippedRelease& release, report::Verification& result) {
-  result.files_listed = release.hashes.size();
-  for (const auto& [name, hash] : release.hashes) {
-    const bool is_there = fs::is_regular_file(release.folder / name);
-    if (is_there && sha256(read_file(release.folder / name)) == hash) {
+  result.files_listed = release.manifest.hashes.size();
+  for (const auto& [name, hash] : release.manifest.hashes) {
+    if (const std::optional<Diagnostic> damage = damage_of(release, name, hash)) {
+      result.diagnostics.push_back(*damage);
+    } else {
       ++result.files_intact;
-      continue;
     }
-    result.diagnostics.push_back(
-        {.rule = "VER002",
-         .where = display_path(release.source / name),
-         .what = is_there ? "this file has changed since it was released" : "this file is missing",
-         .fix = "copy the release again, byte for byte, or release the model again"});
   }
   for (const std::string& name : files_below(release.folder)) {
-    if (name == "manifest.json" || release.hashes.contains(name)) continue;
+    if (name == "manifest.json" || release.manifest.hashes.contains(name)) continue;
     result.diagnostics.push_back({.rule = "VER003",
                                   .severity = Severity::Warning,
                                   .where = display_path(release.source / name),
@@ -99,8 +72,8 @@ void replay_case(Context context, const ShippedRelease& release, report::Verific
   // A cache in the release would be a change to it.
   if (stays_inside(fs::relative(context.workspace.root(), release.folder)))
     context.workspace = project::Workspace(work.path());
-  context.target = release.target;
-  if (release.target == Vendor::Aie && !context.vitis_config)
+  context.target = release.manifest.target;
+  if (release.manifest.target == Vendor::Aie && !context.vitis_config)
     context.vitis_config = release.folder / "vitisai_config.json";
   report::ModelRun& run = result.replay.emplace(run_model(context, {.model = release.folder / "model.onnx",
                                                                     .inputs = release.folder / kCaseInputs,
@@ -128,14 +101,14 @@ void replay_case(Context context, const ShippedRelease& release, report::Verific
 report::Verification verify_shipped(const Context& context, const fs::path& release) {
   if (!fs::exists(release)) throw not_a_release(release, "there is no such folder or file");
   const TempFolder scratch;
-  const ShippedRelease shipped =
-      read_manifest(release, fs::is_directory(release) ? fs::canonical(release)
-                                                       : unpacked_release(release, scratch.path()));
+  const fs::path folder =
+      fs::is_directory(release) ? fs::canonical(release) : unpacked_release(release, scratch.path());
+  const ShippedRelease shipped{release, folder, read_manifest(folder, release)};
   report::Verification result{.release = display_path(release),
-                              .least_similarity = shipped.least_similarity.value_or(0)};
+                              .least_similarity = shipped.manifest.least_similarity.value_or(0)};
   check_hashes(shipped, result);
   if (!result.ok()) return result;
-  if (shipped.least_similarity) {
+  if (shipped.manifest.least_similarity) {
     replay_case(context, shipped, result);
   } else {
     result.diagnostics.push_back(

@@ -6,6 +6,7 @@
 
 #include <charconv>
 
+#include "base/bounded_read.h"
 #include "base/text.h"
 #include "graph/draft.h"
 #include "graph/io.h"
@@ -13,6 +14,12 @@
 
 namespace opsmith::graph {
 namespace {
+
+constexpr Limit kModelBytes{"bytes in an .onnx file", std::int64_t{2} << 30,
+                            "save the weights as external data, as ONNX requires at this size"};
+constexpr Limit kModelTextBytes{"bytes of ONNX text", 256 << 20, "use the binary format, .onnx"};
+/// ONNX's parser recurses for each level, until the stack ends.
+constexpr Limit kBracketLevels{"levels of brackets in ONNX text", 256, "nest fewer subgraphs and types"};
 
 SharedBytes map_file(const fs::path& path) {
   std::error_code no_size;
@@ -127,6 +134,25 @@ class ExternalData {
   std::map<std::string, SharedBytes> files_;
 };
 
+/// Brackets in strings and comments do not count.
+std::int64_t deepest_bracket(std::string_view text) {
+  std::int64_t depth = 0;
+  std::int64_t deepest = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '"') {
+      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+    } else if (letter == '#') {
+      at = std::min(text.find('\n', at), text.size());
+    } else if (letter == '(' || letter == '{' || letter == '<') {
+      deepest = std::max(deepest, ++depth);
+    } else if (letter == ')' || letter == '}' || (letter == '>' && at > 0 && text[at - 1] != '=')) {
+      --depth;
+    }
+  }
+  return deepest;
+}
+
 Draft parse_text(std::string_view text, const std::string& origin) {
   const auto error = [&](const std::string& what) {
     return InputError({.rule = "MOD002",
@@ -140,6 +166,7 @@ Draft parse_text(std::string_view text, const std::string& origin) {
     throw error("this is not UTF-8 text: it is binary, or UTF-16");
   const std::string source(without_bom(text));
   if (trim(source).empty()) throw error("the text is empty");
+  require_within(kBracketLevels, deepest_bracket(source), origin);
 
   Draft draft{.origin = origin};
   onnx::OnnxParser parser(source.c_str());
@@ -162,6 +189,7 @@ bool is_text_model(const fs::path& path) {
 
 Model load_model(const fs::path& path) {
   const std::string origin = display_path(path);
+  require_size_within(path, is_text_model(path) ? kModelTextBytes : kModelBytes);
   const SharedBytes file = map_file(path);
   Draft draft{.origin = origin};
   if (is_text_model(path)) {

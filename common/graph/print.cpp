@@ -90,6 +90,7 @@ class Printer {
     std::string text = sformat("<ir_version: {}, {}>\n{}\n", draft_.proto.ir_version(),
                                opsets(draft_.proto.opset_import()), graph(draft_.graph(), ""));
     for (const auto& local : draft_.proto.functions()) text += "\n" + function(local) + "\n";
+    if (text.find('\0') != std::string::npos) throw unprintable(draft_.graph().name());
     return text;
   }
 
@@ -101,6 +102,15 @@ class Printer {
                        .where = draft_.origin,
                        .what = sformat("{} is damaged, or of a kind that ONNX text cannot hold", quote(name)),
                        .fix = "use the binary format, .onnx"});
+  }
+
+  /// An operator's type or an attribute's name, which ONNX text has no way to quote.
+  [[nodiscard]] std::string bare(const std::string& name) const {
+    const auto is_plain = [](unsigned char letter) {
+      return std::isalnum(letter) != 0 || letter == '_' || letter == '.';
+    };
+    if (!std::ranges::all_of(name, is_plain)) throw unprintable(name);
+    return name;
   }
 
   static std::string opsets(const google::protobuf::RepeatedPtrField<onnx::OperatorSetIdProto>& imports) {
@@ -127,12 +137,12 @@ class Printer {
     std::ranges::transform(type, type.begin(), [](unsigned char letter) { return std::tolower(letter); });
     // The type is spelled out only where the value may not show it.
     const auto typed = [&](const std::string& value) {
-      return sformat("{}: {} = {}", proto.name(), type, value);
+      return sformat("{}: {} = {}", bare(proto.name()), type, value);
     };
     const auto plain = [&](const std::string& value) {
-      return value == "[]" ? typed(value) : sformat("{} = {}", proto.name(), value);
+      return value == "[]" ? typed(value) : sformat("{} = {}", bare(proto.name()), value);
     };
-    if (!proto.ref_attr_name().empty()) return typed("@" + proto.ref_attr_name());
+    if (!proto.ref_attr_name().empty()) return typed("@" + bare(proto.ref_attr_name()));
     switch (proto.type()) {
       case onnx::AttributeProto::INT:
         return plain(std::to_string(proto.i()));
@@ -166,8 +176,8 @@ class Printer {
       text += inner;
       if (!node.name().empty()) text += sformat("[{}] ", print_name(node.name()));
       text += print_each(node.output(), print_name) + " = ";
-      text += node.domain().empty() ? node.op_type() : node.domain() + "." + node.op_type();
-      if (!node.overload().empty()) text += ":" + node.overload();
+      text += bare(node.domain().empty() ? node.op_type() : node.domain() + "." + node.op_type());
+      if (!node.overload().empty()) text += ":" + bare(node.overload());
       const auto print = [&](const auto& proto) { return attribute(proto, inner); };
       if (!node.attribute().empty()) text += sformat(" <{}>", print_each(node.attribute(), print));
       text += sformat(" ({})\n", print_each(node.input(), print_name));
@@ -193,7 +203,8 @@ class Printer {
   }
 
   [[nodiscard]] std::string function(const onnx::FunctionProto& proto) const {
-    std::vector<std::string> parameters(proto.attribute().begin(), proto.attribute().end());
+    std::vector<std::string> parameters;
+    for (const std::string& name : proto.attribute()) parameters.push_back(bare(name));
     for (const auto& with_default : proto.attribute_proto())
       parameters.push_back(attribute(with_default, ""));
     const std::string overload =

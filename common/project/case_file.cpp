@@ -9,6 +9,8 @@
 namespace opsmith::project {
 namespace {
 
+constexpr Limit kCases{"cases of an operator", 10'000, "keep the cases that differ in kind"};
+
 /// More would exhaust the memory of the machine that validates, and is most likely a slip.
 constexpr double kMostCaseElements = 0x1p30;
 
@@ -39,8 +41,8 @@ std::vector<reference::Values> read_values(const YamlValue& source, std::size_t 
     const std::optional<reference::Values> values = reference::parse_values(item.text());
     if (!values) {
       throw item.must_be(
-          "`normal MEAN DEVIATION`, `uniform LOW HIGH`, `signed LOW HIGH`, `choice A B ...`, `boundary` or "
-          "`zeros`");
+          "`normal MEAN DEVIATION`, `uniform LOW HIGH`, `signed LOW HIGH`, `choice A B ...`, "
+          "`mask SHARE OFF ON`, `boundary` or `zeros`");
     }
     all.push_back(*values);
   }
@@ -85,7 +87,7 @@ std::string values_list(const std::vector<reference::Values>& all) {
 }  // namespace
 
 CaseFile read_case_file(const fs::path& path, std::size_t input_count) {
-  const YamlValue root = YamlValue::parse(read_file(path), path);
+  const YamlValue root = YamlValue::read(path);
   root.allow_keys({"format", "tolerance", "values", "cases"});
   CaseFile file;
   if (const auto tolerance = root.find("tolerance")) file.tolerance = read_tolerance(*tolerance);
@@ -93,7 +95,7 @@ CaseFile read_case_file(const fs::path& path, std::size_t input_count) {
   if (const auto values = root.find("values")) usual = read_values(*values, input_count);
 
   std::set<std::string> names;
-  for (const YamlValue& item : root.at("cases").items()) {
+  for (const YamlValue& item : root.at("cases").items(kCases)) {
     item.allow_keys({"name", "shapes", "values"});
     const auto values = item.find("values");
     file.cases.push_back({item.at("name").text(), read_shapes(item.at("shapes"), input_count),

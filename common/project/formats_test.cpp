@@ -41,11 +41,11 @@ TEST_CASE("op.yaml round-trips, also as Windows saves it, and tells which files 
                                        {"gain", 2.0F},
                                        {"label", "7"},
                                        {"steps", std::vector{1.0F, 1e-7F}}},
-                        .generated = hashes_of({{"a.cpp", "1"}, {"test/b", "2"}, {"c", "3"}})};
+                        .generated = hashes_of({{"a.cpp", "1\n"}, {"test/b", "2"}, {"c", "3"}})};
   CHECK(read_text(to_yaml(config), read_op_config) == config);
   CHECK(read_text(as_windows_saves(to_yaml(config)), read_op_config) == config);
   const TempFolder folder;
-  write_files(folder.path(), {{"a.cpp", "1"}, {"test/b", "changed"}});
+  write_files(folder.path(), {{"a.cpp", as_windows_saves("1\n")}, {"test/b", "changed"}});
   CHECK(edited_files(config, folder.path()) == std::vector<std::string>{"test/b"});
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/bounded_read.h"
 #include "base/diagnostic.h"
 #include "base/hash.h"
 #include "base/installation.h"
@@ -14,7 +15,8 @@ namespace {
 
 ModelFolder stored_model(const fs::path& folder) {
   ModelFolder model{.name = folder.filename().string(), .folder = folder, .stored = true};
-  model.config = parse_release_config(read_file(model.release_file()), model.release_file());
+  model.config =
+      parse_release_config(read_within(model.release_file(), kSettingsBytes), model.release_file());
   return model;
 }
 
@@ -32,10 +34,16 @@ bool lies_below(const fs::path& path, const fs::path& folder) {
   return *path.lexically_relative(folder).begin() != "..";
 }
 
+/// The stem of "...onnx" would lead out of models/.
+std::string folder_name(const fs::path& file) {
+  const std::string stem = file.stem();
+  return stem == "." || stem == ".." ? to_identifier(file.filename().string()) : stem;
+}
+
 ModelFolder model_of_file(const Workspace& workspace, const fs::path& file) {
   const fs::path models = workspace.root() / "models";
   const bool in_model_folder = lies_below(file, models) && file.parent_path() != models;
-  std::vector<fs::path> folders{models / file.stem()};
+  std::vector<fs::path> folders{models / folder_name(file)};
   if (in_model_folder) folders.insert(folders.begin(), models / *file.lexically_relative(models).begin());
 
   std::optional<fs::path> unclaimed;

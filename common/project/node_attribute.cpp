@@ -29,9 +29,7 @@ std::string spelling(float number) {
 }
 
 std::string spelling(const std::string& text) {
-  YAML::Emitter emitter;
-  emitter << YAML::DoubleQuoted << text;
-  return emitter.c_str();
+  return quote(text);
 }
 
 template <typename Number>

@@ -38,8 +38,7 @@ std::string with_targets(std::string text, const std::vector<std::string>& targe
   return text.replace(first, text.find(']', first) - first, join(targets));
 }
 
-OpConfig parse_op_config(std::string_view text, const fs::path& path) {
-  const YamlValue root = YamlValue::parse(text, path);
+OpConfig op_config_of(const YamlValue& root) {
   root.allow_keys(
       {"format", "domain", "targets", "dtypes", "rank_free", "packing", "attributes", "generated"});
   OpConfig config;
@@ -82,7 +81,7 @@ OpConfig parse_op_config(std::string_view text, const fs::path& path) {
 }  // namespace
 
 OpConfig read_op_config(const fs::path& path) {
-  return parse_op_config(read_file(path), path);
+  return op_config_of(YamlValue::read(path));
 }
 
 std::string to_yaml(const OpConfig& config) {
@@ -103,9 +102,10 @@ std::string to_yaml(const OpConfig& config) {
 
 std::string edited_op_config(const fs::path& path, const OpConfig& wanted) {
   std::string text = read_file(path);
-  if (parse_op_config(text, path).targets != wanted.targets) text = with_targets(text, wanted.targets);
+  if (op_config_of(YamlValue::parse(text, path)).targets != wanted.targets)
+    text = with_targets(text, wanted.targets);
   for (const auto& [file, hash] : wanted.generated) text = with_hash(text, path, file, hash);
-  return parse_op_config(text, path) == wanted ? text : to_yaml(wanted);
+  return op_config_of(YamlValue::parse(text, path)) == wanted ? text : to_yaml(wanted);
 }
 
 std::map<std::string, std::string> hashes_of(const FileSet& files) {
@@ -114,11 +114,17 @@ std::map<std::string, std::string> hashes_of(const FileSet& files) {
   return hashes;
 }
 
+bool is_as_generated(const OpConfig& config, const fs::path& folder, const std::string& file) {
+  if (!config.generated.contains(file)) return false;
+  std::string text = read_text(folder / file);
+  std::erase(text, '\r');
+  return sha256(text) == config.generated.at(file);
+}
+
 std::vector<std::string> edited_files(const OpConfig& config, const fs::path& folder) {
   std::vector<std::string> edited;
   for (const auto& [name, hash] : config.generated) {
-    if (fs::is_regular_file(folder / name) && sha256(read_file(folder / name)) != hash)
-      edited.push_back(name);
+    if (fs::is_regular_file(folder / name) && !is_as_generated(config, folder, name)) edited.push_back(name);
   }
   return edited;
 }

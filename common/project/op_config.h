@@ -41,7 +41,11 @@ struct OpConfig {
 /// For OpConfig::generated.
 [[nodiscard]] std::map<std::string, std::string> hashes_of(const FileSet& files);
 
-/// The generated files in `folder` that have changed since. A missing file is not among them.
+/// Whether `file` in `folder` is a generated file that nobody has edited. A checkout or an editor may add a
+/// byte order mark and turn line ends into CRLF, which is no edit.
+[[nodiscard]] bool is_as_generated(const OpConfig& config, const fs::path& folder, const std::string& file);
+
+/// The generated files in `folder` that have been edited since. A missing file is not among them.
 [[nodiscard]] std::vector<std::string> edited_files(const OpConfig& config, const fs::path& folder);
 
 }  // namespace opsmith::project

@@ -1,13 +1,18 @@
 #include "project/release_config.h"
 
 #include <algorithm>
+#include <set>
 
+#include "base/bounded_read.h"
 #include "base/text.h"
 #include "project/yaml.h"
 #include "project/yaml_edit.h"
 
 namespace opsmith::project {
 namespace {
+
+constexpr Limit kListedOperators{"operators in a release", 5'000,
+                                 "let one operator replace all instances of its spec"};
 
 /// The text of a value that goes to the hub's client, which must not read it as an option or a way out.
 std::string hub_path(const YamlValue& value) {
@@ -104,9 +109,10 @@ ReleaseConfig parse_release_config(std::string_view text, const fs::path& path) 
   }
   if (const auto rename = root.find("rename_instances")) config.rename_instances = rename->flag();
   if (const auto operators = root.find("operators")) {
-    for (const YamlValue& item : operators->items()) {
+    std::set<std::string> names;
+    for (const YamlValue& item : operators->items(kListedOperators)) {
       ReleaseOperator entry = read_operator(item);
-      if (std::ranges::count(config.operators, entry.name, &ReleaseOperator::name) > 0) {
+      if (!names.insert(entry.name).second) {
         throw item.error("CFG003", sformat("the operator {} is listed twice", quote(entry.name)),
                          "list all its nodes in one entry");
       }
@@ -153,8 +159,10 @@ std::string edit_release_config(std::string_view text, const fs::path& path, con
       if (std::exchange(wanted.operators[index], entry) == entry) continue;
       edited = put_entry(edited, path, "operators", operator_entries(wanted.operators), index);
     }
+    require_within(kSettingsBytes, std::ssize(edited), display_path(path));
     if (parse_release_config(edited, path) == wanted) return edited;
-  } catch (const InputError&) {
+  } catch (const InputError& error) {
+    if (error.diagnostics().front().rule == "LIM001") throw;
     // The file was valid before, so the edit broke it.
     throw not_editable(path);
   }

@@ -37,7 +37,7 @@ TuningKey read_tuning_key(const YamlValue& entry) {
 Tuning read_tuning(const fs::path& path) {
   Tuning tuning;
   if (!fs::exists(path)) return tuning;
-  const YamlValue root = YamlValue::parse(read_file(path), path);
+  const YamlValue root = YamlValue::read(path);
   root.allow_keys({"format", "instances"});
   const std::optional<YamlValue> instances = root.find("instances");
   if (!instances) return tuning;

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "base/bounded_read.h"
 #include "base/diagnostic.h"
 #include "base/json.h"
+#include "base/json_file.h"
 #include "base/text.h"
 
 namespace opsmith::project {
@@ -30,6 +32,7 @@ InputError bad_config(const fs::path& path, std::string rule, std::string what, 
 }
 
 Json parse_json(const std::string& text, const fs::path& path) {
+  require_shallow_json(text, display_path(path));
   try {
     return Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
@@ -83,6 +86,12 @@ VitisConfig parse_vitis_config(const std::string& text, const fs::path& path) {
         !entry["op_config"].is_string()) {
       throw bad_config(path, "CFG003", sformat("the entry {} of \"custom_ops\" is not complete", quote(type)),
                        R"(write it as "mydomain.myop": {"op_config": "path/to/myop.yaml"})");
+    }
+    // The type names a folder and a log of the vendor's job.
+    if (type.find('/') != std::string::npos) {
+      throw bad_config(path, "CFG003",
+                       sformat("{} in \"custom_ops\" cannot be an operator's type", quote(type)),
+                       "use the node's domain and type, joined by a dot and without a slash");
     }
     config.custom_ops[type] = (path.parent_path() / entry["op_config"].get<std::string>()).lexically_normal();
   }
@@ -142,7 +151,7 @@ class Rewiring {
 }  // namespace
 
 VitisConfig read_vitis_config(const fs::path& path) {
-  return parse_vitis_config(read_file(path), fs::absolute(path));
+  return parse_vitis_config(read_within(path, kSettingsBytes), fs::absolute(path));
 }
 
 VitisConfig default_vitis_config() {

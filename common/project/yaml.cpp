@@ -5,23 +5,26 @@
 #include <cmath>
 #include <set>
 
+#include "base/bounded_read.h"
 #include "base/text.h"
+#include "project/yaml_load.h"
 
 namespace opsmith::project {
 
+YamlValue YamlValue::read(const fs::path& path) {
+  return parse(read_within(path, kSettingsBytes), path);
+}
+
 YamlValue YamlValue::parse(std::string_view text, const fs::path& path) {
   const std::string file = display_path(path);
-  std::vector<YAML::Node> documents;
+  std::vector<YAML::Node> filled;
   try {
-    documents = YAML::LoadAll(std::string(text));
+    filled = load_yaml(text, file);
   } catch (const YAML::Exception& failure) {
     throw YamlValue({}, file, "", failure.mark.line)
         .error("CFG001", "this is not valid YAML: " + failure.msg,
                "check the brackets, the quotes and the indentation, which takes spaces and no tabs");
   }
-  std::vector<YAML::Node> filled;
-  std::ranges::copy_if(documents, std::back_inserter(filled),
-                       [](const YAML::Node& node) { return !node.IsNull(); });
   if (filled.size() != 1 || !filled.front().IsMap()) {
     throw YamlValue({}, file, "", 0)
         .error("CFG001", "this file must hold one YAML document of `key: value` lines",
@@ -77,6 +80,11 @@ std::vector<YamlValue> YamlValue::items() const {
   return items;
 }
 
+std::vector<YamlValue> YamlValue::items(const Limit& limit) const {
+  if (is_list()) require_within(limit, static_cast<std::int64_t>(node_.size()), place());
+  return items();
+}
+
 std::string YamlValue::text() const {
   if (!node_.IsScalar() || node_.Scalar().empty()) throw must_be("text");
   return node_.Scalar();
@@ -119,10 +127,12 @@ InputError YamlValue::must_be(std::string_view expected) const {
 }
 
 InputError YamlValue::error(std::string rule, std::string what, std::string fix) const {
-  return InputError({.rule = std::move(rule),
-                     .where = sformat("{}:{}", file_, std::max(line_, 0) + 1),
-                     .what = std::move(what),
-                     .fix = std::move(fix)});
+  return InputError(
+      {.rule = std::move(rule), .where = place(), .what = std::move(what), .fix = std::move(fix)});
+}
+
+std::string YamlValue::place() const {
+  return sformat("{}:{}", file_, std::max(line_, 0) + 1);
 }
 
 std::string yaml_scalar(const std::string& text) {

@@ -7,6 +7,7 @@
 
 #include "base/diagnostic.h"
 #include "base/files.h"
+#include "base/limit.h"
 
 // Reading YAML with errors that name the file, the line and the key.
 namespace opsmith::project {
@@ -17,7 +18,8 @@ inline constexpr int kFormatVersion = 1;
 /// A value in a file. The accessors throw InputError CFG002 or CFG003 if it is not what they ask for.
 class YamlValue {
  public:
-  /// The file's top-level mapping, after a check of its `format`. Throws InputError CFG001 or CFG004.
+  /// The file's top-level mapping, after a check of its `format`. Throws InputError CFG001, CFG004 or LIM001.
+  [[nodiscard]] static YamlValue read(const fs::path& path);
   [[nodiscard]] static YamlValue parse(std::string_view text, const fs::path& path);
 
   /// Refuses any other key, and any key that appears twice.
@@ -30,6 +32,7 @@ class YamlValue {
   [[nodiscard]] std::vector<YamlValue> members() const;
   /// A list's items. Anything else counts as a list of one.
   [[nodiscard]] std::vector<YamlValue> items() const;
+  [[nodiscard]] std::vector<YamlValue> items(const Limit& limit) const;
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::int64_t count() const;
@@ -53,6 +56,8 @@ class YamlValue {
  private:
   YamlValue(const YAML::Node& node, std::string file, std::string key, int line)
       : node_(node), file_(std::move(file)), key_(std::move(key)), line_(line) {}
+
+  [[nodiscard]] std::string place() const;
 
   // Assigning to a YAML::Node would change the document, so these values cannot be assigned.
   const YAML::Node node_;

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/escapes.h"
 #include "base/text.h"
 
 namespace opsmith::report {
 namespace {
 
 std::string text_of(const Heading& heading) {
-  return heading.text + '\n';
+  return printable(heading.text) + '\n';
 }
 
 std::string text_of(const Paragraph& paragraph) {
@@ -34,8 +35,9 @@ std::string text_of(const Table& table) {
   std::vector<std::vector<std::string>> rows{table.header};
   rows.insert(rows.end(), table.rows.begin(), table.rows.end());
   std::vector<std::size_t> widths(table.header.size());
-  for (const auto& row : rows) {
+  for (auto& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
+      row[column] = printable(row[column]);
       widths[column] = std::max(widths[column], row[column].size());
     }
   }
@@ -49,15 +51,34 @@ std::string text_of(const Table& table) {
   return text;
 }
 
-/// Names come from models, so none may turn into a link, a tag or a new cell.
+bool is_alphanumeric(std::string_view text, std::size_t at) {
+  return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+}
+
+/// Whether the character `at` could be read as markup where it stands.
+bool is_markup(std::string_view text, std::size_t at) {
+  switch (text[at]) {
+    case '(':
+      return at > 0 && text[at - 1] == ']';
+    case '_':
+      return at == 0 || !is_alphanumeric(text, at - 1) || !is_alphanumeric(text, at + 1);
+    case '&':
+      return at + 1 < text.size() && text[at + 1] != ' ';
+    case '#':
+    case '>':
+      return at == 0;
+    default:
+      return std::string_view("\\`*<|~").find(text[at]) != std::string_view::npos;
+  }
+}
+
+/// Names come from models, so none may turn into a link, a tag, emphasis, a new cell or a new line.
 std::string escaped(const std::string& text) {
+  const std::string line = printable(valid_utf8(join(split(text, '\n'), " ")));
   std::string result;
-  char previous = 0;
-  for (const char letter : text) {
-    const bool is_markup = std::string_view("\\`*<|").find(letter) != std::string_view::npos;
-    if (is_markup || (letter == '(' && previous == ']')) result += '\\';
-    result += letter == '\n' ? ' ' : letter;
-    previous = letter;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (is_markup(line, at)) result += '\\';
+    result += line[at];
   }
   return result;
 }
@@ -72,7 +93,8 @@ std::string markdown_of(const Paragraph& paragraph) {
 
 std::string markdown_of(const Verbatim& verbatim) {
   std::string text;
-  for (const std::string& line : split(trim(verbatim.text), '\n')) text += sformat("    {}\n", line);
+  for (const std::string& line : split(printable(valid_utf8(trim(verbatim.text)), "\t\n"), '\n'))
+    text += sformat("    {}\n", line);
   return text;
 }
 
@@ -107,15 +129,19 @@ std::string to_text(const Document& document) {
     if (!text.empty() && std::holds_alternative<Heading>(block)) text += '\n';
     text += std::visit([](const auto& shown) { return text_of(shown); }, block);
   }
-  return text;
+  // A terminal would obey the control characters in a name.
+  return printable(text, "\t\n");
 }
 
 std::string to_markdown(const Document& document) {
   std::vector<std::string> blocks;
   for (const Block& block : document) {
+    // Indented lines would go on with the list's last item, as its markup.
+    if (std::holds_alternative<Verbatim>(block) && !blocks.empty() && blocks.back().starts_with("- "))
+      blocks.emplace_back("<!-- -->\n");
     blocks.push_back(std::visit([](const auto& shown) { return markdown_of(shown); }, block));
+    if (blocks.back().empty()) blocks.pop_back();
   }
-  std::erase(blocks, "");
   return join(blocks, "\n");
 }
 

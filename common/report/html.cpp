@@ -1,7 +1,7 @@
 #include "report/html.h"
 
+#include "base/escapes.h"
 #include "base/installation.h"
-#include "base/json.h"
 #include "base/text.h"
 
 namespace opsmith::report {
@@ -47,17 +47,11 @@ std::string html_of(const Table& table) {
 }  // namespace
 
 std::string escape_markup(std::string_view text) {
-  // A name or a compiler's message may hold bytes that are not UTF-8, which the way through JSON replaces.
-  const std::string valid = nlohmann::json::parse(json_line(nlohmann::json(text)));
   std::string escaped;
-  for (const char letter : valid) {
-    const bool is_control = static_cast<unsigned char>(letter) < 0x20 && letter != '\n' && letter != '\t';
-    if (std::string_view("&<>\"'").find(letter) != std::string_view::npos) {
-      escaped += sformat("&#{};", static_cast<int>(letter));
-    } else {
-      // XML has no way to write a control character.
-      escaped += is_control ? '?' : letter;
-    }
+  // XML has no way to write most control characters.
+  for (const char letter : printable(valid_utf8(text), "\t\n\r")) {
+    const bool is_markup = std::string_view("&<>\"'\r").find(letter) != std::string_view::npos;
+    escaped += is_markup ? sformat("&#{};", static_cast<int>(letter)) : std::string(1, letter);
   }
   return escaped;
 }

@@ -8,9 +8,14 @@
 namespace opsmith::report {
 namespace {
 
+/// A parser would read a tab or a line end in an attribute as a space.
+std::string attribute_text(std::string_view text) {
+  return join(split(join(split(escape_markup(text), '\n'), "&#10;"), '\t'), "&#9;");
+}
+
 std::string junit_fault(std::string_view tag, const std::string& details) {
-  return sformat(R"(<{0} message="{1}">{2}</{0}>)", tag, escape_markup(details.substr(0, details.find('\n'))),
-                 escape_markup(details));
+  return sformat(R"(<{0} message="{1}">{2}</{0}>)", tag,
+                 attribute_text(details.substr(0, details.find('\n'))), escape_markup(details));
 }
 
 std::string junit_outcome(const CaseResult& result, const Validation& validation) {
@@ -34,7 +39,7 @@ std::string to_junit(const Validation& validation) {
   };
   const auto test = [&](const std::string& name, const std::string& outcome) {
     return sformat("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n",
-                   escape_markup(validation.name), escape_markup(name), outcome);
+                   attribute_text(validation.name), attribute_text(name), outcome);
   };
   std::string tests;
   for (const CaseResult& result : validation.cases)
@@ -47,7 +52,7 @@ std::string to_junit(const Validation& validation) {
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
       "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n{}"
       "  </testsuite>\n</testsuites>\n",
-      escape_markup(validation.name), validation.cases.size() + unowned, failures, errors + unowned,
+      attribute_text(validation.name), validation.cases.size() + unowned, failures, errors + unowned,
       count(CaseResult::Status::NotRun), tests);
 }
 

@@ -56,10 +56,14 @@ void write_job(const Job& job, const fs::path& folder) {
     store_tensors(run_folder(folder, runs.size()) / "inputs", run.inputs);
     runs.push_back({{"model", fs::absolute(run.model).string()}, {"taps", run.taps}});
   }
-  write_file(folder / "job.json", json_text(nlohmann::json{{"library", fs::absolute(job.library).string()},
-                                                           {"catalog", fs::absolute(job.catalog).string()},
-                                                           {"threads", job.threads},
-                                                           {"runs", runs}}));
+  // Neither a path nor a tensor's name need be UTF-8, which JSON text insists on.
+  std::string bytes;
+  nlohmann::json::to_cbor({{"library", fs::absolute(job.library).string()},
+                           {"catalog", fs::absolute(job.catalog).string()},
+                           {"threads", job.threads},
+                           {"runs", runs}},
+                          bytes);
+  write_file(folder / "job.cbor", bytes);
 }
 
 std::vector<RunResult> run_job(const Job& job, const fs::path& folder) {
@@ -84,7 +88,7 @@ std::vector<RunResult> run_job(const Job& job, const fs::path& folder) {
 }
 
 void work_on_job(const fs::path& folder) {
-  const nlohmann::json job = nlohmann::json::parse(read_file(folder / "job.json"));
+  const nlohmann::json job = nlohmann::json::from_cbor(read_file(folder / "job.cbor"));
   for (std::size_t index = 0; index < job.at("runs").size(); ++index) {
     const nlohmann::json& task = job["runs"][index];
     const fs::path run = run_folder(folder, index);

@@ -84,7 +84,7 @@ void read_counts(const std::optional<YamlValue>& section,
 }
 
 void read_support(const fs::path& path, Support& support) {
-  const YamlValue root = YamlValue::parse(read_file(path), path);
+  const YamlValue root = YamlValue::read(path);
   root.allow_keys({"format", "opsets", "partitions", "heavy", "operators", "limits"});
   read_counts(root.find("opsets"),
               {{"complete", &support.complete_opset}, {"partial", &support.partial_opset}});

@@ -1,9 +1,9 @@
 #include "aie/tiler/operator_config.h"
 
-#include <yaml-cpp/yaml.h>
-
+#include "base/bounded_read.h"
 #include "base/diagnostic.h"
 #include "base/text.h"
+#include "project/yaml_load.h"
 
 namespace opsmith::aie {
 namespace {
@@ -22,6 +22,17 @@ class ConfigReader {
     return InputError({.rule = rule, .where = place(mark), .what = what, .fix = fix});
   }
 
+  /// The file's first document.
+  [[nodiscard]] YAML::Node document() const {
+    try {
+      const auto documents = project::load_yaml(read_within(path_, kSettingsBytes), display_path(path_));
+      return documents.empty() ? YAML::Node() : documents.front();
+    } catch (const YAML::Exception& error) {
+      throw refusal(error.mark, sformat("this is not valid YAML: {}", error.msg),
+                    "correct this line; indent with spaces, not tabs");
+    }
+  }
+
   /// An empty node if the key is absent or has no value.
   [[nodiscard]] YAML::Node child(const YAML::Node& map, const char* key) const {
     if (map.IsNull()) return {};
@@ -34,7 +45,7 @@ class ConfigReader {
       if (found) throw refusal(entry.first.Mark(), sformat("`{}` is given twice", key), "remove one of them");
       found.emplace(entry.second);
     }
-    return found.value_or(YAML::Node());
+    return found ? *found : merged_child(map, key);
   }
 
   template <typename T>
@@ -68,6 +79,17 @@ class ConfigReader {
   }
 
  private:
+  /// From the mappings that `<<: *alias` merges into `map`, which yaml-cpp takes for a key like any other.
+  [[nodiscard]] YAML::Node merged_child(const YAML::Node& map, const char* key) const {
+    const YAML::Node merged = map["<<"];
+    if (!merged) return {};
+    if (!merged.IsSequence()) return child(merged, key);
+    for (const YAML::Node& each : merged) {
+      if (const YAML::Node found = child(each, key); !found.IsNull()) return found;
+    }
+    return {};
+  }
+
   [[nodiscard]] Layout layout(const YAML::Node& tensor) const {
     const auto onnx = value<std::string>(tensor, "onnx_tensor_layout", "letters such as NCHW");
     const auto ddr = value<std::string>(tensor, "ddr_tensor_layout", "letters such as NHWC");
@@ -98,13 +120,7 @@ std::optional<fs::path> read_match_on(const ConfigReader& reader, const YAML::No
 
 OperatorConfig read_operator_config(const fs::path& path) {
   const ConfigReader reader(path);
-  YAML::Node root;
-  try {
-    root = YAML::Load(read_file(path));
-  } catch (const YAML::Exception& error) {
-    throw reader.refusal(error.mark, sformat("this is not valid YAML: {}", error.msg),
-                         "correct this line; indent with spaces, not tabs");
-  }
+  const YAML::Node root = reader.document();
 
   if (const YAML::Node header = reader.child(root, "ml_adf_header"); !header.IsNull()) {
     throw reader.refusal(header.Mark(), "ml_adf_header (a hand-written graph) is not supported",

@@ -1,0 +1,15 @@
+#pragma once
+#include <string>
+#include <string_view>
+
+// Names come from other people's models, and may hold any bytes.
+namespace opsmith {
+
+/// `text` with each control character and line separator, but those in `kept`, as an escape such as \n or
+/// \u001b. C++, Python, JSON and YAML all read these alike.
+[[nodiscard]] std::string printable(std::string_view text, std::string_view kept = "");
+
+/// `text` with U+FFFD in place of the bytes that are not UTF-8.
+[[nodiscard]] std::string valid_utf8(std::string_view text);
+
+}  // namespace opsmith
