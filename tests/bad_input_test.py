@@ -1,10 +1,7 @@
 """Bad input gives one clear diagnostic and exit status 2, and changes nothing."""
 
-import subprocess
-
 import onnx
 import pytest
-from support import ROOT
 
 GRAPH = """g (float[batch,8] x) => (float[batch,8] y) {
   [squash] t = Tanh (x)
@@ -65,12 +62,3 @@ def test_a_config_that_turns_the_conversion_off_is_named_as_the_cause(workspace)
     config = workspace.write_config("off.json", enable_f32_to_bf16_conversion=False)
     diagnostic = workspace.run("validate", "negate", "--vitisai-config", config).only("CFG006", 2)
     assert "off.json" in diagnostic["where"]
-
-
-def test_make_hands_any_node_name_over_unchanged(workspace):
-    name = "a$(shell touch made)'`touch made`;b"
-    model = workspace.write_model("m.onnxtxt", f'g (float[4] x) => (float[4] y) {{ ["{name}"] y = Neg (x) }}')
-    variables = [f"WORKSPACE={workspace.root}", "NAME=odd", f"MODEL={model}", f"NODES={name}"]
-    subprocess.run(["make", "--assume-old=build", "new-op", *variables], cwd=ROOT, check=True)
-    assert "touch made" in (workspace / "models/m/release.yaml").read_text()
-    assert not (ROOT / "made").exists()

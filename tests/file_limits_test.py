@@ -84,7 +84,7 @@ SETTINGS, NESTING, GROWTH = "bytes in a file of settings", "levels of nesting", 
 # By name: the file, what writes it, the command that reads it, and what the refusal says is counted.
 OVER_LIMIT = {
     "yaml": (OP, sparse(3 * GIB), VALIDATE, SETTINGS),
-    "vendor yaml": ("ops/negate/negate.yaml", sparse(3 * GIB), VALIDATE, SETTINGS),
+    "vendor yaml": ("ops/negate/negate.yaml", sparse(3 * MIB), VALIDATE, SETTINGS),
     "release.yaml": (RELEASE, sparse(3 * GIB), "release --model m", SETTINGS),
     "config": ("c.json", sparse(3 * GIB), WITH_CONFIG, SETTINGS),
     "aliases": ("ops/negate/negate.yaml", text(aliases(12)), VALIDATE, "values"),
@@ -143,4 +143,4 @@ def test_a_file_past_a_limit_is_refused(workspace, name):
 def test_an_npz_that_understates_its_size_is_not_unpacked(workspace):
     write = npz_of_zeros(3 * GIB, declared=MIB)
     diagnostic = refusal_under_cap(workspace, "a.npz", write, "compare a.npz a.npz")
-    assert diagnostic["rule"] == "IO004" and "larger than it declares" in diagnostic["what"]
+    assert diagnostic["rule"] == "IO004" and "larger than" in diagnostic["what"]

@@ -16,7 +16,8 @@ constexpr Limit kArchiveMembers{"members of an archive", 20'000, "check that thi
 /// Weights shrink by a few times at most, and one repeated byte by a thousand.
 constexpr Limit kGrowth{"bytes unpacked per byte of an archive", 200,
                         "if you trust the file, unpack it yourself and give the folder"};
-constexpr std::int64_t kBytesThatMayGrowFreely = 256 << 20;
+/// Inputs may well be all zeros, as a cache of keys and values is at first.
+constexpr std::int64_t kBytesThatMayGrowFreely = 1 << 30;
 
 la_ssize_t append_to_string(archive* /*writer*/, void* target, const void* data, std::size_t size) {
   static_cast<std::string*>(target)->append(static_cast<const char*>(data), size);
@@ -34,10 +35,10 @@ ArchiveReader::ArchiveReader(const fs::path& path, int (*set_format)(archive*), 
 }
 
 bool ArchiveReader::next() {
-  // Many small members show their growth here long before they outgrow the whole file.
-  require_modest_growth(bytes_read_, archive_filter_bytes(reader_.get(), -1));
   if (check(archive_read_next_header(reader_.get(), &entry_)) == ARCHIVE_EOF) return false;
   require_within(kArchiveMembers, ++members_, damaged_.where);
+  // Many small members show their growth here long before they outgrow the whole file.
+  require_modest_growth(unpacked_bytes_, archive_filter_bytes(reader_.get(), -1));
   const std::int64_t size = archive_entry_size(entry_);
   if (size < 0 || __builtin_add_overflow(unpacked_bytes_, size, &unpacked_bytes_))
     refuse("a member has an impossible size");
@@ -61,11 +62,8 @@ bool ArchiveReader::is_plain_file() const {
 std::string ArchiveReader::contents() {
   std::string bytes;
   std::array<char, kBlockBytes> block;
-  while (const la_ssize_t size = check(archive_read_data(reader_.get(), block.data(), block.size()))) {
+  while (const la_ssize_t size = check(archive_read_data(reader_.get(), block.data(), block.size())))
     bytes.append(block.data(), size);
-    if (std::ssize(bytes) > archive_entry_size(entry_)) refuse("a member is larger than it declares");
-  }
-  bytes_read_ += std::ssize(bytes);
   return bytes;
 }
 

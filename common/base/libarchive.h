@@ -62,7 +62,6 @@ class ArchiveReader {
   archive_entry* entry_ = nullptr;
   std::int64_t members_ = 0;
   std::int64_t unpacked_bytes_ = 0;
-  std::int64_t bytes_read_ = 0;
 };
 
 /// Writes an archive into memory. A member has no date and no owner, and always the same mode.

@@ -41,8 +41,13 @@ void unpack_tarball(const fs::path& tarball, const fs::path& folder) {
   const auto set_format = [](archive* format) {
     return std::min(archive_read_support_format_tar(format), archive_read_support_filter_gzip(format));
   };
-  ArchiveReader reader(tarball, set_format, refusal("this is not a whole .tar.gz file"));
-  while (reader.next()) {
+  const Diagnostic damaged = refusal("this is not a whole .tar.gz file");
+  // A first pass meets the limits before the disk fills. A pipe can be read only once.
+  if (!fs::is_fifo(tarball)) {
+    for (ArchiveReader survey(tarball, set_format, damaged); survey.next();) {
+    }
+  }
+  for (ArchiveReader reader(tarball, set_format, damaged); reader.next();) {
     const std::string name = reader.name();
     const auto refuse = [&](std::string_view problem) {
       throw InputError(refusal(sformat("the member {} {}", quote(name), problem)));

@@ -50,6 +50,23 @@ TEST_CASE("text round-trips every float, narrow type and name exactly") {
   CHECK(to_text(value_info(again, "in\"\\put")) == "float32[n 1,?]");
 }
 
+TEST_CASE("a type that ONNX text cannot quote is refused, and not written as other nodes") {
+  std::string bytes = serialize(model_of("g (float x) => (float y) { y = my.QQQQQQQQQQQQQQQ (x) }"));
+  const std::string type = "a (x) z = my.op";
+  bytes.replace(bytes.find("QQQ"), type.size(), type);
+  const TempFolder folder;
+  write_file(folder / "m.onnx", bytes);
+  const Model model = load_model(folder / "m.onnx");
+  CHECK(thrown_by([&] { return to_text(model); }).rule == "MOD002");
+}
+
+TEST_CASE("brackets in names and comments are no nesting") {
+  const std::string brackets(300, '(');
+  const Model model =
+      model_of("# " + brackets + "\ng (float x) => (float y) { [\"\\\"" + brackets + "\"] y = Neg (x) }");
+  CHECK(model.nodes().at(0).name == '"' + brackets);
+}
+
 TEST_CASE("a subnormal constant survives being printed") {
   const Model model = model_of(
       "g (float[1] x) => (float[1] y) <float tiny = {1e-21}> { c = Mul (tiny, tiny) y = Add (x, c) }");
@@ -95,6 +112,7 @@ TEST_CASE("external data is read from the model's folder and from nowhere else")
   write_files(folder.path(),
               {{"m/w.bin", "head" + bytes}, {"m/short.bin", "head"}, {"outside.bin", "head" + bytes}});
   fs::create_symlink(folder / "outside.bin", folder / "m/link.bin");
+  fs::create_directory_symlink(folder.path(), folder / "m/up");
   const auto load_with = [&](const std::string& location) {
     write_file(folder / "m/m.onnxtxt",
                R"(<ir_version: 10, opset_import: ["" : 21]> g (float[2] x) => (float[2] y)
@@ -103,7 +121,9 @@ TEST_CASE("external data is read from the model's folder and from nowhere else")
     return load_model(folder / "m/m.onnxtxt");
   };
   CHECK(constant_value(load_with("w.bin"), "w") == weights);
-  for (const std::string location : {"../outside.bin", "link.bin", "short.bin", "missing.bin", ""}) {
+  for (const std::string& location :
+       std::vector<std::string>{"../outside.bin", folder / "outside.bin", "link.bin", "up/outside.bin",
+                                "short.bin", "missing.bin", ""}) {
     CHECK(thrown_by([&] { return load_with(location); }).rule == "MOD008");
   }
 }

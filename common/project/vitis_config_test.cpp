@@ -56,7 +56,8 @@ TEST_CASE("a config that is not JSON, or has values of the wrong kind, is refuse
   const TempFolder folder;
   CHECK(thrown_by([&] { return config_with(folder, "device: ve2"); }).rule == "CFG001");
   for (const char* settings :
-       {R"("tp_size": "2")", R"("custom_ops": [])", R"("custom_ops": {"a.b": "x.yaml"})"}) {
+       {R"("tp_size": "2")", R"("custom_ops": [])", R"("custom_ops": {"a.b": "x.yaml"})",
+        R"("custom_ops": {"../../a.b": {"op_config": "x.yaml"}})"}) {
     CHECK(thrown_by([&] { return config_with(folder, settings); }).rule == "CFG003");
   }
   write_file(folder / "empty.json", "[]");

@@ -42,6 +42,15 @@ TEST_CASE("an operator's YAML reads the same from any editor", "[operator_config
   }
 }
 
+TEST_CASE("keys that an alias merges in count, below the mapping's own", "[operator_config]") {
+  const TempFolder folder;
+  write_file(folder / "a.yaml",
+             "usual: &usual {stack_size: 1, heap_size: 2}\n<<: *usual\ntiling: a.py\nheap_size: 3");
+  const OperatorConfig config = read_operator_config(folder / "a.yaml");
+  CHECK(config.stack_bytes == 1);
+  CHECK(config.heap_bytes == 3);
+}
+
 TEST_CASE("a wrong or unsupported YAML is refused at its line", "[operator_config]") {
   const TempFolder folder;
   const auto refusal = [&](std::string_view text) {
