@@ -17,7 +17,7 @@ constexpr Limit kArchiveMembers{"members of an archive", 20'000, "check that thi
 constexpr Limit kGrowth{"bytes unpacked per byte of an archive", 200,
                         "if you trust the file, unpack it yourself and give the folder"};
 /// Inputs may well be all zeros, as a cache of keys and values is at first.
-constexpr std::int64_t kBytesThatMayGrowFreely = 1 << 30;
+constexpr std::int64_t kBytesThatMayGrowFreely = 512 << 20;
 
 la_ssize_t append_to_string(archive* /*writer*/, void* target, const void* data, std::size_t size) {
   static_cast<std::string*>(target)->append(static_cast<const char*>(data), size);
