@@ -128,7 +128,8 @@ ProcessResult Ssh::run(const std::vector<std::string>& words, const fs::path& in
   Command command{.program = "/bin/sh",
                   .arguments = {"-c", line},
                   .environment = {{"PATH", search_path_}},
-                  .time_limit = time_limit};
+                  .time_limit = time_limit,
+                  .is_remote = true};
   if (has_password_)
     command.environment.insert({{"SSH_ASKPASS", folder_ / "askpass"}, {"SSH_ASKPASS_REQUIRE", "force"}});
   ProcessResult result = run_process(command);

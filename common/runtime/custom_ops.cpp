@@ -5,13 +5,13 @@
 #include <onnxruntime_cxx_api.h>
 
 #include <algorithm>
-#include <fstream>
 #include <mutex>
 #include <thread>
 
 #include "aie/sim/simulator.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/write_failure.h"
 #include "runtime/catalog.h"
 
 namespace opsmith::runtime {
@@ -132,7 +132,7 @@ class SimulatedNode {
   void record(const Diagnostics& diagnostics) const {
     if (settings_.findings_file.empty() || diagnostics.empty()) return;
     const nlohmann::json finding{{"type", type_}, {"diagnostics", diagnostics}};
-    std::ofstream(settings_.findings_file, std::ios::app) << json_line(finding);
+    append_file(settings_.findings_file, json_line(finding));
   }
 
   std::string type_;

@@ -1,11 +1,13 @@
 #include "runtime/worker.h"
 
 #include <csignal>
+#include <cstring>
 
 #include "base/installation.h"
 #include "base/json.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/write_failure.h"
 #include "graph/io.h"
 #include "graph/run.h"
 #include "runtime/tensor_store.h"
@@ -71,6 +73,7 @@ std::vector<RunResult> run_job(const Job& job, const fs::path& folder) {
   const ProcessResult end = run_process({.program = installation::library("opsmith-worker"),
                                          .arguments = {fs::absolute(folder)},
                                          .show_output = true});
+  throw_if_out_of_room("the simulator", std::strerror(end.exit_code));
 
   std::vector<RunResult> results(job.runs.size());
   for (std::size_t index = 0; index < results.size(); ++index) {
@@ -103,6 +106,7 @@ void work_on_job(const fs::path& folder) {
       store_tensors(run / "outputs",
                     graph::run(model, load_tensors(run / "inputs"), options, task.at("taps")));
     } catch (const Error& error) {
+      if (lack_of_room(error.what())) throw;
       write_file(run / "refusal.json", json_text(nlohmann::json(error.diagnostics())));
       return;
     }

@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <exception>
 
+#include "base/write_failure.h"
 #include "runtime/worker.h"
 
 int main(int argc, char** argv) {
@@ -12,6 +13,8 @@ int main(int argc, char** argv) {
   try {
     opsmith::runtime::work_on_job(argv[1]);
   } catch (const std::exception& error) {
+    // On a full disk, the status is the only way to tell the reason.
+    if (const auto number = opsmith::lack_of_room(error.what())) std::_Exit(*number);
     std::fprintf(stderr, "opsmith-worker: %s\n", error.what());
     std::_Exit(70);
   }
