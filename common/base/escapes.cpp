@@ -1,5 +1,6 @@
 #include "base/escapes.h"
 
+#include <algorithm>
 #include <map>
 
 #include "base/json.h"
@@ -42,6 +43,14 @@ std::string printable(std::string_view text, std::string_view kept) {
 
 std::string valid_utf8(std::string_view text) {
   return nlohmann::json::parse(json_line(nlohmann::json(text)));
+}
+
+std::string lookalike_note(std::string_view text) {
+  if (text.find('\r') != std::string_view::npos && text.find('\n') == std::string_view::npos)
+    return "; its lines end in CR alone";
+  const std::size_t space = text.find("\u00a0");
+  if (space == std::string_view::npos) return "";
+  return sformat("; line {} has a no-break space", std::ranges::count(text.substr(0, space), '\n') + 1);
 }
 
 }  // namespace opsmith

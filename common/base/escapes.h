@@ -12,4 +12,8 @@ namespace opsmith {
 /// `text` with U+FFFD in place of the bytes that are not UTF-8.
 [[nodiscard]] std::string valid_utf8(std::string_view text);
 
+/// To follow a syntax error: "; line 3 has a no-break space", if `text` has a character that looks like a
+/// space or a line end and is none. Otherwise empty.
+[[nodiscard]] std::string lookalike_note(std::string_view text);
+
 }  // namespace opsmith

@@ -44,7 +44,7 @@ bool is_password_set() {
                       .what = "ssh does not know the board's host key, so nothing was sent to it",
                       .fix = "log in once with ssh, and check the fingerprint that it shows"});
   }
-  const std::string last = trim(split(said, '\n').back());
+  const std::string last = trim(said.substr(said.rfind('\n') + 1));
   if (says("Permission denied (") || says("Too many authentication failures")) {
     throw InputError({.rule = "BRD001",
                       .where = host,

@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "base/bounded_read.h"
+#include "base/escapes.h"
 #include "base/text.h"
 #include "graph/draft.h"
 #include "graph/io.h"
@@ -172,7 +173,8 @@ Draft parse_text(std::string_view text, const std::string& origin) {
   onnx::OnnxParser parser(source.c_str());
   try {
     const auto status = parser.Parse(draft.proto);
-    if (!status.IsOK()) throw error("this is not valid ONNX text: " + trim(status.ErrorMessage()));
+    if (!status.IsOK())
+      throw error("this is not valid ONNX text: " + trim(status.ErrorMessage()) + lookalike_note(source));
   } catch (const std::logic_error&) {
     // The parser lets the exceptions of std::stof and its kin through.
     throw error(sformat("the number before {} does not fit its type", parser.GetCurrentPos()));

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "base/text.h"
+#include "base/write_failure.h"
 #include "graph/io.h"
 
 namespace opsmith::graph {
@@ -92,11 +93,7 @@ void move_weights_out(Draft& draft, const fs::path& file, const std::string& loc
   }
   draft.weights.clear();
   stream.close();
-  if (stream) return;
-  throw InputError({.rule = "IO002",
-                    .where = location,
-                    .what = "cannot write the model's weights",
-                    .fix = "check the free space on the disk"});
+  if (!stream) throw write_error(file, {errno, std::generic_category()});
 }
 
 }  // namespace

@@ -57,6 +57,8 @@ TEST_CASE("a mistake in a YAML file is reported with its line and its cure") {
   CHECK(typo.rule == "CFG002");
   CHECK((typo.where.ends_with("file.yaml:2") && mentions(typo, "\"rank_free\"")));
   CHECK(refusal("domain: a\ndomain: b\n").rule == "CFG002");
+  CHECK(mentions(refusal("format: 1\ndomain:\u00a0a\nrank_free: true\n"), "line 2 has a no-break space"));
+  CHECK(mentions(refusal("format: 1\rdomain: a\r"), "CR alone"));
   CHECK(refusal("format: 2\nnew_key: 1\n").rule == "CFG004");
   for (const char* text : {"targets: [aie\n", "", "- a\n", "domain: a\n---\ndomain: b\n"})
     CHECK(refusal(text).rule == "CFG001");

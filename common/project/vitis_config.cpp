@@ -5,6 +5,7 @@
 
 #include "base/bounded_read.h"
 #include "base/diagnostic.h"
+#include "base/escapes.h"
 #include "base/json.h"
 #include "base/json_file.h"
 #include "base/text.h"
@@ -37,9 +38,10 @@ Json parse_json(const std::string& text, const fs::path& path) {
     return Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
-    throw bad_config(path, "CFG001",
-                     sformat("this is not valid JSON:{}", message.substr(message.find(']') + 1)),
-                     "correct it there, and save the file as UTF-8");
+    throw bad_config(
+        path, "CFG001",
+        sformat("this is not valid JSON:{}{}", message.substr(message.find(']') + 1), lookalike_note(text)),
+        "correct it there, and save the file as UTF-8");
   }
 }
 

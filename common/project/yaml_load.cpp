@@ -2,6 +2,7 @@
 
 #include <yaml-cpp/depthguard.h>
 
+#include "base/escapes.h"
 #include "base/json_file.h"
 
 namespace opsmith::project {
@@ -34,6 +35,8 @@ std::vector<YAML::Node> load_yaml(std::string_view text, const std::string& wher
   } catch (const YAML::DeepRecursion& failure) {
     require_within(kNestingLevels, failure.depth(), where);
     throw;
+  } catch (const YAML::ParserException& failure) {
+    throw YAML::ParserException(failure.mark, failure.msg + lookalike_note(text));
   }
   return filled;
 }
