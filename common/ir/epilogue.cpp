@@ -67,9 +67,7 @@ class EpilogueFinder {
     }
     if (!longest) return;
     found_.insert(*longest);
-    for (const ValueId id : values_needed(formula_, {longest->first})) {
-      if (inside.contains(id)) taken_.insert(id);
-    }
+    taken_.insert(longest->second.values.begin(), longest->second.values.end());
   }
 
   [[nodiscard]] std::optional<Epilogue> ending_in(ValueId end, ValueId product,
@@ -80,6 +78,7 @@ class EpilogueFinder {
     Epilogue epilogue{product};
     for (const ValueId id : values_needed(formula_, {end}, {product})) {
       if (id == product || !inside.contains(id)) continue;
+      epilogue.values.push_back(id);
       for (const ValueId argument : formula_.values[id].arguments) {
         if (!inside.contains(argument)) add_extra(epilogue, argument);
       }

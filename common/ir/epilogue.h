@@ -12,6 +12,8 @@ struct Epilogue {
   ValueId product = 0;
   /// The values in memory that it needs besides the sums.
   std::vector<ValueId> extras;
+  /// What it computes from the sums, its last value included.
+  std::vector<ValueId> values;
 };
 
 /// By the value that each ends in. Nothing else needs the values on the way there.

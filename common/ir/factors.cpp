@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ir/fusion.h"
+#include "ir/maps.h"
 
 namespace opsmith::ir {
 namespace {
@@ -101,9 +102,11 @@ Factor with_unsqueezed_parameters(Factor factor, std::int64_t axes) {
 Term unscaled_product(const Lowering& node, const std::string& name, const Factor& left, const Factor& right,
                       Settings settings) {
   Terms arguments{left.values, right.values};
-  if (is_float(left.values.dtype()) && name == "matmul")
-    std::ranges::transform(arguments, arguments.begin(), with_views_first);
-  if (is_float(left.values.dtype())) return map(name, arguments, std::move(settings));
+  if (is_float(left.values.dtype())) {
+    if (find_map(name).handling == Handling::PreparesAndContracts)
+      std::ranges::transform(arguments, arguments.begin(), with_views_first);
+    return map(name, arguments, std::move(settings));
+  }
   if (!is_byte(left.values.dtype()) || !is_byte(right.values.dtype())) throw node.refusal("of these types");
   if (left.zero_point) arguments.push_back(*left.zero_point);
   if (right.zero_point) arguments.push_back(*right.zero_point);

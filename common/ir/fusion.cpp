@@ -28,12 +28,7 @@ class Fuser {
     fusion_.epilogues = find_epilogues(formula);
     for (const auto& [end, epilogue] : fusion_.epilogues) {
       fusion_.stored.insert(end);
-      std::vector<ValueId> given = epilogue.extras;
-      given.push_back(epilogue.product);
-      for (const ValueId id : values_needed(formula, {end}, given)) {
-        if (std::ranges::count(values_needed(formula, {id}, given), epilogue.product) > 0)
-          in_products_.insert(id);
-      }
+      in_products_.insert(epilogue.values.begin(), epilogue.values.end());
     }
   }
 

@@ -23,6 +23,8 @@ enum class Handling {
   /// Sums products of its first two arguments. Its kernel also takes a function for each result, which may
   /// read further tensors.
   Contracts,
+  /// The same, and a function for each value of either factor. A convolution's would also see its padding.
+  PreparesAndContracts,
 };
 
 /// An operation on whole tensors that each target's library provides under this name.
@@ -32,6 +34,8 @@ struct MapKind {
   Handling handling = Handling::MovesFirst;
   /// The library's file that has it, if that is not its name.
   std::string_view module;
+  /// How many of its first arguments a kernel keeps at hand while further tiles of the others arrive.
+  int held_arguments = 0;
 };
 
 /// Those of the layout family have no kernel of their own.
@@ -45,9 +49,9 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"pad", Family::Window, Handling::MovesAll},
     {"resize_nearest", Family::Window, Handling::MovesFirst, "resize"},
     {"sum_pool", Family::Window, Handling::Computes, "pools"},
-    {"gru", Family::Recurrent, Handling::Computes, "recurrent"},
-    {"lstm", Family::Recurrent, Handling::Computes, "recurrent"},
-    {"rnn", Family::Recurrent, Handling::Computes, "recurrent"},
+    {"gru", Family::Recurrent, Handling::Computes, "recurrent", 2},
+    {"lstm", Family::Recurrent, Handling::Computes, "recurrent", 2},
+    {"rnn", Family::Recurrent, Handling::Computes, "recurrent", 2},
     {"iota", Family::Gather, Handling::Computes},
     {"sample", Family::Gather, Handling::Computes},
     {"take", Family::Gather, Handling::MovesFirst},
@@ -55,8 +59,8 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"convolution", Family::Matmul, Handling::Contracts},
     {"integer_convolution", Family::Matmul, Handling::Contracts, "convolution"},
     {"integer_matmul", Family::Matmul, Handling::Contracts, "matmul"},
-    {"matmul", Family::Matmul, Handling::Contracts},
-    {"attention", Family::Attention, Handling::Computes},
+    {"matmul", Family::Matmul, Handling::PreparesAndContracts},
+    {"attention", Family::Attention, Handling::Computes, "attention", 1},
     {"concat", Family::Layout, Handling::MovesAll, "slices"},
     {"depth_to_space", Family::Layout, Handling::MovesFirst, "rearrangements"},
     {"expand", Family::Layout, Handling::MovesFirst, "rearrangements"},
@@ -83,7 +87,7 @@ constexpr const MapKind& find_map(std::string_view name) {
 }
 
 [[nodiscard]] inline bool contracts(const Value& value) {
-  return value.kind == Value::Kind::Map && find_map(value.primitive).handling == Handling::Contracts;
+  return value.kind == Value::Kind::Map && find_map(value.primitive).handling >= Handling::Contracts;
 }
 
 }  // namespace opsmith::ir

@@ -87,9 +87,9 @@ class StepMaker {
   Step product_step(const Epilogue& epilogue) {
     const Value& product = value_of(epilogue.product);
     Step step{.family = Family::Matmul, .map = epilogue.product};
+    const bool prepares = find_map(product.primitive).handling == Handling::PreparesAndContracts;
     for (const ValueId argument : product.arguments) {
-      // A convolution's function would also see its padding.
-      const bool may_fuse = product.primitive == "matmul" && !fusion_.stored.contains(argument);
+      const bool may_fuse = prepares && !fusion_.stored.contains(argument);
       const std::optional<ValueId> source = may_fuse ? sole_source(argument) : std::nullopt;
       step.reads.push_back(
           in_memory(source && is_light_function(formula_, *source, argument) ? *source : argument));

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "aie/emit/emit.h"
+#include "aie/emit/named_steps.h"
 #include "aie/emit/rowwise.h"
 #include "aie/emit/scaffold.h"
 #include "aie/emit/weights.h"
@@ -27,37 +28,29 @@ struct StepText {
   Lines settings;
 };
 
-std::string tile_signature(const std::string& function, std::string_view family) {
-  const bool is_recurrent = family == "gru" || family == "lstm" || family == "rnn";
-  const int held_inputs = is_recurrent ? 2 : family == "attention" ? 1 : 0;
-  return kernel_signature(function, 2, sformat("oplib::k{}Params", camel_case(family)),
+/// A kernel that works on tiles holds its output, since several may add up to one result.
+std::string tile_signature(const std::string& function, std::string_view kernel, int held_inputs = 0) {
+  return kernel_signature(function, 2, sformat("oplib::k{}Params", camel_case(kernel)),
                           /*holds_output=*/true, held_inputs);
 }
 
 class Emitter {
  public:
-  Emitter(const std::string& name, const ir::Formula& formula)
-      : name_(name),
-        formula_(formula),
-        steps_(ir::split_into_steps(formula)),
-        is_plain_(is_plain_pointwise(formula)) {
-    for (const ir::Step& step : steps_) {
-      if (step.family != Family::Layout) kernel_steps_.push_back(step.result.tensor);
-    }
-  }
+  explicit Emitter(const NamedSteps& steps)
+      : steps_(steps), formula_(steps.formula()), is_plain_(is_plain_pointwise(formula_)) {}
 
   FileSet emit() {
     nlohmann::json functions = nlohmann::json::array();
     nlohmann::json schedule = nlohmann::json::array();
-    for (const ir::Step& step : steps_) {
+    for (const ir::Step& step : steps_.all()) {
       const StepText text = text_of(step);
       schedule.push_back(is_plain_ ? stage_line(step) : step_line(step, text));
-      if (!text.body.empty()) functions.push_back(function_data(text, purpose_of(step)));
+      if (!text.body.empty()) functions.push_back(function_data(text, steps_.purpose_of(step)));
     }
     if (!is_plain_) {
       headers_.insert("reorder");
       const StepText reorder{.body = {"oplib::reorder(in1, in2, out, lp_params);"},
-                             .signature = tile_signature(name_ + "_reorder", "reorder")};
+                             .signature = tile_signature(steps_.name() + "_reorder", "reorder")};
       functions.push_back(
           function_data(reorder, "Copies what a DMA cannot follow, at the shapes that need it."));
     }
@@ -65,7 +58,7 @@ class Emitter {
     Lines imports;
     for (const auto& [module, names] : imports_)
       imports.push_back(sformat("from oplib.{} import {}", module, join(names)));
-    return render_files({{"name", name_},
+    return render_files({{"name", steps_.name()},
                          {"formula", wrapped_comment(ir::to_lines(formula_))},
                          {"input_count", formula_.inputs.size()},
                          {"headers", headers_},
@@ -77,62 +70,12 @@ class Emitter {
                         "generated", is_plain_ ? "pointwise" : "chain");
   }
 
-  [[nodiscard]] std::vector<StepSummary> summaries() const {
-    std::vector<StepSummary> all;
-    for (const ir::Step& step : steps_) {
-      ir::Formula own = formula_;
-      own.inputs.clear();
-      for (const ir::Stored& read : step.reads) {
-        own.values[read.value] = {.input = static_cast<int>(own.inputs.size())};
-        own.inputs.push_back(tensor_name(read.tensor));
-      }
-      own.results = {step.result.value};
-      own.outputs = {tensor_name(step.result.tensor)};
-      all.push_back({std::string(ir::name_of(step.family)),
-                     step.family == Family::Layout ? "" : function_name(step), ir::to_lines(own), own.inputs,
-                     own.outputs.front()});
-    }
-    return all;
-  }
-
  private:
   static nlohmann::json function_data(const StepText& text, const std::string& purpose) {
     return {{"purpose", purpose},
             {"type_parameters", text.inputs == 1 ? "typename In" : "typename In1, typename In2"},
             {"signature", text.signature},
             {"body", wrapped_statements(text.body)}};
-  }
-
-  [[nodiscard]] std::size_t pass_number(const ir::Step& step) const {
-    return std::ranges::find(kernel_steps_, step.result.tensor) - kernel_steps_.begin() + 1;
-  }
-
-  [[nodiscard]] std::string function_name(const ir::Step& step) const {
-    return pass_number(step) == kernel_steps_.size() ? name_ : sformat("{}_part{}", name_, pass_number(step));
-  }
-
-  [[nodiscard]] std::string tensor_name(int tensor) const {
-    const int index = tensor - static_cast<int>(formula_.inputs.size());
-    if (index < 0) return formula_.inputs[tensor];
-    const ir::Step& step = steps_[index];
-    if (step.output) return formula_.outputs[*step.output];
-    // A view goes by what it shows, and by its number in the tiler.
-    const ir::Step* source = &step;
-    while (source->family == Family::Layout && source->reads.front().tensor >= std::ssize(formula_.inputs))
-      source = &steps_[source->reads.front().tensor - formula_.inputs.size()];
-    const std::string stem = source->family == Family::Layout ? formula_.inputs[source->reads.front().tensor]
-                                                              : sformat("part{}", pass_number(*source));
-    return ir::unused_name(
-        formula_, source == &step && step.family != Family::Layout ? stem : sformat("{}_{}", stem, tensor));
-  }
-
-  [[nodiscard]] std::string purpose_of(const ir::Step& step) const {
-    if (kernel_steps_.size() == 1) return "";
-    const std::string name = tensor_name(step.result.tensor);
-    const std::string what = step.output                          ? "the output " + name
-                             : step.result.type == DType::Float32 ? name + ", kept in fp32 in DDR scratch"
-                                                                  : name;
-    return sformat("Pass {} of {}: {}.", pass_number(step), kernel_steps_.size(), what);
   }
 
   /// The step's template arguments: the result's type, then those of the reads.
@@ -158,26 +101,26 @@ class Emitter {
     Lines parameters;
     Lines kinds{is_plain_ ? lanes_of(step.result.type) : ""};
     for (const ir::Stored& read : step.reads) {
-      names[read.value] = tensor_name(read.tensor);
+      names[read.value] = steps_.tensor_name(read.tensor);
       kinds.push_back(lanes_of(read.type));
       parameters.push_back(sformat("{} {}", kinds.back(), names[read.value]));
     }
     const int inputs = step.reads.size() == 1 ? 1 : 2;
-    Lines body =
-        StatementWriter(formula_, headers_)
-            .function("compute", parameters, names, step.result.value, tensor_name(step.result.tensor));
+    Lines body = StatementWriter(formula_, headers_)
+                     .function("compute", parameters, names, step.result.value,
+                               steps_.tensor_name(step.result.tensor));
     body.push_back(sformat("oplib::pointwise<{}>({}, out.data(), lp_params, compute);",
                            join(is_plain_ ? kinds : types_of(step)),
                            inputs == 1 ? "in.data()" : "in1.data(), in2.data()"));
     headers_.insert("pointwise");
     imports_["pointwise_step"].insert("Pointwise");
-    return {body, kernel_signature(function_name(step), inputs, "oplib::kPointwiseParams"), inputs,
+    return {body, kernel_signature(steps_.function_name(step), inputs, "oplib::kPointwiseParams"), inputs,
             "Pointwise"};
   }
 
   StepText rowwise_text(const ir::Step& step) {
     Lines names;
-    for (const ir::Stored& read : step.reads) names.push_back(tensor_name(read.tensor));
+    for (const ir::Stored& read : step.reads) names.push_back(steps_.tensor_name(read.tensor));
     StatementWriter writer(formula_, headers_);
     RowwiseFunction function = rowwise_function(formula_, step, names, writer);
     function.lines.push_back(
@@ -216,7 +159,7 @@ class Emitter {
       fuse("before", step.reads.front().value, map.arguments.front());
       fuse("after", step.map.value(), step.result.value);
     }
-    if (kind.name == "matmul") {
+    if (kind.handling == ir::Handling::PreparesAndContracts) {
       std::vector<int> prepared;
       for (const int side : {0, 1}) {
         fuse(side == 0 ? "before_left" : "before_right", step.reads[side].value, map.arguments[side]);
@@ -224,7 +167,7 @@ class Emitter {
       }
       if (!prepared.empty()) settings.push_back(sformat("before=[{}]", join(prepared)));
     }
-    if (kind.handling == ir::Handling::Contracts) {
+    if (ir::contracts(map)) {
       functions += step.map == step.result.value ? ", oplib::Unchanged{}" : ", after";
       if (step.map != step.result.value) append(body, epilogue_of(step, map));
     }
@@ -233,7 +176,7 @@ class Emitter {
     append(arguments, types_of(step));
     body.push_back(
         sformat("oplib::{}<{}>(in1, in2, out, lp_params{});", kind.name, join(arguments), functions));
-    return tile_text(step, kind.name, module, body, settings);
+    return tile_text(step, kind.name, module, body, settings, kind.held_arguments);
   }
 
   /// The function `after` of a product's sum and its extras.
@@ -241,18 +184,19 @@ class Emitter {
     ValueNames names{{step.map.value(), ir::unused_name(formula_, "sum")}};
     Lines parameters{"auto " + names.begin()->second};
     for (const ir::Stored& extra : std::span(step.reads).subspan(product.arguments.size())) {
-      names[extra.value] = tensor_name(extra.tensor);
+      names[extra.value] = steps_.tensor_name(extra.tensor);
       parameters.push_back("auto " + names[extra.value]);
     }
     return StatementWriter(formula_, headers_).function("after", parameters, names, step.result.value);
   }
 
   StepText tile_text(const ir::Step& step, std::string_view name, const std::string& module,
-                     const Lines& body, const Lines& settings) {
+                     const Lines& body, const Lines& settings, int held_inputs = 0) {
     headers_.insert(module);
     imports_[module].insert(camel_case(name));
     imports_["tiles"].insert("TILE_KNOBS");
-    return {body, tile_signature(function_name(step), name), 2, camel_case(name), settings};
+    return {body, tile_signature(steps_.function_name(step), name, held_inputs), 2, camel_case(name),
+            settings};
   }
 
   /// For schedule_pointwise.
@@ -263,7 +207,7 @@ class Emitter {
     for (const ir::Stored& read : step.reads)
       read.tensor < first_partial ? inputs.push_back(read.tensor)
                                   : partials.push_back(read.tensor - first_partial);
-    Lines arguments{quote(function_name(step))};
+    Lines arguments{quote(steps_.function_name(step))};
     if (!inputs.empty()) arguments.push_back(sformat("inputs=[{}]", join(inputs)));
     if (!partials.empty()) arguments.push_back(sformat("partials=[{}]", join(partials)));
     if (step.output && formula_.outputs.size() > 1) arguments.push_back(sformat("output={}", *step.output));
@@ -275,7 +219,7 @@ class Emitter {
     std::vector<int> reads;
     for (const ir::Stored& read : step.reads) reads.push_back(read.tensor);
     Lines arguments;
-    if (!text.body.empty()) arguments.push_back(quote(function_name(step)));
+    if (!text.body.empty()) arguments.push_back(quote(steps_.function_name(step)));
     arguments.push_back(sformat("reads=[{}]", join(reads)));
     if (!text.body.empty() && step.result.type != DType::BFloat16)
       arguments.push_back("element=" + quote(stored_type_name(step.result.type)));
@@ -283,24 +227,15 @@ class Emitter {
     return wrapped_call(text.schedule, arguments, sformat(",  # {}", step.result.tensor));
   }
 
-  const std::string& name_;
+  const NamedSteps& steps_;
   const ir::Formula& formula_;
-  std::vector<ir::Step> steps_;
   bool is_plain_;
-  /// The results of the steps that have a kernel function.
-  std::vector<int> kernel_steps_;
   std::set<std::string> headers_;
   std::set<std::string> aliases_;
   std::map<std::string, std::set<std::string>> imports_{{"chain", {"schedule_chain"}}};
 };
 
 }  // namespace
-
-std::vector<StepSummary> summarize_steps(const std::string& name, const ir::Formula& formula) {
-  ir::Formula on_device = formula;
-  static_cast<void>(ir::take_out_weight_views(on_device));
-  return Emitter(name, on_device).summaries();
-}
 
 bool is_plain_pointwise(const ir::Formula& formula) {
   const auto is_bfloat16 = [](DType type) { return type == DType::BFloat16; };
@@ -314,10 +249,9 @@ bool is_plain_pointwise(const ir::Formula& formula) {
 }
 
 FileSet emit_generated(const std::string& name, const ir::Formula& formula) {
-  ir::Formula on_device = formula;
-  const std::vector<ir::WeightFactor> weights = ir::take_out_weight_views(on_device);
-  FileSet files = Emitter(name, on_device).emit();
-  if (!weights.empty()) files["before.onnxtxt"] = weights_adapter(name, formula, weights);
+  const NamedSteps steps(name, formula);
+  FileSet files = Emitter(steps).emit();
+  if (!steps.weights().empty()) files["before.onnxtxt"] = weights_adapter(name, formula, steps.weights());
   return files;
 }
 

@@ -1,0 +1,39 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "ir/program.h"
+#include "ir/weights.h"
+
+// Private to this module.
+namespace opsmith::aie {
+
+/// The steps that the device runs for a formula, with the names that an operator's files give them.
+class NamedSteps {
+ public:
+  NamedSteps(std::string name, ir::Formula formula);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Without the views of weights, which are done at stitch time.
+  [[nodiscard]] const ir::Formula& formula() const { return formula_; }
+  [[nodiscard]] const std::vector<ir::WeightFactor>& weights() const { return weights_; }
+  [[nodiscard]] const std::vector<ir::Step>& all() const { return steps_; }
+
+  /// Requires a step that has a kernel.
+  [[nodiscard]] std::string function_name(const ir::Step& step) const;
+  /// A sentence for the comment on that function. Empty if it is the only one.
+  [[nodiscard]] std::string purpose_of(const ir::Step& step) const;
+  [[nodiscard]] std::string tensor_name(int tensor) const;
+
+ private:
+  [[nodiscard]] std::size_t pass_number(const ir::Step& step) const;
+
+  std::string name_;
+  ir::Formula formula_;
+  std::vector<ir::WeightFactor> weights_;
+  std::vector<ir::Step> steps_;
+  /// The results of the steps that have a kernel function.
+  std::vector<int> kernel_steps_;
+};
+
+}  // namespace opsmith::aie
