@@ -49,29 +49,55 @@ Diagnostic kept_edit(const Operator& op, const std::string& file) {
       .fix = "take over what you want of the difference, or add --force (FORCE=1) to overwrite your edits"};
 }
 
-/// None for a side that is written by hand.
-std::optional<Implementation> generated_side(const Operator& op, Vendor vendor) {
-  const Backend& backend = backend_of(vendor);
-  if (backend.has_side(op) && !is_generated(op, vendor)) return std::nullopt;
-  return backend.generate(op.name, spec_to_generate(op));
+bool is_written_by_hand(const Operator& op, Vendor vendor) {
+  return backend_of(vendor).has_side(op) && !is_generated(op, vendor);
 }
 
-/// Adds the files of one target's side to `files`, and what they ask of op.yaml to `config`.
-void render_side(const Operator& op, Vendor vendor, FileSet& files, project::OpConfig& config,
-                 report::Written& written) {
-  if (!has_target(config, vendor)) config.targets.push_back(name_of(vendor));
-  std::optional<Implementation> side = generated_side(op, vendor);
-  if (!side) {
-    written.summary.push_back(
-        sformat("The kernel and the tiler of {}{} are written by hand, and stay as they are.", op.name,
-                config.targets.size() > 1 ? " for " + name_of(vendor) : ""));
-    return;
-  }
-  files.merge(side->files);
+/// Whether a file of an operator's folder is part of this target's side.
+bool belongs_to(const fs::path& file, Vendor vendor) {
+  // The name comes from op.yaml, and decides what is removed.
+  if (file != file.lexically_normal() || file.is_absolute()) return false;
+  return (file.has_parent_path() ? *file.begin() : "") == backend_of(vendor).subfolder;
+}
+
+/// What the spec gives today.
+struct Rendering {
+  project::OpConfig config;
+  FileSet files;
+  /// Files that were generated once and are no longer.
+  std::vector<std::string> outdated;
+};
+
+void add_side(const Operator& op, Vendor vendor, Rendering& rendering) {
   const graph::Model spec = spec_to_generate(op);
+  Implementation side = backend_of(vendor).generate(op.name, spec);
+  for (const auto& [file, hash] : op.config.generated) {
+    if (belongs_to(file, vendor) && !side.files.contains(file)) rendering.outdated.push_back(file);
+  }
+  rendering.files.merge(side.files);
+  project::OpConfig& config = rendering.config;
   if (config.dtypes.size() == 1 && size_of(config.dtypes.front()) == 2) config.dtypes = {device_dtype(spec)};
-  config.stacks_outputs = side->stacks_outputs.value_or(config.stacks_outputs);
+  config.stacks_outputs = side.stacks_outputs.value_or(config.stacks_outputs);
   config.rank_free = config.rank_free && ir::lower(spec).is_rank_free;
+}
+
+Rendering render_operator(Operator op, const std::vector<Vendor>& vendors, report::Written& written) {
+  Rendering rendering{op.config};
+  for (const Vendor vendor : vendors) {
+    if (!has_target(rendering.config, vendor)) rendering.config.targets.push_back(name_of(vendor));
+    if (is_written_by_hand(op, vendor)) {
+      written.summary.push_back(
+          sformat("The kernel and the tiler of {}{} are written by hand, and stay as they are.", op.name,
+                  rendering.config.targets.size() > 1 ? " for " + name_of(vendor) : ""));
+    } else {
+      add_side(op, vendor, rendering);
+    }
+  }
+  // The cases must suit what the edited spec allows.
+  op.config.rank_free = rendering.config.rank_free;
+  if (!has_users_cases(op) || misfit_of_cases(op))
+    rendering.files[std::string(kCasesFile)] = rendered_cases(op);
+  return rendering;
 }
 
 }  // namespace
@@ -93,7 +119,8 @@ graph::Model spec_to_generate(const Operator& op) {
 }
 
 FileSet rendered_implementation(const Operator& op, Vendor vendor) {
-  return generated_side(op, vendor).value_or(Implementation{}).files;
+  if (is_written_by_hand(op, vendor)) return {};
+  return backend_of(vendor).generate(op.name, spec_to_generate(op)).files;
 }
 
 std::string rendered_cases(const Operator& op) {
@@ -118,16 +145,14 @@ std::optional<Diagnostic> misfit_of_cases(const Operator& op) {
 
 report::Written generate(const Context& context, const std::string& name, bool force) {
   const FileLock lock = lock_operator(context, name);
-  Operator op = load_operator(context, name);
-  FileSet files;
-  const project::OpConfig stored = op.config;
-  project::OpConfig config = stored;
+  const Operator op = load_operator(context, name);
+  const project::OpConfig& stored = op.config;
   report::Written written;
-  for (const Vendor vendor : context.target ? std::vector{*context.target} : targets_of(stored))
-    render_side(op, vendor, files, config, written);
-  // The cases must suit what the edited spec allows.
-  op.config.rank_free = config.rank_free;
-  if (!has_users_cases(op) || misfit_of_cases(op)) files[std::string(kCasesFile)] = rendered_cases(op);
+  auto [config, files, outdated] =
+      render_operator(op, context.target ? std::vector{*context.target} : targets_of(stored), written);
+  const auto must_keep = [&](const std::string& file) {
+    return !force && fs::exists(op.folder / file) && !is_as_generated(op, file);
+  };
 
   std::vector<std::string> renewed;
   for (const auto& [file, text] : files) {
@@ -135,7 +160,7 @@ report::Written generate(const Context& context, const std::string& name, bool f
     config.generated[file] = sha256(text);
     const std::string difference = fs::exists(path) ? unified_diff(context, path, text) : "missing";
     if (difference.empty()) continue;
-    if (!force && fs::exists(path) && !is_as_generated(op, file)) {
+    if (must_keep(file)) {
       written.diff += difference;
       written.diagnostics.push_back(kept_edit(op, file));
       continue;
@@ -144,16 +169,14 @@ report::Written generate(const Context& context, const std::string& name, bool f
     written.files.push_back(path);
     renewed.push_back(file);
   }
-  // The new tiler would misread weights that an adapter of the old one has laid out.
-  if (const std::string adapter = "before.onnxtxt"; files.contains(kAieBackend.kernel_file(name)) &&
-                                                    !files.contains(adapter) &&
-                                                    config.generated.contains(adapter)) {
-    if (fs::exists(op.folder / adapter) && !force && !is_as_generated(op, adapter)) {
-      written.diagnostics.push_back(kept_edit(op, adapter));
-    } else {
-      fs::remove(op.folder / adapter);
-      config.generated.erase(adapter);
+  // These can do harm: a new tiler would misread weights that the old one's adapter has laid out.
+  for (const std::string& file : outdated) {
+    if (must_keep(file)) {
+      written.diagnostics.push_back(kept_edit(op, file));
+      continue;
     }
+    fs::remove(op.folder / file);
+    config.generated.erase(file);
   }
   // Last, so that after an interruption the old files still count as generated.
   if (config != stored)

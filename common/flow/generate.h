@@ -29,7 +29,8 @@ namespace opsmith::flow {
 
 /// Writes the files that the spec gives for the command's target, which it adds if need be, or else for all
 /// the operator's targets. One that the user edited stays, and its difference is shown, unless `force` is
-/// set. Code that was never generated, and the user's cases while they fit the spec, always stay.
+/// set. A file that the spec no longer gives is removed on the same terms. Code that was never generated, and
+/// the user's cases while they fit the spec, always stay.
 [[nodiscard]] report::Written generate(const Context& context, const std::string& name, bool force);
 
 }  // namespace opsmith::flow
