@@ -24,6 +24,27 @@ std::string view_expression(const ir::Formula& formula, const ir::Value& view) {
   return sformat("{}d({}, {})", camel_case(view.primitive), source, list_of(view.settings.at("axes")));
 }
 
+/// That of the shape which the arguments of a pointwise value broadcast to.
+std::string broadcast_expression(const ir::Formula& formula, ir::ValueId pointwise) {
+  std::vector<ir::ValueId> shaping;
+  for (const ir::ValueId id : ir::values_needed(formula, {pointwise})) {
+    const ValueKind kind = formula.values[id].kind;
+    if (kind == ValueKind::Input || kind == ValueKind::Map || kind == ValueKind::Reduce)
+      shaping.push_back(id);
+  }
+  std::set<std::string> shapes;
+  for (const ir::ValueId id : ir::values_needed(formula, {pointwise}, shaping)) {
+    if (std::ranges::count(shaping, id) == 0) continue;
+    // A reduction adds nothing to the shape of what it reduces, which comes earlier.
+    const ir::Value& value = formula.values[id];
+    if (value.kind != ValueKind::Reduce ||
+        !shapes.contains(shape_expression(formula, value.arguments.front())))
+      shapes.insert(shape_expression(formula, id));
+  }
+  if (shapes.empty()) return "Shape{}";
+  return shapes.size() == 1 ? *shapes.begin() : sformat("Broadcast({{{}}})", join(shapes));
+}
+
 bool is_variable(const ir::Formula& formula, ir::ValueId id) {
   const std::vector<ir::ValueId> needed = ir::values_needed(formula, {id});
   return std::ranges::any_of(needed,
@@ -79,28 +100,8 @@ std::string shape_expression(const ir::Formula& formula, ir::ValueId id) {
   const ir::Value& value = formula.values[id];
   if (value.kind == ValueKind::Input) return sformat("inputs[{}]", value.input);
   if (value.kind == ValueKind::Map) return view_expression(formula, value);
-  if (value.kind != ValueKind::Reduce) return broadcast_expression(formula, {id});
+  if (value.kind != ValueKind::Reduce) return broadcast_expression(formula, id);
   return sformat("Reduced({}, {})", shape_expression(formula, value.arguments.front()), list_of(value.axes));
-}
-
-std::string broadcast_expression(const ir::Formula& formula, const std::vector<ir::ValueId>& ids) {
-  std::vector<ir::ValueId> shaping;
-  for (const ir::ValueId id : ir::values_needed(formula, ids)) {
-    const ValueKind kind = formula.values[id].kind;
-    if (kind == ValueKind::Input || kind == ValueKind::Map || kind == ValueKind::Reduce)
-      shaping.push_back(id);
-  }
-  std::set<std::string> shapes;
-  for (const ir::ValueId id : ir::values_needed(formula, ids, shaping)) {
-    if (std::ranges::count(shaping, id) == 0) continue;
-    // A reduction adds nothing to the shape of what it reduces, which comes earlier.
-    const ir::Value& value = formula.values[id];
-    if (value.kind != ValueKind::Reduce ||
-        !shapes.contains(shape_expression(formula, value.arguments.front())))
-      shapes.insert(shape_expression(formula, id));
-  }
-  if (shapes.empty()) return "Shape{}";
-  return shapes.size() == 1 ? *shapes.begin() : sformat("Broadcast({{{}}})", join(shapes));
 }
 
 ir::Formula with_views_outside(ir::Formula formula) {

@@ -15,10 +15,6 @@ namespace opsmith::ascend {
 /// An expression of oplib_shapes.h in `inputs`. Of the maps, the value may depend on views only.
 [[nodiscard]] std::string shape_expression(const ir::Formula& formula, ir::ValueId id);
 
-/// That of the shape which all these values broadcast to.
-[[nodiscard]] std::string broadcast_expression(const ir::Formula& formula,
-                                               const std::vector<ir::ValueId>& ids);
-
 /// The same formula with views moved out of the way where that is simple: an unsqueeze to the inputs, and a
 /// squeeze to the results.
 [[nodiscard]] ir::Formula with_views_outside(ir::Formula formula);

@@ -11,9 +11,10 @@ from oplib.extras import Extras
 from oplib.factors import BLOCK_SIDE, LINE_AXIS, Factor
 from oplib.grid import GRID_SIDE
 from oplib.products import FINISHED_BLOCK_CYCLES, MOST_SUMS, GridWay, issue_fastest
+from oplib.sliding import Sliding
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, broadcast_axes, readable
-from oplib.strided import ceil_div, round_up
+from oplib.strided import ceil_div
 from oplib.tiles import TILE_CALL_CYCLES
 
 SPATIAL_AXES = 3
@@ -84,7 +85,7 @@ def by_group(array: Array, groups: int) -> Array:
     return Array(array.storage, shape, [*outer, *[0] * missing, *strides], array.offset)
 
 
-class Convolution(Step):
+class Convolution(Step, Sliding):
     """Of [image, channel, ...] with filters [group, depth, channel of the group], along up to three axes.
 
     The depth runs over a group's input channels and, within each, the taps. A `transposed` one has its taps
@@ -106,12 +107,8 @@ class Convolution(Step):
         output_padding: list[int] | None = None,
         output_shape: list[int] | None = None,
     ) -> None:
-        super().__init__(function, reads=reads, element=element)
-        self.kernel = kernel
-        self.strides = strides or [1] * len(kernel)
-        self.dilations = dilations or [1] * len(kernel)
-        self.pads = pads if pads and auto_pad == "NOTSET" else [0, 0] * len(kernel)
-        self.auto_pad = auto_pad
+        Step.__init__(self, function, reads=reads, element=element)
+        Sliding.__init__(self, kernel, strides, dilations, pads, auto_pad)
         self.transposed = transposed
         self.output_padding = output_padding or [0] * len(kernel)
         self.output_shape = output_shape
@@ -119,25 +116,18 @@ class Convolution(Step):
     def axis_of(self, axis: int, length: int) -> ConvolvedAxis:
         """`axis` counts from the end."""
         taps, stride, dilation = self.kernel[axis], self.strides[axis], self.dilations[axis]
-        span = (taps - 1) * dilation + 1
-        before, after = self.pads[axis - len(self.kernel)], self.pads[axis]
-
-        def halved(total: int) -> tuple[int, int]:
-            less, more = max(0, total) // 2, ceil_div(max(0, total), 2)
-            return (less, more) if self.auto_pad == "SAME_UPPER" else (more, less)
-
+        span = self.span(axis)
+        before, after = self.padding(axis, length)
         if not self.transposed:
-            if self.auto_pad.startswith("SAME"):
-                before, after = halved(round_up(length, stride) - stride + span - length)
             outputs = (before + length + after - span) // stride + 1
             return ConvolvedAxis(length, outputs, taps, stride, dilation, -before)
 
         unpadded = (length - 1) * stride + span + self.output_padding[axis]
         if self.output_shape:
-            before, _ = halved(unpadded - self.output_shape[axis])
+            before, _ = self.halved(unpadded - self.output_shape[axis])
             after = unpadded - before - self.output_shape[axis]
         elif self.auto_pad.startswith("SAME"):
-            before, after = halved(span - stride)
+            before, after = self.halved(span - stride)
         return ConvolvedAxis(length, unpadded - before - after, taps, 1, dilation, before + 1 - span, stride)
 
     def axes_of(self, source: Shape) -> list[ConvolvedAxis]:

@@ -1,12 +1,13 @@
 """Pools, with ONNX's settings. Their kernel side is pools.h."""
 
+from oplib.sliding import Sliding
 from oplib.step import Shape
 from oplib.strided import ceil_div
 from oplib.window import Window
 from oplib.window_taps import Taps
 
 
-class Pool(Window):
+class Pool(Window, Sliding):
     """Along the last axes, one for each extent of `kernel`."""
 
     def __init__(
@@ -24,25 +25,11 @@ class Pool(Window):
         count_include_pad: int = 0,
         storage_order: int = 0,
     ) -> None:
-        super().__init__(function, reads=reads, element=element)
-        self.kernel = kernel
-        self.strides = strides or [1] * len(kernel)
-        self.dilations = dilations or [1] * len(kernel)
-        self.pads = pads if pads and auto_pad == "NOTSET" else [0, 0] * len(kernel)
-        self.auto_pad = auto_pad
+        Window.__init__(self, function, reads=reads, element=element)
+        Sliding.__init__(self, kernel, strides, dilations, pads, auto_pad)
         self.ceil_mode = ceil_mode
         self.count_include_pad = count_include_pad
         self.storage_order = storage_order
-
-    def span(self, axis: int) -> int:
-        return (self.kernel[axis] - 1) * self.dilations[axis] + 1
-
-    def padding(self, axis: int, length: int) -> tuple[int, int]:
-        if not self.auto_pad.startswith("SAME"):
-            return self.pads[axis - len(self.kernel)], self.pads[axis]
-        total = max(0, (length - 1) // self.strides[axis] * self.strides[axis] + self.span(axis) - length)
-        before = total // 2 if self.auto_pad == "SAME_UPPER" else total - total // 2
-        return before, total - before
 
     def outputs(self, axis: int, length: int) -> int:
         before, after = self.padding(axis, length)
