@@ -30,10 +30,12 @@ find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 include(cmake/modules.cmake)
+include(cmake/sanitizers.cmake)
 enable_testing()
 
 # What a user needs, as opposed to `all`, which adds the tests.
 add_custom_target(tools)
+add_custom_target(unit_tests)
 
 opsmith_share(scaffold ../scaffold)
 opsmith_share(device aie/device)

@@ -25,12 +25,14 @@ function(opsmith_module name)
 endfunction()
 
 # opsmith_test(NAME SOURCES file... [USES target...]): a Catch2 program in build/tests that ctest runs.
+# Some of them start programs of the target `tools`.
 function(opsmith_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_USES} Catch2::Catch2WithMain)
   set_target_properties(${name} PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY "${OPSMITH_PREFIX}/tests" UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+    RUNTIME_OUTPUT_DIRECTORY "${OPSMITH_TEST_DIR}" UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+  add_dependencies(unit_tests ${name})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 endfunction()
 

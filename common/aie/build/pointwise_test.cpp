@@ -5,6 +5,7 @@
 #include "aie/build/operator.h"
 #include "aie/build/plans.h"
 #include "aie/sim/simulator.h"
+#include "aie/sim/testing.h"
 #include "aie/tiler/testing.h"
 
 namespace opsmith::aie {
@@ -257,7 +258,8 @@ void check_sums(const WeightedSum& sum, const Device& device, const std::vector<
       tensors.inputs.emplace_back(
           inputs.emplace_back(make_tensor(type, {values.begin(), values.end()})).bytes);
     }
-    require_silence(simulator.run(built.instances[index].programs.at(0), tensors));
+    const ThreadPool pool = index % 2 == 0 ? ThreadPool() : on_three_threads;
+    require_silence(simulator.run(built.instances[index].programs.at(0), tensors, {}, pool));
     const Tensor actual = cast(result, DType::Float32);
     CHECK(std::ranges::mismatch(expected, actual.as<float>()).in1 - expected.begin() == std::ssize(expected));
   }
@@ -273,7 +275,8 @@ TEST_CASE("the pointwise schedules break no rule on large random broadcasts", "[
   }
 }
 
-TEST_CASE("the pointwise schedules compute random broadcasts exactly", "[pointwise]") {
+TEST_CASE("the pointwise schedules compute random broadcasts exactly, on one thread or three",
+          "[pointwise]") {
   const WeightedSum sum;
   const WeightedSum typed(kTypedSumTiler, kTypedSumKernel);
   for (const Device& device : varied_devices()) {

@@ -7,16 +7,20 @@ namespace opsmith::aie {
 void Fiber::start(std::function<void()> body) {
   body_ = std::move(body);
   has_entered_ = false;
+  switch_.restart();
 }
 
 void Fiber::enter(unsigned high, unsigned low) {
   auto* self = reinterpret_cast<Fiber*>(std::uintptr_t{high} << 32 | low);
+  self->switch_.entered();
   self->body_();
+  self->switch_.leaving(/*for_good=*/true);
   _longjmp(self->caller_, 1);
 }
 
 void Fiber::resume() {
-  if (_setjmp(caller_) != 0) return;
+  if (_setjmp(caller_) != 0) return switch_.left();
+  switch_.entering(stack_);
   if (has_entered_) _longjmp(inside_, 1);
   has_entered_ = true;
 
@@ -32,7 +36,9 @@ void Fiber::resume() {
 }
 
 void Fiber::suspend() {
-  if (_setjmp(inside_) == 0) _longjmp(caller_, 1);
+  if (_setjmp(inside_) != 0) return switch_.entered();
+  switch_.leaving(/*for_good=*/false);
+  _longjmp(caller_, 1);
 }
 
 }  // namespace opsmith::aie

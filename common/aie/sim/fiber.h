@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "aie/sim/mapping.h"
+#include "aie/sim/stack_switch.h"
 
 namespace opsmith::aie {
 
@@ -30,6 +31,7 @@ class Fiber {
   bool has_entered_ = false;
   std::jmp_buf inside_{};
   std::jmp_buf caller_{};
+  [[no_unique_address]] StackSwitch switch_;
 };
 
 }  // namespace opsmith::aie

@@ -119,6 +119,7 @@ class PhaseRun {
   bool play_round() {
     if (!locks_.advance() && std::ranges::none_of(run_.cores, &SimCore::can_run)) return false;
     if (l2_.watches().empty()) {
+      static_assert(kTaskCount <= Team::kMaxTasks);
       run_.team.round(kTaskCount, play_task_);
     } else {
       // Writers that share a place take turns, so that the same one always comes last.

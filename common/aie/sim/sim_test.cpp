@@ -5,6 +5,7 @@
 #include "aie/sim/conversion.h"
 #include "aie/sim/fiber.h"
 #include "aie/sim/team.h"
+#include "aie/sim/testing.h"
 #include "base/dtype.h"
 
 // The parts that need no kernel. tests/ runs whole operators.
@@ -46,14 +47,9 @@ TEST_CASE("a fiber goes on where it paused, on any thread") {
 }
 
 TEST_CASE("a team runs each task once per round, and a round ends before the next begins") {
-  const ThreadPool three_threads = [](const std::function<void()>& work) {
-    const std::jthread second(work);
-    const std::jthread third(work);
-    work();
-  };
   std::array<int, 21> runs{};
   int rounds_in_step = 0;
-  Team::run(three_threads, [&](Team& team) {
+  Team::run(on_three_threads, [&](Team& team) {
     for (int round = 1; round <= 2000; ++round) {
       team.round(runs.size(), [&](int task) { ++runs.at(task); });
       rounds_in_step += std::ranges::count(runs, round) == std::ssize(runs);

@@ -11,6 +11,4 @@ set_target_properties(tensor_expr PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY 
 # A copy, not a link: beside the module it counts towards the build's id, and so towards cache keys.
 configure_file(tiler_driver.py "${OPSMITH_LIBRARY_DIR}/tiler_driver.py" COPYONLY)
 
-# Whatever can call run_tiler needs the module at run time.
-add_dependencies(aie_tiler tensor_expr)
 add_dependencies(tools tensor_expr)
