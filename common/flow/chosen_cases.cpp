@@ -25,19 +25,29 @@ std::vector<Activations> wanted_activations(const Context& context, const Operat
 std::vector<TestCase> chosen_cases(const Operator& op, const project::CaseFile& file,
                                    std::vector<Activations> activations, const ValidateOptions& options,
                                    DType device) {
-  std::vector<TestCase> cases;
-  for (const reference::Case& described : file.cases) {
-    cases.push_back({described.name, reference::make_inputs(op.spec, described, device),
-                     reference::is_ordinary(described)});
-  }
-  for (Activations& real : activations) cases.push_back({real.name, std::move(real.inputs), true});
-
+  const auto is_selected = [&](const std::string& name) {
+    return options.cases.empty() || std::ranges::count(options.cases, name) > 0;
+  };
   std::vector<std::string> names;
-  for (TestCase& test : cases) {
-    names.push_back(test.name);
-    test.selected = options.cases.empty() || std::ranges::count(options.cases, test.name) > 0;
-  }
+  for (const reference::Case& described : file.cases) names.push_back(described.name);
+  for (const Activations& real : activations) names.push_back(real.name);
   require_cases(op, options.cases, names);
+
+  // The first ordinary case lends its eps to the others, whether it is selected or not.
+  std::vector<TestCase> cases;
+  const auto is_needed = [&](const std::string& name, bool is_ordinary) {
+    return is_selected(name) || (is_ordinary && std::ranges::none_of(cases, &TestCase::ordinary));
+  };
+  for (const reference::Case& described : file.cases) {
+    const bool is_ordinary = reference::is_ordinary(described);
+    if (!is_needed(described.name, is_ordinary)) continue;
+    std::vector<Tensor> inputs = reference::make_inputs(op.spec, described, device);
+    cases.push_back({described.name, std::move(inputs), is_ordinary, is_selected(described.name)});
+  }
+  for (Activations& real : activations) {
+    if (is_needed(real.name, true))
+      cases.push_back({real.name, std::move(real.inputs), true, is_selected(real.name)});
+  }
   return cases;
 }
 

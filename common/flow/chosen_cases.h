@@ -16,8 +16,8 @@ namespace opsmith::flow {
                                                           const project::CaseFile& file,
                                                           const ValidateOptions& options);
 
-/// The file's cases, rounded to `device`, and the activations; those that the options name are selected.
-/// Throws as require_cases does.
+/// Of the file's cases, rounded to `device`, and the activations: those that the options select, and the
+/// first ordinary one. Throws as require_cases does.
 [[nodiscard]] std::vector<TestCase> chosen_cases(const Operator& op, const project::CaseFile& file,
                                                  std::vector<Activations> activations,
                                                  const ValidateOptions& options, DType device);
