@@ -4,6 +4,7 @@
 #include <cctype>
 #include <optional>
 
+#include "base/letter_case.h"
 #include "base/text.h"
 #include "ir/lowering.h"
 
@@ -33,9 +34,8 @@ const Activation& find_activation(const Lowering& node, const std::string& name)
                                              {"Softsign", "softsign"},
                                              {"Tanh", "tanh"},
                                              {"ThresholdedRelu", "thresholded_relu", {1.0F}}};
-  const auto lower_case = [](unsigned char letter) { return std::tolower(letter); };
   for (const Activation& activation : known) {
-    if (std::ranges::equal(activation.onnx, name, {}, lower_case, lower_case)) return activation;
+    if (lower_case(std::string(activation.onnx)) == lower_case(name)) return activation;
   }
   throw node.refusal("with the activation " + quote(name));
 }

@@ -24,7 +24,7 @@ InputError refusal(const graph::Model& spec, const std::string& obstacle) {
                      .where = spec.origin(),
                      .what = "cannot generate " + obstacle,
                      .fix =
-                         "leave those nodes out (docs/operators.md lists what the generator takes), or add "
+                         "leave those nodes out (docs/targets.md says what each generator takes), or add "
                          "--by-hand (BY_HAND=1) to get the operator's folder, tests and tiler with a kernel "
                          "to fill in"});
 }

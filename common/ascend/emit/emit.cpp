@@ -5,6 +5,7 @@
 
 #include "ascend/emit/families.h"
 #include "ascend/emit/names.h"
+#include "base/letter_case.h"
 #include "base/text.h"
 #include "templates/render.h"
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "ascend/emit/shapes.h"
+#include "base/letter_case.h"
 #include "base/text.h"
 #include "graph/spec.h"
 #include "ir/program.h"
@@ -13,7 +14,7 @@ namespace opsmith::ascend {
 namespace {
 
 std::string argument_name(std::string name, std::set<std::string>& taken) {
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  name = lower_case(name);
   // Names must also differ once their underscores are gone, as in those of the types.
   while (!graph::is_safe_identifier(name) || !taken.insert(camel_case(name)).second) name += "0";
   return name;

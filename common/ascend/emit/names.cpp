@@ -1,20 +1,14 @@
 #include "ascend/emit/names.h"
 
-#include <algorithm>
-#include <cctype>
 #include <map>
 
+#include "base/letter_case.h"
 #include "base/text.h"
 
 namespace opsmith::ascend {
 
 std::string op_type_of(std::string_view name) {
   return camel_case(name) + "Custom";
-}
-
-std::string upper_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::toupper(letter); });
-  return text;
 }
 
 std::string ge_type(DType dtype) {

@@ -11,9 +11,6 @@ namespace opsmith::ascend {
 /// "rms_norm" as "RmsNormCustom". Without the suffix, a name such as Gelu would clash with a built-in type.
 [[nodiscard]] std::string op_type_of(std::string_view name);
 
-/// As in the macro DTYPE_<ARG>.
-[[nodiscard]] std::string upper_case(std::string text);
-
 /// What an OpDef calls the type: "ge::DT_BF16".
 [[nodiscard]] std::string ge_type(DType dtype);
 

@@ -5,6 +5,7 @@
 #include "ascend/host/stem.h"
 #include "base/hash.h"
 #include "base/installation.h"
+#include "base/letter_case.h"
 #include "base/text.h"
 
 namespace opsmith::ascend {
@@ -24,8 +25,7 @@ Diagnostic first_error(const std::string& output, const HostOperator& op, const 
     const std::vector<std::string> parts = split(line, ':');
     const std::size_t error = line.find("error: ");
     const std::string file = parts.empty() ? "" : fs::path(parts[0]).lexically_normal().string();
-    if (parts.size() > 3 && op.sources.contains(file))
-      diagnostic.where = display_path(op.folder / file) + ":" + parts[1];
+    if (parts.size() > 3 && op.sources.contains(file)) diagnostic.where = place_in(op, file + ":" + parts[1]);
     if (error == std::string::npos) continue;
     diagnostic.what = sformat("{} does not compile: {}", side, line.substr(line.find(' ', error) + 1));
     if (file == kLauncherFile) {
@@ -69,11 +69,9 @@ fs::path compile_library(const HostOperator& op, const std::string& side, const 
 std::string type_macros(const std::vector<std::string>& names, const std::vector<DType>& dtypes) {
   std::string text;
   for (std::size_t index = 0; index < names.size(); ++index) {
-    std::string name = names[index];
-    for (char& letter : name) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
     const ElementType& type = element_type_of(dtypes[index]);
-    text += sformat("#define DTYPE_{0} {1}\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} FORMAT_ND\n", name,
-                    type.in_kernel, type.number);
+    text += sformat("#define DTYPE_{0} {1}\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} FORMAT_ND\n",
+                    upper_case(names[index]), type.in_kernel, type.number);
   }
   return text;
 }
@@ -92,6 +90,15 @@ std::string launcher(const HostOperator& op, const Signature& signature) {
 }
 
 }  // namespace
+
+std::string place_in(const HostOperator& op, const std::string& place) {
+  const fs::path own = (op.folder / place).lexically_normal();
+  const fs::path file = place.substr(0, place.rfind(':'));
+  // The library's headers are compiled as if they lay beside the operator's own.
+  const fs::path library = installation::share("ascend_oplib");
+  const bool is_in_library = !fs::exists(op.folder / file) && fs::is_regular_file(library / file.filename());
+  return display_path(is_in_library ? library / own.filename() : own);
+}
 
 std::string kernel_file(const Definition& definition) {
   return sformat("op_kernel/{}.cpp", stem_of(definition.op_type));

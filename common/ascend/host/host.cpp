@@ -49,7 +49,7 @@ Answer ask_runner(const HostOperator& op, const Request& request, const Cache& c
     const bool is_death = diagnostic.rule == "ASC014";
     if (diagnostic.where.empty() && is_of_host) diagnostic.where = "op_host";
     if (diagnostic.where.empty() && !is_death) diagnostic.where = kernel_file(op.definition);
-    diagnostic.where = display_path((op.folder / diagnostic.where).lexically_normal());
+    diagnostic.where = place_in(op, diagnostic.where);
     if (!output.empty() && (is_of_host || is_death)) diagnostic.what += ": " + output;
   }
   return std::move(*answer);

@@ -142,6 +142,7 @@ TEST_CASE("a program of the user's own launches a bare kernel") {
   const TempFolder folder;
   write_file(folder / "main.cpp", R"(#include "host_launch.h"
 #include "kernel_operator.h"
+#include "ascend/host/compile.h"
 void mark(GM_ADDR y, int step) {
   AscendC::GlobalTensor<uint8_t> out;
   out.SetGlobalBuffer(y);
@@ -162,6 +163,16 @@ int main() {
   const ProcessResult ran = run_process({.program = folder / "a.out"});
   CHECK(ran.succeeded());
   CHECK_THAT(ran.output, ContainsSubstring("ASC002") && ContainsSubstring("main.cpp:6"));
+}
+
+TEST_CASE("a place in a header of the library names the file that exists") {
+  const TempFolder folder;
+  write_file(folder / "op_kernel/oplib_sort.h", "// the operator's own copy\n");
+  const HostOperator op{.folder = folder.path()};
+  CHECK(place_in(op, "op_kernel/oplib_rows.h:12") ==
+        display_path(installation::share("ascend_oplib/oplib_rows.h:12")));
+  CHECK(place_in(op, "op_kernel/oplib_sort.h:1") == display_path(folder / "op_kernel/oplib_sort.h:1"));
+  CHECK(place_in(op, "op_host") == display_path(folder / "op_host"));
 }
 
 }  // namespace
