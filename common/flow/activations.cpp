@@ -20,7 +20,8 @@ std::string tensor_key(std::size_t instance, std::size_t input) {
 std::string model_key(const fs::path& file) {
   std::vector<std::string> neighbours;
   for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(file).parent_path())) {
-    if (!entry.is_regular_file()) continue;
+    // A hidden file may be another command's temporary, and gone in a moment.
+    if (!entry.is_regular_file() || entry.path().filename().string().starts_with('.')) continue;
     neighbours.push_back(sformat("{} {} {}", entry.path().filename().string(), entry.file_size(),
                                  entry.last_write_time().time_since_epoch().count()));
   }

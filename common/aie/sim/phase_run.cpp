@@ -1,7 +1,6 @@
 #include "aie/sim/phase_run.h"
 
 #include <algorithm>
-#include <fstream>
 #include <ranges>
 
 #include "aie/plan/footprint.h"
@@ -10,6 +9,7 @@
 #include "aie/sim/dump.h"
 #include "aie/sim/l2.h"
 #include "base/text.h"
+#include "base/write_failure.h"
 
 namespace opsmith::aie {
 namespace {
@@ -156,11 +156,11 @@ class PhaseRun {
 
   void store_counts() const {
     if (run_.options.counts_file.empty() || run_.cores.front()->counts().empty()) return;
-    std::ofstream file(run_.options.counts_file, std::ios::binary | std::ios::app);
-    for (const auto& core : run_.cores) {
-      file.write(reinterpret_cast<const char*>(core->counts().data()),
-                 std::span(core->counts()).size_bytes());
-    }
+    std::string bytes;
+    for (const auto& core : run_.cores)
+      bytes.append(reinterpret_cast<const char*>(core->counts().data()),
+                   std::span(core->counts()).size_bytes());
+    append_file(run_.options.counts_file, bytes);
   }
 
   Diagnostics collect_diagnostics() {

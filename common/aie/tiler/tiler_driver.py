@@ -8,6 +8,7 @@ In a search they share one fork while it lasts, and the first also leaves the ti
 """
 
 import contextlib
+import errno
 import faulthandler
 import functools
 import json
@@ -27,6 +28,11 @@ import tensor_expr
 MOST_MEMORY_BYTES = 4 << 30
 MOST_FILE_BYTES = 256 << 20
 SIGNATURE = "def getTiling(opInterface: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig) -> None"
+
+# A worker that finds no room for its files exits with the error's number.
+NO_ROOM = {errno.ENOSPC, errno.EDQUOT}
+if 0 <= resource.getrlimit(resource.RLIMIT_FSIZE)[0] < MOST_FILE_BYTES:
+    NO_ROOM.add(errno.EFBIG)
 
 real_exit = os._exit
 
@@ -153,7 +159,11 @@ def work(runs: list[Run], seconds: float) -> NoReturn:
             try:
                 make_plan(run)
             except BaseException as error:
+                if isinstance(error, OSError) and error.errno in NO_ROOM:
+                    raise
                 run.fail_with(error)
+    except OSError as error:
+        real_exit(error.errno or 1)
     finally:
         real_exit(0)
 
@@ -165,7 +175,10 @@ def wait_for(worker: int, seconds: float) -> int:
         os.waitpid(worker, 0)
         signal.sigtimedwait([signal.SIGCHLD], 0)
         return -signal.SIGALRM
-    return os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
+    code = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
+    if code in NO_ROOM:
+        sys.exit(os.strerror(code))
+    return code
 
 
 def run_together(runs: list[Run], seconds: float) -> list[Run]:
