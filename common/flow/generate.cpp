@@ -13,14 +13,6 @@
 namespace opsmith::flow {
 namespace {
 
-bool is_as_generated(const Operator& op, const std::string& file) {
-  if (!op.config.generated.contains(file)) return false;
-  // A checkout may turn line ends into CRLF, which is no edit.
-  std::string text = read_text(op.folder / file);
-  std::erase(text, '\r');
-  return sha256(text) == op.config.generated.at(file);
-}
-
 std::vector<std::vector<Shape>> shapes_from_models(const Operator& op) {
   std::vector<std::vector<Shape>> shapes;
   if (misfit_of_cases(op)) return shapes;
@@ -34,10 +26,15 @@ std::string unified_diff(const Context& context, const fs::path& file, const std
   const TempFolder work = context.cache().scratch();
   write_file(work / "rendered", rendered);
   const std::string label = display_path(file);
-  return run_process({.program = "/usr/bin/env",
-                      .arguments = {"diff", "--unified", "--text", "--strip-trailing-cr", "--label", label,
-                                    "--label", label + " (generated)", file, work / "rendered"}})
-      .output;
+  const ProcessResult diff =
+      run_process({.program = "/usr/bin/env",
+                   .arguments = {"diff", "--unified", "--text", "--strip-trailing-cr", "--label", label,
+                                 "--label", label + " (generated)", file, work / "rendered"}});
+  if (diff.signal == 0 && diff.exit_code <= 1) return diff.output;
+  throw InputError({.rule = "IO003",
+                    .where = label,
+                    .what = sformat("diff {}: {}", describe_end(diff), trim(diff.output)),
+                    .fix = "install diffutils, and check that this file can be read"});
 }
 
 Diagnostic kept_edit(const Operator& op, const std::string& file) {
@@ -100,6 +97,20 @@ Rendering render_operator(Operator op, const std::vector<Vendor>& vendors, repor
   return rendering;
 }
 
+void store_config(const Operator& op, const project::OpConfig& config) {
+  write_file(op.folder / "op.yaml", project::edited_op_config(op.folder / "op.yaml", config));
+}
+
+/// Before a new side is written, so that after an interruption its files do not pass for the user's own.
+void announce_side(const Operator& op, const std::vector<std::string>& targets, const FileSet& files) {
+  project::OpConfig config = op.config;
+  config.targets = targets;
+  for (const auto& [file, text] : files) {
+    if (!fs::exists(op.folder / file)) config.generated[file] = sha256(text);
+  }
+  store_config(op, config);
+}
+
 }  // namespace
 
 bool is_generated(const Operator& op, Vendor vendor) {
@@ -128,7 +139,8 @@ std::string rendered_cases(const Operator& op) {
 }
 
 bool has_users_cases(const Operator& op) {
-  return fs::exists(op.folder / kCasesFile) && !is_as_generated(op, std::string(kCasesFile));
+  return fs::exists(op.folder / kCasesFile) &&
+         !project::is_as_generated(op.config, op.folder, std::string(kCasesFile));
 }
 
 std::optional<Diagnostic> misfit_of_cases(const Operator& op) {
@@ -151,8 +163,10 @@ report::Written generate(const Context& context, const std::string& name, bool f
   auto [config, files, outdated] =
       render_operator(op, context.target ? std::vector{*context.target} : targets_of(stored), written);
   const auto must_keep = [&](const std::string& file) {
-    return !force && fs::exists(op.folder / file) && !is_as_generated(op, file);
+    return !force && fs::exists(op.folder / file) && !project::is_as_generated(op.config, op.folder, file);
   };
+
+  if (config.targets != stored.targets) announce_side(op, config.targets, files);
 
   std::vector<std::string> renewed;
   for (const auto& [file, text] : files) {
@@ -179,8 +193,7 @@ report::Written generate(const Context& context, const std::string& name, bool f
     config.generated.erase(file);
   }
   // Last, so that after an interruption the old files still count as generated.
-  if (config != stored)
-    write_file(op.folder / "op.yaml", project::edited_op_config(op.folder / "op.yaml", config));
+  if (config != stored) store_config(op, config);
 
   if (config.targets != stored.targets)
     written.summary.push_back(sformat("Added the target {} to {}.", config.targets.back(), name));
