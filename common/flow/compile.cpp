@@ -33,7 +33,7 @@ report::Written compile_for_aie(const Context& context, const Operator& op) {
   if (!written.ok()) return written;
   const fs::path folder = context.workspace.op_build_folder(name) / "bundle";
   TempFolder staging(folder.parent_path());
-  write_files(staging.path(), build.bundles.at(op.type()));
+  write_files(staging.path(), bundle_to_ship(build, op.type()));
   staging.replace(folder);
   for (const auto& file : build.bundles.at(op.type())) written.files.push_back(folder / file.first);
   written.summary = {sformat("Compiled {} for the simulator ({}) and planned {}.", name,

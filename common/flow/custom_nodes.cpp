@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/tar.h"
 #include "base/text.h"
 #include "flow/match_on.h"
 
@@ -94,6 +95,19 @@ Diagnostics diagnostics_of(const Build& build) {
   Diagnostics diagnostics = build.warnings;
   for (const BuiltModel& model : build.models) merge_first_of_each_rule(diagnostics, model.diagnostics);
   return diagnostics;
+}
+
+const FileSet& bundle_to_ship(const Build& build, const std::string& type) {
+  const FileSet& bundle = build.bundles.at(type);
+  for (const auto& file : bundle) {
+    if (stays_inside(fs::path(file.first).lexically_normal())) continue;
+    throw InputError({.rule = "REL005",
+                      .where = display_path(build.operators.at(type)),
+                      .what = sformat("{} lies outside the operator's folder, so it cannot ship with it",
+                                      quote(file.first)),
+                      .fix = "move the file beside the YAML"});
+  }
+  return bundle;
 }
 
 aie::Flavor main_flavor(const SimSettings& settings) {

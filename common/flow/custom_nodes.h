@@ -48,6 +48,10 @@ struct Build {
 /// The warnings and the diagnostics of all models, each fault once.
 [[nodiscard]] Diagnostics diagnostics_of(const Build& build);
 
+/// The files of the operator of this type, to be written to a folder of their own. Throws InputError REL005
+/// if one would leave it.
+[[nodiscard]] const FileSet& bundle_to_ship(const Build& build, const std::string& type);
+
 /// The flavor in which `settings` asks for everything to be run.
 [[nodiscard]] aie::Flavor main_flavor(const SimSettings& settings);
 

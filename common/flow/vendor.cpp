@@ -55,7 +55,8 @@ vitis::Project vendor_project(const Context& context, const Build& build, const 
     for (const graph::Node& node : job.model.nodes()) {
       if (graph::qualified_type(node) == type) inputs = std::max(inputs, node.inputs.size());
     }
-    project.operators.push_back({type, static_cast<int>(inputs), yaml.filename(), build.bundles.at(type)});
+    project.operators.push_back(
+        {type, static_cast<int>(inputs), yaml.filename(), bundle_to_ship(build, type)});
   }
   return project;
 }
