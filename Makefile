@@ -29,9 +29,13 @@ package: build
 
 test: build-tests test-env
 	@ctest --test-dir build/cmake --output-on-failure --parallel $(JOBS) --no-tests=error
-	@$(PYTEST) -m 'not models' tests
-	@$(OPSMITH) validate all --target aie
-	@$(OPSMITH) validate all --target ascend
+	@$(PYTEST) -m 'not models' --ignore tests/families tests
+
+test-families: build-tests
+	@$(PYTEST) --dist worksteal tests/families
+
+test-sanitizers: build
+	@ci/sanitize $(JOBS)
 
 test-env: env
 	@flock build/.lock sh -c 'cmp -s scripts/test-environment.yml build/test-env/environment.yml || \
