@@ -15,7 +15,10 @@ std::string try_host_compiler(const Context& context) {
   write_file(work / "trial.cpp", "#include <cstdint>\nstd::int32_t trial() { return 0; }\n");
   const ProcessResult result = aie::run_compiler(
       work.path(), {aie::compile_flags({}), {"trial.cpp", "-o", "trial.so"}, aie::link_flags()});
-  if (result.succeeded()) return split(aie::run_compiler(work.path(), {{"--version"}}).output, '\n').front();
+  if (result.succeeded()) {
+    const std::string version = aie::run_compiler(work.path(), {{"--version"}}).output;
+    return version.substr(0, version.find('\n'));
+  }
   throw InputError({.rule = "IO003",
                     .where = display_path(installation::tool("g++")),
                     .what = "it cannot compile a kernel: " + trim(result.output),

@@ -6,6 +6,7 @@
 
 #include "aie/oplib/bundle.h"
 #include "aie/tiler/knobs.h"
+#include "base/bounded_read.h"
 #include "base/diagnostic.h"
 #include "base/text.h"
 #include "graph/io.h"
@@ -38,10 +39,6 @@ bool is_hidden_or_backup(const fs::path& name) {
   return std::ranges::any_of(name, [](const std::string& part) {
     return part.starts_with('.') || part.ends_with('~') || part == "__pycache__";
   });
-}
-
-bool covers(const graph::Match& match, graph::NodeIndex node) {
-  return std::ranges::binary_search(match.nodes, node);
 }
 
 std::set<DType> float_dtypes(const graph::Model& spec) {
@@ -116,9 +113,11 @@ FileSet sources_of(const Operator& op) {
     if (*name.begin() == kAscendFolder) continue;
     if (name.extension() == ".py") {
       sources[name] = aie::bundle_tiler(op.folder, name).text;
+    } else if (name.extension() == ".cpp") {
+      sources[name] = aie::bundle_kernel(op.folder, name);
     } else {
       sources[name] =
-          name.extension() == ".cpp" ? aie::bundle_kernel(op.folder, name) : read_file(entry.path());
+          name.extension() == ".yaml" ? read_within(entry.path(), kSettingsBytes) : read_file(entry.path());
     }
   }
   return sources;
@@ -201,10 +200,10 @@ std::vector<graph::Match> instances_in(const graph::Model& model, const Operator
   if (!entry.nodes.empty()) {
     options.within = graph::find_nodes(model, entry.nodes);
     matches = graph::find_matches(op.spec, model, options);
+    std::set<graph::NodeIndex> placed;
+    for (const graph::Match& match : matches) placed.insert(match.nodes.begin(), match.nodes.end());
     for (const graph::NodeIndex node : *options.within) {
-      const bool is_placed =
-          std::ranges::any_of(matches, [&](const auto& match) { return covers(match, node); });
-      if (is_placed || graph::is_constant(model, model.nodes()[node].outputs.front())) continue;
+      if (placed.contains(node) || graph::is_constant(model, model.nodes()[node].outputs.front())) continue;
       throw mismatch(sformat("{} is not part of an instance of {}", graph::describe(model.nodes()[node]),
                              display_path(op.folder / kSpecFile)));
     }

@@ -25,7 +25,9 @@ inline std::string shown(py::handle value) {
 inline std::string caller() {
   PyFrameObject* frame = PyEval_GetFrame();
   const auto code = py::reinterpret_steal<py::object>(reinterpret_cast<PyObject*>(PyFrame_GetCode(frame)));
-  return sformat("{}:{}", code.attr("co_filename").cast<std::string>(), PyFrame_GetLineNumber(frame));
+  // A path need not be UTF-8.
+  const py::object file = code.attr("co_filename").attr("encode")("utf-8", "replace");
+  return sformat("{}:{}", file.cast<std::string>(), PyFrame_GetLineNumber(frame));
 }
 
 /// An integer, or a float that holds one: tilers often compute counts with `/`.

@@ -50,7 +50,7 @@ Toolkit find_toolkit() {
   const ProcessResult version = run_cmake({"--version"}, ".", home);
   if (!version.succeeded())
     throw missing("CANN's build needs cmake, and the PATH has none", "install CMake 3.19 or later");
-  return {home, split(version.output, '\n').front()};
+  return {home, version.output.substr(0, version.output.find('\n'))};
 }
 
 std::vector<fs::path> build_with_cann(const Toolkit& toolkit, const fs::path& folder,
