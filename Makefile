@@ -6,7 +6,7 @@ WORKSPACE := .
 .DEFAULT_GOAL := help
 include common/build.mk common/verbs.mk common/help.mk
 
-.PHONY: demo install package test test-env test-models conformance lint format bench
+.PHONY: demo install package test test-env test-models conformance fuzz lint format bench
 
 PYTEST = pytest --quiet --numprocesses $(JOBS) --dist loadfile
 
@@ -14,7 +14,7 @@ define HELP
 make demo                            the whole flow on a spatial transformer
 $(VERB_HELP)
 make install PREFIX=, make package   install opsmith; build its conda package
-make test, test-models, conformance, lint, format, bench
+make test, test-models, conformance, fuzz, lint, format, bench
 docs/commands.md has every verb and variable.
 endef
 
@@ -48,6 +48,9 @@ test-models: build
 conformance: configure
 	@$(MAKE) --no-print-directory build TARGETS=opsmith-trial
 	@python tests/conformance.py --jobs $(JOBS) $(call option,TARGET,--target) "$(ONLY)"
+
+fuzz: env
+	@JOBS=$(JOBS) ci/fuzz "$(or $(SECONDS),600)" $(ONLY)
 
 lint: configure
 	@ci/lint "$(ONLY)"

@@ -17,7 +17,9 @@ def line(figure: Figure) -> str:
 
 def main() -> int:
     known = sorted(
-        path.stem for path in Path(__file__).parent.glob("*.py") if path.stem not in ("figures", "run")
+        path.stem
+        for path in Path(__file__).parent.glob("*.py")
+        if path.stem not in ("figures", "graphs", "run")
     )
     names = sys.argv[1:] or known
     if unknown := set(names) - set(known):

@@ -51,9 +51,16 @@ opsmith_share(op.mk op.mk CHECKOUT_ONLY)
 # The layers, lowest first. A module may use only those before it, which ci/check-layers enforces.
 file(STRINGS layers.txt layers REGEX "^[a-z]")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS layers.txt)
+if(OPSMITH_FUZZ)
+  set(layers base ort graph aie/plan aie/vitis fuzz)
+endif()
 foreach(layer IN LISTS layers)
   add_subdirectory(${layer})
 endforeach()
+
+if(OPSMITH_FUZZ)
+  return()
+endif()
 
 include(cmake/install.cmake)
 

@@ -17,6 +17,12 @@ struct Bf16 {
   explicit operator double() const { return from_bf16_bits(bits); }
 };
 
+/// Files may hold any byte for true, which a bool must not.
+struct Flag {
+  std::uint8_t byte;
+  explicit operator double() const { return byte != 0 ? 1 : 0; }
+};
+
 /// Calls `visitor` with a value of the C++ type that stores `dtype`.
 template <typename Visitor>
 void visit_dtype(DType dtype, Visitor visitor) {
@@ -34,7 +40,7 @@ void visit_dtype(DType dtype, Visitor visitor) {
     case DType::UInt32: return visitor(std::uint32_t{});
     case DType::Int64: return visitor(std::int64_t{});
     case DType::UInt64: return visitor(std::uint64_t{});
-    case DType::Bool: return visitor(bool{});
+    case DType::Bool: return visitor(Flag{});
   }
   // clang-format on
 }
@@ -49,8 +55,8 @@ T convert(double value) {
     return {to_bf16_bits(convert<float>(value))};
   } else if constexpr (std::is_same_v<T, _Float16>) {
     return static_cast<T>(keep_finite(value, 65504.0));
-  } else if constexpr (std::is_same_v<T, bool>) {
-    return value != 0;
+  } else if constexpr (std::is_same_v<T, Flag>) {
+    return {value != 0};
   } else if constexpr (std::is_integral_v<T>) {
     using Limits = std::numeric_limits<T>;
     if (value >= static_cast<double>(Limits::max())) return Limits::max();

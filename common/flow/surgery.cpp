@@ -8,6 +8,8 @@
 #include "flow/model.h"
 #include "flow/operator.h"
 #include "graph/io.h"
+#include "graph/operator_names.h"
+#include "graph/replacements.h"
 #include "graph/spec.h"
 
 namespace opsmith::flow {
@@ -46,18 +48,6 @@ std::string stitched_text(const graph::Model& model, const graph::CustomOp& op,
                  tensor_list(model, matches.front().outputs));
 }
 
-/// A region of `original` in a model that other regions were stitched into: its tensors kept their names.
-graph::Region same_region(const graph::Model& original, const graph::Region& region,
-                          const graph::Model& now) {
-  std::vector<graph::NodeIndex> nodes;
-  for (const graph::NodeIndex index : region.nodes) {
-    for (const std::string& output : original.nodes()[index].outputs) {
-      if (const auto producer = now.producer(output)) nodes.push_back(*producer);
-    }
-  }
-  return graph::make_region(now, nodes);
-}
-
 }  // namespace
 
 report::Written cut_model(const Context& context, const SurgeryRequest& request) {
@@ -86,24 +76,20 @@ report::Written stitch_regions(const Context& context, const SurgeryRequest& req
       graph::select_regions(opened.model, request.nodes, request.widening);
   graph::require_fixed_dimensions(opened.model);
 
-  graph::Model model = opened.model;
-  std::vector<std::string> types;
+  const graph::Model& model = opened.model;
+  graph::OperatorNames names({});
+  std::vector<graph::Replacement> replacements;
   std::vector<std::string> summary;
-  for (const std::vector<std::size_t>& group : graph::group_repeats(opened.model, regions)) {
+  for (const std::vector<std::size_t>& group : graph::group_repeats(model, regions)) {
     const graph::Region& first = regions[group.front()];
-    const std::string number = types.empty() ? "" : sformat("_{}", types.size() + 1);
-    types.push_back(name ? *name + number : graph::suggested_name(opened.model, first, types));
-    std::vector<graph::Match> matches;
-    for (const std::size_t each : group)
-      matches.push_back(graph::match_of(model, same_region(opened.model, regions[each], model)));
-    const graph::CustomOp op{
-        .domain = domain,
-        .op_type = types.back(),
-        .attributes = attributes_for_tiler(graph::make_spec(opened.model, first, types.back()))};
+    const std::string type = name ? names.take(*name) : names.take_for(model, first);
+    const auto attributes = attributes_for_tiler(graph::make_spec(model, first, type));
+    auto& [op, matches] = replacements.emplace_back();
+    op = {.domain = domain, .op_type = type, .attributes = attributes};
+    for (const std::size_t each : group) matches.push_back(graph::match_of(model, regions[each]));
     summary.push_back(stitched_text(model, op, matches));
-    model = graph::stitch(model, matches, op);
   }
-  return saved_model(model, file, summary);
+  return saved_model(graph::stitch_all(model, replacements), file, summary);
 }
 
 report::Written stitch_operator(const Context& context, const SurgeryRequest& request,

@@ -123,6 +123,8 @@ Analysis::Analysis(const Model::Data& data) : data_(data) {
       types = infer(index);
     } catch (const ort::Failure& failure) {
       refusals_[index] = failure.message;
+    } catch (const Error&) {
+      throw;
     } catch (const std::exception& error) {
       refusals_[index] = trim(error.what());
     }
@@ -134,8 +136,9 @@ Analysis::Analysis(const Model::Data& data) : data_(data) {
         fill_gaps(types[i], *found->second);
       Fact& fact = facts_[outputs[i]];
       fact.type = std::move(types[i]);
+      require_describable_type(fact.type, data.draft.origin, outputs[i]);
       fact.constant =
-          foldable && (stored(outputs[i]) != nullptr || decode_type("", fact.type).dtype.has_value());
+          foldable && (stored(outputs[i]) != nullptr || dtype_from_onnx(fact.type.tensor_type().elem_type()));
     }
   }
 }
@@ -155,10 +158,7 @@ std::vector<onnx::TypeProto> Analysis::infer(NodeIndex index) const {
   const onnx::OpSchema* schema =
       onnx::OpSchemaRegistry::Schema(node.op_type, opset_of(data_.draft.proto, node.domain), node.domain);
   const onnx::NodeProto& proto = data_.node_proto(index);
-  const auto is_called = [&](const auto& function) {
-    return function.name() == node.op_type && function.domain() == node.domain;
-  };
-  if (schema == nullptr && std::ranges::none_of(data_.draft.proto.functions(), is_called))
+  if (schema == nullptr && function_called_by(data_, proto) == nullptr)
     return types_from_runtime(isolate(index));
   // Inference functions take the operand count and the required attributes for granted.
   if (schema != nullptr) schema->Verify(proto);
@@ -178,7 +178,7 @@ std::vector<onnx::TypeProto> Analysis::infer(NodeIndex index) const {
 Draft Analysis::isolate(NodeIndex index) const {
   Draft draft = empty_like(data_.draft, "node");
   *draft.graph().add_node() = data_.node_proto(index);
-  carry_functions(draft, data_.draft);
+  carry_functions(draft, data_);
   const std::vector<std::string> reads = reads_of(data_.nodes[index]);
   for (const std::string& name : std::set(reads.begin(), reads.end())) {
     if (const auto small = is_small_constant(*this, name) ? value(name) : std::nullopt) {

@@ -11,7 +11,7 @@ namespace opsmith::graph {
 /// a shape depends on them or a caller asks.
 class Analysis {
  public:
-  /// `data` must outlive this object.
+  /// `data` must outlive this object. Throws InputError LIM001.
   explicit Analysis(const Model::Data& data);
 
   /// Has no value set when nothing is known.

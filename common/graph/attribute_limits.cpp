@@ -34,7 +34,7 @@ std::optional<std::int64_t> given_integer(const Node& node, std::string_view att
   return std::get<std::int64_t>(found->second);
 }
 
-void require_within(const Model& spec, const AttributeLimit& limit, std::int64_t value) {
+void require_in_range(const Model& spec, const AttributeLimit& limit, std::int64_t value) {
   if (limit.least <= value && value <= limit.most) return;
   const std::string range =
       value < limit.least ? sformat("at least {}", limit.least) : sformat("at most {}", limit.most);
@@ -51,13 +51,13 @@ void require_meaningful_attributes(const Model& spec) {
     const std::string type = qualified_type(node);
     for (const AttributeLimit& limit : kAttributeLimits) {
       if (limit.op_type != type) continue;
-      if (const auto value = given_integer(node, limit.attribute)) require_within(spec, limit, *value);
+      if (const auto value = given_integer(node, limit.attribute)) require_in_range(spec, limit, *value);
     }
     // Only an input without an axis for the heads needs their number.
     if (type != "RotaryEmbedding") continue;
     const auto dimensions = value_info(spec, node.inputs.at(0)).dimensions;
     if (dimensions && dimensions->size() == 3)
-      require_within(spec, {"RotaryEmbedding", "num_heads"}, given_integer(node, "num_heads").value_or(0));
+      require_in_range(spec, {"RotaryEmbedding", "num_heads"}, given_integer(node, "num_heads").value_or(0));
   }
 }
 

@@ -4,8 +4,9 @@
 #include <set>
 #include <unordered_set>
 
-#include "base/text.h"
+#include "base/tensor_limits.h"
 #include "graph/analysis.h"
+#include "graph/model_limits.h"
 
 namespace opsmith::graph {
 namespace {
@@ -119,6 +120,7 @@ Tensor Analysis::evaluate(const std::string& tensor) const {
       *draft.graph().add_initializer() = encode_tensor(*known, name);
     } else {
       const std::optional<TensorType> type = static_type(name);
+      if (type) require_storable(*type, place_of_tensor(draft.origin, name));
       if (name == tensor || (type && element_count(type->shape) <= kSmallElements)) {
         draft.graph().add_output()->set_name(name);
       }
@@ -129,7 +131,7 @@ Tensor Analysis::evaluate(const std::string& tensor) const {
     }
   }
   for (const NodeIndex index : nodes) *draft.graph().add_node() = data_.node_proto(index);
-  carry_functions(draft, data_.draft);
+  carry_functions(draft, data_);
 
   TensorMap results = open_draft(std::move(draft), {}).run(TensorMap{});
   const std::scoped_lock lock(computed_mutex_);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/tensor_limits.h"
 #include "ort/inference.h"
 
 namespace opsmith::graph {
@@ -21,12 +22,14 @@ onnx::TypeProto encode_inferred(const ort::InferredType& inferred) {
   return type;
 }
 
-/// Empty if an input has no static type or might be a shape or an axis, or if the operator refuses zeros.
+/// Empty if an input has no static type, is too large or might be a shape or an axis, or if the operator
+/// refuses zeros.
 TensorMap results_for_zeros(const Draft& draft) try {
   TensorMap inputs;
   for (const auto& input : draft.graph().input()) {
     const std::optional<TensorType> type = as_static(decode_type("", input.type()));
-    if (!type || (!is_float(type->dtype) && size_of(type->dtype) >= 4 && type->shape.size() <= 1)) return {};
+    if (!type || !is_storable(*type)) return {};
+    if (!is_float(type->dtype) && size_of(type->dtype) >= 4 && type->shape.size() <= 1) return {};
     inputs[input.name()] = zeros(*type);
   }
   return open_draft(draft, {}).run(inputs);

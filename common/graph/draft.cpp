@@ -175,6 +175,9 @@ Model finish(Draft draft) {
   auto data = std::make_shared<Model::Data>();
   data->draft = std::move(draft);
   data->opset = opset_of(data->draft.proto, "");
+  for (int position = 0; const auto& function : data->draft.proto.functions())
+    data->functions.emplace(FunctionKey{function.domain(), function.name(), function.overload()}, position++);
+  require_within_limits(*data);
   if (!index_graph(*data)) {
     sort_nodes(*data);
     index_graph(*data);
@@ -190,31 +193,29 @@ Draft empty_like(const Draft& source, const std::string& graph_name) {
   return draft;
 }
 
-void carry_functions(Draft& draft, const Draft& source) {
+const onnx::FunctionProto* function_called_by(const Model::Data& data, const onnx::NodeProto& node) {
+  if (node.domain().empty()) return nullptr;
+  const auto found = data.functions.find({node.domain(), node.op_type(), node.overload()});
+  return found == data.functions.end() ? nullptr : &data.draft.proto.functions(found->second);
+}
+
+void carry_functions(Draft& draft, const Model::Data& source) {
   std::set<std::string> domains{""};
-  std::set<std::pair<std::string, std::string>> called;
-  const auto note_calls = [&](const auto& nodes) {
+  std::set<int> called;
+  for (std::vector pending{&draft.graph().node()}; !pending.empty();) {
+    const auto& nodes = *pending.back();
+    pending.pop_back();
     for (const auto& outer : nodes) {
       visit_nodes(outer, [&](const onnx::NodeProto& node) {
         if (node.domain().empty()) return;
         domains.insert(node.domain());
-        called.emplace(node.domain(), node.op_type());
+        const auto found = source.functions.find({node.domain(), node.op_type(), node.overload()});
+        if (found != source.functions.end() && called.insert(found->second).second)
+          pending.push_back(&source.draft.proto.functions(found->second).node());
       });
     }
-  };
-  const auto is_called = [&](const auto& function) {
-    return called.contains({function.domain(), function.name()});
-  };
-  note_calls(draft.graph().node());
-  for (std::size_t before = 0; before != called.size();) {
-    before = called.size();
-    for (const auto& function : source.proto.functions()) {
-      if (is_called(function)) note_calls(function.node());
-    }
   }
-  for (const auto& function : source.proto.functions()) {
-    if (is_called(function)) *draft.proto.add_functions() = function;
-  }
+  for (const int position : called) *draft.proto.add_functions() = source.draft.proto.functions(position);
   erase_items(*draft.proto.mutable_opset_import(),
               [&](const auto& opset) { return !domains.contains(opset.domain()); });
 }

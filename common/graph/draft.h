@@ -2,6 +2,7 @@
 #include <boost/unordered/unordered_node_map.hpp>
 #include <memory>
 #include <mutex>
+#include <tuple>
 #include <unordered_map>
 
 #include "base/files.h"
@@ -41,6 +42,9 @@ struct TensorLinks {
 
 class Analysis;
 
+/// The domain, the name and the overload.
+using FunctionKey = std::tuple<std::string_view, std::string_view, std::string_view>;
+
 struct Model::Data {
   /// Its nodes are in the order of `nodes`.
   Draft draft;
@@ -50,6 +54,8 @@ struct Model::Data {
   std::vector<Node> nodes;
   /// Every tensor of the main graph. The keys point into `draft`.
   boost::unordered_node_map<std::string_view, TensorLinks> tensors;
+  /// The position of each local function in `draft`, into which the keys point.
+  std::map<FunctionKey, int> functions;
 
   /// Made on first use.
   [[nodiscard]] const Analysis& analysis() const;
@@ -61,14 +67,25 @@ struct Model::Data {
   }
 };
 
-/// Sorts and indexes the nodes. Throws InputError MOD003 for a cycle, or a tensor with no or two sources.
+/// Sorts and indexes the nodes. Throws InputError MOD003 for a cycle, or a tensor with no or two sources, and
+/// LIM001.
 [[nodiscard]] Model finish(Draft draft);
+
+/// Checks the nodes, their nesting, and the shapes that the model declares or stores. Requires
+/// `data.functions`. Throws InputError LIM001, or MOD003 for a function that calls itself.
+void require_within_limits(const Model::Data& data);
+void require_describable_type(const onnx::TypeProto& type, const std::string& origin,
+                              const std::string& tensor);
 
 /// An empty graph with the IR version and opset imports of `source`.
 [[nodiscard]] Draft empty_like(const Draft& source, const std::string& graph_name);
 
 /// Copies the local functions that the draft's nodes call, directly or not, and drops unused opset imports.
-void carry_functions(Draft& draft, const Draft& source);
+void carry_functions(Draft& draft, const Model::Data& source);
+
+/// Null unless `node` calls a local function.
+[[nodiscard]] const onnx::FunctionProto* function_called_by(const Model::Data& data,
+                                                            const onnx::NodeProto& node);
 
 /// The version at which `domain` is imported, or 0.
 [[nodiscard]] int opset_of(const onnx::ModelProto& proto, const std::string& domain);

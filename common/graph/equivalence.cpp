@@ -57,10 +57,11 @@ bool same_functions(const Model& spec, const Model& model) {
     }
     return parts;
   };
-  return std::ranges::all_of(spec.data().draft.proto.functions(), [&](const auto& wanted) {
-    return std::ranges::any_of(model.data().draft.proto.functions(), [&](const auto& function) {
-      return function.name() == wanted.name() && steps(function) == steps(wanted);
-    });
+  return std::ranges::all_of(spec.data().functions, [&](const auto& wanted) {
+    const auto found = model.data().functions.find(wanted.first);
+    return found != model.data().functions.end() &&
+           steps(model.data().draft.proto.functions(found->second)) ==
+               steps(spec.data().draft.proto.functions(wanted.second));
   });
 }
 

@@ -8,6 +8,7 @@
 #include <numbers>
 #include <set>
 
+#include "base/limit.h"
 #include "base/text.h"
 #include "graph/analysis.h"
 #include "graph/expression_reader.h"
@@ -19,6 +20,7 @@ constexpr int kFormulaOpset = 21;
 /// The newest that ONNX Runtime runs; taken only for an operator that kFormulaOpset lacks.
 constexpr int kNewestFormulaOpset = 24;
 constexpr int kDeepestNesting = 64;
+constexpr Limit kFormulaBytes{"bytes in a formula", 16 << 10, "split it into several operators"};
 /// For the inputs' axes, by rank.
 constexpr auto kAxisSymbols = std::to_array<std::string_view>({"N", "MN", "BMN", "NCHW", "NCDHW"});
 
@@ -305,6 +307,7 @@ class ExpressionParser {
 }  // namespace
 
 Model parse_expression(std::string_view text) {
+  require_within(kFormulaBytes, std::ssize(text), "the formula");
   return ExpressionParser(text).parse();
 }
 

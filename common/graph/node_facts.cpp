@@ -27,9 +27,14 @@ std::optional<OperatorVersions> operator_versions(const Model& model, const Node
 }
 
 bool calls_local_function(const Model& model, const Node& node) {
-  return std::ranges::any_of(model.data().draft.proto.functions(), [&](const auto& function) {
-    return function.name() == node.op_type && function.domain() == node.domain;
-  });
+  const auto found = model.data().functions.lower_bound({node.domain, node.op_type, ""});
+  return found != model.data().functions.end() && std::get<0>(found->first) == node.domain &&
+         std::get<1>(found->first) == node.op_type;
+}
+
+bool is_model_output(const Model& model, const std::string& tensor) {
+  const auto found = model.data().tensors.find(tensor);
+  return found != model.data().tensors.end() && found->second.is_graph_output;
 }
 
 bool declares_its_output(const Node& node) {

@@ -20,6 +20,8 @@ struct OperatorVersions {
 
 [[nodiscard]] bool calls_local_function(const Model& model, const Node& node);
 
+[[nodiscard]] bool is_model_output(const Model& model, const std::string& tensor);
+
 /// Whether its attributes describe its output, as the vendor's custom nodes do.
 [[nodiscard]] bool declares_its_output(const Node& node);
 

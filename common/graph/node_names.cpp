@@ -14,7 +14,9 @@ InputError unknown_node(const Model& model, const std::string& name) {
   std::vector<std::string> candidates;
   std::set<std::string> types;
   for (const Node& node : model.nodes()) {
-    candidates.push_back(node.name.empty() && !node.outputs.empty() ? node.outputs.front() : node.name);
+    const std::string& known = node.name.empty() && !node.outputs.empty() ? node.outputs.front() : node.name;
+    // A far shorter name is never near, and comparing a long text with each of them would be slow.
+    if (name.size() <= 2 * known.size() + 2) candidates.push_back(known);
     types.insert(node.op_type);
   }
   candidates.insert(candidates.end(), types.begin(), types.end());
@@ -39,11 +41,11 @@ NodeNames::NodeNames(const Model& model) : model_(model) {
   std::ranges::sort(by_hash_);
 }
 
-std::vector<NodeIndex> NodeNames::lookup(const std::string& name) const {
+std::vector<NodeIndex> NodeNames::lookup(const std::string& name, std::size_t most) const {
   std::vector<NodeIndex> nodes;
   const std::pair<std::size_t, NodeIndex> first{std::hash<std::string>{}(name), 0};
-  for (auto at = std::ranges::lower_bound(by_hash_, first); at != by_hash_.end() && at->first == first.first;
-       ++at) {
+  for (auto at = std::ranges::lower_bound(by_hash_, first);
+       at != by_hash_.end() && at->first == first.first && nodes.size() < most; ++at) {
     if (model_.nodes()[at->second].name == name) nodes.push_back(at->second);
   }
   if (const auto producer = nodes.empty() ? model_.producer(name) : std::nullopt) nodes.push_back(*producer);
@@ -51,7 +53,7 @@ std::vector<NodeIndex> NodeNames::lookup(const std::string& name) const {
 }
 
 NodeIndex NodeNames::require(const std::string& name) const {
-  std::vector<NodeIndex> nodes = lookup(name);
+  std::vector<NodeIndex> nodes = lookup(name, model_.nodes().size());
   if (nodes.empty()) throw unknown_node(model_, name);
   const std::size_t count = nodes.size();
   if (count == 1) return nodes.front();

@@ -1,6 +1,6 @@
 #pragma once
-#include <string_view>
-#include <unordered_map>
+#include <string>
+#include <vector>
 
 #include "graph/model.h"
 
@@ -11,8 +11,8 @@ class NodeNames {
  public:
   explicit NodeNames(const Model& model);
 
-  /// The nodes of that name, or else the producer of that tensor.
-  [[nodiscard]] std::vector<NodeIndex> lookup(const std::string& name) const;
+  /// The first `most` nodes of that name, or else the producer of that tensor.
+  [[nodiscard]] std::vector<NodeIndex> lookup(const std::string& name, std::size_t most = 2) const;
   /// The one node that `name` means. Throws InputError SEL001 or SEL002.
   [[nodiscard]] NodeIndex require(const std::string& name) const;
   /// The node's name if that means it alone, or else a tensor that it produces.

@@ -40,7 +40,7 @@ std::vector<DType> wider_types(DType dtype) {
 bool is_loadable(const Model& model, const Node& original, const NodeProtos& nodes) {
   Draft draft = empty_like(model.data().draft, "node");
   draft.graph().mutable_node()->Add(nodes.begin(), nodes.end());
-  carry_functions(draft, model.data().draft);
+  carry_functions(draft, model.data());
   const std::vector<std::string> reads = reads_of(original);
   for (const std::string& input : std::set(reads.begin(), reads.end()))
     *draft.graph().add_input() = named_type(input, model.data().analysis().type(input));

@@ -127,7 +127,7 @@ Model cut(const Model& model, const Region& region) {
     data.analysis().copy_constant(constant, draft, constant);
   for (const NodeIndex index : region.nodes) *draft.graph().add_node() = data.node_proto(index);
   make_node_names_unique(draft.graph());
-  carry_functions(draft, data.draft);
+  carry_functions(draft, data);
   return finish(std::move(draft));
 }
 

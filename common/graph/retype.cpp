@@ -18,7 +18,7 @@ Model with_domain(const Model& model, const std::set<std::string>& op_types, con
   }
   if (!domain.empty()) import_opset(draft.proto, domain, 1);
   draft.proto.clear_functions();
-  carry_functions(draft, model.data().draft);
+  carry_functions(draft, model.data());
   return finish(std::move(draft));
 }
 

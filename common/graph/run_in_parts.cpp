@@ -39,7 +39,7 @@ void run_stretch(const Model& model, const std::vector<NodeIndex>& nodes, Tensor
     }
   }
   if (draft.graph().output().empty()) return;
-  carry_functions(draft, data.draft);
+  carry_functions(draft, data);
   known.merge(open_draft(std::move(draft), {}).run(known));
 }
 

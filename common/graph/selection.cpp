@@ -7,15 +7,25 @@
 #include <algorithm>
 #include <set>
 
+#include "base/limit.h"
 #include "base/text.h"
 #include "graph/analysis.h"
 #include "graph/boundary.h"
 #include "graph/node_names.h"
+#include "graph/operator_names.h"
 
 namespace opsmith::graph {
 namespace {
 
 constexpr std::string_view kSeparators = ", \t\r\n";
+constexpr Limit kSelectionBytes{"bytes in a selection", 4 << 20,
+                                "use ranges, types or globs in place of names"};
+
+void require_selection_length(const Model& model, const std::vector<std::string>& words) {
+  std::int64_t bytes = 0;
+  for (const std::string& word : words) bytes += std::ssize(word);
+  require_within(kSelectionBytes, bytes, model.origin());
+}
 
 /// The nodes on a path from `first` to `last`, both included. Empty if there is no path.
 std::vector<NodeIndex> nodes_between(const Model& model, NodeIndex first, NodeIndex last) {
@@ -60,6 +70,8 @@ struct Picked {
   std::vector<NodeIndex> together;
   bool has_glob = false;
   std::vector<NodeIndex> each_alone;
+  /// Those picked so far. One that is given again adds nothing.
+  std::set<std::string> items;
 };
 
 class SelectionReader {
@@ -81,10 +93,11 @@ class SelectionReader {
           end = stop;
         }
       }
-      const std::size_t next = std::min(word.find_first_not_of(kSeparators, end), word.size());
-      item.continues = item.op_name.empty() && word.find(',', end) < next;
-      if (!item.text.empty()) items.push_back(std::move(item));
       start = end + 1;
+      if (item.text.empty()) continue;
+      const std::size_t next = word.find_first_not_of(kSeparators.substr(1), end);
+      item.continues = item.op_name.empty() && next != std::string::npos && word[next] == ',';
+      items.push_back(std::move(item));
     }
     return items;
   }
@@ -94,6 +107,7 @@ class SelectionReader {
       nodes.insert(nodes.end(), more.begin(), more.end());
       return !more.empty();
     };
+    if (!picked.items.insert(text).second) return;
     if (is_name(text)) return picked.together.push_back(names_.require(text));
     const auto has_type = [&](const Node& node) {
       return node.op_type == text || qualified_type(node) == text;
@@ -152,6 +166,7 @@ class SelectionReader {
   /// Names may hold ".." too, so each one is tried. One known end is enough to blame the other.
   [[nodiscard]] std::optional<RangeEnds> range_in(const std::string& text, bool both_known) const {
     for (std::size_t dots = text.find(".."); dots != std::string::npos; dots = text.find("..", dots + 1)) {
+      if (std::min(dots, text.size() - dots - 2) > names_.longest() + 1) continue;
       RangeEnds ends{text.substr(0, dots), text.substr(dots + 2)};
       ends.without_first = ends.first.ends_with('^') && !is_name(ends.first);
       ends.without_last = ends.last.starts_with('^') && !is_name(ends.last);
@@ -198,6 +213,7 @@ class SelectionReader {
 };
 
 Picked pick_all(const Model& model, const std::vector<std::string>& words) {
+  require_selection_length(model, words);
   const SelectionReader reader(model);
   Picked picked;
   for (const std::string& word : words) {
@@ -255,6 +271,7 @@ std::vector<Region> select_regions(const Model& model, const std::vector<std::st
 
 std::vector<NamedRegions> select_operators(const Model& model, const std::vector<std::string>& words,
                                            Widening widening) {
+  require_selection_length(model, words);
   const SelectionReader reader(model);
   std::vector<NamedRegions> operators;
   std::vector<std::string> taken;
@@ -269,8 +286,9 @@ std::vector<NamedRegions> select_operators(const Model& model, const std::vector
       taken.push_back(item.op_name);
     }
   }
+  OperatorNames names(taken);
   for (NamedRegions& each : operators) {
-    if (each.name.empty()) each.name = taken.emplace_back(suggested_name(model, each.regions.front(), taken));
+    if (each.name.empty()) each.name = names.take_for(model, each.regions.front());
   }
   return operators;
 }

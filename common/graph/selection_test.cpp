@@ -2,6 +2,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include "graph/replacements.h"
 #include "graph/testing.h"
 
 namespace opsmith::graph {
@@ -62,6 +63,27 @@ TEST_CASE("a range that leads nowhere, and a pattern that matches nothing, are r
 TEST_CASE("widening gives a node to one region, and stops at a tensor that is read elsewhere") {
   CHECK(selected_by("/l.?/*", {.layout = true}) == "abc dey");
   CHECK(selected_by("d", {.layout = true}) == "d");
+}
+
+TEST_CASE("a long selection is read, and one past the limit refused") {
+  std::string repeated;
+  while (repeated.size() < 2000) repeated += "Sigmoid ";
+  CHECK(spelled_regions(two_layers(), select_regions(two_layers(), {repeated})) == "a d");
+  CHECK(thrown_by([] { return select(two_layers(), {std::string(1 << 20, '.')}); }).rule == "SEL001");
+  CHECK(thrown_by([] { return select(two_layers(), {std::string(5 << 20, 'a')}); }).rule == "LIM001");
+}
+
+TEST_CASE("regions that would feed each other as nodes are not stitched") {
+  const Model model = model_of(R"(g (float[2] x) => (float[2] a, float[2] b) {
+    a0 = Neg (x)  b0 = Abs (x)  to_b = Sin (a0)  to_a = Cos (b0)  a = Add (a0, to_a)  b = Mul (b0, to_b)
+  })");
+  std::vector<Replacement> replacements;
+  for (const std::string name : {"a", "b"})
+    replacements.push_back(
+        {{.domain = "my", .op_type = name}, {match_of(model, select(model, {name + "0", name}))}});
+  CHECK(thrown_by([&] { return stitch_all(model, replacements); }).rule == "SEL003");
+  replacements.back().matches = {match_of(model, select(model, {"b"}))};
+  CHECK(custom_nodes(stitch_all(model, replacements), {"my.a", "my.b"}).size() == 2);
 }
 
 TEST_CASE("operators are separated by white space and named after a colon, unless that is a node's name") {

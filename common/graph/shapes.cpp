@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
+#include "base/shell.h"
 #include "base/text.h"
 #include "graph/analysis.h"
 
@@ -31,12 +33,29 @@ ShapeLossCause cause_of_lost_shape(const Model& model, const std::string& tensor
           "declare that input's dtype and shape"};
 }
 
+/// Commas separate them, but for those inside the brackets of a name such as "Max(1, n)".
+std::vector<std::string> settings_in(const std::vector<std::string>& words) {
+  std::vector<std::string> settings;
+  for (const std::string& word : words) {
+    std::ptrdiff_t open_brackets = 0;
+    for (const std::string& piece : split(word, ',')) {
+      if (open_brackets > 0 && settings.back().find('=') == std::string::npos) {
+        settings.back() += "," + piece;
+      } else if (!trim(piece).empty()) {
+        settings.push_back(piece);
+        open_brackets = 0;
+      }
+      open_brackets += std::ranges::count(piece, '(') - std::ranges::count(piece, ')');
+    }
+  }
+  return settings;
+}
+
 }  // namespace
 
 Dims parse_dims(const std::vector<std::string>& words) {
   Dims dims;
-  for (const std::string& item : split(join(words, ","), ',')) {
-    if (trim(item).empty()) continue;
+  for (const std::string& item : settings_in(words)) {
     const std::size_t equals = item.rfind('=');
     const std::string name = trim(item.substr(0, equals));
     const std::string digits = equals == std::string::npos ? "" : trim(item.substr(equals + 1));
@@ -56,13 +75,14 @@ Dims parse_dims(const std::vector<std::string>& words) {
 
 std::vector<std::string> free_dimensions(const Model& model) {
   std::vector<std::string> names;
+  std::set<std::string> seen;
   for (const auto& input : model.data().draft.graph().input()) {
     if (model.data().tensors.at(input.name()).initializer != nullptr) continue;
     const auto& shape = input.type().tensor_type().shape();
     for (int axis = 0; axis < shape.dim_size(); ++axis) {
+      if (shape.dim(axis).has_dim_value()) continue;
       const std::string name = dimension_name(input, axis);
-      if (!shape.dim(axis).has_dim_value() && std::ranges::find(names, name) == names.end())
-        names.push_back(name);
+      if (seen.insert(name).second) names.push_back(name);
     }
   }
   return names;
@@ -93,17 +113,19 @@ void require_fixed_dimensions(const Model& model) {
   if (free.empty()) return;
   std::vector<std::string> quoted;
   std::vector<std::string> settings;
+  std::vector<std::string> options;
   for (const std::string& name : free) {
     quoted.push_back(quote(name));
     settings.push_back(name + "=N");
+    options.push_back("--dim " + shell_word(settings.back()));
   }
   throw InputError(
       {.rule = "MOD006",
        .where = model.origin(),
        .what = sformat("the NPU needs static shapes, and {} {} no extent", join(quoted),
                        free.size() == 1 ? "has" : "have"),
-       .fix = sformat("choose each N in `--dim {}` (with make, DIMS=\"{}\"), or set `dims` in release.yaml",
-                      join(settings, " --dim "), join(settings, " "))});
+       .fix = sformat("choose each N in `{}` (with make, DIMS={}), or set `dims` in release.yaml",
+                      join(options, " "), shell_word(join(settings, " ")))});
 }
 
 ValueInfo value_info(const Model& model, const std::string& tensor) {

@@ -24,6 +24,11 @@ TEST_CASE("a computed Reshape target resolves once the dimensions are fixed") {
   CHECK(mentions(typo, "\"batch\""));
 }
 
+TEST_CASE("a dimension's name may hold a comma between brackets") {
+  CHECK(parse_dims({"a=1,Max(1, n)=4, b=2", "(=3,c=5"}) ==
+        Dims{{"a", 1}, {"Max(1, n)", 4}, {"b", 2}, {"(", 3}, {"c", 5}});
+}
+
 TEST_CASE("a dimension must be written as one name and one extent") {
   for (const char* word : {"batch", "batch=", "batch=-1", "batch=1x", "=1", "batch=1,batch=2"}) {
     CHECK(thrown_by([&] { return parse_dims({word}); }).rule == "MOD005");

@@ -26,7 +26,7 @@ Model side_by_side(const std::vector<Model>& models) {
     all.graph().MergeFrom(graph);
   }
   make_node_names_unique(all.graph());
-  carry_functions(all, models.front().data().draft);
+  carry_functions(all, models.front().data());
   return finish(std::move(all));
 }
 

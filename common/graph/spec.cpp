@@ -1,4 +1,4 @@
-// Making specs. bind.cpp adapts one to shapes and to float32.
+// Making specs. bind.cpp adapts one to shapes, and float32_form.cpp to float32.
 
 #include "graph/spec.h"
 
@@ -149,7 +149,7 @@ Model build_spec(const Model& model, const Region& region, const std::string& na
     node.clear_metadata_props();
     rename_tensors(node, [&](const std::string& tensor) { return names.numbered(tensor, "t"); });
   }
-  carry_functions(draft, model.data().draft);
+  carry_functions(draft, model.data());
   Model spec = finish(std::move(draft));
   require_meaningful_attributes(spec);
   return spec;

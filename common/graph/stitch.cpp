@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "graph/adapter.h"
 #include "graph/analysis.h"
+#include "graph/replacements.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
 
@@ -52,15 +53,23 @@ void add_custom_node(const Site& site, const CustomOp& op, const Match& match) {
   add_after(site, op, match, result);
 }
 
-/// For each node, the number of the match that it belongs to.
-std::vector<std::optional<std::size_t>> owners_of_nodes(const Model& model, const std::vector<Match>& matches,
-                                                        const CustomOp& op) {
-  std::vector<std::optional<std::size_t>> owners(model.nodes().size());
-  for (std::size_t number = 0; number < matches.size(); ++number) {
-    for (const NodeIndex index : matches[number].nodes) {
-      if (owners.at(index))
-        throw cannot_stitch(model, op, describe(model.nodes()[index]) + " is in two instances");
-      owners[index] = number;
+/// One of a replacement's matches.
+struct Owner {
+  const Replacement* replacement = nullptr;
+  std::size_t number = 0;
+};
+
+/// For each node, the match that it belongs to.
+std::vector<std::optional<Owner>> owners_of_nodes(const Model& model,
+                                                  const std::vector<Replacement>& replacements) {
+  std::vector<std::optional<Owner>> owners(model.nodes().size());
+  for (const Replacement& replacement : replacements) {
+    for (std::size_t number = 0; number < replacement.matches.size(); ++number) {
+      for (const NodeIndex index : replacement.matches[number].nodes) {
+        if (owners.at(index))
+          throw cannot_stitch(model, replacement.op, describe(model.nodes()[index]) + " is in two instances");
+        owners[index] = {&replacement, number};
+      }
     }
   }
   return owners;
@@ -97,12 +106,10 @@ void drop_leftovers(Draft& draft, const Model& model) {
               [&](const auto& info) { return undeclared.erase(info.name()) == 0; });
 }
 
-}  // namespace
-
-Model stitch(const Model& model, const std::vector<Match>& matches, const CustomOp& op) {
+Draft with_replacements(const Model& model, const std::vector<Replacement>& replacements) {
   require_fixed_dimensions(model);
   const Analysis& analysis = model.data().analysis();
-  const std::vector<std::optional<std::size_t>> owners = owners_of_nodes(model, matches, op);
+  const std::vector<std::optional<Owner>> owners = owners_of_nodes(model, replacements);
   const auto reads_replaced_tensor = [&](NodeIndex index) {
     const std::optional<NodeIndex> producer = model.producer(model.nodes()[index].inputs.front());
     return producer && owners[*producer];
@@ -111,13 +118,16 @@ Model stitch(const Model& model, const std::vector<Match>& matches, const Custom
   Draft draft = model.data().draft;
   draft.graph().clear_node();
   draft.graph().clear_value_info();
-  if (!matches.empty()) import_opset(draft.proto, op.domain, 1);
+  for (const auto& [op, matches] : replacements) {
+    if (!matches.empty()) import_opset(draft.proto, op.domain, 1);
+  }
   FreshNames names(model);
   for (NodeIndex index = 0; index < owners.size(); ++index) {
     if (owners[index]) {
-      const Match& match = matches[*owners[index]];
+      const auto& [op, matches] = *owners[index]->replacement;
+      const Match& match = matches[owners[index]->number];
       if (index != match.nodes.back()) continue;
-      add_custom_node({model, draft, names, sformat("{}_{}", op.op_type, *owners[index])}, op, match);
+      add_custom_node({model, draft, names, sformat("{}_{}", op.op_type, owners[index]->number)}, op, match);
     } else if (analysis.reads_only_shape(index) && reads_replaced_tensor(index)) {
       const std::string& shape = model.nodes()[index].outputs.at(0);
       analysis.copy_constant(shape, draft, shape);
@@ -129,13 +139,34 @@ Model stitch(const Model& model, const std::vector<Match>& matches, const Custom
   drop_leftovers(draft, model);
   declare_output_types(draft, model);
   make_node_names_unique(draft.graph());
+  return draft;
+}
 
-  Model stitched = finish(std::move(draft));
+Model checked_against(const Model& model, Model stitched, const CustomOp& op) {
   // Some models that run well never passed the checker; only a new complaint is the stitch's doing.
   const auto complaint = checker_complaint(stitched.data().draft, /*infer=*/false);
   if (complaint && !checker_complaint(model.data().draft, /*infer=*/false))
     throw cannot_stitch(model, op, *complaint);
   return stitched;
+}
+
+}  // namespace
+
+Model stitch(const Model& model, const std::vector<Match>& matches, const CustomOp& op) {
+  return checked_against(model, finish(with_replacements(model, {{op, matches}})), op);
+}
+
+Model stitch_all(const Model& model, const std::vector<Replacement>& replacements) {
+  Draft draft = with_replacements(model, replacements);
+  try {
+    return checked_against(model, finish(std::move(draft)), replacements.front().op);
+  } catch (const InputError& error) {
+    if (error.diagnostics().front().rule != "MOD003") throw;
+    throw InputError({.rule = "SEL003",
+                      .where = model.origin(),
+                      .what = "the selected regions feed each other: " + error.diagnostics().front().what,
+                      .fix = "select the nodes between them too, or split one of them"});
+  }
 }
 
 Model wrap(const Model& bound_spec, const CustomOp& op) {

@@ -5,6 +5,7 @@
 #include "base/diagnostic.h"
 #include "base/npy.h"
 #include "base/text.h"
+#include "graph/model_limits.h"
 #include "graph/shapes.h"
 #include "reference/product_values.h"
 #include "reference/usage.h"
@@ -50,7 +51,7 @@ TensorMap read_npy_files(const graph::Model& model, const fs::path& folder) {
           folder, sformat("there is neither inputs.npz nor {} for the input {}", quote(file), quote(input)),
           "save the inputs with numpy.savez as inputs.npz, keyed by their names");
     }
-    tensors[input] = parse_npy(read_file(folder / file), display_path(folder / file));
+    tensors[input] = read_npy(folder / file);
   }
   return tensors;
 }
@@ -108,6 +109,7 @@ Values suitable_values(const graph::Model& model, const std::string& input) {
 }
 
 TensorMap generate_inputs(const graph::Model& model) {
+  graph::require_runnable_size(model);
   TensorMap inputs;
   for (const std::string& input : model.inputs()) {
     inputs[input] = draw(graph::require_static_type(model, input), suitable_values(model, input), input);
@@ -116,6 +118,7 @@ TensorMap generate_inputs(const graph::Model& model) {
 }
 
 TensorMap read_inputs(const graph::Model& model, const fs::path& source) {
+  graph::require_runnable_size(model);
   if (!fs::exists(source)) {
     throw missing_input(source, "there is no such folder or file", "name a folder that holds inputs.npz");
   }

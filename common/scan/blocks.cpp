@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "graph/node_facts.h"
 #include "graph/shapes.h"
 #include "scan/tensors.h"
 
@@ -15,19 +16,22 @@ bool is_among(const graph::Node& node, std::initializer_list<std::string_view> t
   return std::ranges::count(types, graph::qualified_type(node)) > 0;
 }
 
-/// Those that read the node's first result, but for its shape. None if it is also an output of the model.
-std::vector<graph::NodeIndex> data_readers(const graph::Model& model, graph::NodeIndex index) {
+/// The first `most` that read the node's first result, but for its shape. None if it is also an output of the
+/// model.
+std::vector<graph::NodeIndex> data_readers(const graph::Model& model, graph::NodeIndex index,
+                                           std::size_t most) {
   const std::string& result = model.nodes()[index].outputs.front();
-  if (std::ranges::count(model.outputs(), result) > 0) return {};
-  std::vector<graph::NodeIndex> readers = model.readers(result);
-  std::erase_if(readers, [&](graph::NodeIndex reader) {
-    return graph::is_constant(model, model.nodes()[reader].outputs.front());
-  });
+  if (graph::is_model_output(model, result)) return {};
+  std::vector<graph::NodeIndex> readers;
+  for (const graph::NodeIndex reader : model.readers(result)) {
+    if (readers.size() == most) break;
+    if (!graph::is_constant(model, model.nodes()[reader].outputs.front())) readers.push_back(reader);
+  }
   return readers;
 }
 
 std::optional<graph::NodeIndex> only_reader(const graph::Model& model, graph::NodeIndex index) {
-  const std::vector<graph::NodeIndex> readers = data_readers(model, index);
+  const std::vector<graph::NodeIndex> readers = data_readers(model, index, 2);
   return readers.size() == 1 ? std::optional(readers.front()) : std::nullopt;
 }
 
@@ -35,7 +39,8 @@ std::optional<graph::NodeIndex> only_reader(const graph::Model& model, graph::No
 template <typename Predicate>
 graph::NodeIndex extend_forwards(const graph::Model& model, graph::NodeIndex index, Block& block,
                                  Predicate joins) {
-  for (auto next = only_reader(model, index); next && joins(model.nodes()[*next]);
+  for (auto next = only_reader(model, index);
+       next && block.size() < kMostFusedNodes && joins(model.nodes()[*next]);
        next = only_reader(model, index))
     block.insert(index = *next);
   return index;
@@ -44,7 +49,7 @@ graph::NodeIndex extend_forwards(const graph::Model& model, graph::NodeIndex ind
 /// Adds the nodes that only scale `tensor` or arrange it by heads on its way into the block.
 void add_preparation(const graph::Model& model, const std::string& tensor, Block& block) {
   const std::optional<graph::NodeIndex> index = model.producer(tensor);
-  if (!index || !only_reader(model, *index)) return;
+  if (!index || block.size() >= kMostFusedNodes || !only_reader(model, *index)) return;
   const graph::Node& node = model.nodes()[*index];
   const std::vector<std::string> inputs = live_inputs(model, node);
   if (inputs.size() != 1 || !is_among(node, {"Div", "Expand", "Mul", "Reshape", "Transpose", "Unsqueeze"}))
@@ -86,8 +91,8 @@ std::optional<Block> feed_forward_from(const graph::Model& model, graph::NodeInd
   std::optional<graph::NodeIndex> second;
   // A set stays in order while it grows, and readers come later than what they read.
   for (const graph::NodeIndex index : block) {
-    const std::vector<graph::NodeIndex> readers = data_readers(model, index);
-    if (readers.empty()) return std::nullopt;
+    const std::vector<graph::NodeIndex> readers = data_readers(model, index, kMostFusedNodes + 1);
+    if (readers.empty() || block.size() > kMostFusedNodes) return std::nullopt;
     for (const graph::NodeIndex reader : readers) {
       if (is_part_of_activation(model.nodes()[reader])) {
         block.insert(reader);

@@ -7,6 +7,9 @@
 // Each block's nodes are ascending, and only its last has a result that other nodes read.
 namespace opsmith::scan {
 
+/// A core's program memory bounds what one kernel can do, so no candidate has many more nodes than this.
+inline constexpr std::size_t kMostFusedNodes = 64;
+
 /// MatMul, scale, mask, Softmax and MatMul, with the nodes that split and join the heads.
 [[nodiscard]] std::vector<std::vector<graph::NodeIndex>> attention_blocks(const graph::Model& model);
 

@@ -6,6 +6,7 @@
 #include "base/diagnostic.h"
 #include "base/text.h"
 #include "graph/node_facts.h"
+#include "graph/operator_names.h"
 #include "graph/selection.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
@@ -18,9 +19,6 @@ namespace opsmith::scan {
 namespace {
 
 using Nodes = std::vector<graph::NodeIndex>;
-
-/// A core's program memory bounds what one kernel can do, so longer runs are offered in parts.
-constexpr std::size_t kMostFusedNodes = 64;
 
 /// Splits the members of `scope`, a convex set in ascending order, into connected pieces that are convex too:
 /// those that have the same number of other nodes on the worst path before them.
@@ -96,7 +94,9 @@ class CandidateFinder {
         support_(support),
         verdicts_(verdicts),
         taken_(options.taken_nodes),
-        names_(options.taken_names) {}
+        names_(options.taken_names) {
+    for (graph::NodeIndex index = 0; index < verdicts.size(); ++index) light_.push_back(is_light(index));
+  }
 
   [[nodiscard]] std::vector<Candidate> fallbacks() {
     std::vector<graph::Region> regions;
@@ -113,21 +113,8 @@ class CandidateFinder {
   [[nodiscard]] std::vector<Candidate> fusions() {
     const auto fuses = [&](graph::NodeIndex index) { return is_fusible(index) && !taken_.contains(index); };
     std::vector<Candidate> found = ranked(worthwhile(convex_pieces(model_, running(), fuses)), fusion_saving);
-    std::vector<Candidate> chains = generatable_chains(found);
-    for (Candidate& chain : chains) {
-      // A chain may also stand alone elsewhere, and one operator then serves both.
-      const auto twin = std::ranges::find_if(found, [&](const Candidate& other) {
-        return other.generatable && other.regions[0].nodes.size() == chain.regions[0].nodes.size() &&
-               graph::group_repeats(model_, {other.regions[0], chain.regions[0]}).size() == 1;
-      });
-      if (twin == found.end()) {
-        found.push_back(std::move(chain));
-        continue;
-      }
-      twin->saved_bytes += chain.saved_bytes;
-      twin->regions.insert(twin->regions.end(), chain.regions.begin(), chain.regions.end());
-      std::ranges::sort(twin->regions, {}, &graph::Region::nodes);
-    }
+    std::ranges::move(generatable_chains(found), std::back_inserter(found));
+    found = with_twins_merged(std::move(found));
     std::ranges::stable_sort(found, std::greater{}, &Candidate::saved_bytes);
     return found;
   }
@@ -165,11 +152,11 @@ class CandidateFinder {
   /// The bracket of a heavy node stays with it.
   [[nodiscard]] bool is_fusible(graph::NodeIndex index) const {
     const graph::Node& node = model_.nodes()[index];
-    const auto light = [&](graph::NodeIndex other) { return is_light(other); };
-    if (!is_light(index)) return false;
+    const auto light = [&](graph::NodeIndex other) { return light_[other]; };
+    if (!light(index)) return false;
     if (is_dequantize(node)) return std::ranges::all_of(model_.readers(node.outputs.front()), light);
     const auto producer = is_quantize(node) ? model_.producer(node.inputs.front()) : std::nullopt;
-    return !producer || is_light(*producer);
+    return !producer || light(*producer);
   }
 
   [[nodiscard]] std::vector<graph::Region> worthwhile(const std::vector<Nodes>& pieces) const {
@@ -179,6 +166,27 @@ class CandidateFinder {
       if (fusion_saving(model_, region) > 0) regions.push_back(std::move(region));
     }
     return regions;
+  }
+
+  /// A chain inside a candidate may also stand alone elsewhere, and one operator then serves both.
+  [[nodiscard]] std::vector<Candidate> with_twins_merged(std::vector<Candidate> candidates) const {
+    std::vector<graph::Region> firsts;
+    for (const Candidate& candidate : candidates) firsts.push_back(candidate.regions.front());
+    std::vector<Candidate> merged;
+    for (const std::vector<std::size_t>& twins : graph::group_repeats(model_, firsts)) {
+      const std::size_t first = merged.size();
+      for (const std::size_t number : twins) {
+        Candidate& twin = candidates[number];
+        if (number == twins.front() || !merged[first].generatable) {
+          merged.push_back(std::move(twin));
+          continue;
+        }
+        merged[first].saved_bytes += twin.saved_bytes;
+        std::ranges::move(twin.regions, std::back_inserter(merged[first].regions));
+        std::ranges::sort(merged[first].regions, {}, &graph::Region::nodes);
+      }
+    }
+    return merged;
   }
 
   /// The longest runs that the generator takes, inside the candidates that it does not.
@@ -214,12 +222,7 @@ class CandidateFinder {
     });
     std::vector<Candidate> found = grouped(worthwhile(pieces), fusion_saving);
     std::erase_if(found, [](const Candidate& block) { return !block.generatable; });
-    for (Candidate& block : found) {
-      block.name = kind;
-      for (int number = 2; std::ranges::count(names_, block.name) > 0; ++number)
-        block.name = sformat("{}_{}", kind, number);
-      names_.push_back(block.name);
-    }
+    for (Candidate& block : found) block.name = names_.take(kind);
     return found;
   }
 
@@ -243,7 +246,7 @@ class CandidateFinder {
   [[nodiscard]] std::vector<Candidate> ranked(const std::vector<graph::Region>& regions, Saving saving) {
     std::vector<Candidate> candidates = grouped(regions, saving);
     for (Candidate& candidate : candidates)
-      candidate.name = names_.emplace_back(graph::suggested_name(model_, candidate.regions.front(), names_));
+      candidate.name = names_.take_for(model_, candidate.regions.front());
     return candidates;
   }
 
@@ -251,7 +254,9 @@ class CandidateFinder {
   const Support& support_;
   const std::vector<Verdict>& verdicts_;
   const std::set<graph::NodeIndex>& taken_;
-  std::vector<std::string> names_;
+  graph::OperatorNames names_;
+  /// is_light of each node, which is slow for one of many operands.
+  std::vector<bool> light_;
 };
 
 }  // namespace

@@ -154,7 +154,8 @@ bool is_in_bracket(const Model& model, NodeIndex index) {
 }
 
 /// A QuantizeLinear or DequantizeLinear becomes part of the kernel that it brackets.
-Verdict judge_bracket(const Model& model, const Node& node, const std::vector<Verdict>& verdicts) {
+Verdict judge_bracket(const Model& model, const Node& node, const std::vector<Verdict>& verdicts,
+                      const std::vector<bool>& in_bracket) {
   if (!has_static_shapes(model, node)) return dynamic_verdict();
   std::vector<NodeIndex> kernels = model.readers(node.outputs.front());
   if (is_quantize(node)) {
@@ -168,7 +169,7 @@ Verdict judge_bracket(const Model& model, const Node& node, const std::vector<Ve
   };
   if (all_kernels([&](NodeIndex kernel) { return verdicts[kernel].place == Place::Cpu; }))
     return on_cpu(Reason::Operator, "brackets a node on the CPU");
-  if (all_kernels([&](NodeIndex kernel) { return is_in_bracket(model, kernel); })) return kOnNpu;
+  if (all_kernels([&](NodeIndex kernel) { return in_bracket[kernel]; })) return kOnNpu;
   return uncertain(Reason::Operator, "not part of a bracket; alone it may fall back");
 }
 
@@ -196,8 +197,11 @@ std::vector<Verdict> judge_nodes(const Model& model, const Support& support,
       verdicts[index] = judge_node(model, index, support);
     }
   }
+  if (brackets.empty()) return verdicts;
+  std::vector<bool> in_bracket;
+  for (NodeIndex index = 0; index < runs.size(); ++index) in_bracket.push_back(is_in_bracket(model, index));
   for (const NodeIndex index : brackets)
-    verdicts[index] = judge_bracket(model, model.nodes()[index], verdicts);
+    verdicts[index] = judge_bracket(model, model.nodes()[index], verdicts, in_bracket);
   return verdicts;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "aie/plan/arithmetic.h"
+
 namespace opsmith::aie {
 namespace {
 
@@ -16,6 +18,21 @@ Pattern by_address(Pattern pattern) {
     pattern.dims.pop_back();
   }
   pattern.dims.push_back({run, 1});
+  return pattern;
+}
+
+/// The same data without repeats, and without the steps that reach only padding.
+Pattern without_idle_steps(Pattern pattern) {
+  for (std::size_t axis = 0; axis < pattern.dims.size(); ++axis) {
+    Dim& dim = pattern.dims[axis];
+    if (dim.stride == 0) dim.size = 1;
+    for (const Edge& edge : pattern.edges) {
+      if (edge.limit <= 0)
+        dim.size = 1;
+      else if (edge.steps[axis] > 0)
+        dim.size = std::min(dim.size, ceil_div(edge.limit, edge.steps[axis]));
+    }
+  }
   return pattern;
 }
 
@@ -35,7 +52,7 @@ void join_touching(Footprint& intervals) {
 }  // namespace
 
 Footprint footprint_of(const Pattern& pattern) {
-  const Pattern walked = pattern.edges.empty() ? by_address(pattern) : pattern;
+  const Pattern walked = pattern.edges.empty() ? by_address(pattern) : without_idle_steps(pattern);
   Footprint footprint;
   RunCursor cursor(walked);
   for (std::int64_t left = volume(walked); left > 0;) {

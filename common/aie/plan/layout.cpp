@@ -4,6 +4,7 @@
 #include <bit>
 #include <charconv>
 
+#include "aie/plan/arithmetic.h"
 #include "base/diagnostic.h"
 #include "base/text.h"
 
@@ -65,6 +66,8 @@ Layout parse_layout(std::string_view onnx, std::string_view ddr, const std::stri
   if (layout.vector_size < 1 || !std::has_single_bit(static_cast<std::uint64_t>(layout.vector_size))) {
     throw refuse("must divide by a power of two");
   }
+  if (layout.vector_size > kLongestLayoutGroup)
+    throw refuse(sformat("may divide by at most {}", kLongestLayoutGroup));
   if (last_number != layout.vector_size) throw refuse("must end in the number that it divides by");
   return layout;
 }

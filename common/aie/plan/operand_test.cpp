@@ -59,8 +59,8 @@ TEST_CASE("an operand is dense when DDR holds exactly the model's bytes", "[oper
 }
 
 TEST_CASE("a malformed layout is refused", "[operand]") {
-  for (const char* ddr :
-       {"NCH", "NCHH", "NCHX", "NC/8HW", "NC/8HW4", "NC/3HW3", "N/2C/2HW2", "NC/8H8W", "/8"}) {
+  for (const char* ddr : {"NCH", "NCHH", "NCHX", "NC/8HW", "NC/8HW4", "NC/3HW3", "N/2C/2HW2", "NC/8H8W", "/8",
+                          "NC/1073741824HW1073741824"}) {
     CAPTURE(ddr);
     CHECK(thrown_by([&] { return parse_layout("NCHW", ddr, "op.yaml"); }).rule == "TIL007");
   }

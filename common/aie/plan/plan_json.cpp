@@ -1,9 +1,12 @@
 #include "aie/plan/plan_json.h"
 
+#include <algorithm>
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "aie/plan/integrity.h"
 #include "base/diagnostic.h"
+#include "base/json.h"
 #include "base/text.h"
 
 // Stored plans must stay readable: a field may be added only with a default for the plans that lack it.
@@ -13,6 +16,22 @@ namespace {
 using nlohmann::json;
 
 constexpr int kPlanFormat = 1;
+constexpr int kDeepestPlanNesting = 32;
+
+InputError damaged_plan(const std::string& where, std::string_view reason) {
+  return InputError({.rule = "TIL010",
+                     .where = where,
+                     .what = sformat("this is not a whole plan: {}", reason),
+                     .fix = "compile the operator or make the release again"});
+}
+
+/// The JSON library would cast any other number to an integer unchecked.
+bool has_only_whole_numbers(const json& value, int depth = 0) {
+  if (!value.is_structured()) return !value.is_number_float();
+  return depth < kDeepestPlanNesting &&
+         std::ranges::all_of(
+             value, [&](const json& inner) { return has_only_whole_numbers(inner, depth + 1); });
+}
 
 json type_json(const TensorType& type) {
   return {{"dtype", type.dtype}, {"shape", type.shape}};
@@ -195,12 +214,13 @@ std::string to_json_text(const Plan& plan) {
   value["stamps"] = plan.stamps;
   put_optional(value, "stack_bytes", plan.stack_bytes);
   put_optional(value, "heap_bytes", plan.heap_bytes);
-  return value.dump(-1, ' ', false, json::error_handler_t::replace) + '\n';
+  return json_line(value);
 }
 
 Plan plan_from_json(std::string_view text, const std::string& where) {
   try {
     const json value = json::parse(text);
+    if (!has_only_whole_numbers(value)) throw damaged_plan(where, "it holds a fraction, or nests too deep");
     if (const int format = value.at("format").get<int>(); format != kPlanFormat) {
       throw InputError(
           {.rule = "TIL010",
@@ -216,12 +236,12 @@ Plan plan_from_json(std::string_view text, const std::string& where) {
     value.at("stamps").get_to(plan.stamps);
     get_optional(value, "stack_bytes", plan.stack_bytes);
     get_optional(value, "heap_bytes", plan.heap_bytes);
+    if (const std::optional<std::string> flaw = flaw_of(plan)) throw damaged_plan(where, *flaw);
     return plan;
   } catch (const json::exception& error) {
-    throw InputError({.rule = "TIL010",
-                      .where = where,
-                      .what = sformat("this is not a whole plan: {}", error.what()),
-                      .fix = "compile the operator or make the release again"});
+    throw damaged_plan(where, error.what());
+  } catch (const std::bad_optional_access&) {
+    throw damaged_plan(where, "it names an unknown element type");
   }
 }
 

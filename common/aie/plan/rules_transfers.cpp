@@ -31,6 +31,15 @@ bool stays_in_buffer(const Pattern& pattern, std::int64_t elements) {
   }
   if (pattern.offset < 0) return false;
   if (last < elements || pattern.edges.empty()) return last < elements;
+  // Each dimension by itself first, so that a view that leaves the buffer by far is not walked.
+  for (std::size_t axis = 0; axis < pattern.dims.size(); ++axis) {
+    std::int64_t steps = pattern.dims[axis].size - 1;
+    for (const Edge& edge : pattern.edges) {
+      if (edge.limit <= 0) return true;
+      if (edge.steps[axis] > 0) steps = std::min(steps, (edge.limit - 1) / edge.steps[axis]);
+    }
+    if (pattern.offset + steps * pattern.dims[axis].stride >= elements) return false;
+  }
   const Footprint data = footprint_of(pattern);
   return data.empty() || data.back().end <= elements;
 }

@@ -10,9 +10,6 @@
 namespace opsmith::aie {
 namespace {
 
-/// Far beyond any device, and low enough that no byte count overflows.
-constexpr double kMostElements = 0x1p48;
-
 CheckError bad_view(const View& view, const std::string& what, const std::string& fix) {
   return CheckError({.rule = "AIE002",
                      .what = sformat("{}, in a view of shape {}", what, to_text(shape_of(view.pattern))),
@@ -22,7 +19,7 @@ CheckError bad_view(const View& view, const std::string& what, const std::string
 void require_valid_shape(const Shape& shape) {
   double elements = 1;
   for (const std::int64_t size : shape) elements *= static_cast<double>(std::max<std::int64_t>(size, 0));
-  if (elements >= 1 && elements <= kMostElements) return;
+  if (elements >= 1 && elements <= kMostViewElements) return;
   throw CheckError(
       {.rule = "AIE002",
        .what = sformat("the shape {} is {}", to_text(shape), elements < 1 ? "empty" : "too large"),

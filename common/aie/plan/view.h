@@ -10,6 +10,9 @@
 // arguments that it cannot honour, so a view never leaves its buffer.
 namespace opsmith::aie {
 
+/// Far beyond any device, and low enough that no byte count overflows.
+inline constexpr double kMostViewElements = 0x1p48;
+
 struct View {
   Pattern pattern;
   /// Whether no operation has been applied yet. Only then can it be reshaped.

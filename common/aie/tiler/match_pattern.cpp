@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 
 #include "base/diagnostic.h"
 #include "base/text.h"
@@ -52,6 +53,8 @@ std::optional<Number> parse_number(std::string_view typed_literal) {
   Number number{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  // It equals nothing, so the pattern would silently never match.
+  if (std::isnan(number)) return std::nullopt;
   return number;
 }
 
@@ -237,7 +240,7 @@ MatchPattern parse_match_pattern(std::string_view text, const std::string& file)
 }
 
 MatchPattern read_match_pattern(const fs::path& path) {
-  return parse_match_pattern(read_file(path), display_path(path));
+  return parse_match_pattern(read_text(path), display_path(path));
 }
 
 }  // namespace opsmith::aie

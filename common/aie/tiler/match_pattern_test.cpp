@@ -49,6 +49,7 @@ TEST_CASE("other PDLL is refused by name", "[match_pattern]") {
         R"(TIL008 a.pdll:6 unsupported PDLL: "hasOneUse" in place of "isTopLevel")");
   CHECK(refusal(pdll_with("[1, 2]", "dense<1>")) ==
         R"(TIL008 a.pdll:4 unsupported PDLL: the attribute value "dense<1>")");
+  CHECK(refusal(pdll_with("[1, 2]", "[1, nan]")).ends_with(R"(the attribute value "[1, nan]")"));
   CHECK(refusal(pdll_with("(b, a)", "(c)")).starts_with("TIL008 a.pdll:7"));
   for (std::size_t length = 0; length + 2 < kPdll.size(); ++length) {
     REQUIRE(refusal(std::string(kPdll.substr(0, length))).starts_with("TIL008"));

@@ -1,8 +1,9 @@
 #include "aie/vitis/cpu_reasons.h"
 
-#include <algorithm>
 #include <iomanip>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 
 #include "aie/vitis/log.h"
@@ -22,15 +23,22 @@ std::string quoted_after(const std::string& line, const std::string& label) {
 }
 
 /// Several files tell of the same layer, each a part.
-void add_reason(std::vector<CpuReason>& reasons, const CpuReason& reason) {
-  if (reason.layer.empty() && reason.op_type.empty()) return;
-  const auto known = std::ranges::find_if(reasons, [&](const CpuReason& each) {
-    return reason.layer.empty() ? each.op_type == reason.op_type && each.message == reason.message
-                                : each.layer == reason.layer;
-  });
-  if (known == reasons.end()) return reasons.push_back(reason);
-  if (known->op_type.empty()) known->op_type = reason.op_type;
-  if (known->message.empty()) known->message = reason.message;
+std::vector<CpuReason> merged_by_layer(const std::vector<CpuReason>& parts) {
+  std::vector<CpuReason> reasons;
+  std::map<std::string, std::size_t> position_of;
+  std::set<std::pair<std::string, std::string>> told;
+  for (const CpuReason& part : parts) {
+    if (part.layer.empty()) {
+      if (!part.op_type.empty() && told.emplace(part.op_type, part.message).second) reasons.push_back(part);
+      continue;
+    }
+    const auto [entry, is_new] = position_of.try_emplace(part.layer, reasons.size());
+    CpuReason& known = is_new ? reasons.emplace_back(part) : reasons[entry->second];
+    if (known.op_type.empty()) known.op_type = part.op_type;
+    if (known.message.empty()) known.message = part.message;
+    told.emplace(known.op_type, known.message);
+  }
+  return reasons;
 }
 
 void add_reasons_of(const fs::path& file, std::vector<CpuReason>& reasons) {
@@ -40,13 +48,13 @@ void add_reasons_of(const fs::path& file, std::vector<CpuReason>& reasons) {
       const auto field = [&](const char* key) {
         return entry.contains(key) && entry[key].is_string() ? entry[key].get<std::string>() : "";
       };
-      add_reason(reasons, {field("name"), field("op_type"), field("reason") + field("Message")});
+      reasons.push_back({field("name"), field("op_type"), field("reason") + field("Message")});
     }
     return;
   }
   for (const std::string& line : lines_with(text, {"CpuBecause"})) {
-    add_reason(reasons, {quoted_after(line, "CpuBecause(") + quoted_after(line, "LayerName = "),
-                         quoted_after(line, "Op = "), quoted_after(line, "Message = ")});
+    reasons.push_back({quoted_after(line, "CpuBecause(") + quoted_after(line, "LayerName = "),
+                       quoted_after(line, "Op = "), quoted_after(line, "Message = ")});
   }
 }
 
@@ -58,7 +66,7 @@ std::vector<CpuReason> read_cpu_reasons(const fs::path& path) {
   for (const char* ending : {".chained_kernel.tosa.mlir", "_ops_with_reasons.json", ".log"}) {
     for (const fs::path& file : find_below(path, ending)) add_reasons_of(file, reasons);
   }
-  return reasons;
+  return merged_by_layer(reasons);
 }
 
 }  // namespace opsmith::aie::vitis

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "base/text.h"
 
@@ -19,9 +20,10 @@ std::vector<std::string> log_lines(std::string_view log) {
 
 std::vector<std::string> lines_with(std::string_view log, const std::vector<std::string_view>& parts) {
   std::vector<std::string> found;
+  std::set<std::string> seen;
   for (const std::string& line : log_lines(log)) {
     if (std::ranges::none_of(parts, [&](std::string_view part) { return has_text(line, part); })) continue;
-    if (std::ranges::count(found, trim(line)) == 0) found.push_back(trim(line));
+    if (seen.insert(trim(line)).second) found.push_back(trim(line));
   }
   return found;
 }
@@ -44,7 +46,9 @@ std::optional<std::string> driver_said(std::string_view log, std::string_view la
 std::optional<std::string> driver_failure(std::string_view log) {
   if (driver_said(log, "done")) return std::nullopt;
   if (auto reason = driver_said(log, "failed: ")) return reason;
-  return sformat("it ended early, after {}", quote(trim(split(trim(log), '\n').back())));
+  const std::vector<std::string> lines = log_lines(trim(log));
+  if (lines.empty()) return "it printed nothing";
+  return sformat("it ended early, after {}", quote(trim(lines.back())));
 }
 
 std::vector<fs::path> find_below(const fs::path& folder, std::string_view ending) {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "aie/vitis/log.h"
 #include "base/diagnostic.h"
+#include "base/json_file.h"
 #include "base/text.h"
 
 namespace opsmith::aie::vitis {
@@ -19,6 +19,16 @@ CheckError unreadable_profile(const std::string& why) {
                      .where = "record_timer_ts.json",
                      .what = "there are no times for single operators: " + why,
                      .fix = "open the run in AMD's AI Analyzer"});
+}
+
+nlohmann::json read_profile_json(const fs::path& path) {
+  const std::string text = read_file(path);
+  try {
+    require_shallow_json(text, display_path(path));
+  } catch (const InputError& error) {
+    throw unreadable_profile(error.diagnostics().front().what);
+  }
+  return nlohmann::json::parse(text);
 }
 
 std::string plain_text(const nlohmann::json& value) {
@@ -35,7 +45,7 @@ void collect_pairs(const nlohmann::json& json, const char* key, const char* valu
 Pairs pairs_below(const fs::path& folder, const char* file, const char* key, const char* value) {
   Pairs pairs;
   for (const fs::path& path : find_below(folder, file))
-    collect_pairs(nlohmann::json::parse(read_file(path)), key, value, pairs);
+    collect_pairs(read_profile_json(path), key, value, pairs);
   if (pairs.empty()) throw unreadable_profile(sformat("no {} of the compile has `{}`", file, value));
   return pairs;
 }
@@ -43,10 +53,10 @@ Pairs pairs_below(const fs::path& folder, const char* file, const char* key, con
 void add_partition(const fs::path& file, const fs::path& partition, std::map<std::string, double>& cycles) {
   const Pairs layers = pairs_below(partition, "aie_record_timer.json", "id", "layer_id");
   const Pairs names = pairs_below(partition, "layer_name_map.json", "local_layer_id", "user_friendly_name");
-  const nlohmann::json record = nlohmann::json::parse(read_file(file));
-  std::vector<std::pair<std::uint64_t, std::string>> stamps;
+  const nlohmann::json record = read_profile_json(file);
+  std::vector<std::pair<double, std::string>> stamps;
   for (const nlohmann::json& stamp : record.at("record_timer_ts"))
-    stamps.emplace_back(stamp.at("cycle").get<std::uint64_t>(), plain_text(stamp.at("id")));
+    stamps.emplace_back(stamp.at("cycle").get<double>(), plain_text(stamp.at("id")));
   // The file has one column after another.
   std::ranges::sort(stamps);
 
@@ -61,7 +71,7 @@ void add_partition(const fs::path& file, const fs::path& partition, std::map<std
     const auto& [cycle, id] = stamps[index];
     const bool is_named = layers.contains(id) && names.contains(layers.at(id));
     cycles[is_named ? names.at(layers.at(id)) : "(unnamed)"] +=
-        static_cast<double>(cycle - stamps[index - 1].first) / kMeasuredRuns;
+        (cycle - stamps[index - 1].first) / kMeasuredRuns;
   }
 }
 
@@ -84,8 +94,19 @@ std::map<std::string, double> layer_cycles(const fs::path& results, const fs::pa
 }
 
 double wall_microseconds(const fs::path& results) {
-  const std::vector<double> times = nlohmann::json::parse(read_file(results / "wall_us.json"));
-  return std::accumulate(times.end() - kMeasuredRuns, times.end(), 0.0) / kMeasuredRuns;
+  const fs::path path = results / "wall_us.json";
+  const nlohmann::json times = nlohmann::json::parse(read_file(path), nullptr, /*allow_exceptions=*/false);
+  if (!times.is_array() || times.size() < kMeasuredRuns ||
+      !std::ranges::all_of(times, &nlohmann::json::is_number)) {
+    throw CheckError({.rule = "VAI009",
+                      .where = display_path(path),
+                      .what = sformat("the run did not leave the times of {} inferences", kMeasuredRuns),
+                      .fix = "see the log, and check that the board's disk has room"});
+  }
+  double total = 0;
+  for (std::size_t run = times.size() - kMeasuredRuns; run < times.size(); ++run)
+    total += times[run].get<double>();
+  return total / kMeasuredRuns;
 }
 
 }  // namespace opsmith::aie::vitis

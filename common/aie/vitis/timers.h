@@ -15,7 +15,7 @@ inline constexpr int kMeasuredRuns = 5;
 /// Throws CheckError VAI011, a warning, if they are missing or do not fit together.
 [[nodiscard]] std::map<std::string, double> layer_cycles(const fs::path& results, const fs::path& compiled);
 
-/// The mean of the measured inferences in the driver's wall_us.json.
+/// The mean of the measured inferences in the driver's wall_us.json. Throws CheckError VAI009.
 [[nodiscard]] double wall_microseconds(const fs::path& results);
 
 }  // namespace opsmith::aie::vitis

@@ -1,0 +1,13 @@
+#include <cstddef>
+
+#include "fuzz/targets.h"
+
+// Protobuf's library is not instrumented, so ASan does not see it grow the containers that we read.
+extern "C" const char* __asan_default_options() {
+  return "detect_container_overflow=0";
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
+  opsmith::fuzz::OPSMITH_FUZZ_TARGET({bytes, size});
+  return 0;
+}

@@ -1,0 +1,13 @@
+#include "fuzz/targets.h"
+#include "graph/expression.h"
+#include "graph/io.h"
+
+namespace opsmith::fuzz {
+
+void formula(std::string_view input) {
+  std::string spec;
+  if (!is_accepted([&] { spec = graph::to_text(graph::parse_expression(input)); })) return;
+  require(graph::to_text(graph::parse_model(spec)) == spec, "a formula's spec reads back as it was written");
+}
+
+}  // namespace opsmith::fuzz
