@@ -73,6 +73,11 @@ def npz_of_many(path):
             archive.writestr(f"{number}.npy", b"")
 
 
+def model_of_empty_nodes(path):
+    """Field 7 of 2^25 bytes, which are 2^24 times an empty field 1."""
+    path.write_bytes(b"\x3a\x80\x80\x80\x10" + b"\x0a\x00" * (1 << 24))
+
+
 def numbered(line, count):
     return "".join(line.format(number) + "\n" for number in range(count))
 
@@ -108,6 +113,7 @@ OVER_LIMIT = {
     "model": ("m.onnx", sparse(3 * GIB), "scan --model m.onnx", "bytes in an .onnx file"),
     "model text": ("m.onnxtxt", sparse(3 * GIB), "scan --model m.onnxtxt", "bytes of ONNX text"),
     "brackets": ("m.onnxtxt", text(HEADER + "g (" + "seq(" * 100_000), "scan --model m.onnxtxt", "levels"),
+    "nodes": ("m.onnx", model_of_empty_nodes, "scan --model m.onnx", "nodes"),
     "npy": ("a.npy", sparse(9 * GIB), "compare a.npy a.npy", "bytes of tensors"),
     "npz growth": ("a.npz", npz_of_zeros(3 * GIB, declared=3 * GIB), "compare a.npz a.npz", GROWTH),
     "npz members": ("a.npz", npz_of_many, "compare a.npz a.npz", "members"),

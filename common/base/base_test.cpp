@@ -54,6 +54,12 @@ TEST_CASE("npy in big-endian and column-major order reads as the same values") {
   const std::string data{0, 1, 0, 4, 0, 2, 0, 5, 0, 3, 1, 0};
   CHECK(parse_npy(npy_with(header, data), "t") == make_tensor({DType::Int16, {2, 3}}, {1, 2, 3, 4, 5, 256}));
   CHECK(thrown_by([&] { return parse_npy(npy_with(header, "short"), "t"); }).rule == "IO004");
+  const auto refusal_of_shape = [](const std::string& shape) {
+    return thrown_by(
+        [&] { return parse_npy(npy_with("{'descr': '|u1', 'shape': " + shape + "}", "ab"), "t"); });
+  };
+  CHECK(refusal_of_shape("(1 2)").rule == "IO004");
+  CHECK(refusal_of_shape("(0, 4294967296, 4294967296)").rule == "LIM001");
 }
 
 TEST_CASE("a cache entry is made once, and again after it is damaged") {

@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "base/diagnostic.h"
+#include "base/tensor_limits.h"
 #include "base/text.h"
 
 namespace opsmith {
@@ -48,7 +49,6 @@ NpyHeader parse_header(const std::string& text, const std::string& where) {
   NpyHeader header{.type = {.dtype = code->second},
                    .big_endian = type_match[1] == ">",
                    .column_major = std::regex_search(text, column_major)};
-  std::int64_t bytes = size_of(code->second);
   for (const std::string& piece : split(shape_match.str(1), ',')) {
     const std::string digits = trim(piece);
     if (digits.empty()) continue;
@@ -57,10 +57,10 @@ NpyHeader parse_header(const std::string& text, const std::string& where) {
     // Python 2 wrote an L after a long.
     if (const std::string_view rest(end); !rest.empty() && rest != "L")
       throw bad_npy(where, "its shape is not a list of numbers");
-    if (error != std::errc{} || __builtin_mul_overflow(bytes, extent, &bytes))
-      throw bad_npy(where, "its shape is too large");
+    if (error != std::errc{}) throw bad_npy(where, "its shape is too large");
     header.type.shape.push_back(extent);
   }
+  require_describable(header.type.shape, where);
   return header;
 }
 

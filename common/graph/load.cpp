@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "graph/draft.h"
 #include "graph/io.h"
+#include "graph/model_limits.h"
 #include "graph/wire.h"
 
 namespace opsmith::graph {
@@ -135,10 +136,11 @@ class ExternalData {
   std::map<std::string, SharedBytes> files_;
 };
 
-/// Brackets in strings and comments do not count.
-std::int64_t deepest_bracket(std::string_view text) {
+/// Checks what brackets show before the parser spends stack and memory on it: the nesting, and the nodes,
+/// each of which has a pair of parentheses within braces. Strings and comments do not count.
+void require_modest_text(std::string_view text, const std::string& origin) {
   std::int64_t depth = 0;
-  std::int64_t deepest = 0;
+  std::int64_t nodes = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
     if (letter == '"') {
@@ -146,12 +148,13 @@ std::int64_t deepest_bracket(std::string_view text) {
     } else if (letter == '#') {
       at = std::min(text.find('\n', at), text.size());
     } else if (letter == '(' || letter == '{' || letter == '<') {
-      deepest = std::max(deepest, ++depth);
+      if (letter == '(' && depth == 1) ++nodes;
+      require_within(kBracketLevels, ++depth, origin);
     } else if (letter == ')' || letter == '}' || (letter == '>' && at > 0 && text[at - 1] != '=')) {
       --depth;
     }
   }
-  return deepest;
+  require_node_count(nodes, origin);
 }
 
 Draft parse_text(std::string_view text, const std::string& origin) {
@@ -167,7 +170,7 @@ Draft parse_text(std::string_view text, const std::string& origin) {
     throw error("this is not UTF-8 text: it is binary, or UTF-16");
   const std::string source(without_bom(text));
   if (trim(source).empty()) throw error("the text is empty");
-  require_within(kBracketLevels, deepest_bracket(source), origin);
+  require_modest_text(source, origin);
 
   Draft draft{.origin = origin};
   onnx::OnnxParser parser(source.c_str());

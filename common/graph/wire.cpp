@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/write_failure.h"
 #include "graph/io.h"
+#include "graph/model_limits.h"
 
 namespace opsmith::graph {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 enum WireType { kVarint = 0, kFixed64 = 1, kBytes = 2, kFixed32 = 5 };
 
 constexpr int kGraphField = onnx::ModelProto::kGraphFieldNumber;
+constexpr int kNodeField = onnx::GraphProto::kNodeFieldNumber;
 constexpr int kInitializerField = onnx::GraphProto::kInitializerFieldNumber;
 constexpr int kRawDataField = onnx::TensorProto::kRawDataFieldNumber;
 
@@ -42,13 +44,10 @@ std::optional<std::uint64_t> take_payload_size(std::string_view& bytes, std::uin
   }
 }
 
-/// Merges `bytes` into `message`, except each occurrence of `field`, whose payload goes to `handle`.
-bool parse_except(std::string_view bytes, google::protobuf::MessageLite& message, int field,
-                  const std::function<bool(std::string_view)>& handle) {
-  const char* pending = bytes.data();
-  const auto merge_up_to = [&](const char* end) {
-    return message.MergeFromString(std::string_view(pending, end));
-  };
+/// Calls `handle` with each occurrence of `field`: all its bytes, and its payload. False if `bytes` are no
+/// message, or if `handle` is.
+bool visit_field(std::string_view bytes, int field,
+                 const std::function<bool(std::string_view, std::string_view)>& handle) {
   while (!bytes.empty()) {
     const char* start = bytes.data();
     const auto tag = take_varint(bytes);
@@ -56,11 +55,25 @@ bool parse_except(std::string_view bytes, google::protobuf::MessageLite& message
     if (!size || *size > bytes.size()) return false;
     const std::string_view payload = bytes.substr(0, *size);
     bytes.remove_prefix(*size);
-    if (*tag != (static_cast<std::uint64_t>(field) << 3 | kBytes)) continue;
-    if (!merge_up_to(start) || !handle(payload)) return false;
-    pending = bytes.data();
+    if (*tag == (static_cast<std::uint64_t>(field) << 3 | kBytes) && !handle({start, bytes.data()}, payload))
+      return false;
   }
-  return merge_up_to(bytes.data());
+  return true;
+}
+
+/// Merges `bytes` into `message`, except each occurrence of `field`, whose payload goes to `handle`.
+bool parse_except(std::string_view bytes, google::protobuf::MessageLite& message, int field,
+                  const std::function<bool(std::string_view)>& handle) {
+  const char* pending = bytes.data();
+  const auto merge_up_to = [&](const char* end) {
+    return message.MergeFromString(std::string_view(pending, end));
+  };
+  const auto merge_and_handle = [&](std::string_view whole, std::string_view payload) {
+    const bool merged = merge_up_to(whole.data());
+    pending = whole.data() + whole.size();
+    return merged && handle(payload);
+  };
+  return visit_field(bytes, field, merge_and_handle) && merge_up_to(bytes.data() + bytes.size());
 }
 
 /// The tag and the size of a field of bytes.
@@ -110,7 +123,15 @@ bool read_wire_format(const SharedBytes& file, Draft& draft) {
     if (raw_data.size() >= kDetachedBytes) draft.weights[tensor.name()] = {file.owner, raw_data};
     return parsed;
   };
+  // Parsed, a node takes many times its bytes, so they are counted first.
+  std::int64_t nodes = 0;
+  const auto count_node = [&](std::string_view /*whole*/, std::string_view /*payload*/) {
+    ++nodes;
+    return true;
+  };
   return parse_except(file.view, draft.proto, kGraphField, [&](std::string_view graph) {
+    if (!visit_field(graph, kNodeField, count_node)) return false;
+    require_node_count(nodes, draft.origin);
     return parse_except(graph, draft.graph(), kInitializerField, read_initializer);
   });
 }

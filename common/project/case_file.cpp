@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/tensor_limits.h"
 #include "base/text.h"
 #include "project/yaml.h"
 
@@ -10,9 +11,6 @@ namespace opsmith::project {
 namespace {
 
 constexpr Limit kCases{"cases of an operator", 10'000, "keep the cases that differ in kind"};
-
-/// More would exhaust the memory of the machine that validates, and is most likely a slip.
-constexpr double kMostCaseElements = 0x1p30;
 
 /// One entry stands for every input.
 template <typename Item>
@@ -26,11 +24,10 @@ std::vector<Shape> read_shapes(const YamlValue& source, std::size_t input_count)
   std::vector<Shape> shapes;
   for (const YamlValue& item : source.items()) {
     if (!item.is_list()) throw source.must_be("a list of shapes, each itself a list, such as [[2, 3]]");
-    double elements = 1;
     Shape& shape = shapes.emplace_back();
-    for (const YamlValue& extent : item.items())
-      elements *= static_cast<double>(shape.emplace_back(extent.count()));
-    if (elements > kMostCaseElements) throw item.must_be("a shape of at most 2^30 elements");
+    for (const YamlValue& extent : item.items()) shape.push_back(extent.count());
+    // The gate compares in double.
+    require_storable({DType::Float64, shape}, item.place());
   }
   return for_each_input(std::move(shapes), input_count, source);
 }

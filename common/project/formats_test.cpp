@@ -89,13 +89,14 @@ cases:
 TEST_CASE("cases that do not suit the spec, or that would prove nothing, are refused") {
   for (const char* text :
        {"cases: []", "cases: [{name: a, shapes: [2, 3]}]", "cases: [{name: a, shapes: [[1], [1], [1]]}]",
-        "cases: [{name: a, shapes: [[-1]]}]", "cases: [{name: a, shapes: [[99999, 99999]]}]",
-        "cases: [{name: a, shapes: [[1]], values: gauss}]",
+        "cases: [{name: a, shapes: [[-1]]}]", "cases: [{name: a, shapes: [[1]], values: gauss}]",
         "cases: [{name: a, shapes: [[1]]}, {name: a, shapes: [[2]]}]",
         "tolerance: {rtol: 1, strict: true}\ncases: [{name: a, shapes: [[1]]}]"}) {
     CAPTURE(text);
     CHECK(thrown_by([&] { return two_input_cases(text); }).rule == "CFG003");
   }
+  CHECK(thrown_by([] { return two_input_cases("cases: [{name: a, shapes: [[99999, 99999]]}]"); }).rule ==
+        "LIM001");
 }
 
 TEST_CASE("release.yaml round-trips awkward names") {

@@ -49,6 +49,9 @@ class YamlValue {
   /// Of its key, or of the item; counted from 0.
   [[nodiscard]] int line() const { return line_; }
 
+  /// "file:line"
+  [[nodiscard]] std::string place() const;
+
   /// CFG003: `key` must be `expected`.
   [[nodiscard]] InputError must_be(std::string_view expected) const;
   [[nodiscard]] InputError error(std::string rule, std::string what, std::string fix) const;
@@ -56,8 +59,6 @@ class YamlValue {
  private:
   YamlValue(const YAML::Node& node, std::string file, std::string key, int line)
       : node_(node), file_(std::move(file)), key_(std::move(key)), line_(line) {}
-
-  [[nodiscard]] std::string place() const;
 
   // Assigning to a YAML::Node would change the document, so these values cannot be assigned.
   const YAML::Node node_;
