@@ -89,7 +89,7 @@ SETTINGS, NESTING, GROWTH = "bytes in a file of settings", "levels of nesting", 
 # By name: the file, what writes it, the command that reads it, and what the refusal says is counted.
 OVER_LIMIT = {
     "yaml": (OP, sparse(3 * GIB), VALIDATE, SETTINGS),
-    "vendor yaml": ("ops/negate/negate.yaml", sparse(3 * MIB), VALIDATE, SETTINGS),
+    "vendor yaml": ("ops/negate/negate.yaml", sparse(3 * GIB), VALIDATE, SETTINGS),
     "release.yaml": (RELEASE, sparse(3 * GIB), "release --model m", SETTINGS),
     "config": ("c.json", sparse(3 * GIB), WITH_CONFIG, SETTINGS),
     "aliases": ("ops/negate/negate.yaml", text(aliases(12)), VALIDATE, "values"),
