@@ -109,6 +109,11 @@ int run_and_report(const std::vector<std::string>& words) {
                            .what = sformat("cannot use this path: {}", error.code().message()),
                            .fix = "check the path and its permissions"}},
                          as_json, kBadInput);
+  } catch (const std::bad_alloc&) {
+    return print_failure({{.rule = "LIM001",
+                           .what = "this needs more memory than the process can get",
+                           .fix = "raise `ulimit -v`, free some memory, or use smaller dimensions or cases"}},
+                         as_json, kBadInput);
   } catch (const std::exception& error) {
     return print_failure(
         {{.rule = "BUG001",

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/shell.h"
 #include "base/tar.h"
 #include "base/text.h"
 #include "flow/package.h"
@@ -60,11 +61,11 @@ std::vector<StitchStep> stitch_operators(const Context& context, const OpenModel
   const std::vector<project::ReleaseOperator> entries =
       options.operators.value_or(opened.folder.config.operators);
   if (entries.empty()) {
-    throw InputError(
-        {.rule = "REL001",
-         .where = display_path(opened.folder.release_file()),
-         .what = sformat("no operator is listed for {}", opened.folder.name),
-         .fix = sformat("make one: make new-op NAME=<name> MODEL={} NODES=<nodes>", opened.folder.name)});
+    throw InputError({.rule = "REL001",
+                      .where = display_path(opened.folder.release_file()),
+                      .what = sformat("no operator is listed for {}", opened.folder.name),
+                      .fix = sformat("make one: make new-op NAME=<name> MODEL={} NODES=<nodes>",
+                                     shell_word(opened.folder.name))});
   }
   require_one_operator_per_node(opened, entries);
   std::vector<StitchStep> steps;

@@ -1,5 +1,6 @@
 #include "flow/status.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "flow/backend.h"
 #include "flow/documents.h"
@@ -32,7 +33,7 @@ report::StageStatus cases_status(const Context& context, const Operator& op) {
     if (!misfit) return {.state = StageState::Done};
     return {"", StageState::Stale, misfit->what, sformat("correct {}", misfit->where)};
   }
-  if (read_file(op.folder / file) == rendered_cases(op)) return {.state = StageState::Done};
+  if (op.config.generated.at(file) == sha256(rendered_cases(op))) return {.state = StageState::Done};
   return {"", StageState::Stale, "the spec now gives other cases", generate};
 }
 

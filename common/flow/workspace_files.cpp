@@ -13,8 +13,14 @@ std::string workspace_template(const fs::path& name) {
   return read_file(installation::share("scaffold/workspace") / name);
 }
 
+/// As a word of what $(shell) gives to `include`.
 std::string make_word(const fs::path& path) {
   return join(split(path.string(), ' '), "\\ ");
+}
+
+/// In a Makefile's own text, Make would also expand a $ and end the line at a #.
+std::string makefile_word(const fs::path& path) {
+  return join(split(join(split(make_word(path), '$'), "$$"), '#'), "\\#");
 }
 
 bool asks_for_rules(const fs::path& makefile) {
@@ -81,7 +87,7 @@ std::string operator_makefile(const project::Workspace& workspace) {
   // By a relative path inside the checkout, so that the folder can be committed.
   const fs::path rules = fs::canonical(checkout_rules);
   const fs::path relative = rules.lexically_relative(fs::weakly_canonical(workspace.root()));
-  return sformat("include {}\n", make_word(*relative.begin() == ".." ? rules : "../.." / relative));
+  return sformat("include {}\n", makefile_word(*relative.begin() == ".." ? rules : "../.." / relative));
 }
 
 }  // namespace opsmith::flow
