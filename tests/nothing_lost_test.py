@@ -38,9 +38,11 @@ def library(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    """A model with one operator and a release. The cache is its own, as tests damage it."""
+def released(tmp_path_factory, shared_cache):
+    """A model with one operator and a release. The cache is its own, to be damaged, but for the slow headers."""
     workspace = Workspace(tmp_path_factory.mktemp("workspace"), tmp_path_factory.mktemp("cache"))
+    (shared_cache / "headers").mkdir(exist_ok=True)
+    (workspace / "build/cache/headers").symlink_to(shared_cache / "headers")
     workspace.write_model("models/small/model.onnxtxt", MODEL)
     workspace.write("models/small/release.yaml", "# Mine.\nmodel: model.onnxtxt\noperators: []\n")
     workspace.ok("new-op", "first", "--model", "small", "--nodes", "first")
@@ -162,13 +164,15 @@ def test_output_that_cannot_be_written_is_a_failure(project, words):
     assert_names_the_disk(done.returncode, done.stderr.decode())
 
 
-def test_damage_to_every_cache_entry_and_report_changes_no_result(project):
+def test_damage_to_cache_entries_and_reports_changes_no_result(project):
     validate = ("validate", "first", "--no-memcheck")
     cases = project.ok(*validate).json["cases"]
     before = kept_files(project.root)
-    stored = [*(project / "build/cache").glob("*/*/files/**/*"), *(project / "build/ops").rglob("*")]
-    kinds = {path.parts[path.parts.index("files") - 2] for path in stored if "files" in path.parts}
-    assert kinds == {"activations", "headers", "kernels", "plans", "validations"}
+    stored = list((project / "build/ops").rglob("*"))
+    for kind in ("activations", "kernels", "plans", "validations"):
+        files = list((project / "build/cache" / kind).glob("*/files/**/*"))
+        assert files
+        stored += files
     for path in filter(os.path.isfile, stored):
         with path.open("r+b") as file:
             file.write(b"\xff\x00\xfe")
