@@ -1,8 +1,9 @@
-"""The main job on a real model."""
+"""The main job on a real model, by the README's commands."""
 
 import shutil
 from collections import Counter
 
+import manual
 import numpy as np
 import onnx
 import pytest
@@ -18,13 +19,15 @@ def test_the_release_has_one_node_for_each_attention_feed_forward_block_and_laye
     shutil.copy(ROOT / "models/minilm/release.yaml", workspace / "models/minilm")
     for name in OPERATORS:
         workspace.copy_in(f"ops/{name}")
-    workspace.ok("release", "--model", "minilm", "--no-memcheck")
+    workspace.ok("init")
+    manual.follow(manual.readme_commands(downloading=True), workspace)
     cases = workspace.ok("validate", "minilm_attention", "--no-memcheck").json["cases"]
     assert [case["shape"] for case in cases if case["name"].startswith("minilm #")] == [[1, 128, 384]] * 6
 
     release = workspace / "build/release/minilm"
     types = Counter(node.op_type for node in onnx.load(release / "model.onnx").graph.node)
     assert {name: types[name] for name in OPERATORS} == OPERATORS
+    assert types["lookup"] == 1
     assert not types.keys() & {"Erf", "ReduceMean", "Sqrt", "Softmax", "Transpose"}
     # Only the projections into and out of each attention are left.
     assert types["MatMul"] == 6 * 4
