@@ -45,6 +45,10 @@ def steps_of(page):
     return steps
 
 
+def readme_commands(downloading):
+    return [command for command in steps_of("README.md") if ("MODEL=minilm" in command.line) == downloading]
+
+
 def apply(edit, workspace):
     if not edit.is_diff:
         workspace.write(edit.file, edit.text)

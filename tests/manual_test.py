@@ -1,0 +1,49 @@
+"""The README and the tutorial do what they say, and the page of commands is complete."""
+
+import re
+import subprocess
+
+import manual
+from support import OPSMITH, ROOT
+
+# The README's commands that would start these tests again, or write outside them, and the scripts that run them.
+RUN_BY_CI = {
+    "make test": (".ci/run", r"^make test$"),
+    "make install PREFIX=~/.local": ("ci/test-clone", r"make .*install PREFIX="),
+}
+
+
+def test_the_readme(workspace):
+    workspace.ok("init")
+    # minilm_test.py runs those that download a model.
+    for command in manual.readme_commands(downloading=False):
+        if command.line in RUN_BY_CI:
+            script, pattern = RUN_BY_CI[command.line]
+            assert re.search(pattern, (ROOT / script).read_text(), re.MULTILINE)
+        elif command.line == "make demo":
+            first_scan, *_, last_scan = re.findall(r"(\d+|no) nodes? .*CPU", manual.run(command, ROOT))
+            assert (first_scan, last_scan) == ("2", "0")
+        else:
+            manual.run(command, workspace.root)
+
+
+def test_the_tutorial(workspace):
+    workspace.ok("init")
+    manual.follow(manual.steps_of("docs/tutorial.md"), workspace)
+    workspace.ok("review", "squared_relu")
+    assert (workspace / "build/release/network/custom_ops/squared_relu/squared_relu.cpp").exists()
+
+
+def test_the_page_of_commands_has_every_verb_option_and_variable():
+    def help_of(*verb):
+        return subprocess.check_output([OPSMITH, *verb, "--help"], text=True)
+
+    verbs = re.findall(r"^  ([a-z-]+) ", help_of(), re.MULTILINE)
+    options = {name for verb in verbs for name in re.findall(r"^ +(--[a-z-]+)", help_of(verb), re.MULTILINE)}
+    rules = (ROOT / "Makefile").read_text() + (ROOT / "common/verbs.mk").read_text()
+    goals = set(" ".join(re.findall(r"^\.PHONY:(.*)", rules, re.MULTILINE)).split()) - {"test-env"}
+    variables = {f"{name}=" for name in re.findall(r"\$\(call (?:option|switch|needed),(\w+)", rules)}
+    assert verbs and options and goals and variables
+
+    code = " ".join(re.findall(r"`(.*?)`", (ROOT / "docs/commands.md").read_text()))
+    assert {*verbs, *options, *goals, *variables} - set(re.findall(r"[\w-]+=?", code)) == set()
