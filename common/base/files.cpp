@@ -11,6 +11,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/bounded_read.h"
 #include "base/temporary.h"
 #include "base/text.h"
 #include "base/write_failure.h"
@@ -80,7 +81,7 @@ std::string read_file(const fs::path& path) {
 }
 
 std::string read_text(const fs::path& path) {
-  return std::string(without_bom(read_file(path)));
+  return std::string(without_bom(read_within(path, kTextBytes)));
 }
 
 void write_file(const fs::path& path, std::string_view contents) {
