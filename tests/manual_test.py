@@ -21,8 +21,8 @@ def test_the_readme(workspace):
             script, pattern = RUN_BY_CI[command.line]
             assert re.search(pattern, (ROOT / script).read_text(), re.MULTILINE)
         elif command.line == "make demo":
-            first_scan, *_, last_scan = re.findall(r"(\d+|no) nodes? .*CPU", manual.run(command, ROOT))
-            assert (first_scan, last_scan) == ("2", "0")
+            scans = re.findall(r"nodes: .* (\d+) on the CPU", manual.run(command, ROOT))
+            assert scans == ["2", "0"]
         else:
             manual.run(command, workspace.root)
 
