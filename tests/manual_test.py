@@ -6,7 +6,7 @@ import subprocess
 import manual
 from support import OPSMITH, ROOT
 
-# The README's commands that would start these tests again, or write outside them, and the scripts that run them.
+# Commands that would start these tests again, or write outside them, and the scripts that run them.
 RUN_BY_CI = {
     "make test": (".ci/run", r"^make test$"),
     "make install PREFIX=~/.local": ("ci/test-clone", r"make .*install PREFIX="),

@@ -94,6 +94,9 @@ class Scenario:
 
     def assert_recovers(self):
         self.assert_whole()
+        self.assert_next_run_completes()
+
+    def assert_next_run_completes(self):
         # Like any other new-op of a name that is taken, it is refused if the first one got to its end.
         if self.words[0] == "new-op" and kept_files(self.root) == self.after:
             self.workspace.run(*self.words).only("PRJ004", status=2)

@@ -39,7 +39,7 @@ def library(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def released(tmp_path_factory, shared_cache):
-    """A model with one operator and a release. The cache is its own, to be damaged, but for the slow headers."""
+    """A model with one operator and a release. Its cache, which tests damage, shares only the headers."""
     workspace = Workspace(tmp_path_factory.mktemp("workspace"), tmp_path_factory.mktemp("cache"))
     (shared_cache / "headers").mkdir(exist_ok=True)
     (workspace / "build/cache/headers").symlink_to(shared_cache / "headers")
@@ -114,6 +114,13 @@ def test_a_kill_in_the_middle_of_writing(scenario_of, command, below, steps_from
     for steps in steps_from_the_end:
         assert scenario.kill_at(changes - steps, below)[0] == -signal.SIGKILL
         scenario.assert_recovers()
+
+
+def test_a_new_target_that_was_half_generated_is_completed(scenario_of):
+    scenario = scenario_of("generate first --target ascend")
+    for change in range(1, scenario.count_changes("/ops/first/") + 1, 4):
+        assert scenario.kill_at(change, "/ops/first/")[0] == -signal.SIGKILL
+        scenario.assert_next_run_completes()
 
 
 @pytest.mark.parametrize(

@@ -14,18 +14,6 @@
 namespace opsmith::flow {
 namespace {
 
-void write_bundle(const fs::path& folder, const FileSet& bundle, const fs::path& yaml) {
-  for (const auto& file : bundle) {
-    if (stays_inside(fs::path(file.first).lexically_normal())) continue;
-    throw InputError({.rule = "REL005",
-                      .where = display_path(yaml),
-                      .what = sformat("{} lies outside the operator's folder, so it cannot ship with it",
-                                      quote(file.first)),
-                      .fix = "move the file beside the YAML"});
-  }
-  write_files(folder, bundle);
-}
-
 nlohmann::json manifest_entry(const report::ReleasedOperator& op) {
   nlohmann::json instances = nlohmann::json::array();
   for (const report::ReleasedInstance& instance : op.instances) {
@@ -55,10 +43,10 @@ void write_payload(const fs::path& folder, const std::vector<StitchStep>& steps,
   graph::save_model(build.models.front().model, folder / "model.onnx");
   write_file(folder / "vitisai_config.json", wired.text);
   for (const StitchStep& step : steps) {
-    write_bundle(folder / "custom_ops" / step.op.name, build.bundles.at(step.types.front()), step.op.yaml());
+    write_files(folder / "custom_ops" / step.op.name, bundle_to_ship(build, step.types.front()));
   }
   for (const project::CarriedOp& carried : wired.carried) {
-    write_bundle(folder / carried.destination.parent_path(), build.bundles.at(carried.type), carried.source);
+    write_files(folder / carried.destination.parent_path(), bundle_to_ship(build, carried.type));
   }
   runtime::write_catalog(folder / "lib", programs_of(build, aie::Flavor::Fast));
   write_file(folder / "lib" / runtime::kLibraryName, read_file(installation::library(runtime::kLibraryName)));

@@ -79,8 +79,16 @@ std::vector<StitchStep> stitch_operators(const Context& context, const OpenModel
 
 report::ReleasedOperator released_operator(const StitchStep& step, report::Validation validation) {
   report::ReleasedOperator released{.type = step.op.type(), .validation = std::move(validation)};
+  // All at once, since each call indexes the whole model.
+  std::vector<graph::NodeIndex> nodes;
   for (const graph::Match& match : step.matches)
-    released.instances.push_back({graph::node_words(step.before, match.nodes)});
+    nodes.insert(nodes.end(), match.nodes.begin(), match.nodes.end());
+  const std::vector<std::string> words = graph::node_words(step.before, nodes);
+  auto next = words.begin();
+  for (const graph::Match& match : step.matches) {
+    released.instances.push_back({std::vector(next, next + std::ssize(match.nodes))});
+    next += std::ssize(match.nodes);
+  }
   return released;
 }
 

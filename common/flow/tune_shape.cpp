@@ -46,7 +46,7 @@ std::vector<TestCase> cases_of_shape(const Operator& op, std::vector<reference::
 }
 
 std::string failure_text(const Diagnostic& fault) {
-  return sformat("{}, {}", fault.rule, split(fault.what, '\n').front());
+  return sformat("{}, {}", fault.rule, fault.what.substr(0, fault.what.find('\n')));
 }
 
 class ShapeTuner {
