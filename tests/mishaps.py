@@ -95,6 +95,7 @@ class Scenario:
     def assert_recovers(self):
         self.assert_whole()
         self.assert_next_run_completes()
+        assert not [path for folder in KEPT for path in (self.root / folder).rglob(f"{TEMPORARY}*")]
 
     def assert_next_run_completes(self):
         # Like any other new-op of a name that is taken, it is refused if the first one got to its end.
@@ -104,7 +105,6 @@ class Scenario:
             self.workspace.ok(*self.words)
         is_done = kept_files(self.root) == self.after
         assert is_done
-        assert not [path for folder in KEPT for path in (self.root / folder).rglob(f"{TEMPORARY}*")]
 
 
 def live_processes(session):
