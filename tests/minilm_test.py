@@ -27,7 +27,8 @@ def test_the_release_has_one_node_for_each_attention_feed_forward_block_and_laye
     release = workspace / "build/release/minilm"
     types = Counter(node.op_type for node in onnx.load(release / "model.onnx").graph.node)
     assert {name: types[name] for name in OPERATORS} == OPERATORS
-    assert types["lookup"] == 1
+    # The words and the token types are looked up alike.
+    assert types["lookup"] == 2
     assert not types.keys() & {"Erf", "ReduceMean", "Sqrt", "Softmax", "Transpose"}
     # Only the projections into and out of each attention are left.
     assert types["MatMul"] == 6 * 4
