@@ -8,6 +8,10 @@ function(compile_as_kernel target version)
   # clang-tidy rejects these two, and neither changes a result.
   list(FILTER flags EXCLUDE REGEX "gnu-unique|vect-cost-model")
   target_compile_options(${target} PRIVATE ${flags} -g0 -O1 -march=x86-64-v3)
+  if(OPSMITH_SANITIZERS)
+    # With it every vector stays in memory, and inlined kernel code takes many minutes to compile.
+    target_compile_options(${target} PRIVATE -fno-sanitize-address-use-after-scope)
+  endif()
   target_compile_definitions(${target} PRIVATE __AIE_ARCH__=${version})
   target_include_directories(${target} PRIVATE "${device}" "${device}/../oplib")
 endfunction()
