@@ -4,22 +4,10 @@
 
 #include "base/diagnostic.h"
 #include "base/libarchive.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 namespace opsmith {
-
-bool stays_inside(const fs::path& name) {
-  return name.is_relative() && std::ranges::find(name, "..") == name.end();
-}
-
-std::vector<std::string> files_below(const fs::path& folder) {
-  std::vector<std::string> names;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.is_regular_file()) names.push_back(entry.path().lexically_relative(folder));
-  }
-  std::ranges::sort(names);
-  return names;
-}
 
 std::string pack_tarball(const fs::path& folder, const std::string& top) {
   ArchiveWriter writer([](archive* format) {

@@ -2,6 +2,7 @@
 #include "cli/selection_options.h"
 #include "cli/verb.h"
 #include "flow/compare.h"
+#include "flow/operator_nodes.h"
 #include "flow/scan.h"
 #include "flow/surgery.h"
 

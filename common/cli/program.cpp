@@ -11,7 +11,7 @@
 #include "cli/common_options.h"
 #include "cli/completion.h"
 #include "cli/verb.h"
-#include "flow/vendor.h"
+#include "flow/vitis_job.h"
 
 namespace opsmith::cli {
 namespace {

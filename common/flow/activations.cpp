@@ -6,6 +6,7 @@
 #include "base/installation.h"
 #include "base/text.h"
 #include "flow/model.h"
+#include "flow/operator_nodes.h"
 #include "flow/simulate.h"
 #include "runtime/tensor_store.h"
 

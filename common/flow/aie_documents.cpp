@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "flow/custom_nodes.h"
 #include "flow/documents.h"
+#include "flow/operator_nodes.h"
 #include "flow/split.h"
 #include "flow/target.h"
 #include "graph/io.h"

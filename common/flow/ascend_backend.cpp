@@ -2,7 +2,7 @@
 
 #include "ascend/emit/emit.h"
 #include "ascend/emit/names.h"
-#include "base/tar.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "flow/ascend_compile.h"
 #include "flow/ascend_operator.h"

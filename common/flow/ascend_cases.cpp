@@ -68,9 +68,8 @@ struct DtypeJudge {
                                       .status = report::CaseResult::Status::Error,
                                       .memory_checked = true,
                                       .dtype = floats};
-    const auto tell = [&](Diagnostics found) {
-      for (Diagnostic& each : found) each.what = sformat("in case {}, {}", quote(unjudged.name), each.what);
-      merge_first_of_each_rule(validation.diagnostics, found);
+    const auto tell = [&](const Diagnostics& found) {
+      add_findings_of_case(unjudged.name, found, validation.diagnostics);
     };
     tell(run.diagnostics);
     if (!run.outputs) return validation.cases.push_back(unjudged);

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ascend/package/op_statistic.h"
+#include "ascend/package/torch_baseline.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "flow/ascend_estimate.h"
 #include "flow/ascend_operator.h"
 #include "flow/backend.h"
-#include "flow/op_statistic.h"
 #include "flow/stages.h"
-#include "flow/torch_baseline.h"
 #include "templates/render.h"
 
 namespace opsmith::flow {
@@ -67,10 +67,10 @@ std::string add_estimates(const Context& context, const Operator& op,
 }
 
 std::string device_script(const Operator& op, report::AscendProfile& profile) {
-  TorchBaseline baseline{"the baseline that was written by hand",
-                         {R"(raise NotImplementedError("write the baseline here"))"}};
+  ascend::TorchBaseline baseline{"the baseline that was written by hand",
+                                 {R"(raise NotImplementedError("write the baseline here"))"}};
   try {
-    baseline = torch_baseline(op.spec);
+    baseline = ascend::torch_baseline(op.spec);
   } catch (const InputError& error) {
     profile.diagnostics.push_back({.rule = "PRF003",
                                    .severity = Severity::Warning,
@@ -90,8 +90,8 @@ void add_measurements(const fs::path& folder, report::AscendProfile& profile) {
   std::vector<std::string> missing;
   for (report::AscendCaseProfile& profiled : profile.cases) {
     const std::string name = device_case_name(profiled);
-    const std::optional<double> custom = profiled_total_us(folder / name / "custom");
-    const std::optional<double> baseline = profiled_total_us(folder / name / "baseline");
+    const std::optional<double> custom = ascend::profiled_total_us(folder / name / "custom");
+    const std::optional<double> baseline = ascend::profiled_total_us(folder / name / "baseline");
     if (custom && baseline) {
       profiled.measured = {*custom / kActiveSteps, *baseline / kActiveSteps};
     } else {

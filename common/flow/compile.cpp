@@ -5,9 +5,10 @@
 #include "base/text.h"
 #include "flow/ascend_projects.h"
 #include "flow/backend.h"
+#include "flow/operator_nodes.h"
 #include "flow/stages.h"
 #include "flow/target.h"
-#include "flow/vendor.h"
+#include "flow/vitis_job.h"
 
 namespace opsmith::flow {
 

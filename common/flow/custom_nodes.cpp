@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/tar.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "flow/match_on.h"
 

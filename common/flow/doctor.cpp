@@ -5,7 +5,7 @@
 #include "ascend/package/cann_build.h"
 #include "base/installation.h"
 #include "base/text.h"
-#include "flow/vendor.h"
+#include "flow/vitis_job.h"
 
 namespace opsmith::flow {
 namespace {

@@ -4,12 +4,12 @@
 
 #include "base/text.h"
 #include "flow/backend.h"
-#include "flow/marked_part.h"
 #include "graph/io.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
 #include "ir/lower.h"
 #include "report/document.h"
+#include "templates/marked_part.h"
 
 namespace opsmith::flow {
 namespace {

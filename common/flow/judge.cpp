@@ -99,6 +99,11 @@ Diagnostics gate_failures(const std::vector<report::CaseResult>& results, const 
   return diagnostics;
 }
 
+void add_findings_of_case(const std::string& name, Diagnostics found, Diagnostics& all) {
+  for (Diagnostic& each : found) each.what = sformat("in case {}, {}", quote(name), each.what);
+  merge_first_of_each_rule(all, found);
+}
+
 std::vector<Shape> shapes_of(const std::vector<Tensor>& tensors) {
   std::vector<Shape> shapes;
   for (const Tensor& tensor : tensors) shapes.push_back(tensor.type.shape);

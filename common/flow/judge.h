@@ -35,6 +35,9 @@ void set_verdict(report::CaseResult& result, const Tensor& actual, const Tensor&
 /// Diagnostics for the first few failed cases; a table shows the rest.
 [[nodiscard]] Diagnostics gate_failures(const std::vector<report::CaseResult>& results, const Operator& op);
 
+/// Adds what was found in the case `name` to `all`. A fault that an earlier case has shown is left out.
+void add_findings_of_case(const std::string& name, Diagnostics found, Diagnostics& all);
+
 [[nodiscard]] std::vector<Shape> shapes_of(const std::vector<Tensor>& tensors);
 
 }  // namespace opsmith::flow

@@ -13,6 +13,7 @@
 #include "aie/plan/rules.h"
 #include "base/text.h"
 #include "flow/custom_nodes.h"
+#include "flow/operator_nodes.h"
 
 namespace opsmith::flow {
 namespace {

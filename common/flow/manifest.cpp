@@ -4,7 +4,7 @@
 
 #include "base/bounded_read.h"
 #include "base/json_file.h"
-#include "base/tar.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "flow/package.h"
 

@@ -8,6 +8,7 @@
 #include "flow/backend.h"
 #include "flow/create_operator.h"
 #include "flow/model.h"
+#include "flow/operator_nodes.h"
 #include "flow/spec_advice.h"
 #include "flow/split.h"
 #include "flow/workspace_files.h"

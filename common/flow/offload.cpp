@@ -11,6 +11,7 @@
 #include "base/write_failure.h"
 #include "flow/compile.h"
 #include "flow/offload_jobs.h"
+#include "flow/operator_nodes.h"
 #include "flow/runner.h"
 #include "flow/spec_advice.h"
 #include "flow/stitch_steps.h"

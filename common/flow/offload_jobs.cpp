@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "flow/left_on_cpu.h"
+#include "flow/operator_nodes.h"
 #include "flow/scan.h"
 #include "flow/vendors.h"
 #include "graph/spec.h"

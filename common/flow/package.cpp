@@ -4,7 +4,7 @@
 #include "base/installation.h"
 #include "base/json.h"
 #include "base/npy.h"
-#include "base/tar.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "flow/simulate.h"
 #include "graph/io.h"

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "flow/floor.h"
 #include "flow/measured.h"
+#include "flow/operator_nodes.h"
 #include "flow/runner.h"
 #include "flow/stages.h"
 #include "flow/target.h"

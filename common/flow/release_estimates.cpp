@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "flow/operator_nodes.h"
 #include "flow/profile.h"
 #include "flow/scan.h"
 #include "report/pictures.h"

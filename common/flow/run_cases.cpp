@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "flow/judge.h"
+#include "flow/operator_nodes.h"
 #include "flow/runner.h"
 
 namespace opsmith::flow {
@@ -41,11 +42,9 @@ std::vector<std::size_t> within_memcheck_budget(const Build& build, std::vector<
   return indices;
 }
 
-void add_diagnostics(CaseRun& run, Diagnostics found, Diagnostics& all) {
+void add_diagnostics(CaseRun& run, const Diagnostics& found, Diagnostics& all) {
   run.has_error |= has_errors(found);
-  for (Diagnostic& diagnostic : found)
-    diagnostic.what = sformat("in case {}, {}", quote(run.test->name), diagnostic.what);
-  merge_first_of_each_rule(all, found);
+  add_findings_of_case(run.test->name, found, all);
 }
 
 void simulate_cases(const Context& context, const Operator& op, const Build& build, aie::Flavor flavor,

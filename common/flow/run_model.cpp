@@ -8,7 +8,7 @@
 #include "flow/measured.h"
 #include "flow/model.h"
 #include "flow/runner.h"
-#include "flow/vendor.h"
+#include "flow/vitis_job.h"
 #include "graph/run.h"
 #include "reference/model_inputs.h"
 

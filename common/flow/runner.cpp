@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "flow/vendor.h"
+#include "flow/vitis_job.h"
 #include "graph/io.h"
 #include "graph/side_by_side.h"
 

@@ -1,9 +1,9 @@
 #include "flow/spec_advice.h"
 
 #include <algorithm>
-#include <set>
 
 #include "base/text.h"
+#include "graph/rearranging.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
 #include "reference/cases.h"
@@ -16,12 +16,11 @@ constexpr double kLargestShiftPerPixel = 0x1p-10;
 
 /// Whether the tensor is an input of the spec, at most rearranged.
 bool arrives_from_outside(const graph::Model& spec, const std::string& tensor) {
-  static const std::set<std::string> movers{"Cast",  "Concat",  "Expand", "Identity",  "Reshape",
-                                            "Slice", "Squeeze", "Tile",   "Transpose", "Unsqueeze"};
   const std::optional<graph::NodeIndex> producer = spec.producer(tensor);
   if (!producer) return true;
   const graph::Node& node = spec.nodes()[*producer];
-  return movers.contains(node.op_type) && arrives_from_outside(spec, node.inputs.at(0));
+  const bool passes_on = graph::rearranges(node) || node.op_type == "Cast" || node.op_type == "Concat";
+  return passes_on && arrives_from_outside(spec, node.inputs.at(0));
 }
 
 /// The longest side that the image has in the shapes in use, or 0 if none is known.

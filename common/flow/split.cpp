@@ -5,6 +5,8 @@
 #include "aie/plan/memory_map.h"
 #include "base/text.h"
 #include "flow/floor.h"
+#include "flow/generate.h"
+#include "flow/operator_nodes.h"
 #include "flow/profile.h"
 #include "flow/target.h"
 #include "graph/packing.h"
@@ -52,7 +54,7 @@ report::Split split_of(const Operator& op, const reference::Case& test, const ai
 }  // namespace
 
 std::vector<aie::StepSummary> generated_steps(const Operator& op) try {
-  if (!op.config.generated.contains(op.name + ".cpp")) return {};
+  if (!is_generated(op, Vendor::Aie)) return {};
   const bool is_packed = op.spec.outputs().size() > 1 && !op.config.stacks_outputs;
   return aie::summarize_steps(op.name, ir::lower(is_packed ? graph::with_packed_output(op.spec) : op.spec));
 } catch (const InputError&) {

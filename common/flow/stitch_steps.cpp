@@ -5,6 +5,7 @@
 #include "ascend/emit/names.h"
 #include "base/diagnostic.h"
 #include "base/text.h"
+#include "flow/operator_nodes.h"
 #include "flow/vendors.h"
 #include "graph/retype.h"
 

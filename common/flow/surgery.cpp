@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "flow/model.h"
 #include "flow/operator.h"
+#include "flow/operator_nodes.h"
 #include "graph/io.h"
 #include "graph/operator_names.h"
 #include "graph/replacements.h"

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "flow/context.h"
+#include "flow/operator_nodes.h"
 #include "graph/selection.h"
 #include "report/written.h"
 

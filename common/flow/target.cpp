@@ -1,5 +1,6 @@
 #include "flow/target.h"
 
+#include "aie/plan/architecture.h"
 #include "aie/plan/overlay.h"
 #include "base/text.h"
 
@@ -17,8 +18,8 @@ Target load_target(const Context& context, const std::optional<fs::path>& fallba
 }
 
 std::string describe(const aie::Device& device) {
-  return sformat("{}, {}, {}", device.architecture == aie::Architecture::Aie2p ? "aie2p" : "aie2ps",
-                 counted(device.stamps, "stamp"), device.overlay);
+  return sformat("{}, {}, {}", aie::architecture_name(device.architecture), counted(device.stamps, "stamp"),
+                 device.overlay);
 }
 
 }  // namespace opsmith::flow

@@ -6,6 +6,7 @@
 #include "flow/judge.h"
 #include "flow/knob_search.h"
 #include "flow/measured.h"
+#include "flow/operator_nodes.h"
 #include "flow/profile.h"
 #include "flow/target.h"
 #include "flow/tune_shape.h"

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/npy.h"
+#include "base/paths.h"
 #include "base/tar.h"
 #include "base/text.h"
 #include "flow/manifest.h"

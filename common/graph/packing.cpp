@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "graph/adapter.h"
 #include "graph/analysis.h"
+#include "graph/rearranging.h"
 #include "graph/shapes.h"
 
 namespace opsmith::graph {
@@ -61,13 +62,11 @@ constexpr std::int64_t kDigitBase = 256;
 bool holds_indices(const Model& model, const std::string& tensor) {
   static const std::set<std::string> finders{"ArgMax", "ArgMin"};
   static const std::set<std::string> finders_with_values{"MaxPool", "TopK"};
-  static const std::set<std::string> carriers{"Expand", "Flatten", "Gather", "Identity",  "Reshape",  "Slice",
-                                              "Split",  "Squeeze", "Tile",   "Transpose", "Unsqueeze"};
   const std::optional<NodeIndex> producer = model.producer(tensor);
   if (!producer) return false;
   const Node& node = model.nodes()[*producer];
   const std::string type = qualified_type(node);
-  if (carriers.contains(type)) return holds_indices(model, node.inputs.at(0));
+  if (rearranges(node)) return holds_indices(model, node.inputs.at(0));
   return finders.contains(type) || (finders_with_values.contains(type) && tensor != node.outputs.front());
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/letter_case.h"
 #include "base/text.h"
 #include "graph/draft.h"
 #include "graph/io.h"
@@ -44,9 +45,7 @@ std::string print_float(Float value) {
 }
 
 std::string print_element_type(int element_type) {
-  std::string name = onnx::TensorProto::DataType_Name(element_type);
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return name;
+  return lower_case(onnx::TensorProto::DataType_Name(element_type));
 }
 
 std::string print_type(const onnx::TypeProto& type) {
@@ -133,8 +132,7 @@ class Printer {
     const auto print_tensor = [&](const onnx::TensorProto& tensor) {
       return sformat("{} {{{}}}", print_type(type_of(tensor)), elements(tensor, tensor.raw_data()));
     };
-    std::string type = onnx::AttributeProto::AttributeType_Name(proto.type());
-    std::ranges::transform(type, type.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    const std::string type = lower_case(onnx::AttributeProto::AttributeType_Name(proto.type()));
     // The type is spelled out only where the value may not show it.
     const auto typed = [&](const std::string& value) {
       return sformat("{}: {} = {}", bare(proto.name()), type, value);

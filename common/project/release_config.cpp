@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/bounded_read.h"
+#include "base/letter_case.h"
 #include "base/text.h"
 #include "project/yaml.h"
 #include "project/yaml_edit.h"
@@ -29,8 +30,7 @@ HubSource read_hub_source(const YamlValue& source) {
   source.allow_keys({"repo", "file", "sha256", "revision"});
   HubSource hub{hub_path(source.at("repo")), hub_path(source.at("file")), source.at("sha256").text(), ""};
   if (const auto revision = source.find("revision")) hub.revision = hub_path(*revision);
-  std::ranges::transform(hub.sha256, hub.sha256.begin(),
-                         [](unsigned char digit) { return std::tolower(digit); });
+  hub.sha256 = lower_case(hub.sha256);
   if (hub.sha256.size() != 64 || hub.sha256.find_first_not_of("0123456789abcdef") != std::string::npos) {
     throw source.at("sha256").must_be("the 64 hexadecimal digits that sha256sum prints");
   }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/bounded_read.h"
+#include "base/letter_case.h"
 #include "base/text.h"
 #include "project/yaml_load.h"
 
@@ -137,8 +138,7 @@ std::string YamlValue::place() const {
 
 std::string yaml_scalar(const std::string& text) {
   static const std::set<std::string> keywords{"null", "true", "false", "yes", "no", "on", "off"};
-  std::string lower = text;
-  std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const std::string lower = lower_case(text);
   const bool plain = lower.find_first_of("abcdefghijklmnopqrstuvwxyz_/") == 0 &&
                      lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_./-") == std::string::npos;
   return plain && !keywords.contains(lower) ? text : quote(text);

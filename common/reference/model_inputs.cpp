@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/diagnostic.h"
+#include "base/letter_case.h"
 #include "base/npy.h"
 #include "base/text.h"
 #include "graph/model_limits.h"
@@ -89,8 +90,7 @@ Tensor conform(const Tensor& tensor, const graph::ValueInfo& declared, const fs:
 
 Values suitable_values(const graph::Model& model, const std::string& input) {
   if (const std::optional<Values> valid = valid_values(model, input)) return *valid;
-  std::string name = input;
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const std::string name = lower_case(input);
   const auto hints = [&](std::string_view part) { return name.find(part) != std::string::npos; };
   const DType dtype = graph::value_info(model, input).dtype.value_or(DType::Float32);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "graph/rearranging.h"
 #include "graph/shapes.h"
 
 namespace opsmith::reference {
@@ -59,11 +60,10 @@ std::vector<std::string> critical_operands(const graph::Model& spec, const graph
 }  // namespace
 
 bool only_moves_data(const graph::Node& node) {
-  static const std::set<std::string> movers{
-      "Concat",   "Constant", "DepthToSpace", "Expand",    "Flatten", "Gather",    "GatherElements",
-      "GatherND", "Identity", "OneHot",       "Pad",       "Reshape", "Slice",     "SpaceToDepth",
-      "Split",    "Squeeze",  "Tile",         "Transpose", "Trilu",   "Unsqueeze", "Where"};
-  return movers.contains(graph::qualified_type(node));
+  static const std::set<std::string> other_movers{"Concat",   "Constant", "DepthToSpace", "GatherElements",
+                                                  "GatherND", "OneHot",   "Pad",          "SpaceToDepth",
+                                                  "Trilu",    "Where"};
+  return graph::rearranges(node) || other_movers.contains(graph::qualified_type(node));
 }
 
 bool is_rounded(const graph::Model& spec, const std::string& tensor) {

@@ -2,16 +2,15 @@
 
 #include <set>
 
+#include "graph/rearranging.h"
 #include "graph/shapes.h"
 
 namespace opsmith::reference {
 namespace {
 
 bool passes_values_on(const Use& use) {
-  static const std::set<std::string> carriers{"Cast",     "Expand",    "Flatten",  "Gather",
-                                              "Identity", "Reshape",   "Slice",    "Squeeze",
-                                              "Tile",     "Transpose", "Unsqueeze"};
-  return use.node->op_type == "Concat" || (use.position == 0 && carriers.contains(use.node->op_type));
+  const std::string& type = use.node->op_type;
+  return type == "Concat" || (use.position == 0 && (type == "Cast" || graph::rearranges(*use.node)));
 }
 
 }  // namespace
@@ -28,8 +27,10 @@ std::vector<Use> final_uses(const graph::Model& model, const std::string& input)
         if (node.inputs[position] != tensor) continue;
         if (!passes_values_on({&node, position})) {
           uses.push_back({&node, position});
-        } else if (seen.insert(node.outputs.at(0)).second) {
-          pending.push_back(node.outputs[0]);
+          continue;
+        }
+        for (const std::string& output : node.outputs) {
+          if (seen.insert(output).second) pending.push_back(output);
         }
       }
     }

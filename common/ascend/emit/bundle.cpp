@@ -1,6 +1,6 @@
 #include "ascend/emit/emit.h"
 #include "base/installation.h"
-#include "base/tar.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 namespace opsmith::ascend {

@@ -1,7 +1,7 @@
 #include "ascend/package/shipped.h"
 
 #include "base/installation.h"
-#include "base/tar.h"
+#include "base/paths.h"
 #include "templates/render.h"
 
 namespace opsmith::ascend {

@@ -4,7 +4,7 @@
 
 #include "graph/model.h"
 
-namespace opsmith::flow {
+namespace opsmith::ascend {
 
 /// What a spec computes, in PyTorch's own operators.
 struct TorchBaseline {
@@ -17,4 +17,4 @@ struct TorchBaseline {
 /// Throws InputError, which names what has no counterpart here.
 [[nodiscard]] TorchBaseline torch_baseline(const graph::Model& spec);
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::ascend

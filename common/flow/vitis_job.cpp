@@ -1,4 +1,4 @@
-#include "flow/vendor.h"
+#include "flow/vitis_job.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,11 +1,11 @@
-#include "flow/marked_part.h"
+#include "templates/marked_part.h"
 
 #include <algorithm>
 
 #include "base/diagnostic.h"
 #include "base/text.h"
 
-namespace opsmith::flow {
+namespace opsmith {
 
 std::string with_marked_part(const fs::path& path, const std::string& rendered) {
   const std::size_t start = rendered.find("<!-- opsmith:");
@@ -29,4 +29,4 @@ std::string with_marked_part(const fs::path& path, const std::string& rendered) 
                     .fix = sformat("put {} before that part and {} after it, once each", open, close)});
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith

@@ -1,4 +1,4 @@
-#include "flow/op_statistic.h"
+#include "ascend/package/op_statistic.h"
 
 #include <algorithm>
 #include <boost/tokenizer.hpp>
@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "base/diagnostic.h"
-#include "base/tar.h"
+#include "base/paths.h"
 #include "base/text.h"
 
-namespace opsmith::flow {
+namespace opsmith::ascend {
 namespace {
 
 constexpr std::string_view kTotalColumn = "Total Time(us)";
@@ -77,4 +77,4 @@ std::optional<double> profiled_total_us(const fs::path& folder) {
   return total_us_in(folder / files.front());
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::ascend

@@ -1,4 +1,4 @@
-#include "flow/torch_baseline.h"
+#include "ascend/package/torch_baseline.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "ir/lower.h"
 
-namespace opsmith::flow {
+namespace opsmith::ascend {
 namespace {
 
 using PythonTerms = std::vector<std::string>;
@@ -163,4 +163,4 @@ TorchBaseline torch_baseline(const graph::Model& spec) {
   return baseline;
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::ascend
