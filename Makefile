@@ -6,7 +6,7 @@ WORKSPACE := .
 .DEFAULT_GOAL := help
 include common/build.mk common/verbs.mk common/help.mk
 
-.PHONY: demo install package test test-env test-models conformance fuzz lint format bench
+.PHONY: demo install package test test-env test-families test-sanitizers test-models conformance fuzz lint format bench
 
 PYTEST = pytest --quiet --numprocesses $(JOBS) --dist loadfile
 
@@ -14,7 +14,7 @@ define HELP
 make demo                            the whole flow on a spatial transformer
 $(VERB_HELP)
 make install PREFIX=, make package   install opsmith; build its conda package
-make test, test-models, conformance, fuzz, lint, format, bench
+make test, test-families, test-sanitizers, test-models, conformance, fuzz, lint, format, bench
 docs/commands.md has every verb and variable.
 endef
 

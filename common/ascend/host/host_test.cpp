@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "ascend/host/compile.h"
 #include "base/installation.h"
 #include "base/testing.h"
 
@@ -142,7 +143,6 @@ TEST_CASE("a program of the user's own launches a bare kernel") {
   const TempFolder folder;
   write_file(folder / "main.cpp", R"(#include "host_launch.h"
 #include "kernel_operator.h"
-#include "ascend/host/compile.h"
 void mark(GM_ADDR y, int step) {
   AscendC::GlobalTensor<uint8_t> out;
   out.SetGlobalBuffer(y);
