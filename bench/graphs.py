@@ -89,10 +89,10 @@ def distinct_constants(path: Path, nodes: int) -> None:
     graph = Builder()
     result = graph.start
     for number in range(nodes // 3):
-        scaled = graph.add(
-            "Mul", graph.add("Neg", result), graph.weight(np.float32(1 + number / nodes**2 * 1000))
+        bounded = graph.add(
+            "Min", graph.add("Neg", result), graph.weight(np.float32(2 + number))
         )
-        result = graph.add("MatMul", scaled, graph.weight(np.eye(WIDTH, dtype="f") / 2))
+        result = graph.add("MatMul", bounded, graph.weight(np.eye(WIDTH, dtype="f")))
     graph.save(path, result)
 
 

@@ -31,16 +31,17 @@ def growth(name: str, workspace: Path, command: str, size: int) -> Figure:
 
 def by_nodes(workspace: Path) -> Iterator[Figure]:
     commands = {
-        "scan": ("scan", 2_000),
-        "cut": ("cut --nodes first..last --output out.onnx", 2_000),
-        "stitch an operator": ("stitch --op negate --output out.onnx", 2_000),
-        "stitch a selection": ("stitch --nodes Neg Mul --output out.onnx", 2_000),
-        "release": ("release --ops negate", 200),
+        "scan": ("scan", 5_000),
+        "cut": ("cut --nodes first..last --output out.onnx", 5_000),
+        "stitch an operator": ("stitch --op negate --output out.onnx", 5_000),
+        "stitch a selection": ("stitch --nodes TYPE --output out.onnx", 5_000),
+        "release": ("release --ops negate", 1_000),
     }
     for shape, write in graphs.SHAPES.items():
-        for nodes in (200, 2_000, 20_000):
+        for nodes in (1_000, 5_000, 10_000, 50_000):
             write(workspace / f"m{nodes}.onnx", nodes)
         for verb, (command, nodes) in commands.items():
+            command = command.replace("TYPE", "Min" if write is graphs.distinct_constants else "Neg")
             yield growth(f"10x nodes: {verb}, {shape}", workspace, command + " --model m{}.onnx", nodes)
 
 
