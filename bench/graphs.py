@@ -89,9 +89,7 @@ def distinct_constants(path: Path, nodes: int) -> None:
     graph = Builder()
     result = graph.start
     for number in range(nodes // 3):
-        bounded = graph.add(
-            "Min", graph.add("Neg", result), graph.weight(np.float32(2 + number))
-        )
+        bounded = graph.add("Min", graph.add("Neg", result), graph.weight(np.float32(2 + number)))
         result = graph.add("MatMul", bounded, graph.weight(np.eye(WIDTH, dtype="f")))
     graph.save(path, result)
 

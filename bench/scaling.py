@@ -57,7 +57,7 @@ def by_elements(workspace: Path) -> Iterator[Figure]:
         np.save(workspace / f"in{size}/x.npy", np.ones(size, np.float32))
     (workspace / "ops/negate/test/cases.yaml").write_text(cases)
     yield growth("10x elements: validate", workspace, "validate negate --force --case n{}", elements)
-    command = "run --model build/release/e{0}/e{0}.onnx --input-dir in{0} --output-dir out"
+    command = "run --model build/release/e{0}/model.onnx --input-dir in{0} --output-dir out"
     yield growth("10x elements: run", workspace, command, elements)
 
 

@@ -162,6 +162,7 @@ std::vector<onnx::TypeProto> Analysis::infer(NodeIndex index) const {
     return types_from_runtime(isolate(index));
   // Inference functions take the operand count and the required attributes for granted.
   if (schema != nullptr) schema->Verify(proto);
+  if (const auto hazard = inference_hazard(*this, node)) throw std::runtime_error(*hazard);
   // ONNX has no inference for it.
   if (qualified_type(node) == "GroupNormalization") return {type(node.inputs.at(0))};
   if (schema == nullptr || !schema->has_type_and_shape_inference_function() || !bodies_of(proto).empty()) {

@@ -54,6 +54,9 @@ class Analysis {
   mutable std::unordered_map<std::string, Tensor> computed_;
 };
 
+/// Why the node is invalid, for the faults on which ONNX's inference would crash or give an impossible type.
+[[nodiscard]] std::optional<std::string> inference_hazard(const Analysis& analysis, const Node& node);
+
 /// No tensor that decides a shape has more elements than this.
 inline constexpr std::int64_t kSmallElements = 1024;
 

@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "base/text.h"
-#include "graph/draft.h"
+#include "graph/analysis.h"
 #include "graph/io.h"
 
 namespace opsmith::graph {
@@ -33,6 +33,14 @@ void check_structure(onnx::ModelProto proto) {
   onnx::checker::check_model(proto);
 }
 
+std::optional<std::string> first_hazard(const Model& model) {
+  for (const Node& node : model.nodes()) {
+    if (const auto hazard = inference_hazard(model.data().analysis(), node))
+      return sformat("in {}, {}", describe(node), *hazard);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::string> checker_complaint(const Draft& draft, bool infer) {
@@ -45,12 +53,16 @@ std::optional<std::string> checker_complaint(const Draft& draft, bool infer) {
     }
   } catch (const std::runtime_error& error) {
     return trim(error.what());
+  } catch (const std::invalid_argument& error) {
+    return trim(error.what());
   }
   return std::nullopt;
 }
 
 void check_model(const Model& model) {
-  if (const auto complaint = checker_complaint(model.data().draft, /*infer=*/true)) {
+  std::optional<std::string> complaint = first_hazard(model);
+  if (!complaint) complaint = checker_complaint(model.data().draft, /*infer=*/true);
+  if (complaint) {
     throw InputError(
         {.rule = "MOD004",
          .where = model.origin(),
