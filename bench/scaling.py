@@ -35,10 +35,10 @@ def by_nodes(workspace: Path) -> Iterator[Figure]:
         "cut": ("cut --nodes first..last --output out.onnx", 5_000),
         "stitch an operator": ("stitch --op negate --output out.onnx", 5_000),
         "stitch a selection": ("stitch --nodes TYPE --output out.onnx", 5_000),
-        "release": ("release --ops negate", 1_000),
+        "release": ("release --ops negate", 500),
     }
     for shape, write in graphs.SHAPES.items():
-        for nodes in (1_000, 5_000, 10_000, 50_000):
+        for nodes in (500, 5_000, 50_000):
             write(workspace / f"m{nodes}.onnx", nodes)
         for verb, (command, nodes) in commands.items():
             command = command.replace("TYPE", "Min" if write is graphs.distinct_constants else "Neg")
@@ -63,6 +63,7 @@ def by_elements(workspace: Path) -> Iterator[Figure]:
 
 def by_operators(workspace: Path) -> Iterator[Figure]:
     """Each workspace holds operators y = x * k, and a model that applies them all."""
+    release = "release --model w{0}/m.onnxtxt --ops all"
     for count in (3, 30):
         folder = workspace / f"w{count}"
         folder.mkdir()
@@ -77,11 +78,11 @@ def by_operators(workspace: Path) -> Iterator[Figure]:
         (folder / "m.onnxtxt").write_text(
             f"{HEADER}g (float[64] x) => ({outputs}) <{constants}> {{ {nodes} }}"
         )
-        opsmith(folder, "release", "--model", "m.onnxtxt", "--ops", "all")
+        cpu_seconds(workspace, f"{release} -C w{{0}}".format(count))
     for verb, command in {
+        "release": release,
         "validate": "validate all --force",
         "status": "status all",
-        "release": "release --model w{0}/m.onnxtxt --ops all",
     }.items():
         yield growth(f"10x operators: {verb}, kernels cached", workspace, command + " -C w{0}", 3)
 

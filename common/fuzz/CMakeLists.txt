@@ -1,5 +1,9 @@
 if(NOT OPSMITH_FUZZ)
   opsmith_module(fuzz USES aie_build aie_vitis graph ONNX::onnx_proto EXCEPT entry.cpp)
+  # Only so that it is compiled and linted.
+  add_library(fuzz_entry OBJECT entry.cpp)
+  target_link_libraries(fuzz_entry PRIVATE base)
+  target_compile_definitions(fuzz_entry PRIVATE OPSMITH_FUZZ_TARGET=npy)
   return()
 endif()
 
