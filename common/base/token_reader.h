@@ -3,6 +3,7 @@
 #include <charconv>
 #include <optional>
 
+#include "base/diagnostic.h"
 #include "base/source_tokens.h"
 #include "base/text.h"
 
@@ -23,7 +24,23 @@ namespace opsmith {
 /// The base of a review of source text. Positions count tokens; one outside the file reads as "".
 class TokenReader {
  protected:
-  explicit TokenReader(std::string_view source) : tokens_(device_tokens(source)), end_(std::ssize(tokens_)) {}
+  TokenReader(std::string file, std::string_view source)
+      : file_(std::move(file)),
+        lines_(split(source, '\n')),
+        tokens_(device_tokens(source)),
+        end_(std::ssize(tokens_)) {}
+
+  /// Keeps the first finding of each rule. A comment `review: allow ID` on a finding's line drops it.
+  void report_line(int line, const std::string& rule, Severity severity, const std::string& what,
+                   const std::string& fix) {
+    if (lines_[line - 1].find("review: allow " + rule) != std::string::npos) return;
+    merge_first_of_each_rule(found_, {{rule, severity, sformat("{}:{}", file_, line), what, fix}});
+  }
+
+  void report(int at, const std::string& rule, Severity severity, const std::string& what,
+              const std::string& fix) {
+    report_line(tokens_[at].line, rule, severity, what, fix);
+  }
 
   [[nodiscard]] std::string_view text(int at) const { return at >= 0 && at < end_ ? tokens_[at].text : ""; }
 
@@ -56,8 +73,11 @@ class TokenReader {
     return at;
   }
 
+  std::string file_;
+  std::vector<std::string> lines_;
   std::vector<SourceToken> tokens_;
   int end_;
+  Diagnostics found_;
 };
 
 }  // namespace opsmith

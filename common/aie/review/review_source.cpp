@@ -11,8 +11,7 @@ namespace {
 
 class SourceReview : TokenReader {
  public:
-  SourceReview(const std::string& file, std::string_view source)
-      : TokenReader(source), file_(file), lines_(split(source, '\n')) {}
+  SourceReview(const std::string& file, std::string_view source) : TokenReader(file, source) {}
 
   Diagnostics run(bool sets_rounding) {
     if (!sets_rounding) check_rounding();
@@ -31,13 +30,6 @@ class SourceReview : TokenReader {
  private:
   [[nodiscard]] bool is_aie_call(int at, std::string_view names) const {
     return matches(at - 2, {"aie", "::"}) && is_among(text(at), names);
-  }
-
-  void report(int at, const std::string& rule, Severity severity, const std::string& what,
-              const std::string& fix) {
-    const int line = tokens_[at].line;
-    if (lines_[line - 1].find("review: allow " + rule) != std::string::npos) return;
-    merge_first_of_each_rule(found_, {{rule, severity, sformat("{}:{}", file_, line), what, fix}});
   }
 
   void check_rounding() {
@@ -195,10 +187,6 @@ class SourceReview : TokenReader {
       }
     }
   }
-
-  const std::string& file_;
-  std::vector<std::string> lines_;
-  Diagnostics found_;
 };
 
 }  // namespace
