@@ -6,24 +6,19 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "report/cells.h"
 
 namespace opsmith::report {
 namespace {
 
 using AscendCases = std::vector<AscendCaseProfile>;
 
-std::string shapes_cell(const AscendCaseProfile& each) {
-  std::vector<std::string> shapes;
-  for (const Shape& shape : each.input_shapes) shapes.push_back(opsmith::to_text(shape));
-  return join(shapes, " ");
-}
-
 Table ascend_estimate_table(const AscendCases& cases) {
   Table table{
       .header = {"case", "inputs", "dtype", "cores", "UB bytes", "estimate us", "floor us", "bound by"}};
   for (const AscendCaseProfile& each : cases) {
     const AscendEstimate& estimate = each.estimate;
-    table.rows.push_back({each.name, shapes_cell(each), std::string(name_of(each.dtype)),
+    table.rows.push_back({each.name, shapes_cell(each.input_shapes), std::string(name_of(each.dtype)),
                           sformat("{}", estimate.cores), sformat("{}", estimate.ub_bytes),
                           sformat("{:.1f}", estimate.us), sformat("{:.2f}", estimate.floor_us),
                           estimate.bottleneck});
@@ -75,7 +70,7 @@ Document two_path_report(const AscendProfile& profile, const AscendCases& measur
   Table table{.header = {"Case", "Shape", "DType", "Custom(us)", "Baseline(us)", "Speedup"}};
   for (const AscendCaseProfile& each : measured) {
     const TwoPathTimes& times = each.measured.value();
-    table.rows.push_back({each.name, shapes_cell(each), std::string(name_of(each.dtype)),
+    table.rows.push_back({each.name, shapes_cell(each.input_shapes), std::string(name_of(each.dtype)),
                           sformat("{:.2f}", times.custom_us), sformat("{:.2f}", times.baseline_us),
                           sformat("{:.2f}", times.speedup())});
   }

@@ -1,6 +1,7 @@
 #include "report/document.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <ranges>
 
 #include "base/escapes.h"
@@ -74,7 +75,7 @@ bool is_markup(std::string_view text, std::size_t at) {
 
 /// Names come from models, so none may turn into a link, a tag, emphasis, a new cell or a new line.
 std::string escaped(const std::string& text) {
-  const std::string line = printable(valid_utf8(join(split(text, '\n'), " ")));
+  const std::string line = printable(valid_utf8(boost::replace_all_copy(text, "\n", " ")));
   std::string result;
   for (std::size_t at = 0; at < line.size(); ++at) {
     if (is_markup(line, at)) result += '\\';

@@ -1,6 +1,7 @@
 #include "report/junit.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "base/text.h"
 #include "report/html.h"
@@ -10,7 +11,10 @@ namespace {
 
 /// A parser would read a tab or a line end in an attribute as a space.
 std::string attribute_text(std::string_view text) {
-  return join(split(join(split(escape_markup(text), '\n'), "&#10;"), '\t'), "&#9;");
+  std::string escaped = escape_markup(text);
+  boost::replace_all(escaped, "\n", "&#10;");
+  boost::replace_all(escaped, "\t", "&#9;");
+  return escaped;
 }
 
 std::string junit_fault(std::string_view tag, const std::string& details) {

@@ -1,8 +1,8 @@
 #include "report/profile.h"
 
 #include <nlohmann/json.hpp>
-#include <numeric>
 
+#include "aie/cost/busiest.h"
 #include "base/text.h"
 
 namespace opsmith::report {
@@ -22,13 +22,10 @@ bool has_measured(const std::vector<CaseProfile>& cases) {
 nlohmann::json phases_of(const CaseProfile& profile) {
   nlohmann::json phases = nlohmann::json::array();
   for (const aie::Phase& phase : profile.plan.stamps.front().phases) {
-    double most = 0;
-    for (const std::vector<double>& calls : profile.work.front().at(phases.size()).call_cycles) {
-      most = std::max(most, std::reduce(calls.begin(), calls.end()));
-    }
+    const double cycles = aie::busiest_core_cycles(profile.work.front().at(phases.size()));
     phases.push_back({{"function", phase.kernel.function},
                       {"calls", phase.kernel.calls},
-                      {"cycles_per_call", most / phase.kernel.calls}});
+                      {"cycles_per_call", cycles / phase.kernel.calls}});
   }
   return phases;
 }

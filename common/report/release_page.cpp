@@ -77,14 +77,20 @@ Block issues_of(const Release& release) {
   return table;
 }
 
-}  // namespace
-
-Document release_page(const Release& release) {
+/// The title and the summary. `verification` says what the release ran on.
+Document page_opening(const Release& release, std::string_view verification) {
   Document page{
       Heading{sformat("Release of {}", release.model)}, Heading{"Summary", 2},
       Paragraph{sformat("Released with {}, for {}. {}", counted(release.operators.size(), "operator"),
-                        release.device, describe_verification(release))}};
+                        release.device, verification)}};
   append(page, summary_tables(release));
+  return page;
+}
+
+}  // namespace
+
+Document release_page(const Release& release) {
+  Document page = page_opening(release, describe_verification(release));
   page.insert(page.end(), release.partitions.begin(), release.partitions.end());
 
   page.emplace_back(Heading{"Per-Op Results", 2});
@@ -102,11 +108,7 @@ Document release_page(const Release& release) {
 }
 
 Document release_page(const AscendRelease& release) {
-  Document page{
-      Heading{sformat("Release of {}", release.model)}, Heading{"Summary", 2},
-      Paragraph{sformat("Released with {}, for {}. {}", counted(release.operators.size(), "operator"),
-                        release.device, kHostModelOnly)}};
-  append(page, summary_tables(release));
+  Document page = page_opening(release, kHostModelOnly);
   page.emplace_back(Heading{"Per-Op Results", 2});
   for (const ReleasedOperator& op : release.operators) {
     page.emplace_back(Heading{op.type, 3});

@@ -2,7 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "aie/cost/busiest.h"
 #include "base/text.h"
+#include "report/cells.h"
 
 namespace opsmith::report {
 namespace {
@@ -13,10 +15,6 @@ std::vector<std::pair<std::string, std::string>> plan_traits(const CaseProfile& 
   const aie::Stamp& stamp = *std::ranges::find(profile.plan.stamps, slowest.stamp, &aie::Stamp::index);
   std::int64_t calls = 0;
   for (const aie::Phase& phase : stamp.phases) calls += phase.kernel.calls;
-  double compute_us = 0;
-  for (const aie::Lane& lane : slowest.lanes) {
-    if (lane.kind == aie::Lane::Kind::Core) compute_us = std::max(compute_us, lane.busy_us);
-  }
   const double ddr_us = slowest.ddr_burst_bytes * profile.plan.device.stamps / profile.floor.bytes_per_us;
   return {{"stamps", std::to_string(profile.plan.stamps.size())},
           {"phases", std::to_string(stamp.phases.size())},
@@ -25,21 +23,22 @@ std::vector<std::pair<std::string, std::string>> plan_traits(const CaseProfile& 
            std::to_string(std::ranges::count(slowest.lanes, aie::Lane::Kind::DdrChannel, &aie::Lane::kind))},
           {"DDR busy", sformat("{:.1f} us", ddr_us)},
           {"DDR idle", sformat("{:.1f} us", slowest.total_us - ddr_us)},
-          {"compute", sformat("{:.1f} us", compute_us)},
+          {"compute", sformat("{:.1f} us", aie::busiest_lane_us(slowest, aie::Lane::Kind::Core))},
           {"bottleneck", profile.bottleneck}};
+}
+
+std::string knobs_cell(const project::Knobs& knobs) {
+  return knobs.empty() ? "the defaults" : project::knobs_text(knobs);
 }
 
 Table tuning_table(const std::vector<TunedShape>& shapes) {
   Table table{
       .header = {"case", "inputs", "before us", "after us", "floor us", "speed-up", "plans", "knobs"}};
   for (const TunedShape& each : shapes) {
-    std::vector<std::string> inputs;
-    for (const Shape& shape : each.input_shapes) inputs.push_back(opsmith::to_text(shape));
-    table.rows.push_back({each.name, join(inputs, " "), sformat("{:.1f}", each.before_us),
+    table.rows.push_back({each.name, shapes_cell(each.input_shapes), sformat("{:.1f}", each.before_us),
                           sformat("{:.1f}", each.after_us), sformat("{:.1f}", each.floor_us),
                           sformat("{:.2f}x", each.before_us / each.after_us),
-                          std::to_string(each.effort.candidates),
-                          each.knobs.empty() ? "the defaults" : project::knobs_text(each.knobs)});
+                          std::to_string(each.effort.candidates), knobs_cell(each.knobs)});
   }
   return table;
 }
@@ -48,8 +47,8 @@ Table measured_knobs_table(const std::vector<TunedShape>& shapes) {
   Table table{.header = {"case", "measured us", "estimate us", "knobs"}};
   for (const TunedShape& shape : shapes) {
     for (const MeasuredKnobs& each : shape.measured) {
-      table.rows.push_back({shape.name, time_cell(each.measured_us), time_cell(each.estimate_us),
-                            each.knobs.empty() ? "the defaults" : project::knobs_text(each.knobs)});
+      table.rows.push_back(
+          {shape.name, time_cell(each.measured_us), time_cell(each.estimate_us), knobs_cell(each.knobs)});
     }
   }
   return table;

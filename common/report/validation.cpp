@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "report/cells.h"
 
 namespace opsmith::report {
 namespace {
@@ -82,9 +83,8 @@ Table case_table(const std::vector<CaseResult>& cases) {
   const bool shows_strict_errors = !cases.empty() && cases.front().dtype;
   if (shows_strict_errors) table.header[6] = "strict MERE, MARE";
   for (const CaseResult& result : cases) {
-    std::vector<std::string> shapes;
-    for (const Shape& shape : result.input_shapes) shapes.push_back(opsmith::to_text(shape));
-    std::vector<std::string> row{result.name, join(shapes, " "), std::string(name_of(result.status))};
+    std::vector<std::string> row{result.name, shapes_cell(result.input_shapes),
+                                 std::string(name_of(result.status))};
     if (is_judged(result)) {
       const reference::Verdict& verdict = result.verdict;
       row.insert(row.end(),
@@ -107,16 +107,15 @@ std::string describe_gate(const Validation& validation) {
     return sformat("Gate, as chosen for this operator: AMD's rule, rtol {} and atol {}.", verdict.amd.rtol,
                    verdict.amd.atol);
   }
-  const bool is_chosen = tolerance.strict || tolerance.threshold;
+  const std::string_view gate =
+      tolerance.strict || tolerance.threshold ? "Gate, as chosen for this operator" : "Gate";
+  constexpr std::string_view kStrict = ", with the strict eps of 1e-7";
   if (judged->dtype) {
-    return sformat(
-        "Gate{}: MERE < T and MARE < 10 T{}.", is_chosen ? ", as chosen for this operator" : "",
-        tolerance.strict ? ", with the strict eps of 1e-7" : "; the strict rule is for information");
+    return sformat("{}: MERE < T and MARE < 10 T{}.", gate,
+                   tolerance.strict ? kStrict : "; the strict rule is for information");
   }
-  return sformat(
-      "Gate{}: MERE < {:.1e} and MARE < {:.1e}{}.", is_chosen ? ", as chosen for this operator" : "",
-      verdict.threshold, 10 * verdict.threshold,
-      tolerance.strict ? ", with the strict eps of 1e-7" : "; the strict and AMD rules are for information");
+  return sformat("{}: MERE < {:.1e} and MARE < {:.1e}{}.", gate, verdict.threshold, 10 * verdict.threshold,
+                 tolerance.strict ? kStrict : "; the strict and AMD rules are for information");
 }
 
 Diagnostic gate_failure(const CaseResult& result, const std::string& where) {

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 
+#include "aie/cost/busiest.h"
 #include "aie/plan/memory_map.h"
 #include "base/text.h"
 
@@ -23,18 +24,12 @@ const std::map<std::string, std::string> kComputeAdvice{
     {"overhead", "calls and loops are short for their start-up; do more in each call"},
 };
 
-double busiest(const StampTimeline& stamp, Lane::Kind kind) {
-  double most = 0;
-  for (const Lane& lane : stamp.lanes) most = std::max(most, lane.kind == kind ? lane.busy_us : 0);
-  return most;
-}
-
 std::map<std::string, double> busy_times(const Played& played) {
   const StampTimeline& stamp = played.timeline.slowest();
-  return {
-      {"DDR", stamp.ddr_burst_bytes / played.figures.ddr_bytes_per_us()},
-      {"channel", std::max(busiest(stamp, Lane::Kind::DdrChannel), busiest(stamp, Lane::Kind::CoreChannel))},
-      {"compute", busiest(stamp, Lane::Kind::Core)}};
+  return {{"DDR", stamp.ddr_burst_bytes / played.figures.ddr_bytes_per_us()},
+          {"channel", std::max(busiest_lane_us(stamp, Lane::Kind::DdrChannel),
+                               busiest_lane_us(stamp, Lane::Kind::CoreChannel))},
+          {"compute", busiest_lane_us(stamp, Lane::Kind::Core)}};
 }
 
 std::pair<std::string, double> largest(const std::map<std::string, double>& values) {

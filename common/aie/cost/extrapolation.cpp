@@ -1,8 +1,8 @@
 #include "aie/cost/extrapolation.h"
 
 #include <algorithm>
-#include <numeric>
 
+#include "aie/cost/busiest.h"
 #include "aie/cost/timeline.h"
 #include "aie/plan/stall.h"
 
@@ -16,13 +16,6 @@ double output_elements_per_call(const Plan& plan, const Phase& phase) {
   const std::vector<BufferId>& arguments = phase.kernel.arguments;
   const double elements = element_count(plan.buffers[arguments.back()].type.shape);
   return elements / calls_per_buffer(phase, Core{}, static_cast<int>(arguments.size()) - 1);
-}
-
-double busiest_core_cycles(const PhaseWork& work) {
-  double most = 0;
-  for (const std::vector<double>& calls : work.call_cycles)
-    most = std::max(most, std::reduce(calls.begin(), calls.end()));
-  return most;
 }
 
 /// A plan of this phase alone, cut to `calls`. Empty unless each call turns over every L2 buffer once, or
