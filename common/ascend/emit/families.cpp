@@ -1,7 +1,7 @@
 #include "ascend/emit/families.h"
 
 #include <algorithm>
-#include <cctype>
+#include <map>
 #include <set>
 
 #include "ascend/emit/shapes.h"
@@ -86,9 +86,13 @@ std::vector<DType> float_types(const Source& source) {
 
 Coefficient coefficient_of(const Kernel& kernel) {
   Coefficient coefficient;
-  for (const UbBuffers& buffers : kernel.buffers)
-    buffers.dtype ? coefficient.bytes += buffers.count * size_of(*buffers.dtype)
-                  : coefficient.floats += buffers.count;
+  for (const UbBuffers& buffers : kernel.buffers) {
+    if (buffers.dtype) {
+      coefficient.bytes += buffers.count * size_of(*buffers.dtype);
+    } else {
+      coefficient.floats += buffers.count;
+    }
+  }
   return coefficient;
 }
 

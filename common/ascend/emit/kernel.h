@@ -1,6 +1,4 @@
 #pragma once
-#include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -75,7 +73,7 @@ struct Source {
 [[nodiscard]] Lanes applied(const Source& source, const ir::Value& value, const std::vector<Lanes>& arguments,
                             LaneProgram& program);
 
-/// The two queues' worth of UB for an argument.
+/// The UB that an argument's queue takes.
 [[nodiscard]] UbBuffers queue_of(const Argument& argument, const std::string& position, int buffers = 2);
 
 /// Declares the float tensors `names`, then `work` and the writer's temporaries, and `bits` if it uses them.

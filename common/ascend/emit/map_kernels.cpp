@@ -110,15 +110,13 @@ Kernel sort_kernel(const Source& source, ir::ValueId top_k) {
       {"ranking: values, places, and two lists of records", "VECCALC", 6, DType::Float32});
   append(kernel.body, {sformat("oplib::Ranking ranking(pipe, tileLength, {});", k), ""});
   Lines row{"ranking.Clear();", "const oplib::TileWalk tiles = oplib::TilesOfRow(tiling.rows, row);"};
-  append(row, braced("for (oplib::Tile tile = tiles.First(); tile.Exists(); tile = tiles.After(tile))",
-                     {sformat("{}In.CopyIn(tile);", input.name),
-                      sformat("{}In.Widen(values, work, tile);", input.name),
-                      sformat("ranking.Add(values, {}, tile);", sign)}));
+  append(row, loop_over_tiles("tiles", {sformat("{}In.CopyIn(tile);", input.name),
+                                        sformat("{}In.Widen(values, work, tile);", input.name),
+                                        sformat("ranking.Add(values, {}, tile);", sign)}));
   append(row,
          {"ranking.Sort();", sformat("const oplib::TileWalk best(tiling.rows, row, row + 1, 0, {});", k)});
-  append(row,
-         braced("for (oplib::Tile tile = best.First(); tile.Exists(); tile = best.After(tile))", stores));
-  append(kernel.body, braced(std::string(kRowLoop), row));
+  append(row, loop_over_tiles("best", stores));
+  append(kernel.body, loop_over_rows(row));
   return kernel;
 }
 

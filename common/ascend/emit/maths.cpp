@@ -201,20 +201,25 @@ const std::map<std::string, Lanes (*)(Lanes)>& unary_primitives() {
 
 const std::map<std::string, Lanes (*)(Lanes, Lanes)>& binary_primitives() {
   const auto larger = [](Lanes a, Lanes b) { return api("Max", {a, b}); };
+  const auto product = [](Lanes a, Lanes b) { return a * b; };
+  const auto quotient = [](Lanes a, Lanes b) { return a / b; };
   static const std::map<std::string, Lanes (*)(Lanes, Lanes)> table{
-      {"add", operator+ },
-       {"div", operator/ }, {"equal", [](Lanes a, Lanes b) { return truth(a, "EQ", b); }},
-        {"fine_div", operator/ },
-         {"fine_mul", operator* }, {"fmod", remainder},
-          {"less", [](Lanes a, Lanes b) { return truth(a, "LT", b); }},
-          {"logical_and", operator* }, {"logical_or", larger}, {"max", larger},
-           {"min", [](Lanes a, Lanes b) { return api("Min", {a, b}); }},
-           {"mul", operator* },
-            {"mul_finite", operator* }, {"pow", power},
-             {
-                 "sub",
-                 operator- },
-            };
+      {"add", [](Lanes a, Lanes b) { return a + b; }},
+      {"div", quotient},
+      {"equal", [](Lanes a, Lanes b) { return truth(a, "EQ", b); }},
+      {"fine_div", quotient},
+      {"fine_mul", product},
+      {"fmod", remainder},
+      {"less", [](Lanes a, Lanes b) { return truth(a, "LT", b); }},
+      {"logical_and", product},
+      {"logical_or", larger},
+      {"max", larger},
+      {"min", [](Lanes a, Lanes b) { return api("Min", {a, b}); }},
+      {"mul", product},
+      {"mul_finite", product},
+      {"pow", power},
+      {"sub", [](Lanes a, Lanes b) { return a - b; }},
+  };
   return table;
 }
 

@@ -181,10 +181,6 @@ class RowsWriter {
     return lines;
   }
 
-  static Lines tile_loop(const Lines& body) {
-    return braced("for (oplib::Tile tile = tiles.First(); tile.Exists(); tile = tiles.After(tile))", body);
-  }
-
   void store(std::size_t output, const std::string& length, const std::string& tile, Lines& lines) {
     const std::string& name = source_.outputs[output].name;
     const std::string result = writer_.compute(roots_[output], length, lines);
@@ -199,7 +195,7 @@ class RowsWriter {
     for (const LaneId root : roots) writer_.define_scalars(root, lines);
     Lines body = loads_for(roots);
     for (const std::size_t output : outputs) store(output, "tile.Length()", "tile", body);
-    append(lines, tile_loop(body));
+    append(lines, loop_over_tiles("tiles", body));
   }
 
   Lines elementwise_loop() {
@@ -225,7 +221,7 @@ class RowsWriter {
       const std::string name = writer_.name_scalar(id, "row" + reduction.name);
       body.push_back(sformat("{0} = reducer.{1}({0}, {2}, tile.count);", name, reduction.name, values));
       lines.push_back(sformat("float {} = {};", name, float_literal(starts.at(reduction.name))));
-      append(lines, tile_loop(body));
+      append(lines, loop_over_tiles("tiles", body));
     }
   }
 
@@ -246,7 +242,7 @@ class RowsWriter {
     if (needs_count_)
       lines.emplace_back(
           "const auto rowLength = static_cast<float>(tiling.rows.segments * tiling.rows.columns);");
-    append(lines, braced(std::string(kRowLoop), body));
+    append(lines, loop_over_rows(body));
     return lines;
   }
 

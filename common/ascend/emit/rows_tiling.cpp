@@ -7,6 +7,16 @@
 
 namespace opsmith::ascend {
 
+Lines loop_over_rows(const Lines& body) {
+  return braced("for (int64_t row = oplib::FirstRow(tiling.rows); row < oplib::EndRow(tiling.rows); ++row)",
+                body);
+}
+
+Lines loop_over_tiles(std::string_view walk, const Lines& body) {
+  return braced(sformat("for (oplib::Tile tile = {0}.First(); tile.Exists(); tile = {0}.After(tile))", walk),
+                body);
+}
+
 void set_rows_tiling(Kernel& kernel, std::size_t tensors) {
   kernel.library = "rows";
   kernel.members = {"oplib::RowsTiling rows;", sformat("oplib::Strides strides[{}];", tensors)};

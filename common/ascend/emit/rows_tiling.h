@@ -4,8 +4,11 @@
 // Private to this module: the text that the families of oplib_rows_plan.h and oplib_rows.h share.
 namespace opsmith::ascend {
 
-inline constexpr std::string_view kRowLoop =
-    "for (int64_t row = oplib::FirstRow(tiling.rows); row < oplib::EndRow(tiling.rows); ++row)";
+/// `body` for each `row` of the core's share.
+[[nodiscard]] Lines loop_over_rows(const Lines& body);
+
+/// `body` for each `tile` of the TileWalk named `walk`.
+[[nodiscard]] Lines loop_over_tiles(std::string_view walk, const Lines& body);
 
 void set_rows_tiling(Kernel& kernel, std::size_t tensors);
 

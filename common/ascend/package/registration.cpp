@@ -1,6 +1,7 @@
 #include "ascend/package/registration.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 #include <cctype>
 #include <regex>
 
@@ -48,7 +49,7 @@ std::string without_comments(std::string text, bool is_cmake) {
 /// A formatter moves spaces, and splits long strings.
 std::string squeezed(std::string text) {
   std::erase_if(text, [](unsigned char letter) { return std::isspace(letter) != 0; });
-  return std::regex_replace(text, std::regex("\"\""), "");
+  return boost::erase_all_copy(text, "\"\"");
 }
 
 bool holds(const std::string& code, const std::string& mark) {
