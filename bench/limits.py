@@ -9,7 +9,8 @@ from figures import ROOT, Figure, scratch_workspace, seconds
 
 sys.path.append(str(ROOT / "tests"))
 import file_limits_test
-from model_limits_test import OVER_LIMIT, refusal_under_cap
+from model_limits_test import OVER_LIMIT
+from support import refusal_under_cap
 
 
 def timed(name: str, file: str, write, commands: list[str]) -> Figure:

@@ -1,15 +1,11 @@
 """Generated Ascend C operators on the host model: each family at awkward shapes, and the maths."""
 
-import yaml
-
 
 def passes(workspace, graph, cases, opset=22):
     """Each case is a list with a shape for each input. A dict is a case as cases.yaml has it."""
     workspace.write("spec.onnxtxt", f'<ir_version: 10, opset_import: ["" : {opset}]>\ng {graph}')
     workspace.ok("new-op", "tried", "--spec", "spec.onnxtxt", "--target", "ascend")
-    cases = [case if isinstance(case, dict) else {"shapes": case} for case in cases]
-    cases = [{"name": f"case{number}", **case} for number, case in enumerate(cases)]
-    workspace.write("ops/tried/test/cases.yaml", yaml.safe_dump({"cases": cases}))
+    workspace.write_cases("tried", *cases)
     assert len(workspace.ok("validate", "tried").json["cases"]) >= 3 * len(cases)
 
 
@@ -26,7 +22,7 @@ def test_five_inputs_broadcast_to_outputs_of_different_shapes_and_types(workspac
     passes(workspace, graph, cases)
 
     empty = {"name": "empty", "shapes": [[0], [1], [1], [1], [1]]}
-    workspace.write("ops/tried/test/cases.yaml", yaml.safe_dump({"cases": [empty]}))
+    workspace.write_cases("tried", empty)
     assert "only one of the outputs" in workspace.run("validate", "tried").json["diagnostics"][0]["what"]
 
 

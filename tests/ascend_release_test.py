@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from support import ROOT, original_session
+from support import ROOT, files_of, original_session
 
 STAND_IN = ROOT / "tests/ascend_stand_in"
 TOOLS = {
@@ -52,10 +52,6 @@ def made(module_workspace):
 @pytest.fixture
 def release(made):
     return made / "build/release/net-ascend"
-
-
-def files_of(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def run(folder, *command, **variables):

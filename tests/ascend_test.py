@@ -5,16 +5,11 @@ import subprocess
 import sys
 
 import pytest
-import yaml
 from onnx_node_tests import node_tests, run_node_test
 
 ASCEND = ("--target", "ascend")
 DTYPES = ["float16", "bfloat16", "float32"]
 COLUMNS = "OP Type,Core Type,Count,Total Time(us),Ratio(%)"
-
-
-def keep_cases(workspace, name, *cases):
-    workspace.write(f"ops/{name}/test/cases.yaml", yaml.safe_dump({"cases": list(cases)}))
 
 
 def states(workspace, name, *options):
@@ -24,7 +19,7 @@ def states(workspace, name, *options):
 @pytest.fixture
 def square(workspace):
     workspace.ok("new-op", "square", "--expr", "y = x * x", *ASCEND)
-    keep_cases(workspace, "square", {"name": "odd", "shapes": [[4099]]})
+    workspace.write_cases("square", {"name": "odd", "shapes": [[4099]]})
     return workspace
 
 
@@ -43,8 +38,7 @@ def test_a_new_operator_goes_through_every_stage(square):
 
 
 def test_float16_passes_at_both_ends_of_its_range_and_the_strict_verdict_stays(square):
-    keep_cases(
-        square,
+    square.write_cases(
         "square",
         {"name": "tiny", "shapes": [[512]], "values": ["uniform 0.0002 0.001"]},
         {"name": "huge", "shapes": [[512]], "values": ["uniform 200 400"]},
@@ -62,7 +56,7 @@ def test_float16_passes_at_both_ends_of_its_range_and_the_strict_verdict_stays(s
 
 def test_adding_the_target_leaves_the_first_one_as_it_was(workspace):
     workspace.ok("new-op", "square", "--expr", "y = x * x")
-    keep_cases(workspace, "square", {"name": "odd", "shapes": [[4099]]})
+    workspace.write_cases("square", {"name": "odd", "shapes": [[4099]]})
     workspace.edit("ops/square/op.yaml", "domain:", "# Ours.\ndomain:")
     workspace.ok("review", "square")
     assert "TARGET=ascend" in workspace.run("validate", "square", *ASCEND).only("USE001", 2)["fix"]
@@ -140,7 +134,7 @@ print(torch.ops.npu.square.call_count, torch.mul.call_count)
 
 def test_the_device_script_runs_both_paths_of_each_case_ten_times(workspace):
     workspace.ok("new-op", "square", "--expr", "y = x * x", *ASCEND)
-    keep_cases(workspace, "square", *({"name": f"n{size}", "shapes": [[size]]} for size in (1, 99, 5000)))
+    workspace.write_cases("square", *({"name": f"n{size}", "shapes": [[size]]} for size in (1, 99, 5000)))
     workspace.ok("profile", "square")
     folder = workspace / "build/ops/square/ascend/device"
     cases = [json.loads(line) for line in (folder / "cases.jsonl").read_text().splitlines()]

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from support import Workspace, random_bf16
+from support import Workspace, random_bf16, wait_until
 from vendor_tools import (
     PASSWORD,
     PLAIN,
@@ -22,7 +22,6 @@ from vendor_tools import (
     forget_user_settings,
     free_port,
     make_key,
-    wait_until,
 )
 
 RUN = ["run", "--model", "plain.onnxtxt"]

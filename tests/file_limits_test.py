@@ -2,16 +2,13 @@
 
 import gzip
 import io
-import json
-import resource
 import struct
-import subprocess
 import tarfile
 import zipfile
 import zlib
 
 import pytest
-from support import HEADER, OPSMITH
+from support import HEADER, refusal_under_cap
 
 MIB, GIB = 1 << 20, 1 << 30
 
@@ -122,19 +119,12 @@ OVER_LIMIT = {
 }
 
 
-def refusal_under_cap(workspace, file, write, command):
+def refusal_of_file(workspace, file, write, command):
     workspace.copy_in("ops/negate")
     (workspace / file).parent.mkdir(parents=True, exist_ok=True)
     write(workspace / file)
-    done = subprocess.run(
-        [OPSMITH, *command.split(), "--json"],
-        cwd=workspace.root,
-        capture_output=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 * GIB, 2 * GIB)),
-    )
+    diagnostic = refusal_under_cap(workspace.root, command)
     (workspace / file).unlink()
-    assert done.returncode == 2, done.stdout
-    (diagnostic,) = json.loads(done.stdout)["diagnostics"]
     assert file in diagnostic["where"] and diagnostic["fix"]
     return diagnostic
 
@@ -142,11 +132,11 @@ def refusal_under_cap(workspace, file, write, command):
 @pytest.mark.parametrize("name", OVER_LIMIT)
 def test_a_file_past_a_limit_is_refused(workspace, name):
     *recipe, counted = OVER_LIMIT[name]
-    diagnostic = refusal_under_cap(workspace, *recipe)
+    diagnostic = refusal_of_file(workspace, *recipe)
     assert diagnostic["rule"] == "LIM001" and f"too many {counted}" in diagnostic["what"]
 
 
 def test_an_npz_that_understates_its_size_is_not_unpacked(workspace):
     write = npz_of_zeros(3 * GIB, declared=MIB)
-    diagnostic = refusal_under_cap(workspace, "a.npz", write, "compare a.npz a.npz")
+    diagnostic = refusal_of_file(workspace, "a.npz", write, "compare a.npz a.npz")
     assert diagnostic["rule"] == "IO004" and "larger than" in diagnostic["what"]

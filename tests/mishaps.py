@@ -119,10 +119,3 @@ def live_processes(session):
         if int(its_session) == session and state != "Z":
             names.append(name)
     return names
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)

@@ -1,12 +1,10 @@
 """Every verb refuses a model or a formula that is past a limit, under a memory cap."""
 
-import json
-import resource
 import subprocess
 
 import onnx.parser
 import pytest
-from support import OPSMITH
+from support import OPSMITH, refusal_under_cap
 
 GIB = 1 << 30
 HEADER = '<ir_version: 10, opset_import: ["" : 21, "lab" : 1]>\n'
@@ -110,18 +108,6 @@ OVER_LIMIT = {
         "nested more than 64",
     ),
 }
-
-
-def refusal_under_cap(folder, command):
-    done = subprocess.run(
-        [OPSMITH, *command.split(), "--json"],
-        cwd=folder,
-        capture_output=True,
-        timeout=60,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 * GIB, 2 * GIB)),
-    )
-    assert done.returncode == 2, (command[:80], done.stdout[:500], done.stderr[:500])
-    return json.loads(done.stdout)["diagnostics"][0]
 
 
 @pytest.mark.parametrize("name", OVER_LIMIT)

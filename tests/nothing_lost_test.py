@@ -15,8 +15,8 @@ import time
 import mishaps
 import pytest
 import yaml
-from mishaps import Scenario, kept_files, live_processes, restore, wait_until
-from support import OPSMITH, Workspace
+from mishaps import Scenario, kept_files, live_processes, restore
+from support import OPSMITH, Workspace, wait_until
 
 # Kills per command at random moments. A longer campaign: OPSMITH_KILLS=200 pytest -k random_moments
 KILLS = int(os.environ.get("OPSMITH_KILLS", "1"))
@@ -257,7 +257,7 @@ def test_no_process_outlives_ctrl_c_or_a_kill(project, hang):
         )
         session = process.pid
         try:
-            wait_until(lambda: name in live_processes(session))  # noqa: B023
+            wait_until(lambda: name in live_processes(session), seconds=120)  # noqa: B023
             send(session, number)
             assert process.wait(timeout=60) == -number
             wait_until(lambda: not live_processes(session), seconds=30)  # noqa: B023

@@ -2,8 +2,6 @@
 
 import re
 
-import yaml
-
 
 def generate(workspace, graph, cases, opset=21):
     """Each case is a list with a shape for each input, or for all. A dict is a case as cases.yaml has it."""
@@ -12,9 +10,7 @@ def generate(workspace, graph, cases, opset=21):
     assert created.status == 0, created.json["diagnostics"]
     # A grid that is an input always gets this warning.
     assert set(created.rules("warning")) <= {"GEN004"}
-    cases = [case if isinstance(case, dict) else {"shapes": case} for case in cases]
-    cases = [{"name": f"case{number}", **case} for number, case in enumerate(cases)]
-    workspace.write("ops/tried/test/cases.yaml", yaml.safe_dump({"cases": cases}))
+    workspace.write_cases("tried", *cases)
 
 
 def passes(workspace, graph, cases, *options, opset=21):

@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import onnx
 import pytest
-from support import ROOT, cosine, original_session, random_bf16, release_session
+from support import ROOT, cosine, files_of, original_session, random_bf16, release_session
 
 GELU_NODES = "div_1,erf_1,add_1,mul_1,half_1"
 
@@ -27,10 +27,6 @@ def released(module_workspace):
 @pytest.fixture
 def release(released):
     return released / "build/release/demo"
-
-
-def files_of(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def test_new_op_writes_the_whole_folder(released):

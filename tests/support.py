@@ -1,8 +1,10 @@
 """What the end-to-end tests share. They use opsmith as a user does, through build/bin/opsmith."""
 
 import json
+import resource
 import shutil
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,6 +67,12 @@ class Workspace:
         assert old in text
         self.write(name, text.replace(old, new))
 
+    def write_cases(self, op, *cases):
+        """A dict is a case as cases.yaml has it, which may lack its name. A list is a case's shapes."""
+        cases = [case if isinstance(case, dict) else {"shapes": case} for case in cases]
+        cases = [{"name": f"case{number}", **case} for number, case in enumerate(cases)]
+        self.write(f"ops/{op}/test/cases.yaml", yaml.safe_dump({"cases": cases}))
+
     def copy_in(self, name):
         """Copies a folder of the checkout, such as ops/mul."""
         shutil.copytree(ROOT / name, self.root / name)
@@ -97,6 +105,31 @@ class Workspace:
         """Every path outside build/, with the contents of the files."""
         paths = [path for path in self.root.rglob("*") if path.relative_to(self.root).parts[0] != "build"]
         return {path: path.is_file() and path.read_bytes() for path in paths}
+
+
+def files_of(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def refusal_under_cap(folder, command):
+    """The one diagnostic of a command that must refuse its input within 2 GiB of memory."""
+    done = subprocess.run(
+        [OPSMITH, *command.split(), "--json"],
+        cwd=folder,
+        capture_output=True,
+        timeout=60,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30)),
+    )
+    assert done.returncode == 2, (command[:80], done.stdout[:500], done.stderr[:500])
+    (diagnostic,) = json.loads(done.stdout)["diagnostics"]
+    return diagnostic
 
 
 def to_bf16(values):

@@ -5,10 +5,9 @@ import os
 import shlex
 import socket
 import subprocess
-import time
 
 import yaml
-from support import OPSMITH, ROOT
+from support import OPSMITH, ROOT, wait_until
 
 PACKAGES = ROOT / "tests/stand_in"
 TOOLS = ROOT / "build/env/bin"
@@ -61,13 +60,6 @@ def add_product_model(workspace):
     workspace.write_model("product.onnxtxt", PRODUCT)
     workspace.ok("new-op", "scale", "--model", "product.onnxtxt", "--nodes", "scale")
     keep_cases(workspace, "scale", "model", "size_33", "size_4099")
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def make_key(path):

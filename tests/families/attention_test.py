@@ -3,15 +3,10 @@
 import re
 
 import pytest
-from operator_cases import generate, passes
+from operator_cases import generate, passes, steps_of
 
 LOWEST = "-3.4028234e38"
 NORMAL = "normal 0 1"
-
-
-def steps_of(workspace):
-    """The tiler's steps that have a kernel."""
-    return re.findall(r'^    (\w+)\(\s*"tried', (workspace / "ops/tried/tried_tiling.py").read_text(), re.M)
 
 
 def test_an_exported_attention_is_one_step_at_any_size(workspace):
