@@ -10,6 +10,8 @@ export CCACHE_NOHASHDIR := 1
 
 # The copy of environment.yml records what the environment was made from.
 env:
+	$(if $(word 2,$(ROOT)),$(error the compiler cannot work in "$(ROOT)": move the checkout to a path without spaces; \
+	  a workspace may have them))
 	@cd "$(ROOT)" && mkdir -p build && flock build/.lock sh -c \
 	  'cmp -s scripts/environment.yml build/env/environment.yml || \
 	   { scripts/setup.sh "$$PWD/build/env" && cp scripts/environment.yml build/env/; }'

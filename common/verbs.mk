@@ -1,4 +1,5 @@
 # The user's verbs, each one call of opsmith. The including Makefile sets WORKSPACE, and ROOT or OPSMITH.
+# The recipes use exec, since a shell would not pass on the signal that stops Make.
 
 OPSMITH = "$(ROOT)/build/bin/opsmith"
 
@@ -31,74 +32,74 @@ ABSORB = $(call switch,ABSORB_LAYOUT,--absorb-layout) $(call switch,ABSORB_QDQ,-
 .PHONY: new-op generate compile validate profile tune docs review status release offload check run
 
 new-op: build
-	@$(OPSMITH) new-op $(call needed,NAME) $(call option,MODEL,--model) $(call option,NODES,--nodes) \
+	@exec $(OPSMITH) new-op $(call needed,NAME) $(call option,MODEL,--model) $(call option,NODES,--nodes) \
 	  $(call option,SPEC,--spec) $(call option,EXPR,--expr) $(call option,FROM,--from) \
 	  $(call switch,BY_HAND,--by-hand) $(call option,DOMAIN,--domain) $(ABSORB) $(COMMON)
 
 generate: build
-	@$(OPSMITH) generate $(THE_OP) $(call switch,FORCE,--force) $(COMMON)
+	@exec $(OPSMITH) generate $(THE_OP) $(call switch,FORCE,--force) $(COMMON)
 
 compile: build
-	@$(OPSMITH) compile $(THE_OP) $(CANN) $(COMMON)
+	@exec $(OPSMITH) compile $(THE_OP) $(CANN) $(COMMON)
 
 docs review: build
-	@$(OPSMITH) $@ $(THE_OP) $(COMMON)
+	@exec $(OPSMITH) $@ $(THE_OP) $(COMMON)
 
 status: build
-	@$(OPSMITH) status $(call needed,OP,$(or $(DEFAULT_OP),all)) $(COMMON)
+	@exec $(OPSMITH) status $(call needed,OP,$(or $(DEFAULT_OP),all)) $(COMMON)
 
 validate: build
-	@$(OPSMITH) validate $(THE_OP) $(call option,CASE,--case) $(call switch,FORCE,--force) $(MEMORY) $(COMMON)
+	@exec $(OPSMITH) validate $(THE_OP) $(call option,CASE,--case) $(call switch,FORCE,--force) $(MEMORY) $(COMMON)
 
 profile: build
-	@$(OPSMITH) profile $(THE_OP) $(call option,CASE,--case) $(call option,TRACE,--trace) \
+	@exec $(OPSMITH) profile $(THE_OP) $(call option,CASE,--case) $(call option,TRACE,--trace) \
 	  $(call option,MEASURED,--measured) $(COMMON)
 
 tune: build
-	@$(OPSMITH) tune $(THE_OP) $(call option,CASE,--case) $(COMMON)
+	@exec $(OPSMITH) tune $(THE_OP) $(call option,CASE,--case) $(COMMON)
 
 RELEASING = $(THE_MODEL) $(call option,OPS,--ops) $(call option,OUTPUT,--output) \
   $(call switch,RENAME_INSTANCES,--rename-instances) $(call switch,ARCHIVE,--archive) $(MEMORY)
 
 release: build
-	@$(OPSMITH) release $(RELEASING) $(CANN) $(COMMON)
+	@exec $(OPSMITH) release $(RELEASING) $(CANN) $(COMMON)
 
 .PHONY: export-op
 export-op: build
-	@$(OPSMITH) export-op $(THE_OP) $(call option,INTO,--into) $(call switch,FORCE,--force) $(CANN) $(COMMON)
+	@exec $(OPSMITH) export-op $(THE_OP) $(call option,INTO,--into) $(call switch,FORCE,--force) $(CANN) $(COMMON)
 
 .PHONY: verify
 verify: build
-	@$(OPSMITH) verify $(call needed,RELEASE) $(MEMORY) $(COMMON)
+	@exec $(OPSMITH) verify $(call needed,RELEASE) $(MEMORY) $(COMMON)
 
 offload: build
-	@$(OPSMITH) offload $(RELEASING) $(call switch,FUSE,--fuse) $(call option,DOMAIN,--domain) \
+	@exec $(OPSMITH) offload $(RELEASING) $(call switch,FUSE,--fuse) $(call option,DOMAIN,--domain) \
 	  $(call option,SUPPORT,--support) $(ABSORB) $(COMMON)
 
 check: build
-	@$(OPSMITH) check $(THE_MODEL) $(MEMORY) $(COMMON)
+	@exec $(OPSMITH) check $(THE_MODEL) $(MEMORY) $(COMMON)
 
 run: build
-	@$(OPSMITH) run $(THE_MODEL) $(call option,OUTPUT,--output-dir) $(MEMORY) $(COMMON)
+	@exec $(OPSMITH) run $(THE_MODEL) $(call option,OUTPUT,--output-dir) $(MEMORY) $(COMMON)
 
 .PHONY: doctor
 
 doctor: build
-	@$(OPSMITH) doctor $(COMMON)
+	@exec $(OPSMITH) doctor $(COMMON)
 
 .PHONY: scan cut stitch compare
 
 scan: build
-	@$(OPSMITH) scan --model $(call needed,MODEL) $(call option,SUPPORT,--support) $(call switch,ALL,--all) \
+	@exec $(OPSMITH) scan --model $(call needed,MODEL) $(call option,SUPPORT,--support) $(call switch,ALL,--all) \
 	  $(call option,COMPILER_LOG,--compiler-log) $(COMMON)
 
 cut: build
-	@$(OPSMITH) cut --model $(call needed,MODEL) --nodes $(call needed,NODES) --output $(call needed,OUTPUT) \
+	@exec $(OPSMITH) cut --model $(call needed,MODEL) --nodes $(call needed,NODES) --output $(call needed,OUTPUT) \
 	  $(ABSORB) $(COMMON)
 
 stitch: build
-	@$(OPSMITH) stitch --model $(call needed,MODEL) $(call option,NODES,--nodes) --output $(call needed,OUTPUT) \
+	@exec $(OPSMITH) stitch --model $(call needed,MODEL) $(call option,NODES,--nodes) --output $(call needed,OUTPUT) \
 	  $(call option,NAME,--name) $(call option,OP,--op) $(call option,DOMAIN,--domain) $(ABSORB) $(COMMON)
 
 compare: build
-	@$(OPSMITH) compare $(call needed,REF) $(call needed,TEST) $(COMMON)
+	@exec $(OPSMITH) compare $(call needed,REF) $(call needed,TEST) $(COMMON)

@@ -140,3 +140,18 @@ def test_an_npz_that_understates_its_size_is_not_unpacked(workspace):
     write = npz_of_zeros(3 * GIB, declared=MIB)
     diagnostic = refusal_of_file(workspace, "a.npz", write, "compare a.npz a.npz")
     assert diagnostic["rule"] == "IO004" and "larger than" in diagnostic["what"]
+
+
+def test_an_operators_own_data_has_no_limit(workspace):
+    workspace.copy_in("ops/negate")
+    workspace.write("ops/negate/test/golden.yaml", "- 0.123456789\n" * 200_000)
+    workspace.ok("compile", "negate")
+
+
+def test_a_table_too_large_for_a_case_is_refused_at_its_model(workspace):
+    graph = "g (float16[256000,4608] w, int64[1,8] i) => (float16[1,8,4608] y) { [n] y = Gather(w, i) }"
+    workspace.write_model("table.onnxtxt", graph)
+    refusal = workspace.run("new-op", "e", "--model", "table.onnxtxt", "--nodes", "n").only(
+        "LIM001", status=2
+    )
+    assert "1179648000" in refusal["what"] and "table.onnxtxt" in refusal["where"]

@@ -16,7 +16,7 @@ import mishaps
 import pytest
 import yaml
 from mishaps import Scenario, kept_files, live_processes, restore
-from support import OPSMITH, Workspace, wait_until
+from support import OPSMITH, ROOT, Workspace, wait_until
 
 # Kills per command at random moments. A longer campaign: OPSMITH_KILLS=200 pytest -k random_moments
 KILLS = int(os.environ.get("OPSMITH_KILLS", "1"))
@@ -247,9 +247,16 @@ def hang_in_the_kernel(project):
 def test_no_process_outlives_ctrl_c_or_a_kill(project, hang):
     name = hang(project)
     command = [OPSMITH, "validate", "first", "--no-memcheck", "--time-limit", "600"]
-    for send, number in ((os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM), (os.kill, signal.SIGKILL)):
+    rules = ["-f", ROOT / "common/verbs.mk", "-o", "build", f"OPSMITH={OPSMITH}", "WORKSPACE=."]
+    through_make = ["make", *rules, "validate", "OP=first", "MEMCHECK=0", "ARGS=--time-limit 600"]
+    for words, send, number in (
+        (command, os.killpg, signal.SIGINT),
+        (command, os.kill, signal.SIGTERM),
+        (command, os.kill, signal.SIGKILL),
+        (through_make, os.kill, signal.SIGTERM),
+    ):
         process = subprocess.Popen(
-            command,
+            words,
             cwd=project.root,
             start_new_session=True,
             # A shell's background job would pass on that it ignores Ctrl-C.
@@ -264,3 +271,8 @@ def test_no_process_outlives_ctrl_c_or_a_kill(project, hang):
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(session, signal.SIGKILL)
+
+
+def test_a_missing_folder_for_temporary_files_is_named(project, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(project / "gone"))
+    assert project.run("validate", "first", "--force").only("IO001", status=2)["where"] == "TMPDIR"

@@ -107,6 +107,15 @@ def test_stale_entries_go_and_those_of_other_devices_stay(by_hand):
     assert stored(by_hand) == [other_device]
 
 
+def test_a_mistyped_knob_or_overlay_is_told_with_the_nearest_name(by_hand):
+    elsewhere = entry([[32768]], {"tile": 64})
+    elsewhere["device"]["overlay"] = "aie2_6x4x4.yml"
+    by_hand.write(TUNING, yaml.safe_dump({"instances": [entry([[32768]], {"tlie": 64}), elsewhere]}))
+    result = by_hand.run("validate", "negate")
+    assert (result.status, result.rules("warning")) == (0, ["TUN003", "TUN003"])
+    assert {each["fix"].split('"')[1] for each in result.json["diagnostics"]} == {"tile", "aie2_6x4x4.yaml"}
+
+
 def test_bad_knobs_a_bad_file_and_a_wrong_operator_change_nothing(by_hand):
     by_hand.edit("ops/negate/negate_tiling.py", '"tune_skip", 0', '"tune_skip", 1')
     before = by_hand.snapshot()

@@ -104,5 +104,9 @@ TEST_CASE("a child's output, status, signal and time-out are told apart") {
   CHECK(thrown_by([] { return run_process({.program = "/no/such/program"}); }).rule == "IO003");
 }
 
+TEST_CASE("a read that fails after the file has opened is an error, and no short file") {
+  CHECK_THROWS_AS(read_file("/proc/self/mem"), InputError);
+}
+
 }  // namespace
 }  // namespace opsmith

@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdio>
 #include <fstream>
-#include <sstream>
 #include <tuple>
 #include <utility>
 
@@ -21,6 +21,13 @@ namespace {
 
 std::error_code last_error() {
   return {errno, std::generic_category()};
+}
+
+InputError read_error(const fs::path& path, std::string_view reason) {
+  return InputError({.rule = "IO001",
+                     .where = display_path(path),
+                     .what = sformat("cannot read this file: {}", reason),
+                     .fix = "check the path and its permissions"});
 }
 
 void create_folders(const fs::path& folder) {
@@ -64,20 +71,16 @@ void copy_owner_and_mode(const fs::path& file, const struct stat& old) {
 
 std::string read_file(const fs::path& path) {
   std::ifstream stream(path, std::ios::binary);
-  if (!stream || fs::is_directory(path)) {
-    const std::string reason = stream ? "it is a folder" : last_error().message();
-    throw InputError({.rule = "IO001",
-                      .where = display_path(path),
-                      .what = sformat("cannot read this file: {}", reason),
-                      .fix = "check the path and its permissions"});
-  }
-  // A pipe has no size, and then the stream grows as it goes.
+  if (!stream) throw read_error(path, last_error().message());
+  if (fs::is_directory(path)) throw read_error(path, "it is a folder");
+  // A pipe has no size, and then the string grows as it goes.
   std::error_code no_size;
-  std::string room;
-  if (const std::uintmax_t size = fs::file_size(path, no_size); !no_size) room.reserve(size);
-  std::ostringstream contents(std::move(room));
-  contents << stream.rdbuf();
-  return std::move(contents).str();
+  std::string contents;
+  if (const std::uintmax_t size = fs::file_size(path, no_size); !no_size) contents.reserve(size);
+  std::array<char, 1 << 16> block;
+  while (stream.read(block.data(), block.size()).gcount() > 0) contents.append(block.data(), stream.gcount());
+  if (stream.bad()) throw read_error(path, last_error().message());
+  return contents;
 }
 
 std::string read_text(const fs::path& path) {

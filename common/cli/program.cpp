@@ -86,6 +86,24 @@ int dispatch(std::vector<std::string> words, bool as_json) {
   return print(outcome, as_json, outcome.had_bad_input ? kBadInput : kFailed);
 }
 
+Diagnostic diagnostic_of(const fs::filesystem_error& error) {
+  std::error_code no_temporary_folder;
+  if (fs::temp_directory_path(no_temporary_folder).empty() && no_temporary_folder == error.code()) {
+    return {.rule = "IO001",
+            .where = "TMPDIR",
+            .what = sformat("there is no folder for temporary files: {}", error.code().message()),
+            .fix = "set TMPDIR to a folder that exists, or unset it"};
+  }
+  if (lack_of_room(error.what()))
+    return write_error(error.path2().empty() ? error.path1() : error.path2(), error.code())
+        .diagnostics()
+        .front();
+  return {.rule = "IO001",
+          .where = display_path(error.path1()),
+          .what = sformat("cannot use this path: {}", error.code().message()),
+          .fix = "check the path and its permissions"};
+}
+
 int run_and_report(const std::vector<std::string>& words) {
   const bool as_json = has_word(words, "--json");
   try {
@@ -100,15 +118,7 @@ int run_and_report(const std::vector<std::string>& words) {
   } catch (const Error& error) {
     return print_failure(error.diagnostics(), as_json, kBadInput);
   } catch (const fs::filesystem_error& error) {
-    if (lack_of_room(error.what())) {
-      const fs::path& written = error.path2().empty() ? error.path1() : error.path2();
-      return print_failure(write_error(written, error.code()).diagnostics(), as_json, kBadInput);
-    }
-    return print_failure({{.rule = "IO001",
-                           .where = display_path(error.path1()),
-                           .what = sformat("cannot use this path: {}", error.code().message()),
-                           .fix = "check the path and its permissions"}},
-                         as_json, kBadInput);
+    return print_failure({diagnostic_of(error)}, as_json, kBadInput);
   } catch (const std::bad_alloc&) {
     return print_failure({{.rule = "LIM001",
                            .what = "this needs more memory than the process can get",

@@ -10,5 +10,7 @@ if(OPSMITH_SANITIZERS)
   # These spare a third of the compile time. A null pointer still faults, and ASan sees a stray one.
   add_compile_options(--param=asan-instrumentation-with-call-threshold=0
     -fno-sanitize=null,alignment,vptr,pointer-overflow,object-size)
+  # TSan does not follow the fences in Boost.Asio, which runs on one thread here.
+  add_compile_options(-Wno-tsan)
   add_link_options(-fsanitize=${OPSMITH_SANITIZERS})
 endif()

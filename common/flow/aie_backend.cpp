@@ -3,6 +3,7 @@
 #include "flow/backend.h"
 #include "flow/compile.h"
 #include "flow/documents.h"
+#include "flow/idle_tuning.h"
 #include "flow/review.h"
 #include "graph/packing.h"
 #include "ir/lower.h"
@@ -15,6 +16,14 @@ Implementation generate_for_aie(const std::string& name, const graph::Model& spe
   const bool stacks_outputs = spec.outputs().size() > 1 && aie::is_plain_pointwise(formula);
   return {aie::emit_generated(name, stacks_outputs ? formula : ir::lower(graph::with_packed_output(spec))),
           stacks_outputs};
+}
+
+report::Validation validate_for_aie(const Context& context, const Operator& op,
+                                    const ValidateOptions& options) {
+  const aie::Device device = load_target(context).device;
+  report::Validation validation = validate(context, op, device, options);
+  merge_into(validation.diagnostics, idle_tuning(context, op, device));
+  return validation;
 }
 
 }  // namespace
@@ -31,10 +40,7 @@ constinit const Backend kAieBackend{
     .sources = sources_of,
     .device = [](const Context& context) { return describe(load_target(context).device); },
     .compile = compile_for_aie,
-    .validate =
-        [](const Context& context, const Operator& op, const ValidateOptions& options) {
-          return validate(context, op, load_target(context).device, options);
-        },
+    .validate = validate_for_aie,
     .review = review_for_aie,
     .documents = aie_documents};
 

@@ -42,6 +42,7 @@ void add_production_case(Blueprint& blueprint, const std::vector<TensorType>& in
                            to_text(input)),
            .fix = "leave these nodes to the CPU, where they cost nothing"});
     }
+    project::require_fit_for_case(input.shape, blueprint.spec.origin());
     shapes.push_back(input.shape);
   }
   if (std::ranges::count(blueprint.production, shapes) == 0) blueprint.production.push_back(shapes);

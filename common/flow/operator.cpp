@@ -97,7 +97,7 @@ FileSet sources_of(const Operator& op) {
       sources[name] = aie::bundle_kernel(op.folder, name);
     } else {
       sources[name] =
-          name.extension() == ".yaml" ? read_within(entry.path(), kSettingsBytes) : read_file(entry.path());
+          entry.path() == op.yaml() ? read_within(entry.path(), kSettingsBytes) : read_file(entry.path());
     }
   }
   return sources;

@@ -28,9 +28,9 @@ const BuiltNode& node_behind(const BuiltModel& built, const std::string& output)
   for (std::vector<std::string> pending{output};; pending.erase(pending.begin())) {
     const std::optional<graph::NodeIndex> producer = built.model.producer(pending.at(0));
     if (!producer) continue;
-    const auto found =
-        std::ranges::find(built.nodes, *producer, [](const BuiltNode& node) { return node.node.index; });
-    if (found != built.nodes.end()) return *found;
+    const auto found = std::ranges::lower_bound(built.nodes, *producer, {},
+                                                [](const BuiltNode& node) { return node.node.index; });
+    if (found != built.nodes.end() && found->node.index == *producer) return *found;
     const std::vector<std::string>& inputs = built.model.nodes()[*producer].inputs;
     pending.insert(pending.end(), inputs.begin(), inputs.end());
   }

@@ -49,14 +49,14 @@ std::optional<std::uint64_t> take_payload_size(std::string_view& bytes, std::uin
 bool visit_field(std::string_view bytes, int field,
                  const std::function<bool(std::string_view, std::string_view)>& handle) {
   while (!bytes.empty()) {
-    const char* start = bytes.data();
+    const std::string_view rest = bytes;
     const auto tag = take_varint(bytes);
     const auto size = tag ? take_payload_size(bytes, *tag & 7) : std::nullopt;
     if (!size || *size > bytes.size()) return false;
     const std::string_view payload = bytes.substr(0, *size);
     bytes.remove_prefix(*size);
-    if (*tag == (static_cast<std::uint64_t>(field) << 3 | kBytes) && !handle({start, bytes.data()}, payload))
-      return false;
+    const std::string_view whole = rest.substr(0, rest.size() - bytes.size());
+    if (*tag == (static_cast<std::uint64_t>(field) << 3 | kBytes) && !handle(whole, payload)) return false;
   }
   return true;
 }

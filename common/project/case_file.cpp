@@ -11,6 +11,9 @@ namespace opsmith::project {
 namespace {
 
 constexpr Limit kCases{"cases of an operator", 10'000, "keep the cases that differ in kind"};
+/// The gate compares in double, so this is 8 GiB.
+constexpr Limit kCaseElements{"elements in an input of a case", 1 << 30,
+                              "use a smaller shape, or leave these nodes to the CPU"};
 
 /// One entry stands for every input.
 template <typename Item>
@@ -26,8 +29,7 @@ std::vector<Shape> read_shapes(const YamlValue& source, std::size_t input_count)
     if (!item.is_list()) throw source.must_be("a list of shapes, each itself a list, such as [[2, 3]]");
     Shape& shape = shapes.emplace_back();
     for (const YamlValue& extent : item.items()) shape.push_back(extent.count());
-    // The gate compares in double.
-    require_storable({DType::Float64, shape}, item.place());
+    require_fit_for_case(shape, item.place());
   }
   return for_each_input(std::move(shapes), input_count, source);
 }
@@ -82,6 +84,11 @@ std::string values_list(const std::vector<reference::Values>& all) {
 }
 
 }  // namespace
+
+void require_fit_for_case(const Shape& shape, std::string_view where) {
+  require_describable(shape, where);
+  require_within(kCaseElements, element_count(shape), where);
+}
 
 CaseFile read_case_file(const fs::path& path, std::size_t input_count) {
   const YamlValue root = YamlValue::read(path);

@@ -22,4 +22,7 @@ struct CaseFile {
 /// One line per case.
 [[nodiscard]] std::string to_yaml(const CaseFile& file);
 
+/// Throws InputError LIM001 if no case may have an input this large.
+void require_fit_for_case(const Shape& shape, std::string_view where);
+
 }  // namespace opsmith::project

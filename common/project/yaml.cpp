@@ -8,7 +8,7 @@
 #include "base/bounded_read.h"
 #include "base/letter_case.h"
 #include "base/text.h"
-#include "project/yaml_load.h"
+#include "base/yaml_load.h"
 
 namespace opsmith::project {
 

@@ -1,5 +1,5 @@
 opsmith_module(aie_tiler USES aie_plan EXCEPT tensor_expr.cpp)
-target_link_libraries(aie_tiler PRIVATE project yaml-cpp::yaml-cpp)
+target_link_libraries(aie_tiler PRIVATE yaml-cpp::yaml-cpp)
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED HINTS "${Python_SITELIB}/pybind11")

@@ -3,7 +3,7 @@
 #include "base/bounded_read.h"
 #include "base/diagnostic.h"
 #include "base/text.h"
-#include "project/yaml_load.h"
+#include "base/yaml_load.h"
 
 namespace opsmith::aie {
 namespace {
@@ -25,7 +25,7 @@ class ConfigReader {
   /// The file's first document.
   [[nodiscard]] YAML::Node document() const {
     try {
-      const auto documents = project::load_yaml(read_within(path_, kSettingsBytes), display_path(path_));
+      const auto documents = load_yaml(read_within(path_, kSettingsBytes), display_path(path_));
       return documents.empty() ? YAML::Node() : documents.front();
     } catch (const YAML::Exception& error) {
       throw refusal(error.mark, sformat("this is not valid YAML: {}", error.msg),

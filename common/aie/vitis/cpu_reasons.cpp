@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "aie/vitis/log.h"
+#include "base/text.h"
 
 namespace opsmith::aie::vitis {
 namespace {
@@ -42,7 +43,8 @@ std::vector<CpuReason> merged_by_layer(const std::vector<CpuReason>& parts) {
 }
 
 void add_reasons_of(const fs::path& file, std::vector<CpuReason>& reasons) {
-  const std::string text = read_text(file);
+  // The vendor's files have no limit, as the user cannot choose their size.
+  const std::string text(without_bom(read_file(file)));
   if (const nlohmann::json list = nlohmann::json::parse(text, nullptr, false); list.is_array()) {
     for (const nlohmann::json& entry : list) {
       const auto field = [&](const char* key) {

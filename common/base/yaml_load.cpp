@@ -1,16 +1,16 @@
-#include "project/yaml_load.h"
+#include "base/yaml_load.h"
 
 #include <yaml-cpp/depthguard.h>
 
 #include "base/escapes.h"
 #include "base/json_file.h"
 
-namespace opsmith::project {
+namespace opsmith {
 namespace {
 
 /// A few lines of aliases can stand for billions of values, or for a list that holds itself.
 constexpr Limit kYamlValues{"values, with each alias written out", 1'000'000,
-                            "use fewer aliases within aliases"};
+                            "shorten the file's lists, or use fewer aliases within aliases"};
 
 void count_values(const YAML::Node& node, int depth, std::int64_t& count, const std::string& where) {
   require_within(kYamlValues, ++count, where);
@@ -41,4 +41,4 @@ std::vector<YAML::Node> load_yaml(std::string_view text, const std::string& wher
   return filled;
 }
 
-}  // namespace opsmith::project
+}  // namespace opsmith

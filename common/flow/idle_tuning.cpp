@@ -1,0 +1,49 @@
+#include "flow/idle_tuning.h"
+
+#include <algorithm>
+
+#include "aie/plan/overlay.h"
+#include "base/text.h"
+#include "flow/knob_search.h"
+#include "flow/operator_nodes.h"
+
+namespace opsmith::flow {
+namespace {
+
+/// None if the tiler no longer takes these shapes; `tune` removes such an entry.
+std::vector<std::string> knob_names(const Context& context, const Operator& op, const aie::Device& device,
+                                    const std::vector<Shape>& shapes) try {
+  std::vector<std::string> names;
+  for (const auto& knob : declared_knobs(context, op, device, shapes)) names.push_back(knob.first);
+  return names;
+} catch (const Error&) {
+  return {};
+}
+
+}  // namespace
+
+Diagnostics idle_tuning(const Context& context, const Operator& op, const aie::Device& device) {
+  Diagnostics warnings;
+  const auto warn = [&](const std::string& what, const std::string& fix) {
+    merge_into(warnings, {{"TUN003", Severity::Warning, display_path(op.folder / kTuningFile), what, fix}});
+  };
+  std::vector<std::string> overlays;
+  for (const aie::Overlay& overlay : aie::overlays()) overlays.push_back(overlay.name);
+  std::vector<std::string> declared;
+  for (const auto& [key, knobs] : op.tuning) {
+    if (std::ranges::count(overlays, key.overlay) == 0) {
+      warn(sformat("there is no overlay {}, so its entry never applies", quote(key.overlay)),
+           did_you_mean(key.overlay, overlays, "use one of: " + join(overlays)));
+    }
+    if (key != tuning_key(key.shapes, device)) continue;
+    if (declared.empty()) declared = knob_names(context, op, device, key.shapes);
+    for (const auto& [name, value] : knobs) {
+      if (declared.empty() || std::ranges::count(declared, name) > 0) continue;
+      warn(sformat("the tiler declares no knob {}", quote(name)),
+           did_you_mean(name, declared, "use one of: " + join(declared)));
+    }
+  }
+  return warnings;
+}
+
+}  // namespace opsmith::flow
