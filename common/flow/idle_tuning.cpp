@@ -27,13 +27,13 @@ Diagnostics idle_tuning(const Context& context, const Operator& op, const aie::D
   const auto warn = [&](const std::string& what, const std::string& fix) {
     merge_into(warnings, {{"TUN003", Severity::Warning, display_path(op.folder / kTuningFile), what, fix}});
   };
-  std::vector<std::string> overlays;
-  for (const aie::Overlay& overlay : aie::overlays()) overlays.push_back(overlay.name);
   std::vector<std::string> declared;
   for (const auto& [key, knobs] : op.tuning) {
-    if (std::ranges::count(overlays, key.overlay) == 0) {
-      warn(sformat("there is no overlay {}, so its entry never applies", quote(key.overlay)),
-           did_you_mean(key.overlay, overlays, "use one of: " + join(overlays)));
+    if (const aie::Overlay* meant = aie::find_overlay(key.overlay);
+        meant == nullptr || meant->name != key.overlay) {
+      warn(sformat("no overlay has the full name {}, so its entry never applies", quote(key.overlay)),
+           did_you_mean(key.overlay, {meant != nullptr ? meant->name : device.overlay},
+                        "see docs/targets.md"));
     }
     if (key != tuning_key(key.shapes, device)) continue;
     if (declared.empty()) declared = knob_names(context, op, device, key.shapes);
