@@ -1,4 +1,10 @@
-opsmith_module(base SEPARATE USES nlohmann_json::nlohmann_json Threads::Threads)
+opsmith_module(base SEPARATE USES nlohmann_json::nlohmann_json Threads::Threads EXCEPT keeper_main.cpp)
 target_link_libraries(base PRIVATE Boost::process Boost::filesystem LibArchive::LibArchive yaml-cpp::yaml-cpp)
 target_compile_definitions(base PRIVATE OPSMITH_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(hash.cpp tensor.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+# It starts once for every child process, so it loads no library but C's.
+add_executable(keeper keeper_main.cpp)
+target_link_options(keeper PRIVATE -static-libstdc++ -static-libgcc)
+set_target_properties(keeper PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${OPSMITH_LIBRARY_DIR}")
+add_dependencies(tools keeper)

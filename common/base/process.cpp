@@ -6,6 +6,7 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/process/v2/environment.hpp>
+#include <boost/process/v2/posix/vfork_launcher.hpp>
 #include <boost/process/v2/process.hpp>
 #include <boost/process/v2/start_dir.hpp>
 #include <boost/process/v2/stdio.hpp>
@@ -14,7 +15,7 @@
 #include <cstring>
 #include <memory>
 
-#include "base/keeper.h"
+#include "base/installation.h"
 #include "base/text.h"
 #include "base/write_failure.h"
 
@@ -22,18 +23,6 @@ namespace opsmith {
 namespace {
 
 namespace process = boost::process::v2;
-
-struct UnderKeeper {
-  bool may_linger = false;
-  pid_t parent = getpid();
-
-  template <typename Launcher, typename Path>
-  boost::system::error_code on_exec_setup(Launcher& /*launcher*/, const Path& /*program*/,
-                                          const char* const* /*arguments*/) {
-    if (fork_under_keeper(parent, may_linger)) return {};
-    return {errno, boost::system::system_category()};
-  }
-};
 
 std::vector<std::string> environment_of(const Command& command) {
   std::vector<std::string> entries;
@@ -44,19 +33,30 @@ std::vector<std::string> environment_of(const Command& command) {
   return entries;
 }
 
+InputError cannot_start(const fs::path& program, const std::string& reason) {
+  return InputError(
+      {.rule = "IO003",
+       .where = display_path(program),
+       .what = "cannot start this program: " + reason,
+       .fix = "install opsmith again, or in a checkout run `make build`, to restore its tools"});
+}
+
+/// Under a keeper (keeper_main.cpp), and by vfork: a fork of this large process costs more than many a child.
 process::process start(boost::asio::io_context& context, const Command& command, std::FILE* output) {
+  if (access((command.folder / command.program).c_str(), X_OK) != 0)
+    throw cannot_start(command.program, std::strerror(errno));
+  const fs::path keeper = installation::library("keeper");
+  std::vector<std::string> arguments{std::to_string(getpid()), command.is_remote ? "linger" : "sweep",
+                                     command.program};
+  arguments.insert(arguments.end(), command.arguments.begin(), command.arguments.end());
   try {
-    return process::process(context, command.program.string(), command.arguments,
-                            process::process_stdio{.in = nullptr, .out = output, .err = output},
-                            process::process_environment(environment_of(command)),
-                            process::process_start_dir(command.folder.string()),
-                            UnderKeeper{command.is_remote});
+    return process::posix::vfork_launcher()(
+        context, keeper.string(), arguments,
+        process::process_stdio{.in = nullptr, .out = output, .err = output},
+        process::process_environment(environment_of(command)),
+        process::process_start_dir(command.folder.string()));
   } catch (const boost::system::system_error& error) {
-    throw InputError(
-        {.rule = "IO003",
-         .where = display_path(command.program),
-         .what = sformat("cannot start this program: {}", error.code().message()),
-         .fix = "install opsmith again, or in a checkout run `make build`, to restore its tools"});
+    throw cannot_start(keeper, error.code().message());
   }
 }
 

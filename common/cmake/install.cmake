@@ -9,6 +9,7 @@ endfunction()
 
 opsmith_install_binary(opsmith bin "$ORIGIN/../lib")
 opsmith_install_binary(opsmith-worker lib/opsmith "$ORIGIN/..")
+opsmith_install_binary(keeper lib/opsmith "$ORIGIN/..")
 opsmith_install_binary(tensor_expr lib/opsmith "$ORIGIN/..")
 opsmith_install_binary(opsmith_ascend lib/opsmith "$ORIGIN/..")
 opsmith_install_binary(opsmith-ascend lib/opsmith "$ORIGIN:$ORIGIN/..")

@@ -1,18 +1,27 @@
-#include "base/keeper.h"
+// keeper PARENT linger|sweep PROGRAM [ARGUMENT...]: runs the program for run_process, adopts its orphans, and
+// ends as it ends.
+//
+// On SIGTERM, or when the process PARENT dies in any way, the keeper kills all its descendants. With "sweep",
+// it also kills those that outlive the program. All stay in opsmith's process group, so the terminal's
+// signals and prompts work for them as usual. Its name lacks "opsmith", so that it survives `pkill opsmith`.
 
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <boost/process/v2/posix/detail/close_handles.hpp>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
+#include <vector>
 
-#include "base/files.h"
-
-namespace opsmith {
 namespace {
+
+namespace fs = std::filesystem;
+
+/// As a shell reports it.
+constexpr int kCannotStart = 127;
 
 std::vector<pid_t> children() {
   const std::string mark = "PPid:\t" + std::to_string(getpid());
@@ -51,12 +60,6 @@ void kill_descendants() {
 }
 
 [[noreturn]] void keep(pid_t program, bool may_linger) {
-  // By another name, it survives `pkill opsmith` and cleans up.
-  prctl(PR_SET_NAME, "keeper");
-  // Else it would hold the parent's locks and pipes.
-  boost::system::error_code ignored;
-  boost::process::v2::posix::detail::close_all({STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}, ignored);
-
   sigset_t awaited;
   sigemptyset(&awaited);
   sigaddset(&awaited, SIGCHLD);
@@ -76,22 +79,27 @@ void kill_descendants() {
 
 }  // namespace
 
-bool fork_under_keeper(pid_t parent, bool may_linger) {
+int main(int count, char** words) try {
+  if (count < 4) return kCannotStart;
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   sigprocmask(SIG_BLOCK, &all, &before);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  // It comes when the forking thread ends, and that thread waits for us.
+  // It comes when the thread that started us ends, and that thread waits for us.
   prctl(PR_SET_PDEATHSIG, SIGTERM);
-  if (getppid() != parent) _exit(EXIT_FAILURE);
+  if (getppid() != std::stoi(words[1])) return kCannotStart;
 
   const pid_t program = fork();
-  if (program < 0) return false;
-  if (program > 0) keep(program, may_linger);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  sigprocmask(SIG_SETMASK, &before, nullptr);
-  return true;
+  if (program > 0) keep(program, std::string_view(words[2]) == "linger");
+  if (program == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, &before, nullptr);
+    execv(words[3], words + 3);
+  }
+  std::perror(words[3]);
+  return kCannotStart;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "keeper: %s\n", error.what());
+  return EXIT_FAILURE;
 }
-
-}  // namespace opsmith
