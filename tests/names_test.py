@@ -42,7 +42,8 @@ def odd(module_workspace):
     cases = {"cases": [{"name": "case" + ODD, "shapes": [[2, 8]]}]}
     workspace.write("ops/flip/test/cases.yaml", json.dumps(cases))
     yield workspace
-    assert not list(workspace.root.parent.rglob("marker"))
+    # Other tests' folders lie beside this one.
+    assert not [*workspace.root.rglob("marker"), *workspace.root.parent.glob("marker")]
 
 
 class Page(HTMLParser):

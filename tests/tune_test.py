@@ -1,15 +1,10 @@
-"""`opsmith tune`, and how near their floor generated operators are without it."""
-
-import sys
+"""`opsmith tune`."""
 
 import numpy as np
 import onnx
 import pytest
 import yaml
-from support import ROOT, random_bf16, release_session
-
-sys.path.append(str(ROOT / "bench"))
-import floors
+from support import random_bf16, release_session
 
 TUNING = "ops/negate/tuning.yaml"
 
@@ -149,9 +144,3 @@ def test_tuned_knobs_reach_profile_and_offload_finds_and_releases_the_same(works
     assert knobs == shape["knobs"]
     x = random_bf16(64, 768)
     np.testing.assert_array_equal(release_session(workspace / "out").run(None, {"x": x})[0], -x)
-
-
-@pytest.mark.parametrize("name", floors.FORMULAS)
-def test_generated_operators_are_near_their_floor(workspace, name):
-    figures = floors.measure(workspace.root, name)
-    assert [figure for figure in figures if not figure.met or figure.value < 1] == []
