@@ -6,7 +6,7 @@
 #include "flow/judge.h"
 #include "flow/operator_nodes.h"
 #include "flow/runner.h"
-#include "graph/model_limits.h"
+#include "graph/run.h"
 
 namespace opsmith::flow {
 namespace {
@@ -76,7 +76,7 @@ Build build_and_simulate(const Context& context, const Operator& op, const aie::
                          std::vector<CaseRun>& runs, Diagnostics& diagnostics) {
   std::vector<graph::Model> models;
   for (const CaseRun& run : runs) models.push_back(wrapped_node(op, shapes_of(run.test->inputs), device));
-  std::ranges::for_each(models, graph::require_runnable_size);
+  std::ranges::for_each(models, graph::require_runnable);
   std::vector<aie::Flavor> flavors{main_flavor(context.sim)};
   const bool adds_memcheck = !context.sim.memcheck && !context.sim.debug && context.sim.options.dump.empty();
   if (adds_memcheck) flavors.push_back(aie::Flavor::Memcheck);

@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "graph/contrib.h"
+#include "graph/guarded_inference.h"
 
 namespace opsmith::graph {
 namespace {
@@ -123,6 +124,9 @@ Analysis::Analysis(const Model::Data& data) : data_(data) {
       types = infer(index);
     } catch (const ort::Failure& failure) {
       refusals_[index] = failure.message;
+    } catch (const InferenceHazard& hazard) {
+      refusals_[index] = hazard.what();
+      if (!first_hazard_) first_hazard_ = index;
     } catch (const Error&) {
       throw;
     } catch (const std::exception& error) {
@@ -160,16 +164,14 @@ std::vector<onnx::TypeProto> Analysis::infer(NodeIndex index) const {
   const onnx::NodeProto& proto = data_.node_proto(index);
   if (schema == nullptr && function_called_by(data_, proto) == nullptr)
     return types_from_runtime(isolate(index));
-  // Inference functions take the operand count and the required attributes for granted.
   if (schema != nullptr) schema->Verify(proto);
-  if (const auto hazard = inference_hazard(*this, node)) throw std::runtime_error(*hazard);
   // ONNX has no inference for it.
   if (qualified_type(node) == "GroupNormalization") return {type(node.inputs.at(0))};
   if (schema == nullptr || !schema->has_type_and_shape_inference_function() || !bodies_of(proto).empty()) {
     return infer_in_isolation(index);
   }
   LazyContext context(*this, proto);
-  schema->GetTypeAndShapeInferenceFunction()(context);
+  infer_guarded(*schema, context);
   std::vector<onnx::TypeProto> types = context.take_outputs();
   if (node.op_type == "Reshape") infer_reshape_rank(*this, node, types.at(0));
   return types;
@@ -195,7 +197,7 @@ Draft Analysis::isolate(NodeIndex index) const {
 std::vector<onnx::TypeProto> Analysis::infer_in_isolation(NodeIndex index) const {
   const Node& node = data_.nodes[index];
   Draft draft = isolate(index);
-  onnx::shape_inference::InferShapes(draft.proto);
+  onnx::shape_inference::InferShapes(draft.proto, guarded_schemas());
   std::vector<onnx::TypeProto> types(node.outputs.size());
   for (auto& info : *draft.graph().mutable_value_info()) {
     const auto position = std::ranges::find(node.outputs, info.name());

@@ -31,6 +31,8 @@ class Analysis {
 
   /// Why ONNX's inference refused a node, for those that it did.
   [[nodiscard]] const std::map<NodeIndex, std::string>& refusals() const { return refusals_; }
+  /// The first of those nodes on which ONNX Runtime would crash.
+  [[nodiscard]] std::optional<NodeIndex> first_hazard() const { return first_hazard_; }
 
  private:
   struct Fact {
@@ -49,13 +51,11 @@ class Analysis {
   const Model::Data& data_;
   boost::unordered_node_map<std::string_view, Fact> facts_;
   std::map<NodeIndex, std::string> refusals_;
+  std::optional<NodeIndex> first_hazard_;
   mutable std::mutex computed_mutex_;
   /// Small computed constants.
   mutable std::unordered_map<std::string, Tensor> computed_;
 };
-
-/// Why the node is invalid, for the faults on which ONNX's inference would crash or give an impossible type.
-[[nodiscard]] std::optional<std::string> inference_hazard(const Analysis& analysis, const Node& node);
 
 /// No tensor that decides a shape has more elements than this.
 inline constexpr std::int64_t kSmallElements = 1024;

@@ -5,7 +5,6 @@
 
 #include "base/diagnostic.h"
 #include "base/text.h"
-#include "graph/analysis.h"
 #include "graph/shapes.h"
 
 namespace opsmith::graph {
@@ -45,41 +44,7 @@ void require_in_range(const Model& spec, const AttributeLimit& limit, std::int64
                     .fix = "set it to " + range});
 }
 
-/// Beyond these, ONNX's inference divides by zero, reads out of bounds or exhausts the memory.
-constexpr auto kInferenceLimits = std::to_array<AttributeLimit>({
-    {"DepthToSpace", "blocksize", 1, 1 << 20},
-    {"GatherND", "batch_dims", 0},
-    {"Split", "num_outputs", 1, 1 << 20},
-});
-
-bool is_element_type(std::int64_t code) {
-  return code > onnx::TensorProto::UNDEFINED && code <= onnx::TensorProto::DataType_MAX;
-}
-
 }  // namespace
-
-std::optional<std::string> inference_hazard(const Analysis& analysis, const Node& node) {
-  if (!node.domain.empty()) return std::nullopt;
-  for (const AttributeLimit& limit : kInferenceLimits) {
-    const auto value = limit.op_type == node.op_type ? given_integer(node, limit.attribute) : std::nullopt;
-    if (value && (*value < limit.least || *value > limit.most))
-      return sformat("{} cannot be {}", limit.attribute, *value);
-  }
-  for (const char* attribute : {"to", "dtype"}) {
-    if (const auto code = given_integer(node, attribute); code && !is_element_type(*code))
-      return sformat("{} is {}, which is none of ONNX's element types", attribute, *code);
-  }
-  if ((node.op_type != "OneHot" && node.op_type != "SplitToSequence") || node.inputs.size() < 2)
-    return std::nullopt;
-  const std::optional<TensorType> type = analysis.static_type(node.inputs[1]);
-  if (!type) return std::nullopt;
-  if (node.op_type == "OneHot") {
-    if (element_count(type->shape) != 1) return "the depth must be one number";
-  } else if (const auto length = type->shape.empty() ? analysis.value(node.inputs[1]) : std::nullopt) {
-    if (to_doubles(*length).front() < 1) return "the length of the parts must be at least 1";
-  }
-  return std::nullopt;
-}
 
 void require_meaningful_attributes(const Model& spec) {
   for (const Node& node : spec.nodes()) {

@@ -5,7 +5,10 @@
 
 #include "base/text.h"
 #include "graph/analysis.h"
+#include "graph/guarded_inference.h"
 #include "graph/io.h"
+#include "graph/model_limits.h"
+#include "graph/run.h"
 
 namespace opsmith::graph {
 namespace {
@@ -33,12 +36,20 @@ void check_structure(onnx::ModelProto proto) {
   onnx::checker::check_model(proto);
 }
 
-std::optional<std::string> first_hazard(const Model& model) {
-  for (const Node& node : model.nodes()) {
-    if (const auto hazard = inference_hazard(model.data().analysis(), node))
-      return sformat("in {}, {}", describe(node), *hazard);
+InputError invalid_model(const Model& model, const std::string& complaint) {
+  return InputError(
+      {.rule = "MOD004",
+       .where = model.origin(),
+       .what = "the ONNX checker refuses this model: " + complaint,
+       .fix = sformat("compare the node with its operator's definition in opset {}", model.opset())});
+}
+
+void require_no_hazard(const Model& model) {
+  const Analysis& analysis = model.data().analysis();
+  if (const std::optional<NodeIndex> index = analysis.first_hazard()) {
+    throw invalid_model(
+        model, sformat("at {}, {}", describe(model.nodes()[*index]), analysis.refusals().at(*index)));
   }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -48,7 +59,7 @@ std::optional<std::string> checker_complaint(const Draft& draft, bool infer) {
     check_structure(without_weights(draft));
     if (infer) {
       onnx::ModelProto proto = without_weights(draft);
-      onnx::shape_inference::InferShapes(proto, onnx::OpSchemaRegistry::Instance(),
+      onnx::shape_inference::InferShapes(proto, guarded_schemas(),
                                          onnx::ShapeInferenceOptions(/*check_type=*/true, /*strict_mode=*/1));
     }
   } catch (const std::runtime_error& error) {
@@ -60,15 +71,14 @@ std::optional<std::string> checker_complaint(const Draft& draft, bool infer) {
 }
 
 void check_model(const Model& model) {
-  std::optional<std::string> complaint = first_hazard(model);
-  if (!complaint) complaint = checker_complaint(model.data().draft, /*infer=*/true);
-  if (complaint) {
-    throw InputError(
-        {.rule = "MOD004",
-         .where = model.origin(),
-         .what = "the ONNX checker refuses this model: " + *complaint,
-         .fix = sformat("compare the node with its operator's definition in opset {}", model.opset())});
-  }
+  require_no_hazard(model);
+  if (const auto complaint = checker_complaint(model.data().draft, /*infer=*/true))
+    throw invalid_model(model, *complaint);
+}
+
+void require_runnable(const Model& model) {
+  require_no_hazard(model);
+  require_runnable_size(model);
 }
 
 }  // namespace opsmith::graph

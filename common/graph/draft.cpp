@@ -161,8 +161,9 @@ void sort_nodes(Model::Data& data) {
   }
   if (sorted.size() != waiting.size()) {
     const auto stuck = std::ranges::find_if(waiting, [](int count) { return count > 0; }) - waiting.begin();
-    throw broken_graph(data.draft,
-                       sformat("the graph has a cycle, so {} can never run", describe(data.nodes[stuck])));
+    const std::string what =
+        sformat("the graph has a cycle, so {} can never run", describe(data.nodes[stuck]));
+    throw CycleError(broken_graph(data.draft, what).diagnostics());
   }
   std::ranges::copy(sorted, nodes.pointer_begin());
 }

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "base/diagnostic.h"
 #include "base/files.h"
 #include "graph/node_facts.h"
 #include "graph/proto.h"
@@ -67,7 +68,12 @@ struct Model::Data {
   }
 };
 
-/// Sorts and indexes the nodes. Throws InputError MOD003 for a cycle, or a tensor with no or two sources, and
+/// MOD003 for a graph that has a cycle.
+struct CycleError : InputError {
+  using InputError::InputError;
+};
+
+/// Sorts and indexes the nodes. Throws CycleError, InputError MOD003 for a tensor with no or two sources, and
 /// LIM001.
 [[nodiscard]] Model finish(Draft draft);
 

@@ -50,20 +50,6 @@ TEST_CASE("a number in a formula is an integer where the operand must be one") {
   CHECK(formula_at("Pow(x, -0.5)", 4) == 0.5);
 }
 
-TEST_CASE("a node that would crash ONNX's inference is refused") {
-  for (const char* formula : {"Cast(a, to=0)", "EyeLike(a, dtype=4294967296)", "OneHot(a, [], c)",
-                              "DepthToSpace(Reshape(a, [2, 2, 4, 4]), blocksize=4294967296)",
-                              "GatherND(Reshape(a, [2, 2, 4, 4]), [1, 1], batch_dims=-9)",
-                              "Split(Reshape(a, [2, 2]), num_outputs=4294967296)",
-                              "SplitToSequence(Reshape(a, [2, 2]), split=0)"}) {
-    CAPTURE(formula);
-    CHECK(thrown_by([&] { return parse_expression(formula); }).rule == "EXP001");
-  }
-  const Model spec =
-      model_of("g (float[4] x) => (float[4] y) <int64 n = {0}> { s = SplitToSequence (x, n) y = Neg (x) }");
-  CHECK(thrown_by([&] { return normalize_spec(spec, "f"); }).rule == "MOD004");
-}
-
 TEST_CASE("a fault in a formula is placed at its column") {
   const auto fault = [](const std::string& text) {
     return thrown_by([&] { return parse_expression(text); });

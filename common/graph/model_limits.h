@@ -10,7 +10,7 @@ namespace opsmith::graph {
 /// For a reader that can count the nodes before it builds them.
 void require_node_count(std::int64_t nodes, const std::string& origin);
 
-/// Checks that each tensor of a known size may be made in memory. Call it before work that runs the model.
+/// Checks that each tensor of a known size may be made in memory.
 void require_runnable_size(const Model& model);
 
 /// `m.onnx, tensor "x"`

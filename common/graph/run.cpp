@@ -5,7 +5,6 @@
 #include <unordered_set>
 
 #include "graph/analysis.h"
-#include "graph/model_limits.h"
 
 namespace opsmith::graph {
 namespace {
@@ -45,7 +44,7 @@ ort::Session open_draft(Draft draft, const ort::Options& options) {
 
 ort::Session open_session(const Model& model, const ort::Options& options,
                           const std::vector<std::string>& taps) {
-  require_runnable_size(model);
+  require_runnable(model);
   Draft draft = model.data().draft;
   std::unordered_set<std::string> outputs(model.outputs().begin(), model.outputs().end());
   for (const std::string& tap : taps) {

@@ -7,6 +7,10 @@
 
 namespace opsmith::graph {
 
+/// Call it before work that runs the model. Throws InputError: LIM001 for a tensor that is too large, and
+/// MOD004 for a node on which ONNX Runtime would crash.
+void require_runnable(const Model& model);
+
 /// A session whose outputs are the model's, then those of `taps` (inner tensors) that are not among them.
 [[nodiscard]] ort::Session open_session(const Model& model, const ort::Options& options = {},
                                         const std::vector<std::string>& taps = {});

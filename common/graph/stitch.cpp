@@ -160,8 +160,7 @@ Model stitch_all(const Model& model, const std::vector<Replacement>& replacement
   Draft draft = with_replacements(model, replacements);
   try {
     return checked_against(model, finish(std::move(draft)), replacements.front().op);
-  } catch (const InputError& error) {
-    if (error.diagnostics().front().rule != "MOD003") throw;
+  } catch (const CycleError& error) {
     throw InputError({.rule = "SEL003",
                       .where = model.origin(),
                       .what = "the selected regions feed each other: " + error.diagnostics().front().what,

@@ -6,7 +6,7 @@
 #include "base/letter_case.h"
 #include "base/npy.h"
 #include "base/text.h"
-#include "graph/model_limits.h"
+#include "graph/run.h"
 #include "graph/shapes.h"
 #include "reference/product_values.h"
 #include "reference/usage.h"
@@ -109,7 +109,7 @@ Values suitable_values(const graph::Model& model, const std::string& input) {
 }
 
 TensorMap generate_inputs(const graph::Model& model) {
-  graph::require_runnable_size(model);
+  graph::require_runnable(model);
   TensorMap inputs;
   for (const std::string& input : model.inputs()) {
     inputs[input] = draw(graph::require_static_type(model, input), suitable_values(model, input), input);
@@ -118,7 +118,7 @@ TensorMap generate_inputs(const graph::Model& model) {
 }
 
 TensorMap read_inputs(const graph::Model& model, const fs::path& source) {
-  graph::require_runnable_size(model);
+  graph::require_runnable(model);
   if (!fs::exists(source)) {
     throw missing_input(source, "there is no such folder or file", "name a folder that holds inputs.npz");
   }
