@@ -90,6 +90,8 @@ OVER_LIMIT = {
     "release.yaml": (RELEASE, sparse(3 * GIB), "release --model m", SETTINGS),
     "config": ("c.json", sparse(3 * GIB), WITH_CONFIG, SETTINGS),
     "aliases": ("ops/negate/negate.yaml", text(aliases(12)), VALIDATE, "values"),
+    "values": (OP, text("domain: [" + ":," * 1_000_000 + "]"), VALIDATE, "values"),
+    "keys": ("c.json", text("{" + numbered('"{}":0,', 150_000) + '"":0}'), WITH_CONFIG, "keys"),
     "alias of itself": (OP, text("domain: &a [*a]"), VALIDATE, NESTING),
     "yaml nesting": (OP, text("domain: " + "[" * 100_000), VALIDATE, NESTING),
     "json nesting": ("c.json", text("[" * 100_000 + "]" * 100_000), WITH_CONFIG, NESTING),

@@ -63,7 +63,7 @@ Manifest read_manifest(const fs::path& folder, const fs::path& source) {
   const fs::path file = folder / "manifest.json";
   if (!fs::exists(file)) throw not_a_release(source, "this has no manifest.json");
   const std::string text = read_within(file, kTextBytes);
-  require_shallow_json(text, display_path(source / file.filename()));
+  require_within(kNestingLevels, measure_json(text).levels, display_path(source / file.filename()));
   try {
     const nlohmann::json json = nlohmann::json::parse(text, nullptr, true, /*ignore_comments=*/true);
     require_known_format(json.at("format"), source);

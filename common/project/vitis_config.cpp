@@ -18,6 +18,9 @@ using Json = nlohmann::ordered_json;
 constexpr std::string_view kPartitionPlugin = "vaip-pass_vaiml_partition";
 constexpr const char* kBf16Key = "enable_f32_to_bf16_conversion";
 
+/// To keep the user's order of keys, the parser compares each with all before it.
+constexpr Limit kConfigKeys{"keys in one object", 10'000, "check that this is the right file"};
+
 constexpr std::string_view kDefaultConfig = R"({
   "passes": [
     {"name": "init", "plugin": "vaip-pass_init"},
@@ -33,7 +36,9 @@ InputError bad_config(const fs::path& path, std::string rule, std::string what, 
 }
 
 Json parse_json(const std::string& text, const fs::path& path) {
-  require_shallow_json(text, display_path(path));
+  const JsonExtent extent = measure_json(text);
+  require_within(kNestingLevels, extent.levels, display_path(path));
+  require_within(kConfigKeys, extent.most_keys, display_path(path));
   try {
     return Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {

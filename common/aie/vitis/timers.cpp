@@ -23,11 +23,8 @@ CheckError unreadable_profile(const std::string& why) {
 
 nlohmann::json read_profile_json(const fs::path& path) {
   const std::string text = read_file(path);
-  try {
-    require_shallow_json(text, display_path(path));
-  } catch (const InputError& error) {
-    throw unreadable_profile(error.diagnostics().front().what);
-  }
+  if (measure_json(text).levels > kNestingLevels.most)
+    throw unreadable_profile(sformat("{} has too many levels of nesting", path.filename().string()));
   return nlohmann::json::parse(text);
 }
 
