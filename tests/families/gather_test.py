@@ -1,7 +1,8 @@
 """Generated gathers and samplers, also where the source is larger than a core's memory."""
 
+import numpy as np
 import pytest
-from operator_cases import passes
+from operator_cases import generate, passes
 
 
 @pytest.mark.parametrize(
@@ -22,6 +23,14 @@ def test_gather_along_each_axis_with_negative_indices(workspace, dtype, index, a
             {"shapes": [shape, indices], "values": ["uniform -100 100", f"uniform {-length} {length - 1}"]}
         )
     passes(workspace, graph, cases)
+
+
+def test_an_index_out_of_range_gives_zero(workspace):
+    generate(workspace, "(float[N] x, int64[I] at) => (float[I] y) { y = Gather (x, at) }", [[[4], [6]]])
+    node = 'y = mydomain.tried <shape = [6], data_type = "float32"> (x, at)'
+    workspace.write_model("m.onnxtxt", f"g (float[4] x, int64[6] at) => (float[6] y) {{ {node} }}")
+    inputs = {"x": np.float32([1, 2, 3, 4]), "at": np.int64([3, -4, 4, -5, 2**32 + 1, -(2**32) - 1])}
+    assert workspace.outputs_for("m.onnxtxt", inputs)["y"].tolist() == [4, 1, 0, 0, 0, 0]
 
 
 def test_gather_elements_takes_fewer_rows_than_the_data_has(workspace):

@@ -4,6 +4,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "ascend/emit/names.h"
+#include "ascend/oplib/oplib_shapes.h"
 #include "base/testing.h"
 #include "graph/expression.h"
 #include "graph/spec.h"
@@ -20,6 +21,14 @@ ir::Formula formula_of(const std::string& expression) {
 
 std::string kernel_text(const std::string& expression) {
   return emit_operator("tried", formula_of(expression), "spec").at("op_kernel/tried_custom_kernel.h");
+}
+
+TEST_CASE("a generated host squeezes only axes of one element, and reshapes empty tensors") {
+  CHECK(oplib::Squeezed({2, 1, 3, 1}, {1, -1}) == oplib::Shape{2, 3});
+  CHECK_THROWS_WITH(oplib::Squeezed({2, 3}, {-1}), "[2,3] cannot lose axis -1");
+  CHECK(oplib::Reshaped({2, 3, 4}, {0, -1, 2}) == oplib::Shape{2, 6, 2});
+  CHECK(oplib::Reshaped({0, 4}, {0, -1}) == oplib::Shape{0, 4});
+  CHECK_THROWS_WITH(oplib::Reshaped({2, 3}, {4, -1}), ContainsSubstring("cannot take the shape"));
 }
 
 TEST_CASE("a kernel's file is named by CANN's rule") {

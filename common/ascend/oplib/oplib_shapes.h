@@ -82,13 +82,12 @@ inline Shape Reduced(Shape shape, const Shape& axes) {
 }
 
 inline Shape Squeezed(const Shape& shape, const Shape& axes) {
-  const Shape marked = [&] {
-    Shape each = shape;
-    for (const int64_t axis : axes) each = WithExtent(each, axis, -1);
-    return each;
-  }();
-  Shape result;
-  std::remove_copy(marked.begin(), marked.end(), std::back_inserter(result), -1);
+  Shape result = shape;
+  for (const int64_t axis : axes) {
+    Require(shape[Place(shape, axis)] == 1, Text(shape) + " cannot lose axis " + std::to_string(axis));
+    result[Place(shape, axis)] = -1;
+  }
+  result.erase(std::remove(result.begin(), result.end(), -1), result.end());
   return result;
 }
 
@@ -117,10 +116,18 @@ inline Shape Flattened(const Shape& shape, int64_t axis) {
 
 /// As ONNX's Reshape: 0 keeps the extent at that place, and -1 takes what is left.
 inline Shape Reshaped(const Shape& shape, Shape wanted) {
+  // The axes that stay are left out of both counts, since an empty one would hide what is left.
+  Shape others = shape;
+  int64_t given = 1;
   for (int64_t axis = 0; axis < Rank(wanted); ++axis) {
-    if (wanted[axis] == 0) wanted[axis] = shape[Place(shape, axis)];
+    if (wanted[axis] == 0) {
+      wanted[axis] = shape[Place(shape, axis)];
+      others[axis] = 1;
+    } else if (wanted[axis] != -1) {
+      given *= wanted[axis];
+    }
   }
-  if (Count(wanted) < 0) *std::find(wanted.begin(), wanted.end(), -1) = Count(shape) / -Count(wanted);
+  std::replace(wanted.begin(), wanted.end(), int64_t{-1}, Count(others) / given);
   Require(Count(wanted) == Count(shape), Text(shape) + " cannot take the shape " + Text(wanted));
   return wanted;
 }

@@ -45,6 +45,9 @@ OPLIB_INLINE void take(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kT
     const unsigned columns = tile.param(kColumns);
     // Where the index is in this step's piece; `length` or more if it is not.
     const auto place_of = [&](Index index) OPLIB_LAMBDA {
+      if constexpr (sizeof(Index) > sizeof(int32)) {
+        if (index != static_cast<int32>(index)) return length;
+      }
       return static_cast<unsigned>(static_cast<int32>(index) + (index < 0 ? axis_length : 0) - first);
     };
 
