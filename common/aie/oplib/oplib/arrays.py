@@ -170,3 +170,12 @@ def broadcast_shapes(shapes: list[list[int]]) -> list[int]:
     if any(len(set(along) - {1}) > 1 for along in sizes):
         raise ValueError(f"the shapes {shapes} do not broadcast")
     return [max(along) for along in sizes]
+
+
+def with_unit_axis(array: Array, place: int) -> Array:
+    """With an axis of one value before its last `place` ones."""
+    at = len(array.shape) - place
+    shape, strides = list(array.shape), list(array.strides)
+    shape.insert(at, 1)
+    strides.insert(at, 0)
+    return Array(array.storage, shape, strides, array.offset)

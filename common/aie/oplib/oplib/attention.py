@@ -55,7 +55,6 @@ class Attention(Step):
         super().__init__(function, reads=reads, element=element)
         self.scale = scale
         self.cap = cap
-        self.masked = masked
         self.causal = causal
         self.later_score = later_score
         self.mask_ends_keys = mask_ends_keys

@@ -38,9 +38,8 @@ struct Lines {
 
   /// Half a block. The last line stands in for those after it; what lies past a line's end is undefined.
   OPLIB_INLINE Lanes<T> half_block(unsigned line, unsigned column) const {
-    const auto at = [&](unsigned each) __attribute__((always_inline)) {
-      return start + (each < count ? each : count - 1) * pitch + column;
-    };
+    const auto at = [&](unsigned each)
+                        OPLIB_LAMBDA { return start + (each < count ? each : count - 1) * pitch + column; };
     return load_eights(at(line), at(line + 1), at(line + 2), at(line + 3));
   }
 };

@@ -19,11 +19,6 @@ def row_loops(arrays: list[Array], axis: int) -> tuple[list[Axis], Axis]:
     return loops[:-1], loops[-1] if loops else Axis(1, [0] * len(arrays))
 
 
-def with_origins(loops: list[Axis], count: int) -> list[Axis]:
-    """The loops, with that many more origins, which they do not move."""
-    return [Axis(loop.size, loop.strides + [0] * count) for loop in loops]
-
-
 class AxisStep(Step):
     """Makes each row of the result from one row of its operand. `axis` counts from the end."""
 

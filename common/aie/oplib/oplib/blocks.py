@@ -3,7 +3,8 @@
 from oplib.arrays import Array
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step
-from oplib.views import Regroup
+from oplib.strided import ceil_div
+from oplib.views import regrouped
 
 
 class RepeatBlocks(Step):
@@ -16,7 +17,7 @@ class RepeatBlocks(Step):
 
     def result_shape(self, shapes: list[Shape]) -> Shape:
         blocks = list(shapes[1])
-        blocks[self.axis] = -(-blocks[self.axis] // self.size)
+        blocks[self.axis] = ceil_div(blocks[self.axis], self.size)
         if shapes[0] != blocks:
             raise ValueError(f"blocks of {self.size} in {shapes[1]} need the shape {blocks}, not {shapes[0]}")
         return shapes[1]
@@ -32,6 +33,4 @@ class RepeatBlocks(Step):
         strides.insert(axis + 1, 0)
         whole_blocks[axis] *= self.size
         repeated = Array(source.storage, sizes, strides, source.offset)
-        return (
-            Regroup(reads=self.reads).run(stamp, [repeated], whole_blocks, None).sliced(axis, 0, shape[axis])
-        )
+        return regrouped(stamp, repeated, whole_blocks, None).sliced(axis, 0, shape[axis])

@@ -1,9 +1,6 @@
 #pragma once
 #include "oplib/terms.h"
 
-/// For a function with loops of its own. It keeps the program small, and the stack.
-#define OPLIB_APART __attribute__((noinline)) inline
-
 // Matrices in blocks of 8 x 8, which aie::mmul multiplies on every device, in bfloat16 and in 8-bit integers.
 namespace oplib {
 

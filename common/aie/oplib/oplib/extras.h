@@ -5,10 +5,6 @@
 // The kernel side of extras.py: it keeps a tile's extras, as they come by, in whole blocks of the workspace.
 namespace oplib::detail {
 
-/// The unsigned integer that holds the bits of a T.
-template <typename T>
-using BitsOf = std::conditional_t<sizeof(T) == 1, uint8, std::conditional_t<sizeof(T) == 2, uint16, uint32>>;
-
 template <typename Bits>
 OPLIB_INLINE Block<Bits> from_words(const Block<uint32>& words) {
   if constexpr (sizeof(Bits) == 4) {

@@ -4,6 +4,7 @@ Both ports of a core are taken, so they travel in front of the right factor's bl
 extras.h.
 """
 
+import itertools
 import math
 
 from oplib.arrays import WORD_BYTES, Array, Element, Storage, dense_array
@@ -82,7 +83,7 @@ class Extras:
     def starts(self, rows: int) -> list[int]:
         """Where each group begins in front of 8 lines, and where the last ends."""
         sizes = [len(group.numbers) * group.bytes_each(rows) for group in self.groups]
-        return [sum(sizes[:place]) for place in range(len(sizes) + 1)]
+        return list(itertools.accumulate(sizes, initial=0))
 
     def lead_blocks(self, rows: int) -> int:
         return ceil_div(self.starts(rows)[-1], self.right.block_bytes)

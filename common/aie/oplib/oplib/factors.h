@@ -69,8 +69,8 @@ OPLIB_INLINE aie::mask<kBlockValues> first_values(Side side, unsigned count) {
   return count < 4 ? Mask::from_uint32(partial, 0U) : Mask::from_uint32(~0U, partial);
 }
 
-/// Makes `lines` blocks of lines ready, which begin at block `first` of `arrived`. Each then ends in zeros:
-/// what follows its last value is undefined, and might be a NaN.
+/// Makes `lines` blocks of lines ready, which begin at block `depth.first` of `arrived`. Each then ends in
+/// zeros: what follows its last value is undefined, and might be a NaN.
 template <typename Stored, typename Before>
 OPLIB_APART auto ready_factor(const ProductCall& call, Side side, uint8* arrived, unsigned lines,
                               PieceDepth depth, Before before) {

@@ -17,7 +17,7 @@ from oplib.cores import (
     TILE_L1_BYTES,
 )
 from oplib.stamp import StampPlan
-from oplib.strided import Dims, fits_ddr_descriptor, merge_dims, round_up, strided_view
+from oplib.strided import Dims, byte_view, fits_ddr_descriptor, merge_dims, round_up, span_of
 from oplib.tile_block import VECTOR_BYTES
 from oplib.tile_phase import SECOND_CHANNEL_SHARE
 from oplib.tiles import DDR_BURST_BYTES, TILE_CALL_CYCLES, TILE_PHASE_CYCLES
@@ -121,18 +121,11 @@ class GridPort:
         return loops[: max(moving, default=0)]
 
     def view(self, buffer: tensor_expr.TensorExpr, start: int, dims: Dims) -> tensor_expr.TensorExpr:
-        size = self.element.carrier_size
-        *outer, (run, _) = dims
-        in_carriers = [*((count, stride // size) for count, stride in outer), (run // size, 1)]
-        return strided_view(buffer, start // size, in_carriers)
+        return byte_view(buffer, self.element.carrier_size, start, dims)
 
 
 def dense_dims(counts: list[int]) -> Dims:
     return [(count, math.prod(counts[place + 1 :])) for place, count in enumerate(counts)]
-
-
-def span_of(dims: Dims) -> int:
-    return 1 + sum((count - 1) * stride for count, stride in dims)
 
 
 def turns_of(loops: list[Loop]) -> int:

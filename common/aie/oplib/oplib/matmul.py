@@ -2,22 +2,13 @@
 
 import math
 
-from oplib.arrays import Array, Storage, broadcast_shapes
+from oplib.arrays import Array, Storage, broadcast_shapes, with_unit_axis
 from oplib.extras import Extras
 from oplib.factors import DEPTH_AXIS, LINE_AXIS, Factor, with_last_two_swapped
 from oplib.matmul_tiles import MatmulTiles
 from oplib.products import is_single_term, issue_fastest
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, broadcast_axes
-
-
-def with_unit_axis(array: Array, place: int) -> Array:
-    """With an axis of one value before its last `place` ones."""
-    at = len(array.shape) - place
-    shape, strides = list(array.shape), list(array.strides)
-    shape.insert(at, 1)
-    strides.insert(at, 0)
-    return Array(array.storage, shape, strides, array.offset)
 
 
 def with_batch_in_rows(right: Array, others: list[Array]) -> tuple[Array, list[Array]]:

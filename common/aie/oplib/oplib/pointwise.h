@@ -36,11 +36,6 @@ using StoredAs = std::conditional_t<std::is_same_v<T, Narrow>, bfloat16,
 template <typename T>
 using Carrier = std::conditional_t<std::is_same_v<T, float>, bfloat16, T>;
 
-template <unsigned Bytes>
-using UnsignedOfSize = std::conditional_t<
-    Bytes == 1, uint8,
-    std::conditional_t<Bytes == 2, uint16, std::conditional_t<Bytes == 4, uint32, uint64>>>;
-
 }  // namespace detail
 
 /// Walks one operand of a pointwise tile, a vector at a time.
@@ -48,7 +43,7 @@ template <typename Operand>
 class PointwiseReader {
   using Stored = detail::StoredAs<Operand>;
   using Carrier = detail::Carrier<Stored>;
-  using Word = detail::UnsignedOfSize<sizeof(Stored)>;
+  using Word = detail::BitsOf<Stored>;
 
  public:
   static constexpr unsigned kVectorElements = std::is_same_v<Stored, float> ? 2 * kLanes : kLanes;

@@ -1,7 +1,6 @@
 """The schedule of elementwise operators, for any shapes that broadcast. Its kernel side is pointwise.h."""
 
 import math
-from pathlib import Path
 
 import tensor_expr
 
@@ -10,6 +9,7 @@ from oplib.broadcast import broadcast_space, share_among_stamps
 from oplib.pointwise_knobs import PointwiseKnobs
 from oplib.pointwise_phase import MOST_OPERANDS, set_up_phase
 from oplib.pointwise_sweeps import cover
+from oplib.stamp import StampPlan
 
 
 class Stage:
@@ -77,8 +77,8 @@ def schedule_pointwise(
             partials[number] = partial
 
     # A stamp takes the same elements through all stages, so it reads only scratch that it wrote.
-    for stamp, share in zip(tiling, share_among_stamps(space, len(tiling), knobs.stamps), strict=False):
-        unused_phases = [stamp[0]]
+    for place, share in enumerate(share_among_stamps(space, len(tiling), knobs.stamps)):
+        stamp = StampPlan(tiling, place, kernel_file, knobs)
         for number, stage in enumerate(stages):
             ddr = [tensors[index] for index in stage.inputs] + [partials[index] for index in stage.partials]
             target = partials.get(number, tensors[result])
@@ -88,7 +88,4 @@ def schedule_pointwise(
             stage_space = share.of_tensors(stage.inputs + [result] * (len(stage.partials) + 1))
             stage_space.offsets[-1] += planes.get(number, 0) * plane_size
             for sweep in cover(stage_space, elements, knobs):
-                phase = unused_phases.pop() if unused_phases else stamp.create_phase()
-                set_up_phase(phase, sweep, [*ddr, target], knobs)
-                phase.set_kernel_function_name(stage.function)
-                phase.set_kernel_impl(Path(kernel_file))
+                set_up_phase(stamp.new_phase(stage.function), sweep, [*ddr, target], knobs)

@@ -1,4 +1,4 @@
-"""What `opsmith tune` may change in the pointwise schedule. No setting changes a result."""
+"""What `opsmith tune` may change. Every schedule reads these; the pointwise one follows them all."""
 
 import tensor_expr
 

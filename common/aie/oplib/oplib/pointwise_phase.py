@@ -18,21 +18,12 @@ from oplib.cores import (
 from oplib.pointwise_block import SLOT_ALIGNMENT, Block
 from oplib.pointwise_knobs import PointwiseKnobs
 from oplib.pointwise_sweeps import Sweep
-from oplib.strided import Dims, fits_ddr_descriptor, round_up, strided_view
+from oplib.strided import byte_view, ceil_div, fits_ddr_descriptor, round_up
 
 MOST_OPERANDS = 4
 
 # One channel carries most of the DDR's bandwidth, so a second pays only for a tensor above this share.
 ONE_CHANNEL_SHARE = 0.75
-
-
-def byte_view(
-    flat: tensor_expr.TensorExpr, carrier_size: int, offset: int, dims: Dims
-) -> tensor_expr.TensorExpr:
-    """strided_view for an offset, strides and an innermost run that count bytes."""
-    *outer, (run, _) = dims
-    dims = [*((size, stride // carrier_size) for size, stride in outer), (run // carrier_size, 1)]
-    return strided_view(flat, offset // carrier_size, dims)
 
 
 def l2_buffers(sweep: Sweep, resident: list[bool]) -> list[tensor_expr.TensorVar]:
@@ -91,7 +82,7 @@ def ddr_and_l2_views(
     element = sweep.block.split.elements[tensor]
     *outer, run = sweep.steps[tensor]
     (size, ddr_stride, l2_stride), *inner = [*(step for step in outer if step[0] > 1), run]
-    share = round_up(math.ceil(size / channels), 1 if inner else max(WORD_BYTES, element.size))
+    share = round_up(ceil_div(size, channels), 1 if inner else max(WORD_BYTES, element.size))
     views = []
     for start in range(0, size, share):
         steps = [(min(share, size - start), ddr_stride, l2_stride), *inner]

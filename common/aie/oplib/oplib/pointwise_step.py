@@ -62,7 +62,7 @@ def space_of_arrays(arrays: list[Array], inner: int | None) -> Space:
 
 def check_pointwise_ports(function: str, operands: list[Array]) -> None:
     sizes = [array.element.carrier_size for array in operands]
-    if sum(math.ceil(sizes.count(size) / 2) for size in set(sizes)) > MOST_OPERANDS // 2:
+    if sum(ceil_div(sizes.count(size), 2) for size in set(sizes)) > MOST_OPERANDS // 2:
         raise ValueError(
             f"{function} reads tensors with elements of {sizes} B, but each of a core's two inputs takes "
             "at most two tensors of one size: read the others in a step of their own"

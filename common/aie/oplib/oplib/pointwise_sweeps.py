@@ -8,7 +8,7 @@ from oplib.cores import CORES, DDR_BYTE_CYCLES, LANES, STREAM_BYTE_CYCLES, TILE_
 from oplib.nests import LoopNest, fitting_nest, phases_of, unrolled
 from oplib.pointwise_block import Block, Cut, Split
 from oplib.pointwise_knobs import PointwiseKnobs
-from oplib.strided import Dims, ceil_div, fits_ddr_descriptor, merge_dims, round_up
+from oplib.strided import Dims, ceil_div, fits_ddr_descriptor, merge_dims, round_up, whole_tiles_and_rest
 
 DEFAULT_TILE = 1024
 LARGEST_TILE = 2048
@@ -60,9 +60,7 @@ class Sweep:
 
 def cut_whole_axis(size: int, tile: int) -> list[Cut]:
     """For the axis that the cores do not divide."""
-    rest = size % tile
-    cuts = (Cut(0, size // tile, tile, tile), Cut(size - rest, 1, rest, rest))
-    return [cut for cut in cuts if cut.blocks and cut.span]
+    return [Cut(start, count, length, length) for start, count, length in whole_tiles_and_rest(size, tile)]
 
 
 def cut_divided_axis(size: int, tile: int, unit: int, ragged: bool) -> list[Cut]:

@@ -1,5 +1,8 @@
 """What matmul and convolution share: a core's tile of sums. The kernel side is product_call.h."""
 
+import itertools
+import math
+
 from oplib.arrays import ELEMENTS, WORD_BYTES, Array, Element
 from oplib.extras import Extras
 from oplib.factors import BLOCK_SIDE, BLOCK_VALUES, LINE_AXIS, Depth, Lines
@@ -62,8 +65,7 @@ class ProductTile:
             own_bytes,
             *extras.stash_bytes(rows, columns),
         ]
-        self.starts = [sum(parts[:place]) for place in range(len(parts))]
-        self.held_bytes = sum(parts)
+        *self.starts, self.held_bytes = itertools.accumulate(parts, initial=0)
 
     def core_cycles(self) -> float:
         """For one call."""
@@ -114,5 +116,5 @@ def issue_fastest(function: str, ways: list[GridWay], what: str) -> None:
 
 def divisors(number: int) -> list[int]:
     """Largest first."""
-    small = [factor for factor in range(1, int(number**0.5) + 1) if number % factor == 0]
+    small = [factor for factor in range(1, math.isqrt(number) + 1) if number % factor == 0]
     return sorted({*small, *(number // factor for factor in small)}, reverse=True)

@@ -48,13 +48,9 @@ enum : unsigned {
 
 namespace detail {
 
-OPLIB_INLINE Wide float_of_bits(uint32 bits) {
-  return Wide(aie::broadcast<uint32, kLanes>(bits).cast_to<float>());
-}
-
 /// In place. Not inlined, so that program memory holds each activation once.
 template <typename Activation>
-__attribute__((noinline)) void activate(float* __restrict values, unsigned count, const uint32_t* numbers) {
+OPLIB_APART void activate(float* __restrict values, unsigned count, const uint32_t* numbers) {
   const Wide alpha = float_of_bits(numbers[0]);
   const Wide beta = float_of_bits(numbers[1]);
   for (unsigned at = 0; at < count; at += kLanes)
@@ -93,7 +89,7 @@ struct RecurrentState {
 };
 
 /// Limits sums on their way into an activation, if the node asks for that.
-__attribute__((noinline)) inline void limit_sums(float* __restrict values, unsigned count, uint32 clip) {
+OPLIB_APART void limit_sums(float* __restrict values, unsigned count, uint32 clip) {
   if (clip == 0) return;
   const Wide limit = float_of_bits(clip);
   for (unsigned at = 0; at < count; at += kLanes)

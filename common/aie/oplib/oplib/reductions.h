@@ -9,17 +9,6 @@
 // The ways to combine many values into one: each has a neutral value, and merges two.
 namespace oplib::detail {
 
-/// The type in memory that holds a vector exactly.
-template <typename Value>
-struct ElementOf {
-  using Type = std::conditional_t<std::is_same_v<Value, Narrow>, bfloat16,
-                                  std::conditional_t<std::is_same_v<Value, Wide>, float, bool>>;
-};
-template <typename T>
-struct ElementOf<Integers<T>> {
-  using Type = T;
-};
-
 template <bool IsProduct>
 struct Arithmetic {
   template <typename Value>

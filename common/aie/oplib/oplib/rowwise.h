@@ -184,8 +184,7 @@ class Row {
 /// Where a tensor is broadcast along the lanes, each line brings one value in a vector's room.
 template <typename T>
 OPLIB_INLINE void spread_lines(T* lines, unsigned count) {
-  using Word = std::conditional_t<sizeof(T) == 1, uint8, std::conditional_t<sizeof(T) == 2, uint16, uint32>>;
-  using Bits = std::conditional_t<sizeof(T) == 8, uint64, Word>;
+  using Bits = detail::BitsOf<T>;
   for (Bits* line = reinterpret_cast<Bits*>(lines); count > 0; --count, line += kLanes)
     store(line, integer<Bits>(*line));
 }

@@ -2,7 +2,7 @@
 
 import math
 
-from oplib.arrays import ELEMENTS, Array, broadcast_shapes
+from oplib.arrays import ELEMENTS, Array, broadcast_shapes, with_unit_axis
 from oplib.cores import LANES
 from oplib.row_space import RowSpace
 from oplib.split_rows import SplitRows
@@ -57,9 +57,9 @@ class Rowwise(Step):
         reduced = [len(shape) + axis for axis in self.axes if rows[axis] > 1]
         is_per_row = bool(reduced) and all(shape[axis] == 1 for axis in reduced)
         written = [*shape, 1] if is_per_row else whole
-        target = with_last_axis(target) if target and [*shape, 1] == written else None
+        target = with_unit_axis(target, 0) if target and [*shape, 1] == written else None
 
-        operands = [with_last_axis(operand).broadcast_to(whole) for operand in operands]
+        operands = [with_unit_axis(operand, 0).broadcast_to(whole) for operand in operands]
         inner = axis_for_vectors(operands, reduced)
         operands = [readable(stamp, operand, inner) for operand in operands]
 
@@ -75,10 +75,6 @@ class Rowwise(Step):
             if first_choice == runs_along or not run_whole_rows(stamp, self.work, space_with(result)):
                 SplitRows(stamp, self.work, space_with(result), self.reduced, self.state_bytes).run()
         return Array(result.storage, shape, result.strides[:-1], result.offset)
-
-
-def with_last_axis(array: Array) -> Array:
-    return Array(array.storage, [*array.shape, 1], [*array.strides, 0], array.offset)
 
 
 def axis_for_vectors(operands: list[Array], reduced: list[int]) -> int:

@@ -5,7 +5,7 @@ from the sums of those before it.
 """
 
 from oplib.arrays import ELEMENTS, Array
-from oplib.axis_rows import AxisStep, row_loops, with_origins
+from oplib.axis_rows import AxisStep, row_loops
 from oplib.broadcast import Axis
 from oplib.cores import LANES
 from oplib.stamp import StampPlan
@@ -13,7 +13,7 @@ from oplib.step import Shape
 from oplib.stretches import Way, issue_way, stretches
 from oplib.strided import ceil_div
 from oplib.tile_block import Box
-from oplib.tiles import Tiles
+from oplib.tiles import Tiles, with_origins
 
 SUM_CHUNK_BYTES = 2048
 # A core holds the sums of all chunks of a segment. A longer row has several segments.

@@ -44,8 +44,7 @@ OPLIB_INLINE SampledAxis sampled_axis(const Tile<1>& tile, unsigned axis) {
 /// By way of whole words, which a core stores much faster than halves.
 template <typename Pixel>
 OPLIB_INLINE Lanes<Pixel> pixels_at(const Pixel* image, const int32* addresses) {
-  using Bits =
-      std::conditional_t<sizeof(Pixel) == 1, uint8, std::conditional_t<sizeof(Pixel) == 2, uint16, uint32>>;
+  using Bits = BitsOf<Pixel>;
   alignas(64) Pixel pixels[kLanes];
   if constexpr (sizeof(Pixel) < sizeof(uint32)) {
     alignas(64) uint32 words[kLanes];

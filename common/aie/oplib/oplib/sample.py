@@ -14,9 +14,9 @@ from oplib.reorder import reorder
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, readable
 from oplib.stretches import Overlap, Way, issue_cheapest, stretches, tile_sizes
-from oplib.strided import ceil_div, float_bits
+from oplib.strided import ceil_div, float_bits, span_of
 from oplib.tile_block import Box
-from oplib.tiles import Tiles, merged_loops
+from oplib.tiles import Tiles, merged_loops, with_origins
 
 # As in sample.h.
 SAMPLE_PADDINGS = ["zeros", "border", "reflection"]
@@ -105,9 +105,7 @@ class Sample(Step):
     ) -> Way:
         images, grid, result = arrays
         axes = len(images.shape) - 2
-        plane = 1 + sum(
-            (size - 1) * stride for size, stride in zip(images.shape[2:], images.strides[2:], strict=True)
-        )
+        plane = span_of(list(zip(images.shape[2:], images.strides[2:], strict=True)))
         way = []
         for channels, points in itertools.product(*(stretches(axis, size) for axis, size in cuts)):
             pieces = Overlap(plane, source_bytes // channels.size // images.element.size, LANES)
@@ -124,7 +122,7 @@ class Sample(Step):
                 stamp,
                 [source, coordinates],
                 output,
-                [Axis(loop.size, [*loop.strides, 0]) for loop in [*outer, channels.loop(), points.loop()]],
+                with_origins([*outer, channels.loop(), points.loop()], 1),
                 origins=[0],
                 steps=Axis(pieces.count, [pieces.stride, 0, 0, pieces.stride]),
                 workspace_bytes=axes * self.taps * TAP_BYTES + channels.size * output.pitch * 4,

@@ -6,6 +6,7 @@ from oplib.arrays import Array
 from oplib.reorder import reorder
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step
+from oplib.strided import ceil_div
 
 
 class Slice(Step):
@@ -49,7 +50,7 @@ class SplitPart(Slice):
 
     def kept(self, shape: Shape) -> dict[int, range]:
         (axis,), ((start, end, _),) = self.axes, self.bounds
-        length = -(-shape[axis] // self.count)
+        length = ceil_div(shape[axis], self.count)
         return {axis % len(shape): range(shape[axis])[start * length : end * length]}
 
 

@@ -5,8 +5,6 @@ a row's states into one. The last phase reads the values again, beside the finis
 one state stands for: 32 rows, if each lane has its own.
 """
 
-import math
-
 from oplib.arrays import Array, Element
 from oplib.broadcast import Axis
 from oplib.cores import LANES
@@ -155,7 +153,7 @@ class SplitRows:
         group = COMBINED_BYTES // self.state_bytes
         is_last = count <= group
         merged = (
-            self.finished.sliced(1, reduction, 1) if is_last else self.states(rows, math.ceil(count / group))
+            self.finished.sliced(1, reduction, 1) if is_last else self.states(rows, ceil_div(count, group))
         )
         for part in stretches(Axis(count, [self.state]), group):
             source = Box(partials, part.start * self.state, [], part.size * self.state)

@@ -67,4 +67,24 @@ OPLIB_INLINE void store(T* to, const Integers<T>& x) {
 template <typename T>
 using Lanes = decltype(oplib::load(static_cast<const T*>(nullptr)));
 
+namespace detail {
+
+/// The unsigned integer that holds the bits of a T.
+template <typename T>
+using BitsOf = std::conditional_t<
+    sizeof(T) == 1, uint8,
+    std::conditional_t<sizeof(T) == 2, uint16, std::conditional_t<sizeof(T) == 4, uint32, uint64>>>;
+
+/// The type in memory that holds a vector exactly.
+template <typename Value>
+struct ElementOf {
+  using Type = std::conditional_t<std::is_same_v<Value, Narrow>, bfloat16,
+                                  std::conditional_t<std::is_same_v<Value, Truths>, bool, float>>;
+};
+template <typename T>
+struct ElementOf<Integers<T>> {
+  using Type = T;
+};
+
+}  // namespace detail
 }  // namespace oplib

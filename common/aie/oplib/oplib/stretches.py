@@ -65,10 +65,14 @@ def box_over(array: Array, offset: int, extents: Dims, row_unit: int) -> tuple[B
     return Box(array, offset, [extents[place] for place in outer], run, pitch), steps
 
 
+def cycles_of_way(way: Way) -> float:
+    return sum(tiles.cycles for tiles, _ in way)
+
+
 def cheapest_way(ways: list[Way]) -> Way:
     """Empty if none fits."""
     fitting = [way for way in ways if all(tiles.fits for tiles, _ in way)]
-    return min(fitting, key=lambda way: sum(tiles.cycles for tiles, _ in way), default=[])
+    return min(fitting, key=cycles_of_way, default=[])
 
 
 def issue_way(function: str, way: Way) -> None:

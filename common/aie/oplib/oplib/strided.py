@@ -33,15 +33,28 @@ def whole_tiles_and_rest(size: int, tile: int) -> list[tuple[int, int, int]]:
     return [(start, count, length) for start, count, length in both if count and length]
 
 
+def span_of(dims: Dims) -> int:
+    return 1 + sum((count - 1) * stride for count, stride in dims)
+
+
 def strided_view(flat: tensor_expr.TensorExpr, offset: int, dims: Dims) -> tensor_expr.TensorExpr:
     """The view of a one-dimensional `flat` that starts at `offset`."""
-    length = 1 + sum((size - 1) * stride for size, stride in dims)
+    length = span_of(dims)
     view = flat.Slice(0, offset, length)
     # Each step adds an outermost dimension, and takes what that spans off the innermost.
     for innermost, (size, stride) in enumerate(dim for dim in reversed(dims[:-1]) if dim[0] > 1):
         length -= (size - 1) * stride
         view = view.Tile(innermost, stride, length, size) if stride else view.Repeat(size)
     return view
+
+
+def byte_view(
+    flat: tensor_expr.TensorExpr, carrier_size: int, offset: int, dims: Dims
+) -> tensor_expr.TensorExpr:
+    """strided_view for an offset, strides and an innermost run that count bytes."""
+    *outer, (run, _) = dims
+    dims = [*((size, stride // carrier_size) for size, stride in outer), (run // carrier_size, 1)]
+    return strided_view(flat, offset // carrier_size, dims)
 
 
 def merge_dims(dims: Dims) -> Dims:

@@ -12,7 +12,7 @@ from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, readable
 from oplib.stretches import Overlap, Way, box_over, issue_cheapest, stretches, tile_sizes
 from oplib.strided import ceil_div
-from oplib.tiles import Tiles, merged_loops
+from oplib.tiles import Tiles, merged_loops, with_origins
 
 LARGEST_TAKE_TILE = 4096
 # What a core may get of the data in one step: more, if all cores get the same.
@@ -57,9 +57,7 @@ class TakeSpace:
             source, source_steps = box_over(data, offsets[0], source_extents, unit)
             picks, pick_steps = box_over(indices, offsets[1], extents[1], 1)
             output, output_steps = box_over(result, offsets[2], extents[2], unit)
-            loops = [
-                Axis(loop.size, [*loop.strides, 0]) for loop in [*self.loops, rows.loop(), columns.loop()]
-            ]
+            loops = with_origins([*self.loops, rows.loop(), columns.loop()], 1)
             tiles = Tiles(
                 stamp,
                 [source, picks],

@@ -1,4 +1,5 @@
 #pragma once
+#include "oplib/odd.h"
 #include "oplib/quotient.h"
 #include "oplib/tail.h"
 
@@ -9,12 +10,7 @@ OPLIB_INLINE Wide tanh(const X& operand) {
   using namespace detail;
   const auto x = value(operand);
   const auto size = oplib::abs(x);
-
-  // Adding x itself last keeps x - tanh(x) accurate.
-  const auto a = terms(size);
-  const Terms square = terms(product(a, a));
-  const Wide bend = polynomial<1>(square, {-0.333324366F, 0.132671879F, -0.0466308594F});
-  const Wide near_zero = add_product(widen(size), a, terms(product(square, terms(bend))));
+  const Wide near_zero = odd_series<1>(size, {-0.333324366F, 0.132671879F, -0.0466308594F});
 
   // 1 - tanh(a) = 2 / (1 + e^2a).
   const Wide growth = moderate_exp(aie::add(widen(size), size));

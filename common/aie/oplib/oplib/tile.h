@@ -1,9 +1,6 @@
 #pragma once
 #include "oplib/value.h"
 
-/// OPLIB_INLINE for a lambda, after its parameters.
-#define OPLIB_LAMBDA __attribute__((always_inline))
-
 // The kernel side of the schedule in tiles.py. A kernel has two synchronous inputs, an asynchronous output,
 // and tile_params(...) parameters. Its body is one call of for_tile.
 namespace oplib {
@@ -93,9 +90,7 @@ class Tile {
   }
 
   /// One that holds the bits of a float, in every lane.
-  OPLIB_INLINE Wide float_param(unsigned number) const {
-    return Wide(aie::broadcast<uint32, kLanes>(param(number)).template cast_to<float>());
-  }
+  OPLIB_INLINE Wide float_param(unsigned number) const { return detail::float_of_bits(param(number)); }
 
   OPLIB_INLINE bool is_first_step() const { return indices_[0] == 0; }
   OPLIB_INLINE bool is_last_step() const { return indices_[0] + 1 == params_[tile_param::kFirstLoop]; }

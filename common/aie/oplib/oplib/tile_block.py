@@ -4,9 +4,8 @@ A core has two input ports and one output. Each port's L2 buffer has one record 
 core's box of each of the port's tensors. If all cores need the same record, it is stored once.
 """
 
+import itertools
 import math
-
-import tensor_expr
 
 from oplib.arrays import WORD_BYTES, Array
 from oplib.broadcast import Axis
@@ -34,7 +33,7 @@ class Box:
         self.pitch = pitch or round_up(run, LANES)
         self.runs = math.prod(size for size, _ in dims)
         self.l1_bytes = round_up(self.runs * self.pitch * self.element.size, VECTOR_BYTES)
-        self.carrier_bytes = tensor_expr.getOperandTypeSize(self.element.carrier)
+        self.carrier_bytes = self.element.carrier_size
 
     def ddr_dims(self, outer: Dims) -> Dims:
         """In carriers, inside the `outer` dimensions."""
@@ -63,8 +62,8 @@ class TilePort:
         self.carrier = boxes[numbers[0]].element.carrier
         self.carrier_bytes = boxes[numbers[0]].carrier_bytes
         sizes = [boxes[number].l1_bytes for number in numbers]
-        self.starts = {number: sum(sizes[:place]) for place, number in enumerate(numbers)}
-        self.record_bytes = sum(sizes)
+        *starts, self.record_bytes = itertools.accumulate(sizes, initial=0)
+        self.starts = dict(zip(numbers, starts, strict=True))
 
 
 def deal_inputs(inputs: list[Box], cores: Axis) -> list[list[int]]:

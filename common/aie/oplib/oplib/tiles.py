@@ -24,6 +24,11 @@ TILE_CALL_CYCLES = 150
 TILE_PHASE_CYCLES = 1250
 
 
+def with_origins(loops: list[Axis], count: int) -> list[Axis]:
+    """The loops, with that many more origins, which they do not move."""
+    return [Axis(loop.size, loop.strides + [0] * count) for loop in loops]
+
+
 def merged_loops(loops: list[Axis]) -> list[Axis]:
     """The same tiles in the fewest loops."""
     left = [loop for loop in loops if loop.size > 1]

@@ -5,14 +5,14 @@ second phase chooses among their candidates.
 """
 
 from oplib.arrays import Array, Element
-from oplib.axis_rows import AxisStep, row_loops, with_origins
+from oplib.axis_rows import AxisStep, row_loops
 from oplib.broadcast import Axis
 from oplib.cores import CORES
 from oplib.stamp import StampPlan
 from oplib.step import Shape
 from oplib.stretches import Overlap, issue_cheapest
 from oplib.tile_block import VECTOR_BYTES, Box
-from oplib.tiles import Tiles
+from oplib.tiles import Tiles, with_origins
 
 # As in top_k.h.
 READS_CANDIDATES, WRITES_CANDIDATES = 1, 2

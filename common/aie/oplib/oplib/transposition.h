@@ -13,7 +13,7 @@ OPLIB_INLINE void transpose_square(Load load, Store store) {
   using Row = decltype(load(0U));
   constexpr unsigned kHalf = kSquare / 2;
   // Interleaving the upper half with the lower rotates the bits of each element's position by one.
-  const auto interleave = [](const Row(&from)[kSquare], Row(&to)[kSquare]) __attribute__((always_inline)) {
+  const auto interleave = [](const Row(&from)[kSquare], Row(&to)[kSquare]) OPLIB_LAMBDA {
 #pragma GCC unroll 8
     for (unsigned row = 0; row < kHalf; ++row) {
       const auto mixed = aie::interleave_zip(from[row], from[row + kHalf], 1);

@@ -5,6 +5,10 @@
 
 /// The device compiler pipelines only loops that contain no call.
 #define OPLIB_INLINE __attribute__((always_inline)) inline
+/// OPLIB_INLINE for a lambda, after its parameters.
+#define OPLIB_LAMBDA __attribute__((always_inline))
+/// For a function with loops of its own. It keeps the program small, and the stack.
+#define OPLIB_APART __attribute__((noinline)) inline
 
 // The values that the maths library computes with.
 namespace oplib {
@@ -120,6 +124,10 @@ OPLIB_INLINE Wide value(const Wide& x) {
 }
 OPLIB_INLINE Wide value(Constant x) {
   return widen(x);
+}
+
+OPLIB_INLINE Wide float_of_bits(uint32 bits) {
+  return Wide(aie::broadcast<uint32, kLanes>(bits).cast_to<float>());
 }
 
 }  // namespace detail

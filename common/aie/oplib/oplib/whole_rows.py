@@ -8,7 +8,7 @@ from oplib.row_space import MODE_WHOLE, VALUE_PER_ROW, RowSpace, RowTile
 from oplib.stamp import StampPlan
 from oplib.stretches import Way, cheapest_way, issue_way, stretches, tile_sizes
 from oplib.strided import round_up
-from oplib.tiles import Tiles
+from oplib.tiles import Tiles, with_origins
 
 # Rough costs of one pass in cycles, which only rank the tiles.
 PASS_VECTOR_CYCLES = 16
@@ -49,7 +49,7 @@ def whole_row_tiles(
                 stamp,
                 tile.boxes[:-1],
                 tile.boxes[-1],
-                [Axis(loop.size, [*loop.strides, 0]) for loop in loops],
+                with_origins(loops, 1),
                 origins=[0],
                 workspace_bytes=work.workspace_bytes(tile),
                 core_cycles=work.cycles(tile),

@@ -111,7 +111,7 @@ class WindowPass {
   static constexpr bool kHasAfter = !std::is_same_v<After, Unchanged>;
   /// The types of the values that it combines, and of what that gives.
   using Value =
-      std::conditional_t<kHasBefore, typename StorageOf<std::invoke_result_t<Before, Lanes<In>>>::Type, In>;
+      std::conditional_t<kHasBefore, typename ElementOf<std::invoke_result_t<Before, Lanes<In>>>::Type, In>;
   using Result = typename Combine::template Result<Value>;
   static constexpr int kSide = kSquare;
 
@@ -199,7 +199,7 @@ class WindowPass {
       for (int output = 0; output < group.count(); ++output) {
         const int line = line_of[output];
         if (line < 0) continue;
-        sums.update(output, [&](const Words& sum, int square) __attribute__((always_inline)) {
+        sums.update(output, [&](const Words& sum, int square) OPLIB_LAMBDA {
           return combine.template add<Exact>(sum, fetch(line, square), output);
         });
       }

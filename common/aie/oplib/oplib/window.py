@@ -6,11 +6,12 @@ from oplib.arrays import ELEMENTS, WORD_BYTES, Array, Element
 from oplib.reorder import flipped, reorder
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, readable
+from oplib.stretches import Way, cycles_of_way
 from oplib.strided import DDR_STRIDE_WORDS
 from oplib.tiles import DDR_BURST_BYTES
 from oplib.window_runs import least_window, streamed_runs, window_runs
 from oplib.window_taps import EDGE_BORDER, Taps
-from oplib.window_tiles import SQUARE_SIDE, WindowAxis, WindowPass, WindowTiling, cycles_of_tiling
+from oplib.window_tiles import SQUARE_SIDE, WindowAxis, WindowPass
 
 # The most source rows of a step, when taps are streamed. Each has a burst.
 STREAMED_ROWS = 48
@@ -117,7 +118,7 @@ class WindowPasses:
         target = self.stamp.place(wanted, shape, element, columns.number)
         return WindowPass(self.stamp, self.source, self.fill, target, rows, columns)
 
-    def issue(self, done: WindowPass, tiling: WindowTiling, is_last: bool) -> None:
+    def issue(self, done: WindowPass, tiling: Way, is_last: bool) -> None:
         bits = self.step.fill_bits()
         flags = [not self.is_first, not is_last, done.combines_columns, bool(self.fill)]
         for tiles, params in tiling:
@@ -129,7 +130,7 @@ class WindowPasses:
         left = {axis: each for axis, each in self.pending.items() if axis not in {rows, columns} & set(taps)}
         attempt = self.new_pass(self.along(rows, taps), self.along(columns, taps), is_last=not left)
         tiling = attempt.best_tiling()
-        if not tiling or self.is_better_apart(attempt, cycles_of_tiling(tiling)):
+        if not tiling or self.is_better_apart(attempt, cycles_of_way(tiling)):
             return False
         self.issue(attempt, tiling, is_last=not left)
         self.pending = left
@@ -150,7 +151,7 @@ class WindowPasses:
             ).best_tiling(),
             WindowPass(self.stamp, middle, self.fill, both.target, same_rows, columns).best_tiling(),
         ]
-        return sum(cycles_of_tiling(tiling) if tiling else math.inf for tiling in tilings) < cycles
+        return sum(cycles_of_way(tiling) if tiling else math.inf for tiling in tilings) < cycles
 
     def do_streamed(self, rows: int, columns: int) -> None:
         """Each tile takes its taps in several steps."""

@@ -6,6 +6,7 @@ from oplib.arrays import Array
 from oplib.broadcast import Axis
 from oplib.cores import TILE_L1_BYTES
 from oplib.stamp import StampPlan
+from oplib.stretches import Way, cheapest_way
 from oplib.strided import ceil_div, round_up
 from oplib.tile_block import VECTOR_BYTES, Box
 from oplib.tiles import Tiles
@@ -23,14 +24,6 @@ WINDOW_WIDTHS = (1024, 512, 384, 256, 192, 160, 128, 96, 80, 64, 48, 32, 16, 8, 
 WINDOW_TAP_CYCLES = 8
 GROUP_CYCLES = 150
 SQUARE_CYCLES = 100
-
-
-# The tiles of each pair of a row run and a column run, with the parameters of both axes.
-WindowTiling = list[tuple[Tiles, list[int]]]
-
-
-def cycles_of_tiling(tiling: WindowTiling) -> float:
-    return sum(tiles.cycles for tiles, _ in tiling)
 
 
 class WindowAxis:
@@ -132,12 +125,12 @@ class WindowPass:
         """Of which a tile's first column is a multiple. Columns that are only copied stay where they are."""
         return max(self.target.element.per_word, 1 if self.combines_columns else self.source.element.per_word)
 
-    def best_tiling(self) -> WindowTiling | None:
-        """None if no tile can hold its whole window."""
+    def best_tiling(self) -> Way:
+        """The tiles of each pair of a row run and a column run. Empty if none can hold its whole window."""
         row_taps, column_taps = self.rows.taps, self.columns.taps
         row_ramps, column_ramps = row_taps.ramps(1), column_taps.ramps(self.column_unit())
         if row_ramps is None or column_ramps is None:
-            return None
+            return []
         row_runs: dict[int, list[WindowRun]] = {}
         tilings = []
         for width, heights in self.tile_sizes():
@@ -148,8 +141,7 @@ class WindowPass:
                     row_runs[height] = window_runs(row_taps, row_ramps, height, 1, 1)
                 pairs = itertools.product(row_runs[height], column_runs)
                 tilings.append([self.tiles(rows, columns, row_taps.count) for rows, columns in pairs])
-        fitting = (tiling for tiling in tilings if all(tiles.fits for tiles, _ in tiling))
-        return min(fitting, key=cycles_of_tiling, default=None)
+        return cheapest_way(tilings)
 
     def tile_sizes(self) -> list[tuple[int, list[int]]]:
         """The widths that are worth trying, each with its heights."""

@@ -58,22 +58,12 @@ OPLIB_INLINE void store_words(T* to, const Words& x, unsigned half = 0) {
   }
 }
 
-/// The stored type that holds such lanes exactly.
-template <typename Values>
-struct StorageOf {
-  using Type = std::conditional_t<std::is_same_v<Values, Narrow>, bfloat16, float>;
-};
-template <typename T>
-struct StorageOf<Integers<T>> {
-  using Type = T;
-};
-
 /// Stores `function` of kSquare values. It takes twice as many, so it gets each twice.
 template <typename To, typename From, typename Function>
 OPLIB_INLINE void apply_to_half_vector(To* to, const From* from, Function function) {
   alignas(64) From arguments[kLanes];
   alignas(64) To results[kLanes];
-  const auto copy = []<typename T>(T* target, const T* source) __attribute__((always_inline)) {
+  const auto copy = []<typename T>(T* target, const T* source) OPLIB_LAMBDA {
     constexpr unsigned kBytes = kSquare * sizeof(T);
     aie::store_v(reinterpret_cast<int8*>(target), aie::load_v<kBytes>(reinterpret_cast<const int8*>(source)));
   };

@@ -23,9 +23,11 @@ OPSMITH_ABSENT(exp, VectorOrAccum, "the AIE API has no exp; use oplib::exp from 
 OPSMITH_ABSENT(log, VectorOrAccum, "the AIE API has no log; use oplib::log from oplib/log.h")
 OPSMITH_ABSENT(erf, VectorOrAccum, "the AIE API has no erf; use oplib::erf from oplib/erf.h")
 OPSMITH_ABSENT(pow, VectorOrAccum, "the AIE API has no pow; use oplib::pow from oplib/pow.h")
-OPSMITH_ABSENT(floor, VectorOrAccum, "the AIE API has no floor; to_fixed_floor gives it as integers")
-OPSMITH_ABSENT(sin, VectorOrAccum, "only first-generation AI Engines have sin; evaluate a polynomial")
-OPSMITH_ABSENT(cos, VectorOrAccum, "only first-generation AI Engines have cos; evaluate a polynomial")
+OPSMITH_ABSENT(floor, VectorOrAccum, "the AIE API has no floor; use oplib::floor from oplib/floor.h")
+OPSMITH_ABSENT(sin, VectorOrAccum,
+               "only first-generation AI Engines have sin; use oplib::sin from oplib/sin.h")
+OPSMITH_ABSENT(cos, VectorOrAccum,
+               "only first-generation AI Engines have cos; use oplib::cos from oplib/cos.h")
 OPSMITH_ABSENT(inv, kIsAccum, "inv takes no accumulator on this architecture; call to_vector<T>() first")
 OPSMITH_ABSENT(invsqrt, kIsAccum,
                "invsqrt takes no accumulator on this architecture; call to_vector<T>() first")

@@ -19,7 +19,7 @@ consteval bool is_among(MatrixShape shape, std::initializer_list<MatrixShape> sh
   return false;
 }
 
-template <MatrixShape S, typename A, typename B>
+template <MatrixShape S, typename A>
 consteval void check_float_shape() {
   if constexpr (kBits<A> == 32) {
     static_assert(is_among(S, {{4, 8, 4}, {4, 1, 4}, {4, 1, 8}}),
@@ -95,7 +95,7 @@ class mmul {
     detail::check_product<SumTag, TypeA, TypeB>();
     constexpr detail::MatrixShape kShape{Rows, Depth, Columns};
     if constexpr (detail::kIsFloat<TypeA>) {
-      detail::check_float_shape<kShape, TypeA, TypeB>();
+      detail::check_float_shape<kShape, TypeA>();
     } else {
       detail::check_integer_shape<kShape, detail::kBits<TypeA>, detail::kBits<TypeB>>();
     }

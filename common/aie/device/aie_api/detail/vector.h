@@ -21,8 +21,6 @@ class LaneReference : public std::conditional_t<std::is_class_v<T>, T, LaneValue
   using Base = std::conditional_t<std::is_class_v<T>, T, LaneValue<T>>;
 
  public:
-  using lane_type = T;
-
   OPSMITH_INLINE LaneReference(Vector& vector, unsigned lane)
       : Base{vector.get(lane)}, vector_(vector), lane_(lane) {}
   LaneReference(const LaneReference&) = default;
