@@ -16,6 +16,23 @@ std::string last_lines(const std::string& output) {
   return join(lines, "\n");
 }
 
+fs::path seal_path(const fs::path& file) {
+  return file.string() + ".checked";
+}
+
+/// Hashing a model would slow every command, so its size and date stand for its contents.
+std::string seal_of(const fs::path& file) {
+  return sformat("{} {}\n", fs::file_size(file), fs::last_write_time(file).time_since_epoch().count());
+}
+
+bool is_whole(const fs::path& file, const std::string& checksum) {
+  if (!fs::is_regular_file(file)) return false;
+  if (fs::is_regular_file(seal_path(file)) && read_file(seal_path(file)) == seal_of(file)) return true;
+  if (sha256(read_file(file)) != checksum) return false;
+  write_file(seal_path(file), seal_of(file));
+  return true;
+}
+
 }  // namespace
 
 fs::path download_path(const HubSource& source, const fs::path& downloads) {
@@ -25,9 +42,9 @@ fs::path download_path(const HubSource& source, const fs::path& downloads) {
 fs::path download(const HubSource& source, const fs::path& downloads, const fs::path& client,
                   const std::function<void(const std::string&)>& announce) {
   fs::path target = download_path(source, downloads);
-  if (fs::is_regular_file(target)) return target;
+  if (is_whole(target, source.sha256)) return target;
   const FileLock lock(downloads / ".lock");
-  if (fs::is_regular_file(target)) return target;
+  if (is_whole(target, source.sha256)) return target;
 
   const std::string where = sformat("{} of {} on huggingface.co", source.file, source.repo);
   if (announce) announce("Downloading " + where);
@@ -56,6 +73,7 @@ fs::path download(const HubSource& source, const fs::path& downloads, const fs::
   }
   fs::create_directories(target.parent_path());
   fs::rename(staging / source.file, target);
+  write_file(seal_path(target), seal_of(target));
   return target;
 }
 

@@ -68,7 +68,7 @@ TEST_CASE("a folder under models with one model file needs no release.yaml") {
   }
 }
 
-TEST_CASE("a download happens once, and is kept only with the right checksum") {
+TEST_CASE("a download happens once unless it is damaged, and is kept only with the right checksum") {
   const TempFolder root;
   write_file(root / "hf",
              "#!/bin/sh\n[ $2 = a/b ] || { echo no such repository; exit 1; }\nprintf weights > \"$5/$3\"\n");
@@ -81,6 +81,10 @@ TEST_CASE("a download happens once, and is kept only with the right checksum") {
   CHECK(read_file(fetch("a/b", "weights")) == "weights");
   CHECK(read_file(fetch("a/b", "weights")) == "weights");
   CHECK(downloads == 1);
+  write_file(fetch("a/b", "weights"), "weights");
+  CHECK((read_file(fetch("a/b", "weights")) == "weights" && downloads == 1));
+  write_file(fetch("a/b", "weights"), "damage");
+  CHECK((read_file(fetch("a/b", "weights")) == "weights" && downloads == 2));
   CHECK(thrown_by([&] { return fetch("a/b", "other"); }).rule == "PRJ008");
   CHECK_FALSE(fs::exists(root / "downloads" / sha256("other")));
   const Diagnostic failure = thrown_by([&] { return fetch("a/c", "other"); });
