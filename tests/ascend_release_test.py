@@ -3,10 +3,12 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import mishaps
 import numpy as np
 import onnx
 import pytest
@@ -227,6 +229,25 @@ def test_adding_to_a_tree_edits_three_files_once(made, tree):
         assert line.replace("\n", "\r\n").encode() in after[name]
     assert made.ok("export-op", "gate", "--into", tree).json["files"] == []
     assert files_of(tree) == after
+
+
+def test_adding_to_a_tree_is_completed_after_a_kill(made, tree, tmp_path):
+    library, before = mishaps.build_library(tmp_path), files_of(tree)
+
+    def export(killed_at):
+        copy = shutil.copytree(tree, tmp_path / f"copy{killed_at}")
+        command = f"export-op gate --into {copy}"
+        return copy, *mishaps.run_into(made, library, command, "kill", killed_at, "opsmith", str(copy))
+
+    whole, status, messages, changes = export(killed_at=10**9)
+    assert status == 0, messages
+    after = files_of(whole)
+    for change in range(2, changes + 1, 3):
+        copy, status, *_ = export(killed_at=change)
+        assert status == -signal.SIGKILL
+        assert all(files_of(copy)[name] in (before[name], after[name]) for name in before)
+        made.ok("export-op", "gate", "--into", copy)
+        assert files_of(copy) == after
 
 
 def test_a_tree_that_cannot_take_the_operator_stays_as_it_was(made, tree):

@@ -116,6 +116,24 @@ def test_a_kill_in_the_middle_of_writing(scenario_of, command, below, steps_from
         scenario.assert_recovers()
 
 
+def test_a_release_is_replaced_where_folders_cannot_be_exchanged(scenario_of, project, library):
+    scenario = scenario_of(RELEASE)
+
+    def release(killed_at):
+        restore(project.root, scenario.before)
+        return mishaps.run_into(project, library, RELEASE, "nfs", killed_at, "opsmith", "/release/small")
+
+    status, messages, changes = release(killed_at=10**9)
+    is_done = kept_files(project.root) == scenario.after
+    assert status == 0 and is_done, messages
+
+    # The last change moves the new folder into place.
+    assert release(killed_at=changes)[0] == -signal.SIGKILL
+    (previous,) = (project / "build/release").glob("small.previous*")
+    assert (previous / "manifest.json").read_bytes() == scenario.before["build/release/small/manifest.json"]
+    project.ok("verify", previous, "--no-memcheck")
+
+
 def test_a_new_target_that_was_half_generated_is_completed(scenario_of):
     scenario = scenario_of("generate first --target ascend")
     for change in range(1, scenario.count_changes("/ops/first/") + 1, 4):

@@ -54,6 +54,18 @@ def test_converted_files_do_not_count_as_edited(windows):
     assert [(each["rule"], each["where"]) for each in warnings] == [("GEN003", "ops/gelu/gelu.yaml")]
 
 
+@pytest.mark.parametrize("name", ["negate.cpp", "negate_tiling.py"])
+def test_a_source_with_cr_alone_is_read_and_one_in_utf16_is_named(workspace, name):
+    workspace.copy_in("ops/negate")
+    path = workspace / "ops/negate" / name
+    text = path.read_text()
+    path.write_text(text, newline="\r")
+    workspace.ok("compile", "negate")
+    path.write_text(text, encoding="utf-16")
+    refusal = workspace.run("compile", "negate").only("IO001", status=2)
+    assert refusal["where"] == f"ops/negate/{name}" and "UTF-16" in refusal["what"]
+
+
 @pytest.mark.parametrize("saved", [np.asfortranarray(X), X.astype(">f4"), np.asfortranarray(X.astype(">f8"))])
 @pytest.mark.parametrize("compressed", [False, True])
 def test_inputs_in_any_order_and_width_give_the_same_result(workspace, saved, compressed):

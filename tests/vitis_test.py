@@ -54,6 +54,15 @@ def test_a_compile_is_reused_only_for_the_same_contents_and_tools(project, vitis
     assert compiles() == 3
 
 
+def test_a_damaged_compile_is_made_again(project, vitis, shared_cache):
+    project.ok("compile", "scale", *vitis.x86sim)
+    stored = next(path for path in (shared_cache / "vitis").glob("*/files/cache/**/*") if path.is_file())
+    whole = stored.read_bytes()
+    stored.write_bytes(whole + b"damage")
+    project.ok("compile", "scale", *vitis.x86sim)
+    assert len(vitis.calls("compile")) == 2 and stored.read_bytes() == whole
+
+
 @pytest.mark.parametrize(
     ("fault", "rule", "words"),
     [

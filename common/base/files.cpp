@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <fstream>
@@ -12,6 +13,7 @@
 #include <utility>
 
 #include "base/bounded_read.h"
+#include "base/paths.h"
 #include "base/temporary.h"
 #include "base/text.h"
 #include "base/write_failure.h"
@@ -61,6 +63,16 @@ bool reaches_disk(const fs::path& file) {
   return synced;
 }
 
+/// For NFS, which has no exchange. The old folder waits under a name that no clean-up takes for a leftover.
+void exchange_in_steps(const fs::path& fresh, const fs::path& target) {
+  const fs::path aside = sformat("{}.previous{}", target.string(), fresh.filename().string());
+  fs::rename(target, aside);
+  std::error_code reason;
+  fs::rename(fresh, target, reason);
+  fs::rename(aside, reason ? target : fresh);
+  if (reason) throw write_error(target, reason);
+}
+
 void copy_owner_and_mode(const fs::path& file, const struct stat& old) {
   // Only root may give a file away, and some file systems have neither owners nor modes.
   std::ignore = chown(file.c_str(), old.st_uid, old.st_gid);
@@ -85,6 +97,19 @@ std::string read_file(const fs::path& path) {
 
 std::string read_text(const fs::path& path) {
   return std::string(without_bom(read_within(path, kTextBytes)));
+}
+
+std::string read_source(const fs::path& path) {
+  std::string text = read_text(path);
+  if (text.find('\0') != std::string::npos) {
+    throw InputError({.rule = "IO001",
+                      .where = display_path(path),
+                      .what = "this is not UTF-8 text: it is binary, or UTF-16",
+                      .fix = "save it as UTF-8"});
+  }
+  // Compilers and Python take CR alone for a line's end, so bundling must too.
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  return text;
 }
 
 void write_file(const fs::path& path, std::string_view contents) {
@@ -116,6 +141,16 @@ std::string display_path(const fs::path& path) {
   return (below ? relative : path.lexically_normal()).string();
 }
 
+fs::path system_temporary_folder() {
+  std::error_code reason;
+  fs::path folder = fs::temp_directory_path(reason);
+  if (!reason) return folder;
+  throw InputError({.rule = "IO001",
+                    .where = "TMPDIR",
+                    .what = sformat("there is no folder for temporary files: {}", reason.message()),
+                    .fix = "set TMPDIR to a folder that exists, or unset it"});
+}
+
 TempFolder::TempFolder(const fs::path& parent)
     : path_(new_temporary(parent, fs::file_type::directory, parent)) {}
 
@@ -137,13 +172,13 @@ bool TempFolder::move_to(const fs::path& target) {
 
 void TempFolder::replace(const fs::path& target) {
   if (move_to(target)) return;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path_)) {
-    if (entry.is_regular_file() && !reaches_disk(entry.path())) throw write_error(target, last_error());
+  for (const std::string& name : files_below(path_)) {
+    if (!reaches_disk(path_ / name)) throw write_error(target, last_error());
   }
   // After the exchange this object owns the old folder, and removes it.
-  if (renameat2(AT_FDCWD, path_.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) != 0) {
-    throw write_error(target, last_error());
-  }
+  if (renameat2(AT_FDCWD, path_.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) == 0) return;
+  if (errno != EINVAL) throw write_error(target, last_error());
+  exchange_in_steps(path_, target);
 }
 
 FileLock::FileLock(const fs::path& path) {

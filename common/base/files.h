@@ -17,6 +17,9 @@ using FileSet = std::map<std::string, std::string>;
 /// The same, without the byte-order mark that some editors put first.
 [[nodiscard]] std::string read_text(const fs::path& path);
 
+/// read_text for a kernel or a tiler, whose lines then end in LF or CRLF. Also throws for UTF-16.
+[[nodiscard]] std::string read_source(const fs::path& path);
+
 /// Creates the folders above `path` and replaces it in one step, so that no reader sees half a file.
 /// Throws InputError IO002 with the system's reason.
 void write_file(const fs::path& path, std::string_view contents);
@@ -25,11 +28,14 @@ void write_files(const fs::path& folder, const FileSet& files);
 /// `path` as a user would type it: relative to the current folder when it lies below it.
 [[nodiscard]] std::string display_path(const fs::path& path);
 
+/// Where the system keeps temporary files. Throws InputError IO001 if that is no folder.
+[[nodiscard]] fs::path system_temporary_folder();
+
 /// A new, uniquely named folder that is removed with this object unless it was moved into place.
 class TempFolder {
  public:
   /// `parent` is created if need be. To move the folder later, choose a parent on the target's file system.
-  explicit TempFolder(const fs::path& parent = fs::temp_directory_path());
+  explicit TempFolder(const fs::path& parent = system_temporary_folder());
   TempFolder(TempFolder&& other) noexcept;
   TempFolder(const TempFolder&) = delete;
   TempFolder& operator=(const TempFolder&) = delete;
@@ -40,7 +46,8 @@ class TempFolder {
 
   /// Becomes `target` in one step. Returns false, changing nothing, if `target` exists and is not empty.
   [[nodiscard]] bool move_to(const fs::path& target);
-  /// Becomes `target` in one step, replacing whatever folder was there.
+  /// Becomes `target` in one step, replacing whatever folder was there. On NFS it takes two steps, between
+  /// which the old folder lies beside `target`.
   void replace(const fs::path& target);
 
  private:

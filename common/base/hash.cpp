@@ -3,6 +3,8 @@
 #include <boost/hash2/sha2.hpp>
 #include <boost/hash2/xxh3.hpp>
 
+#include "base/paths.h"
+
 namespace opsmith {
 
 std::string sha256(std::string_view bytes) {
@@ -26,10 +28,7 @@ std::string fingerprint(const std::vector<std::string_view>& parts) {
 std::string fingerprint_path(const fs::path& path) {
   if (!fs::is_directory(path)) return fingerprint({read_file(path)});
   FileSet files;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-    if (entry.is_regular_file())
-      files[entry.path().lexically_relative(path)] = fingerprint_path(entry.path());
-  }
+  for (const std::string& name : files_below(path)) files[name] = fingerprint_path(path / name);
   std::vector<std::string_view> parts;
   for (const auto& [name, contents] : files) parts.insert(parts.end(), {name, contents});
   return fingerprint(parts);

@@ -37,7 +37,7 @@ void throw_if_out_of_room(const fs::path& program, std::string_view last_words) 
        .what = sformat("{} cannot write its files: {}", program.filename().string(), std::strerror(*number)),
        .fix = sformat("make room in the workspace's build/ and in {}, and run the command again; build/cache "
                       "may be deleted",
-                      fs::temp_directory_path().string())});
+                      system_temporary_folder().string())});
 }
 
 void append_file(const fs::path& path, std::string_view contents) {

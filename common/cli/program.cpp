@@ -87,13 +87,6 @@ int dispatch(std::vector<std::string> words, bool as_json) {
 }
 
 Diagnostic diagnostic_of(const fs::filesystem_error& error) {
-  std::error_code no_temporary_folder;
-  if (fs::temp_directory_path(no_temporary_folder).empty() && no_temporary_folder == error.code()) {
-    return {.rule = "IO001",
-            .where = "TMPDIR",
-            .what = sformat("there is no folder for temporary files: {}", error.code().message()),
-            .fix = "set TMPDIR to a folder that exists, or unset it"};
-  }
   if (lack_of_room(error.what()))
     return write_error(error.path2().empty() ? error.path1() : error.path2(), error.code())
         .diagnostics()

@@ -5,6 +5,7 @@
 
 #include "aie/tiler/operator_config.h"
 #include "base/diagnostic.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 namespace opsmith::flow {
@@ -27,8 +28,8 @@ InputError unadoptable(const fs::path& source, const std::string& what) {
 fs::path find_operator_yaml(const fs::path& source) {
   if (!fs::is_directory(source)) return source;
   std::set<std::string> found;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(source)) {
-    if (entry.is_regular_file() && is_operator_yaml(entry.path())) found.insert(display_path(entry.path()));
+  for (const std::string& file : files_below(source)) {
+    if (is_operator_yaml(source / file)) found.insert(display_path(source / file));
   }
   if (found.empty()) throw unadoptable(source, "no YAML file here names a tiler");
   if (found.size() > 1)
@@ -44,12 +45,9 @@ FileSet adopted_files(const fs::path& source, const std::string& name) {
   // Which kernel files the tiler names is known only per shape, so all sources come along.
   const std::set<fs::path> extensions{".cpp", ".cc", ".h", ".hpp", ".inc", ".pdll"};
   FileSet files{{name + ".yaml", read_file(config.path)}};
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    if (!entry.is_regular_file()) continue;
-    if (extensions.contains(entry.path().extension()) ||
-        entry.path().filename() == config.tiling.filename()) {
-      files[entry.path().lexically_relative(folder)] = read_file(entry.path());
-    }
+  for (const fs::path file : files_below(folder)) {
+    if (extensions.contains(file.extension()) || file.filename() == config.tiling.filename())
+      files[file] = read_file(folder / file);
   }
   if (!files.contains(config.tiling.lexically_normal().lexically_relative(folder.lexically_normal()))) {
     throw unadoptable(config.path,

@@ -23,6 +23,7 @@ std::vector<std::vector<Shape>> shapes_from_models(const Operator& op) {
 }
 
 std::string unified_diff(const Context& context, const fs::path& file, const std::string& rendered) {
+  if (read_file(file) == rendered) return "";
   const TempFolder work = context.cache().scratch();
   write_file(work / "rendered", rendered);
   const std::string label = display_path(file);

@@ -10,14 +10,15 @@
 namespace opsmith::flow {
 namespace {
 
-/// None if the tiler no longer takes these shapes; `tune` removes such an entry.
-std::vector<std::string> knob_names(const Context& context, const Operator& op, const aie::Device& device,
-                                    const std::vector<Shape>& shapes) try {
+/// Nothing if the tiler no longer takes these shapes; `tune` removes such an entry.
+std::optional<std::vector<std::string>> knob_names(const Context& context, const Operator& op,
+                                                   const aie::Device& device,
+                                                   const std::vector<Shape>& shapes) try {
   std::vector<std::string> names;
   for (const auto& knob : declared_knobs(context, op, device, shapes)) names.push_back(knob.first);
   return names;
 } catch (const Error&) {
-  return {};
+  return std::nullopt;
 }
 
 }  // namespace
@@ -27,7 +28,7 @@ Diagnostics idle_tuning(const Context& context, const Operator& op, const aie::D
   const auto warn = [&](const std::string& what, const std::string& fix) {
     merge_into(warnings, {{"TUN003", Severity::Warning, display_path(op.folder / kTuningFile), what, fix}});
   };
-  std::vector<std::string> declared;
+  std::optional<std::vector<std::string>> declared;
   for (const auto& [key, knobs] : op.tuning) {
     if (const aie::Overlay* meant = aie::find_overlay(key.overlay);
         meant == nullptr || meant->name != key.overlay) {
@@ -36,11 +37,12 @@ Diagnostics idle_tuning(const Context& context, const Operator& op, const aie::D
                         "see docs/targets.md"));
     }
     if (key != tuning_key(key.shapes, device)) continue;
-    if (declared.empty()) declared = knob_names(context, op, device, key.shapes);
+    if (!declared) declared = knob_names(context, op, device, key.shapes);
+    if (!declared || declared->empty()) continue;
     for (const auto& [name, value] : knobs) {
-      if (declared.empty() || std::ranges::count(declared, name) > 0) continue;
+      if (std::ranges::count(*declared, name) > 0) continue;
       warn(sformat("the tiler declares no knob {}", quote(name)),
-           did_you_mean(name, declared, "use one of: " + join(declared)));
+           did_you_mean(name, *declared, "use one of: " + join(*declared)));
     }
   }
   return warnings;

@@ -7,6 +7,7 @@
 #include "aie/oplib/bundle.h"
 #include "base/bounded_read.h"
 #include "base/diagnostic.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "graph/io.h"
 #include "graph/shapes.h"
@@ -87,17 +88,16 @@ project::CaseFile load_cases(const Operator& op) {
 
 FileSet sources_of(const Operator& op) {
   FileSet sources;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(op.folder)) {
-    const fs::path name = entry.path().lexically_relative(op.folder);
-    if (!entry.is_regular_file() || name.extension() == ".md" || is_hidden_or_backup(name)) continue;
+  for (const fs::path name : files_below(op.folder)) {
+    if (name.extension() == ".md" || is_hidden_or_backup(name)) continue;
     if (*name.begin() == kAscendFolder) continue;
     if (name.extension() == ".py") {
       sources[name] = aie::bundle_tiler(op.folder, name).text;
     } else if (name.extension() == ".cpp") {
       sources[name] = aie::bundle_kernel(op.folder, name);
     } else {
-      sources[name] =
-          entry.path() == op.yaml() ? read_within(entry.path(), kSettingsBytes) : read_file(entry.path());
+      const fs::path file = op.folder / name;
+      sources[name] = file == op.yaml() ? read_within(file, kSettingsBytes) : read_file(file);
     }
   }
   return sources;

@@ -7,6 +7,7 @@
 #include "aie/vitis/timers.h"
 #include "base/installation.h"
 #include "base/npy.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "flow/measured.h"
 #include "flow/target.h"
@@ -125,13 +126,9 @@ board::JobResult run_on_x86sim(const Context& context, const fs::path& folder, c
 
 board::JobResult run_on_board(const Context& context, const fs::path& folder, const fs::path& compiled) {
   board::Job job{.command = vitis::board_command("run")};
-  const auto add = [&](const fs::path& from, const fs::path& to) {
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(from)) {
-      if (entry.is_regular_file()) job.files[to / entry.path().lexically_relative(from)] = entry.path();
-    }
-  };
-  add(folder, "");
-  add(compiled, "cache" / compiled.filename());
+  for (const std::string& name : files_below(folder)) job.files[name] = folder / name;
+  for (const std::string& name : files_below(compiled))
+    job.files["cache" / compiled.filename() / name] = compiled / name;
   board::JobResult result = board_session(context).run(job, folder / "out");
   context.progress(sformat("Copied {} of {} to the board", result.copied, counted(job.files.size(), "file")));
   return result;

@@ -3,7 +3,8 @@
 // MISHAP_PROGRAM  the program's name
 // MISHAP_BELOW    only changes to paths that hold this text count
 // MISHAP_AT       the number of the change, from 1
-// MISHAP          "kill": SIGKILL before that change; "full": from then on the disk has no room
+// MISHAP          "kill": SIGKILL before that change; "full": from then on the disk has no room;
+//                 "nfs": as "kill", on a file system that cannot exchange two names
 // MISHAP_TALLY    a file that gets one byte for each change
 
 #include <dlfcn.h>
@@ -33,7 +34,7 @@ bool meets_full_disk(const char* path) {
   const off_t changes = lseek(tally, 0, SEEK_CUR);
   close(tally);
   if (changes < std::strtol(std::getenv("MISHAP_AT"), nullptr, 10)) return false;
-  if (is_set_to("MISHAP", "kill")) std::raise(SIGKILL);
+  if (!is_set_to("MISHAP", "full")) std::raise(SIGKILL);
   errno = ENOSPC;
   return true;
 }
@@ -71,12 +72,16 @@ int rename(const char* from, const char* to) noexcept {
 }
 
 int renameat2(int from_folder, const char* from, int to_folder, const char* to, unsigned flags) noexcept {
+  if (is_set_to("MISHAP", "nfs")) {
+    errno = EINVAL;
+    return -1;
+  }
   return meets_full_disk(to) ? -1 : REAL(renameat2)(from_folder, from, to_folder, to, flags);
 }
 
 // Removing needs no room.
 int unlinkat(int folder, const char* name, int flags) noexcept {
-  if (is_set_to("MISHAP", "kill")) meets_full_disk(folder);
+  if (!is_set_to("MISHAP", "full")) meets_full_disk(folder);
   return REAL(unlinkat)(folder, name, flags);
 }
 }

@@ -18,7 +18,7 @@ struct Source {
 };
 
 std::vector<std::string> lines_of(const Source& source) {
-  std::vector<std::string> lines = split(read_text(source.path()), '\n');
+  std::vector<std::string> lines = split(read_source(source.path()), '\n');
   if (!lines.empty() && lines.back().empty()) lines.pop_back();
   return lines;
 }

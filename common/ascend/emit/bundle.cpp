@@ -26,7 +26,7 @@ FileSet bundle(const fs::path& folder) {
     if (!fs::is_directory(folder / side)) continue;
     for (const std::string& name : files_below(folder / side)) {
       if (!name.starts_with('.') && !name.ends_with('~'))
-        own[side + "/" + name] = read_text(folder / side / name);
+        own[side + "/" + name] = read_source(folder / side / name);
     }
   }
   FileSet files;
