@@ -8,7 +8,7 @@ include common/build.mk common/verbs.mk common/help.mk
 
 .PHONY: demo install package test test-env test-families test-sanitizers test-models conformance fuzz lint format bench
 
-PYTEST = pytest --quiet --numprocesses $(JOBS) --dist loadfile
+PYTEST = pytest --quiet --numprocesses $(JOBS) --dist loadfile --no-loadscope-reorder
 
 define HELP
 make demo                            the whole flow on a spatial transformer

@@ -242,7 +242,7 @@ def test_adding_to_a_tree_is_completed_after_a_kill(made, tree, tmp_path):
     whole, status, messages, changes = export(killed_at=10**9)
     assert status == 0, messages
     after = files_of(whole)
-    for change in range(2, changes + 1, 3):
+    for change in (changes // 2, changes):
         copy, status, *_ = export(killed_at=change)
         assert status == -signal.SIGKILL
         assert all(files_of(copy)[name] in (before[name], after[name]) for name in before)

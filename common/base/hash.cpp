@@ -3,6 +3,7 @@
 #include <boost/hash2/sha2.hpp>
 #include <boost/hash2/xxh3.hpp>
 
+#include "base/mapped_file.h"
 #include "base/paths.h"
 
 namespace opsmith {
@@ -26,7 +27,7 @@ std::string fingerprint(const std::vector<std::string_view>& parts) {
 }
 
 std::string fingerprint_path(const fs::path& path) {
-  if (!fs::is_directory(path)) return fingerprint({read_file(path)});
+  if (!fs::is_directory(path)) return fingerprint({map_file(path).view});
   FileSet files;
   for (const std::string& name : files_below(path)) files[name] = fingerprint_path(path / name);
   std::vector<std::string_view> parts;

@@ -1,9 +1,10 @@
-#include <malloc.h>
+#include <cstdlib>
 
+#include "base/allocator.h"
 #include "cli/program.h"
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): run_program catches everything
-  // A large graph is a great many small blocks, which glibc's fast bins would sort over and over when freed.
-  mallopt(M_MXFAST, 0);
-  return opsmith::cli::run_program({argv + 1, argv + argc});
+  opsmith::tune_allocator();
+  // The output is flushed by then, and freeing ONNX's schemas would take a tenth of a short command's time.
+  std::_Exit(opsmith::cli::run_program({argv + 1, argv + argc}));
 }

@@ -7,18 +7,13 @@
 
 #include "base/diagnostic.h"
 #include "base/files.h"
+#include "base/mapped_file.h"
 #include "graph/node_facts.h"
 #include "graph/proto.h"
 #include "ort/session.h"
 
 // Private to this module: what a Model holds, and the mutable form from which one is made.
 namespace opsmith::graph {
-
-/// Bytes that something else owns, such as a mapped file.
-struct SharedBytes {
-  std::shared_ptr<const void> owner;
-  std::string_view view;
-};
 
 /// Initializers from this size on keep their bytes outside the protobuf message.
 inline constexpr std::size_t kDetachedBytes = 1024;

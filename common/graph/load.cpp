@@ -1,8 +1,5 @@
-#include <fcntl.h>
 #include <onnx/defs/parser.h>
 #include <strings.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <charconv>
 
@@ -22,21 +19,6 @@ constexpr Limit kModelBytes{"bytes in an .onnx file", std::int64_t{2} << 30,
 constexpr Limit kModelTextBytes{"bytes of ONNX text", 256 << 20, "use the binary format, .onnx"};
 /// ONNX's parser recurses for each level, until the stack ends.
 constexpr Limit kBracketLevels{"levels of brackets in ONNX text", 256, "nest fewer subgraphs and types"};
-
-SharedBytes map_file(const fs::path& path) {
-  std::error_code no_size;
-  const std::size_t size = fs::file_size(path, no_size);
-  const int descriptor = no_size ? -1 : open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  void* address = descriptor < 0 ? MAP_FAILED : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (descriptor >= 0) close(descriptor);
-  if (address == MAP_FAILED) {
-    // An empty file or a pipe; for anything else read_file says what is wrong.
-    const auto contents = std::make_shared<const std::string>(read_file(path));
-    return {contents, *contents};
-  }
-  return {std::shared_ptr<void>(address, [size](void* start) { munmap(start, size); }),
-          {static_cast<const char*>(address), size}};
-}
 
 InputError not_a_model(const std::string& origin, std::string_view bytes) {
   Diagnostic diagnostic{

@@ -2,6 +2,7 @@
 
 #include "base/diagnostic.h"
 #include "base/hash.h"
+#include "base/mapped_file.h"
 #include "base/process.h"
 #include "base/text.h"
 
@@ -28,7 +29,7 @@ std::string seal_of(const fs::path& file) {
 bool is_whole(const fs::path& file, const std::string& checksum) {
   if (!fs::is_regular_file(file)) return false;
   if (fs::is_regular_file(seal_path(file)) && read_file(seal_path(file)) == seal_of(file)) return true;
-  if (sha256(read_file(file)) != checksum) return false;
+  if (sha256(map_file(file).view) != checksum) return false;
   write_file(seal_path(file), seal_of(file));
   return true;
 }
@@ -63,7 +64,7 @@ fs::path download(const HubSource& source, const fs::path& downloads, const fs::
                          last_lines(result.output)),
          .fix = "check the network and the names in release.yaml, or set `model` there to a local file"});
   }
-  if (const std::string checksum = sha256(read_file(staging / source.file)); checksum != source.sha256) {
+  if (const std::string checksum = sha256(map_file(staging / source.file).view); checksum != source.sha256) {
     throw InputError(
         {.rule = "PRJ008",
          .where = where,

@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <exception>
 
+#include "base/allocator.h"
 #include "base/write_failure.h"
 #include "runtime/worker.h"
 
@@ -10,6 +11,7 @@ int main(int argc, char** argv) {
     std::fputs("usage: opsmith-worker JOB_FOLDER (opsmith writes one with --debug)\n", stderr);
     return 2;
   }
+  opsmith::tune_allocator();
   try {
     opsmith::runtime::work_on_job(argv[1]);
   } catch (const std::exception& error) {
