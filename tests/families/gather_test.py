@@ -30,7 +30,9 @@ def test_an_index_out_of_range_gives_zero(workspace):
     node = 'y = mydomain.tried <shape = [6], data_type = "float32"> (x, at)'
     workspace.write_model("m.onnxtxt", f"g (float[4] x, int64[6] at) => (float[6] y) {{ {node} }}")
     inputs = {"x": np.float32([1, 2, 3, 4]), "at": np.int64([3, -4, 4, -5, 2**32 + 1, -(2**32) - 1])}
-    assert workspace.outputs_for("m.onnxtxt", inputs)["y"].tolist() == [4, 1, 0, 0, 0, 0]
+    config = workspace.write_config(custom_ops={"mydomain.tried": {"op_config": "ops/tried/tried.yaml"}})
+    outputs = workspace.outputs_for("m.onnxtxt", inputs, "--vitisai-config", config)
+    assert outputs["y"].tolist() == [4, 1, 0, 0, 0, 0]
 
 
 def test_gather_elements_takes_fewer_rows_than_the_data_has(workspace):
