@@ -41,7 +41,6 @@ def library(tmp_path_factory):
 def released(tmp_path_factory, shared_cache):
     """A model with one operator and a release. Its cache, which tests damage, shares only the headers."""
     workspace = Workspace(tmp_path_factory.mktemp("workspace"), tmp_path_factory.mktemp("cache"))
-    (shared_cache / "headers").mkdir(exist_ok=True)
     (workspace / "build/cache/headers").symlink_to(shared_cache / "headers")
     workspace.write_model("models/small/model.onnxtxt", MODEL)
     workspace.write("models/small/release.yaml", "# Mine.\nmodel: model.onnxtxt\noperators: []\n")

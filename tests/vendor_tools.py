@@ -119,6 +119,8 @@ class Board:
               UserKnownHostsFile "{self.home}/{name}.hosts"
               GlobalKnownHostsFile none
               IdentityAgent none
+              # The default exchange is slow, and the tests log in very often.
+              KexAlgorithms curve25519-sha256
               {more or f'IdentityFile "{self.home}/key"'}
         """)
         return self.home / name
