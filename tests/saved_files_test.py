@@ -66,6 +66,12 @@ def test_a_source_with_cr_alone_is_read_and_one_in_utf16_is_named(workspace, nam
     assert refusal["where"] == f"ops/negate/{name}" and "UTF-16" in refusal["what"]
 
 
+def test_a_picture_may_lie_beside_an_ascend_kernel(workspace):
+    workspace.ok("new-op", "copy", "--by-hand", "--target", "ascend")
+    (workspace / "ops/copy/ascend/op_kernel/plan.png").write_bytes(b"\x89PNG\0\0")
+    workspace.ok("compile", "copy")
+
+
 @pytest.mark.parametrize("saved", [np.asfortranarray(X), X.astype(">f4"), np.asfortranarray(X.astype(">f8"))])
 @pytest.mark.parametrize("compressed", [False, True])
 def test_inputs_in_any_order_and_width_give_the_same_result(workspace, saved, compressed):

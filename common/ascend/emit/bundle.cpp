@@ -25,8 +25,11 @@ FileSet bundle(const fs::path& folder) {
   for (const std::string side : {"op_host", "op_kernel"}) {
     if (!fs::is_directory(folder / side)) continue;
     for (const std::string& name : files_below(folder / side)) {
-      if (!name.starts_with('.') && !name.ends_with('~'))
-        own[side + "/" + name] = read_source(folder / side / name);
+      if (name.starts_with('.') || name.ends_with('~')) continue;
+      // Other files, such as a picture, need not be text.
+      const bool is_source = name.ends_with(".cpp") || name.ends_with(".h");
+      own[side + "/" + name] =
+          is_source ? read_source(folder / side / name) : read_text(folder / side / name);
     }
   }
   FileSet files;
