@@ -94,6 +94,12 @@ std::string to_text(const TensorType& type) {
   return sformat("{}{}", name_of(type.dtype), to_text(type.shape));
 }
 
+std::vector<DType> dtypes_of(const std::vector<Tensor>& tensors) {
+  std::vector<DType> dtypes;
+  for (const Tensor& tensor : tensors) dtypes.push_back(tensor.type.dtype);
+  return dtypes;
+}
+
 Tensor zeros(const TensorType& type) {
   return {type, std::vector<std::byte>(byte_count(type))};
 }
@@ -103,19 +109,28 @@ Tensor make_tensor(const TensorType& type, const std::vector<double>& values) {
     throw std::logic_error(sformat("{} values for a {} tensor", values.size(), to_text(type)));
   }
   Tensor tensor = zeros(type);
-  visit_dtype(type.dtype, [&]<typename T>(T) {
-    std::ranges::transform(values, tensor.as<T>().begin(), [](double value) { return convert<T>(value); });
-  });
+  write_doubles(tensor, 0, values);
   return tensor;
 }
 
 std::vector<double> to_doubles(const Tensor& tensor) {
   std::vector<double> values(element_count(tensor.type.shape));
+  if (!tensor.bytes.empty()) read_doubles(tensor, 0, values);
+  return values;
+}
+
+void write_doubles(Tensor& tensor, std::size_t first, std::span<const double> values) {
   visit_dtype(tensor.type.dtype, [&]<typename T>(T) {
-    std::ranges::transform(tensor.as<T>(), values.begin(),
+    std::ranges::transform(values, tensor.as<T>().subspan(first).begin(),
+                           [](double value) { return convert<T>(value); });
+  });
+}
+
+void read_doubles(const Tensor& tensor, std::size_t first, std::span<double> values) {
+  visit_dtype(tensor.type.dtype, [&]<typename T>(T) {
+    std::ranges::transform(tensor.as<T>().subspan(first, values.size()), values.begin(),
                            [](T value) { return static_cast<double>(value); });
   });
-  return values;
 }
 
 Tensor cast(const Tensor& tensor, DType dtype) {

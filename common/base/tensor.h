@@ -48,6 +48,8 @@ struct Tensor {
 
 using TensorMap = std::map<std::string, Tensor>;
 
+[[nodiscard]] std::vector<DType> dtypes_of(const std::vector<Tensor>& tensors);
+
 [[nodiscard]] Tensor zeros(const TensorType& type);
 
 /// Converts `values`, one per element, to the type's dtype. Floats round to nearest even and finite ones
@@ -55,6 +57,10 @@ using TensorMap = std::map<std::string, Tensor>;
 [[nodiscard]] Tensor make_tensor(const TensorType& type, const std::vector<double>& values);
 
 [[nodiscard]] std::vector<double> to_doubles(const Tensor& tensor);
+
+/// As make_tensor and to_doubles, for the elements from `first` on. Require the tensor to have that many.
+void write_doubles(Tensor& tensor, std::size_t first, std::span<const double> values);
+void read_doubles(const Tensor& tensor, std::size_t first, std::span<double> values);
 
 /// Converts as make_tensor does.
 [[nodiscard]] Tensor cast(const Tensor& tensor, DType dtype);

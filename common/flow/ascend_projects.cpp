@@ -37,9 +37,7 @@ std::vector<reference::Case> cases_to_record(std::vector<reference::Case> cases)
 }
 
 std::size_t column_taking(const ascend::Definition& definition, const std::vector<Tensor>& inputs) {
-  std::vector<DType> dtypes;
-  for (const Tensor& input : inputs) dtypes.push_back(input.type.dtype);
-  return std::ranges::find(definition.signatures, dtypes, &ascend::Signature::inputs) -
+  return std::ranges::find(definition.signatures, dtypes_of(inputs), &ascend::Signature::inputs) -
          definition.signatures.begin();
 }
 

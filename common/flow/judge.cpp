@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "aie/plan/provenance.h"
+#include "base/elements.h"
 #include "base/text.h"
 #include "graph/packing.h"
 
@@ -41,17 +42,14 @@ std::string producer_text(const Operator& op, const BuiltNode& node, std::int64_
 report::ErrorHistogram histogram_of(const Tensor& actual, const Tensor& golden, double eps) {
   report::ErrorHistogram histogram{};
   const int last = histogram.size() - 1;
-  const std::vector<double> actuals = to_doubles(actual);
-  const std::vector<double> goldens = to_doubles(golden);
-  for (std::size_t index = 0; index < goldens.size(); ++index) {
-    const double error = std::abs(actuals[index] - goldens[index]) / (std::abs(goldens[index]) + eps);
-    const bool is_equal =
-        actuals[index] == goldens[index] || (std::isnan(actuals[index]) && std::isnan(goldens[index]));
+  for_each_pair(actual, golden, [&](std::int64_t, double got, double wanted) {
+    const double error = std::abs(got - wanted) / (std::abs(wanted) + eps);
+    const bool is_equal = got == wanted || (std::isnan(got) && std::isnan(wanted));
     int bin = is_equal ? 0 : last;
     if (std::isnormal(error))
       bin = std::clamp(std::ilogb(error) + 1 - report::kSmallestErrorExponent, 0, last);
     ++histogram.at(bin);
-  }
+  });
   return histogram;
 }
 

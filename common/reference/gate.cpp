@@ -5,6 +5,7 @@
 #include <limits>
 #include <stdexcept>
 
+#include "base/elements.h"
 #include "base/text.h"
 #include "reference/cases.h"
 
@@ -124,17 +125,15 @@ class Tally {
 Verdict judge_integers(const Tensor& actual, const Tensor& golden, const GateOptions& options,
                        const Leeway& leeway) {
   Tally tally(options, leeway, kStrictEps, /*exact=*/true);
-  const std::vector<double> actuals = to_doubles(actual);
-  const std::vector<double> goldens = to_doubles(golden);
   // Doubles cannot tell all 64-bit integers apart.
   const bool wide = actual.type.dtype == golden.type.dtype && size_of(golden.type.dtype) == 8;
-  for (std::int64_t i = 0; i < std::ssize(goldens); ++i) {
+  for_each_pair(actual, golden, [&](std::int64_t i, double got, double wanted) {
     const bool right = wide && options.integer_slack == 0
                            ? actual.as<std::int64_t>()[i] == golden.as<std::int64_t>()[i]
-                           : std::abs(actuals[i] - goldens[i]) <= options.integer_slack;
-    if (!right) tally.add(i, actuals[i], goldens[i]);
-  }
-  return tally.finish(std::ssize(goldens));
+                           : std::abs(got - wanted) <= options.integer_slack;
+    if (!right) tally.add(i, got, wanted);
+  });
+  return tally.finish(element_count(golden.type.shape));
 }
 
 }  // namespace
@@ -195,20 +194,20 @@ double similarity(const Tensor& actual, const Tensor& expected) {
     const Verdict verdict = judge(actual, expected);
     return 1 - static_cast<double>(verdict.mismatches) / static_cast<double>(verdict.elements);
   }
-  const std::vector<double> left = to_doubles(actual);
-  const std::vector<double> right = to_doubles(expected);
   double product = 0;
   double left_square = 0;
   double right_square = 0;
-  for (std::size_t i = 0; i < left.size(); ++i) {
-    if (!std::isfinite(left[i]) || !std::isfinite(right[i])) {
-      if (!same_value(left[i], right[i])) return 0;
-      continue;
+  bool non_finite_agree = true;
+  for_each_pair(actual, expected, [&](std::int64_t, double left, double right) {
+    if (!std::isfinite(left) || !std::isfinite(right)) {
+      if (!same_value(left, right)) non_finite_agree = false;
+      return;
     }
-    product += left[i] * right[i];
-    left_square += left[i] * left[i];
-    right_square += right[i] * right[i];
-  }
+    product += left * right;
+    left_square += left * left;
+    right_square += right * right;
+  });
+  if (!non_finite_agree) return 0;
   if (left_square == 0 || right_square == 0) return left_square == right_square ? 1 : 0;
   return std::min(1.0, product / std::sqrt(left_square * right_square));
 }

@@ -7,6 +7,7 @@
 #include <limits>
 #include <numbers>
 
+#include "base/elements.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "graph/shapes.h"
@@ -150,9 +151,7 @@ Tensor draw(const TensorType& type, const Values& values, std::string_view seed,
         return 0.0;
     }
   };
-  std::vector<double> elements(element_count(type.shape));
-  for (std::size_t index = 0; index < elements.size(); ++index) elements[index] = element(index);
-  return make_tensor(type, elements);
+  return generate_tensor(type, element);
 }
 
 DType stored_dtype(DType dtype, DType device) {
