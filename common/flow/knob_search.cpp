@@ -1,16 +1,15 @@
 #include "flow/knob_search.h"
 
 #include <algorithm>
-#include <future>
 #include <set>
 #include <span>
-#include <thread>
 #include <utility>
 
 #include "aie/build/plans.h"
 #include "aie/build/source_lines.h"
 #include "aie/cost/extrapolation.h"
 #include "aie/plan/rules.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "flow/custom_nodes.h"
 #include "flow/operator_nodes.h"
@@ -134,18 +133,16 @@ class KnobSearch {
 
   void try_settings(std::vector<Knobs> settings) {
     std::erase_if(settings, [&](const Knobs& knobs) { return !tried_.insert(knobs).second; });
-    const std::size_t threads =
-        context_.sim.threads > 0 ? context_.sim.threads : std::max(1U, std::thread::hardware_concurrency());
-    std::vector<std::vector<Knobs>> shares(
-        std::clamp<std::size_t>(settings.size() / kLeastSettingsPerProcess, 1, threads));
+    std::vector<std::vector<Knobs>> shares(std::clamp<std::size_t>(settings.size() / kLeastSettingsPerProcess,
+                                                                   1, thread_count(context_.sim.threads)));
     for (std::size_t index = 0; index < settings.size(); ++index)
       shares[index % shares.size()].push_back(settings[index]);
-    std::vector<std::future<std::vector<RankedSetting>>> workers;
-    for (const std::vector<Knobs>& share : shares)
-      workers.push_back(std::async(std::launch::async, [&] { return rank_in_one_process(share); }));
+    std::vector<std::vector<RankedSetting>> results(shares.size());
+    for_each_in_parallel(shares.size(), context_.sim.threads,
+                         [&](std::size_t index) { results[index] = rank_in_one_process(shares[index]); });
 
     std::vector<RankedSetting> sound;
-    for (auto& worker : workers) std::ranges::move(worker.get(), std::back_inserter(sound));
+    for (std::vector<RankedSetting>& result : results) std::ranges::move(result, std::back_inserter(sound));
     shortlist_.effort.candidates += settings.size();
     shortlist_.effort.dropped += settings.size() - sound.size();
     add_to_ranking(std::move(sound));

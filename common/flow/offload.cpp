@@ -1,12 +1,10 @@
 #include "flow/offload.h"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <mutex>
-#include <thread>
 
 #include "base/json.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "base/write_failure.h"
 #include "flow/compile.h"
@@ -84,29 +82,22 @@ class Offloader {
       if (refused > 0) result_[phase].detail = sformat("0 of {}", counted(refused, "operator"));
       return;
     }
-    std::atomic<std::size_t> next = 0;
     std::mutex mutex;
     std::size_t done = 0;
-    const auto work = [&] {
-      for (std::size_t index = next++; index < jobs.size(); index = next++) {
-        try {
-          jobs[index]->note(phase, (this->*step)(*jobs[index]));
-        } catch (const Error& error) {
-          // A release without this operator would replace one that has it.
-          if (has_write_error(error.diagnostics())) throw;
-          jobs[index]->note(phase, error.diagnostics());
-        }
-        const std::scoped_lock lock(mutex);
-        request_.advance(phase, ++done, jobs.size());
+    const auto work = [&](std::size_t index) {
+      try {
+        jobs[index]->note(phase, (this->*step)(*jobs[index]));
+      } catch (const Error& error) {
+        // A release without this operator would replace one that has it.
+        if (has_write_error(error.diagnostics())) throw;
+        jobs[index]->note(phase, error.diagnostics());
       }
+      const std::scoped_lock lock(mutex);
+      request_.advance(phase, ++done, jobs.size());
     };
     timed(phase, [&] {
       request_.advance(phase, 0, jobs.size());
-      const std::size_t threads =
-          context_.sim.threads > 0 ? context_.sim.threads : std::thread::hardware_concurrency();
-      std::vector<std::future<void>> workers(std::clamp<std::size_t>(threads, 1, jobs.size()));
-      for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
-      for (std::future<void>& worker : workers) worker.get();
+      for_each_in_parallel(jobs.size(), context_.sim.threads, work);
       return sformat("{} of {}", living_jobs().size(), counted(jobs.size() + refused, "operator"));
     });
   }

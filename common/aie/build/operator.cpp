@@ -1,13 +1,13 @@
 #include "aie/build/operator.h"
 
 #include <algorithm>
-#include <future>
 #include <set>
 
 #include "aie/build/kernel.h"
 #include "aie/build/plans.h"
 #include "aie/build/source_lines.h"
 #include "aie/oplib/bundle.h"
+#include "base/parallel.h"
 #include "base/text.h"
 
 namespace opsmith::aie {
@@ -54,20 +54,18 @@ std::vector<KernelSource> kernel_sources(const fs::path& folder, const std::vect
 std::map<Flavor, Libraries> compile_flavors(const std::vector<KernelSource>& sources,
                                             const BuildOptions& options, const Cache& cache,
                                             Diagnostics& warnings) {
-  std::set<Flavor> flavors(options.flavors.begin(), options.flavors.end());
-  flavors.insert(Flavor::Fast);
+  std::set<Flavor> wanted(options.flavors.begin(), options.flavors.end());
+  wanted.insert(Flavor::Fast);
+  const std::vector<Flavor> flavors(wanted.begin(), wanted.end());
   std::map<Flavor, Libraries> libraries;
   for (const KernelSource& source : sources) {
-    std::map<Flavor, std::future<CompiledKernel>> builds;
-    for (const Flavor flavor : flavors) {
-      builds[flavor] = std::async(std::launch::async, [&, flavor] {
-        return compile_kernel(source, {options.device.architecture, flavor}, cache);
-      });
-    }
-    for (auto& [flavor, build] : builds) {
-      const CompiledKernel kernel = build.get();
-      libraries[flavor][source.file] = kernel.library;
-      merge_into(warnings, kernel.warnings);
+    std::vector<CompiledKernel> kernels(flavors.size());
+    for_each_in_parallel(flavors.size(), static_cast<int>(flavors.size()), [&](std::size_t index) {
+      kernels[index] = compile_kernel(source, {options.device.architecture, flavors[index]}, cache);
+    });
+    for (std::size_t index = 0; index < flavors.size(); ++index) {
+      libraries[flavors[index]][source.file] = kernels[index].library;
+      merge_into(warnings, kernels[index].warnings);
     }
   }
   return libraries;
