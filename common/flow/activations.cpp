@@ -4,11 +4,11 @@
 
 #include "base/hash.h"
 #include "base/installation.h"
+#include "base/tensor_store.h"
 #include "base/text.h"
 #include "flow/model.h"
 #include "flow/operator_nodes.h"
 #include "flow/simulate.h"
-#include "runtime/tensor_store.h"
 
 namespace opsmith::flow {
 namespace {
@@ -75,10 +75,10 @@ std::vector<Activations> real_activations(const Context& context, const Operator
     }
 
     const auto produce = [&](const fs::path& staging) {
-      runtime::store_tensors(staging, capture(context, folder, op, *entry));
+      store_tensors(staging, capture(context, folder, op, *entry));
     };
-    TensorMap tensors = runtime::load_tensors(
-        context.cache().get("activations", activations_key(context, folder, op), produce));
+    TensorMap tensors =
+        load_tensors(context.cache().get("activations", activations_key(context, folder, op), produce));
     for (std::size_t instance = 0; tensors.contains(tensor_key(instance, 0)); ++instance) {
       Activations& activations = all.emplace_back(sformat("{} #{}", name, instance + 1));
       for (std::size_t input = 0; input < op.spec.inputs().size(); ++input) {

@@ -6,22 +6,16 @@
 #include "base/installation.h"
 #include "base/json.h"
 #include "base/process.h"
+#include "base/tensor_store.h"
 #include "base/text.h"
 #include "base/write_failure.h"
-#include "graph/io.h"
-#include "graph/run.h"
-#include "runtime/tensor_store.h"
 
 namespace opsmith::runtime {
 namespace {
 
-fs::path run_folder(const fs::path& job, std::size_t index) {
-  return job / sformat("run{}", index);
-}
-
 RunResult read_result(const fs::path& folder) {
   RunResult result;
-  if (fs::exists(folder / "outputs/index.cbor")) result.outputs = load_tensors(folder / "outputs");
+  if (holds_tensors(folder / "outputs")) result.outputs = load_tensors(folder / "outputs");
   if (fs::exists(folder / "counts.bin")) result.counts = read_file(folder / "counts.bin");
   if (!fs::exists(folder / "findings.jsonl")) return result;
   for (const std::string& line : split(trim(read_file(folder / "findings.jsonl")), '\n')) {
@@ -88,29 +82,6 @@ std::vector<RunResult> run_job(const Job& job, const fs::path& folder) {
     break;
   }
   return results;
-}
-
-void work_on_job(const fs::path& folder) {
-  const nlohmann::json job = nlohmann::json::from_cbor(read_file(folder / "job.cbor"));
-  for (std::size_t index = 0; index < job.at("runs").size(); ++index) {
-    const nlohmann::json& task = job["runs"][index];
-    const fs::path run = run_folder(folder, index);
-    const ort::Options options{.custom_op_library = job.at("library").get<std::string>(),
-                               .config = {{kCatalogEntry, job.at("catalog")},
-                                          {kOptionsEntry, folder / "options.json"},
-                                          {kCountsEntry, run / "counts.bin"},
-                                          {kFindingsEntry, run / "findings.jsonl"}},
-                               .threads = job.at("threads")};
-    try {
-      const graph::Model model = graph::load_model(task.at("model").get<std::string>());
-      store_tensors(run / "outputs",
-                    graph::run(model, load_tensors(run / "inputs"), options, task.at("taps")));
-    } catch (const Error& error) {
-      if (lack_of_room(error.what())) throw;
-      write_file(run / "refusal.json", json_text(nlohmann::json(error.diagnostics())));
-      return;
-    }
-  }
 }
 
 }  // namespace opsmith::runtime

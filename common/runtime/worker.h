@@ -43,7 +43,9 @@ void write_job(const Job& job, const fs::path& folder);
 /// for a reason of its own.
 [[nodiscard]] std::vector<RunResult> run_job(const Job& job, const fs::path& folder);
 
-/// The worker's side: runs the job in `folder` and leaves the results there.
-void work_on_job(const fs::path& folder);
+/// Where the worker finds a run's inputs, and leaves its results.
+[[nodiscard]] inline fs::path run_folder(const fs::path& job, std::size_t index) {
+  return job / ("run" + std::to_string(index));
+}
 
 }  // namespace opsmith::runtime

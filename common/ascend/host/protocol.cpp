@@ -1,30 +1,12 @@
 #include "ascend/host/protocol.h"
 
 #include "base/json.h"
+#include "base/tensor_store.h"
 
 namespace opsmith::ascend {
 namespace {
 
 using nlohmann::json;
-
-json packed_tensors(const std::vector<Tensor>& tensors) {
-  json list = json::array();
-  for (const Tensor& tensor : tensors) {
-    const auto bytes = tensor.as<std::uint8_t>();
-    list.push_back(
-        json::array({tensor.type.dtype, tensor.type.shape, json::binary({bytes.begin(), bytes.end()})}));
-  }
-  return list;
-}
-
-std::vector<Tensor> unpacked_tensors(const json& list) {
-  std::vector<Tensor> tensors;
-  for (const json& entry : list) {
-    const auto bytes = std::as_bytes(std::span(entry[2].get_binary()));
-    tensors.push_back({{entry[0].get<DType>(), entry[1].get<Shape>()}, {bytes.begin(), bytes.end()}});
-  }
-  return tensors;
-}
 
 AttributeValue unpacked_attribute(const json& value) {
   if (value.is_array()) return value.get<std::vector<std::int64_t>>();
@@ -54,7 +36,7 @@ void write_request(const fs::path& folder, const Request& request) {
                {"platform", request.options.platform},
                {"seconds", request.options.time_limit.count()},
                {"attributes", json::object()}};
-  message["inputs"] = packed_tensors(request.call.inputs);
+  store_tensor_list(folder / "inputs", request.call.inputs);
   for (const auto& [name, value] : request.call.attributes) {
     message["attributes"][name] = std::visit([](const auto& held) { return json(held); }, value);
   }
@@ -66,7 +48,7 @@ Request read_request(const fs::path& folder) {
   Request request{.host_side = message["host_side"],
                   .kernel = message["kernel"],
                   .signature = message["signature"],
-                  .call = {.inputs = unpacked_tensors(message["inputs"])},
+                  .call = {.inputs = load_tensor_list(folder / "inputs")},
                   .options = {message["platform"], Seconds(message["seconds"].get<double>())}};
   for (const auto& [name, value] : message["attributes"].items())
     request.call.attributes[name] = unpacked_attribute(value);
@@ -79,7 +61,7 @@ void write_answer(const fs::path& folder, const Answer& answer) {
                {"diagnostics", answer.result.diagnostics},
                {"cores", answer.result.cores},
                {"ub_bytes", answer.result.ub_bytes}};
-  if (answer.result.outputs) message["outputs"] = packed_tensors(*answer.result.outputs);
+  if (answer.result.outputs) store_tensor_list(folder / "outputs", *answer.result.outputs);
   write_message(folder / "answer", message);
 }
 
@@ -91,7 +73,7 @@ std::optional<Answer> read_answer(const fs::path& folder) {
       .tiling_declarations = message["tiling"],
       .result = {
           .diagnostics = message["diagnostics"], .cores = message["cores"], .ub_bytes = message["ub_bytes"]}};
-  if (message.contains("outputs")) answer.result.outputs = unpacked_tensors(message["outputs"]);
+  if (holds_tensors(folder / "outputs")) answer.result.outputs = load_tensor_list(folder / "outputs");
   return answer;
 }
 
