@@ -108,7 +108,8 @@ ascend::Call ascend_call(const Operator& op, std::vector<Tensor> inputs, DType f
 
 std::vector<ascend::CallResult> run_ascend_calls(const Context& context, const ascend::HostOperator& loaded,
                                                  const std::vector<ascend::Call>& calls) {
-  return ascend::run_on_host(loaded, calls, context.cache(), {.time_limit = context.sim.time_limit});
+  return ascend::run_on_host(loaded, calls, context.cache(), {.time_limit = context.sim.time_limit},
+                             context.sim.threads);
 }
 
 }  // namespace opsmith::flow

@@ -6,6 +6,7 @@
 #include "ascend/host/compile.h"
 #include "ascend/host/protocol.h"
 #include "base/installation.h"
+#include "base/parallel.h"
 #include "base/text.h"
 
 namespace opsmith::ascend {
@@ -84,21 +85,26 @@ HostOperator load_on_host(FileSet sources, const fs::path& folder, const Cache& 
 }
 
 std::vector<CallResult> run_on_host(const HostOperator& op, const std::vector<Call>& calls,
-                                    const Cache& cache, const RunOptions& options) {
+                                    const Cache& cache, const RunOptions& options, int threads) {
   const fs::path host_side = compile_host_side(op, cache);
-  std::map<std::vector<DType>, fs::path> kernels;
-  std::vector<CallResult> results;
+  // By the inputs' dtypes, for those that have a signature.
+  std::map<std::vector<DType>, std::pair<Signature, fs::path>> kernels;
   for (const Call& call : calls) {
-    std::vector<DType> dtypes;
-    for (const Tensor& input : call.inputs) dtypes.push_back(input.type.dtype);
+    const std::vector<DType> dtypes = dtypes_of(call.inputs);
     const auto signature = std::ranges::find(op.definition.signatures, dtypes, &Signature::inputs);
-    if (signature == op.definition.signatures.end()) {
-      results.push_back({.diagnostics = {no_signature(op, dtypes)}});
-      continue;
-    }
-    if (!kernels.contains(dtypes)) kernels[dtypes] = compile_kernel(op, *signature, cache);
-    results.push_back(ask_runner(op, {host_side, kernels[dtypes], *signature, call, options}, cache).result);
+    if (signature != op.definition.signatures.end() && !kernels.contains(dtypes))
+      kernels[dtypes] = {*signature, compile_kernel(op, *signature, cache)};
   }
+  std::vector<CallResult> results(calls.size());
+  for_each_in_parallel(calls.size(), threads, [&](std::size_t index) {
+    const std::vector<DType> dtypes = dtypes_of(calls[index].inputs);
+    if (!kernels.contains(dtypes)) {
+      results[index].diagnostics = {no_signature(op, dtypes)};
+      return;
+    }
+    const auto& [signature, kernel] = kernels.at(dtypes);
+    results[index] = ask_runner(op, {host_side, kernel, signature, calls[index], options}, cache).result;
+  });
   return results;
 }
 

@@ -85,9 +85,10 @@ struct RunOptions {
   Seconds time_limit{10};
 };
 
-/// Runs the calls in child processes. One that fails does not keep the others from running.
-/// Throws CheckError if the kernel does not compile.
+/// Runs each call in a child process, `threads` at a time; 0 takes every core. One that fails does not keep
+/// the others from running. Throws CheckError if the kernel does not compile.
 [[nodiscard]] std::vector<CallResult> run_on_host(const HostOperator& op, const std::vector<Call>& calls,
-                                                  const Cache& cache, const RunOptions& options = {});
+                                                  const Cache& cache, const RunOptions& options = {},
+                                                  int threads = 0);
 
 }  // namespace opsmith::ascend
