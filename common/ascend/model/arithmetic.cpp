@@ -124,7 +124,9 @@ void require_operand_type(Op op, Type type) {
 
 void elementwise(Op op, const Local& dst, const Local* a, const Local* b, const void* scalar, Extent extent) {
   require_operand_type(op, dst.type);
-  for_each_run(dst, a, b, extent, [&](const Run& run) { compute_typed(op, dst.type, run, scalar); });
+  // With no more than this to hold, std::function need not allocate.
+  for_each_run(dst, a, b, extent,
+               [op, type = dst.type, scalar](const Run& run) { compute_typed(op, type, run, scalar); });
 }
 
 void routine(Op op, const Local& dst, const Local& src, const Local* tmp, int64_t count) {

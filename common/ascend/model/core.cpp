@@ -9,7 +9,7 @@ namespace {
 
 Span locate(const Operand& operand, int64_t offset, int64_t bytes) {
   const Buffer& buffer = buffer_of(operand);
-  if (operand.tensor.offset % operand.alignment != 0 || buffer.start % operand.alignment != 0) {
+  if (((operand.tensor.offset | buffer.start) & (operand.alignment - 1)) != 0) {
     trap(Fault::Alignment,
          sformat("{} starts at byte {} of a buffer at UB address {}, which is not aligned to {} B",
                  operand.role, operand.tensor.offset, buffer.start, operand.alignment),
@@ -43,11 +43,6 @@ Span scalar_element(const Local& tensor, int64_t index) {
 
 }  // namespace
 
-Core& core() {
-  static Core the_core;
-  return the_core;
-}
-
 std::optional<int64_t> Span::first_poison() const {
   // Nearly always there is none, and a loop with no early exit vectorises.
   uint8_t any = 0;
@@ -58,11 +53,6 @@ std::optional<int64_t> Span::first_poison() const {
 
 void Span::mark(bool is_poisoned) const {
   std::memset(poison, is_poisoned ? kPoisoned : 0, bytes);
-}
-
-void Span::copy_from(const Span& source) const {
-  std::memmove(data, source.data, bytes);
-  std::memmove(poison, source.poison, bytes);
 }
 
 void Span::assign(const void* source) const {
@@ -112,7 +102,7 @@ Span write(const Operand& operand, int64_t offset, int64_t bytes) {
 void issue_vector(int64_t repeats) {
   core().pipes.issue(PIPE_V);
   ++core().work.vector_calls;
-  core().work.vector_repeats[current_step().call] += repeats;
+  core().repeats_by_call[current_step().call] += repeats;
 }
 
 void require_apart(const Span& dst, const Span& src, const char* role) {

@@ -1,4 +1,5 @@
 #pragma once
+#include <cstring>
 #include <deque>
 #include <optional>
 
@@ -68,9 +69,14 @@ struct Core {
   Step spare_user;
 
   opsmith::ascend::CoreWork work;
+  /// Becomes work.vector_repeats when the block ends. Comparing addresses spares each call a search by name.
+  std::map<const char*, int64_t> repeats_by_call;
 };
 
-[[nodiscard]] Core& core();
+[[nodiscard]] inline Core& core() {
+  static Core the_core;
+  return the_core;
+}
 
 inline constexpr uint8_t kPoisoned = 0xFF;
 
@@ -96,7 +102,10 @@ struct Span {
   [[nodiscard]] std::optional<int64_t> first_poison() const;
   void mark(bool is_poisoned) const;
   /// Takes the data and the poison of as many bytes of `source`.
-  void copy_from(const Span& source) const;
+  void copy_from(const Span& source) const {
+    std::memmove(data, source.data, bytes);
+    std::memmove(poison, source.poison, bytes);
+  }
   /// Takes as many bytes of `source`, as good data.
   void assign(const void* source) const;
 };
@@ -105,6 +114,7 @@ struct Span {
 struct Operand {
   const Local& tensor;
   const char* role;
+  /// A power of two.
   int64_t alignment = kBlockBytes;
 };
 

@@ -1,6 +1,8 @@
 #include "ascend/model/lanes.h"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 namespace ascend_model {
 namespace {
@@ -22,7 +24,7 @@ void spread_poison(const Run& run) {
 }
 
 /// The runs of one repeat read their sources at once, so none may write what another reads.
-void require_independent(const std::vector<Run>& runs) {
+void require_independent(std::span<const Run> runs) {
   for (const Run& writer : runs) {
     for (const Run& reader : runs) {
       for (const Span& source : {reader.a, reader.b}) {
@@ -67,9 +69,8 @@ void for_each_run(const Local& dst, const Local* a, const Local* b, Extent exten
   const int64_t lanes = kRepeatBytes / widest;
   const AscendC::BinaryRepeatParams strides =
       extent.repeats != nullptr ? extent.repeats->strides : AscendC::BinaryRepeatParams();
-  std::vector<Run> runs;
-  const auto add_run = [&](int64_t repeat, int64_t lane, int64_t count) {
-    Run& run = runs.emplace_back(Run{.count = count});
+  const auto run_at = [&](int64_t repeat, int64_t lane, int64_t count) {
+    Run run{.count = count};
     if (a != nullptr)
       run.a = read({*a, b != nullptr ? "src0" : "src"},
                    lane_offset(repeat, lane, a->width, strides.src0BlkStride, strides.src0RepStride),
@@ -81,36 +82,37 @@ void for_each_run(const Local& dst, const Local* a, const Local* b, Extent exten
     run.dst =
         write({dst, "dst"}, lane_offset(repeat, lane, dst.width, strides.dstBlkStride, strides.dstRepStride),
               count * dst.width);
+    return run;
   };
-  const auto finish_runs = [&] {
+  const auto finish = [&](std::span<const Run> runs) {
     require_independent(runs);
     for (const Run& run : runs) {
       spread_poison(run);
       compute(run);
     }
-    runs.clear();
   };
 
   if (extent.repeats == nullptr) {
     require_count(extent.count);
     if (extent.count == 0) return;
     issue_vector(divide_up(extent.count, lanes));
-    add_run(0, 0, extent.count);
-    finish_runs();
+    finish(std::array{run_at(0, 0, extent.count)});
     return;
   }
   const std::bitset<128> on = lanes_of(*extent.repeats, lanes);
   issue_vector(extent.repeats->times);
   const bool is_dense = strides.dstBlkStride == 1 && strides.src0BlkStride == 1 && strides.src1BlkStride == 1;
   const int64_t longest = is_dense ? lanes : kBlockBytes / widest;
+  std::vector<Run> runs;
   for (int64_t repeat = 0; repeat < extent.repeats->times; ++repeat) {
+    runs.clear();
     for (int64_t lane = 0; lane < lanes; ++lane) {
       if (!on[lane]) continue;
       const int64_t first = lane;
       while ((lane + 1) % longest != 0 && on[lane + 1]) ++lane;
-      add_run(repeat, first, lane + 1 - first);
+      runs.push_back(run_at(repeat, first, lane + 1 - first));
     }
-    finish_runs();
+    finish(runs);
   }
 }
 

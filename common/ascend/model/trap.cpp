@@ -7,11 +7,6 @@
 
 namespace ascend_model {
 
-Step& current_step() {
-  static Step step;
-  return step;
-}
-
 void enter(const char* call, Site site) {
   current_step() = {call, site};
 }

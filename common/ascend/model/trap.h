@@ -35,7 +35,10 @@ struct Step {
 };
 
 /// The call that runs, or ran last.
-[[nodiscard]] Step& current_step();
+[[nodiscard]] inline Step& current_step() {
+  static Step step;
+  return step;
+}
 
 /// "op_kernel/add.cpp:12"
 [[nodiscard]] std::string place_of(const Step& step);
@@ -43,7 +46,7 @@ struct Step {
 [[nodiscard]] std::string describe(const Step& step);
 
 /// Throws CheckError, placed at the current step, whose name is put before `what`.
-[[noreturn]] void trap(Fault fault, const std::string& what, const std::string& fix);
+[[noreturn, gnu::cold]] void trap(Fault fault, const std::string& what, const std::string& fix);
 
 [[nodiscard]] std::string_view name_of(Type type);
 
