@@ -30,7 +30,8 @@ std::optional<fs::path> Cache::find(std::string_view kind, std::string_view key)
 fs::path Cache::get(std::string_view kind, std::string_view key,
                     const std::function<void(const fs::path&)>& produce) const {
   if (const auto found = find(kind, key)) return *found;
-  TempFolder staging = scratch();
+  // Beside the entry, since a kind's folder may be a link to another file system.
+  TempFolder staging(root_ / kind);
   fs::create_directory(staging / "files");
   produce(staging / "files");
   write_file(staging / "seal", seal_of(key, staging.path()));

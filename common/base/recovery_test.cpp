@@ -54,6 +54,18 @@ TEST_CASE("the next write removes what a killed process left, and spares work in
   CHECK(fs::exists(root / "ops" / in_use.path().filename()));
 }
 
+TEST_CASE("a cache entry is made where its kind's folder leads, which may be another file system") {
+  const TempFolder root;
+  const TempFolder elsewhere;
+  fs::create_directory_symlink(elsewhere.path(), root / "kind");
+  fs::path made_in;
+  const fs::path entry = Cache(root.path()).get("kind", "key", [&](const fs::path& staging) {
+    made_in = fs::canonical(staging);
+  });
+  CHECK(fs::is_directory(entry));
+  CHECK(made_in.string().starts_with(fs::canonical(elsewhere.path()).string()));
+}
+
 TEST_CASE("a cache entry is made again whatever has become of it") {
   const TempFolder folder;
   const Cache cache(folder.path());
