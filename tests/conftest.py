@@ -1,16 +1,29 @@
 import pytest
-from support import Workspace
+from support import ROOT, Workspace
 
 
 @pytest.fixture(scope="session")
 def shared_cache(tmp_path_factory, worker_id):
-    """One cache for all tests of a worker. The workers share what g++ has made, which no test removes."""
+    """One cache for all tests of a worker. What g++ made, which no test removes, serves later runs too."""
     cache = tmp_path_factory.mktemp("cache")
     whole_run = cache.parent if worker_id == "master" else cache.parent.parent
-    for kind in ("ascend", "headers", "kernels"):
-        (whole_run / kind).mkdir(exist_ok=True)
-        (cache / kind).symlink_to(whole_run / kind)
+    lasting = [ROOT / "build/cache" / kind for kind in ("ascend", "headers", "objects")]
+    for shared in (*lasting, whole_run / "kernels"):
+        shared.mkdir(parents=True, exist_ok=True)
+        (cache / shared.name).symlink_to(shared)
     return cache
+
+
+@pytest.fixture(scope="session")
+def cold_workspace(tmp_path_factory, shared_cache):
+    """Makes workspaces with a cache of their own, which shares only the parsed headers."""
+
+    def make():
+        cache = tmp_path_factory.mktemp("cache")
+        (cache / "headers").symlink_to(shared_cache / "headers")
+        return Workspace(tmp_path_factory.mktemp("workspace"), cache)
+
+    return make
 
 
 @pytest.fixture

@@ -54,6 +54,24 @@ def test_a_workspace_and_its_operators_outlive_a_move_of_both(prefix, tmp_path):
     assert "opsmith is not on PATH" in shell("make", workspace, prefix, check=False).stderr
 
 
+def test_another_build_of_opsmith_does_not_compile_a_kernel_again(workspace, tmp_path):
+    prefix = tmp_path / "prefix"
+    shutil.copytree(OPSMITH.parent, prefix / "bin")
+    for name in ("env", "lib", "share"):
+        (prefix / name).symlink_to(ROOT / "build" / name)
+    (workspace / "build/cache").unlink()
+    workspace.copy_in("ops/mul")
+
+    def entries():
+        shell("opsmith compile mul", workspace.root, prefix)
+        return [len(os.listdir(workspace / "build/cache" / kind)) for kind in ("objects", "kernels")]
+
+    objects, kernels = entries()
+    with (prefix / "bin/opsmith").open("ab") as program:
+        program.write(b"rebuilt")
+    assert entries() == [objects, 2 * kernels] and objects > 0
+
+
 def test_a_failed_installation_leaves_the_earlier_one(tmp_path):
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/micromamba").symlink_to(shutil.which("false"))

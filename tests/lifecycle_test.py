@@ -171,7 +171,8 @@ def test_generated_operators_are_clean(workspace):
     workspace.ok("review", "gelu")
 
 
-def test_validates_at_once_share_a_cold_cache_and_leave_whole_reports(workspace):
+def test_validates_at_once_share_a_cold_cache_and_leave_whole_reports(cold_workspace):
+    workspace = cold_workspace()
     workspace.ok("new-op", "smooth", "--expr", "y = Erf(x)")  # Its boundary case has a NaN.
 
     def validate(_):

@@ -16,7 +16,7 @@ import mishaps
 import pytest
 import yaml
 from mishaps import Scenario, kept_files, live_processes, restore
-from support import OPSMITH, ROOT, Workspace, wait_until
+from support import OPSMITH, ROOT, wait_until
 
 # Kills per command at random moments. A longer campaign: OPSMITH_KILLS=200 pytest -k random_moments
 KILLS = int(os.environ.get("OPSMITH_KILLS", "1"))
@@ -38,10 +38,9 @@ def library(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def released(tmp_path_factory, shared_cache):
-    """A model with one operator and a release. Its cache, which tests damage, shares only the headers."""
-    workspace = Workspace(tmp_path_factory.mktemp("workspace"), tmp_path_factory.mktemp("cache"))
-    (workspace / "build/cache/headers").symlink_to(shared_cache / "headers")
+def released(cold_workspace):
+    """A model with one operator and a release. Tests damage its cache."""
+    workspace = cold_workspace()
     workspace.write_model("models/small/model.onnxtxt", MODEL)
     workspace.write("models/small/release.yaml", "# Mine.\nmodel: model.onnxtxt\noperators: []\n")
     workspace.ok("new-op", "first", "--model", "small", "--nodes", "first")
@@ -193,7 +192,7 @@ def test_damage_to_cache_entries_and_reports_changes_no_result(project):
     cases = project.ok(*validate).json["cases"]
     before = kept_files(project.root)
     stored = list((project / "build/ops").rglob("*"))
-    for kind in ("activations", "kernels", "plans", "validations"):
+    for kind in ("activations", "kernels", "objects", "plans", "validations"):
         files = list((project / "build/cache" / kind).glob("*/files/**/*"))
         assert files
         stored += files

@@ -1,5 +1,7 @@
 #include "base/installation.h"
 
+#include <set>
+
 #include "base/hash.h"
 
 namespace opsmith::installation {
@@ -36,6 +38,19 @@ fs::path program() {
 
 const std::string& build_id() {
   static const std::string id = fingerprint({fingerprint_path(program()), fingerprint_path(library(""))});
+  return id;
+}
+
+const std::string& tools_id() {
+  static const std::string id = [] {
+    // Each package has a file here that is named by its version and build.
+    std::set<std::string> packages;
+    // Without an environment, starting its compiler gives the better message.
+    std::error_code missing;
+    for (const fs::path& path : fs::directory_iterator(tool("../conda-meta"), missing))
+      packages.insert(path.filename());
+    return fingerprint({packages.begin(), packages.end()});
+  }();
   return id;
 }
 

@@ -24,4 +24,7 @@ namespace opsmith::installation {
 /// Changes whenever the running program or anything under library() does. Part of most cache keys.
 [[nodiscard]] const std::string& build_id();
 
+/// Changes with any package of the environment: the compiler, the assembler, the system's headers.
+[[nodiscard]] const std::string& tools_id();
+
 }  // namespace opsmith::installation

@@ -8,10 +8,22 @@ namespace opsmith::aie {
 namespace {
 
 constexpr Seconds kCompileTimeLimit{300};
+constexpr std::string_view kPrecompiledIncludes =
+    "#include <adf.h>\n#include <aie_api/aie.hpp>\n#include <opsmith/entry.h>\n";
 
 std::vector<std::string> flavor_flags(Flavor flavor) {
   if (flavor == Flavor::Debug) return {"-O0", "-g"};
-  if (flavor == Flavor::Fast) return {};
+  // These passes take an eighth of a compile, and the simulator's benchmark is no slower without them.
+  if (flavor == Flavor::Fast)
+    return {"-fno-tree-pre",
+            "-fno-code-hoisting",
+            "-fno-gcse",
+            "-fno-rerun-cse-after-loop",
+            "-fno-schedule-insns2",
+            "-fno-late-combine-instructions",
+            "-fno-forward-propagate",
+            "-fno-ipa-modref",
+            "-fno-ipa-icf"};
   // Scalar loops must stay scalar, as they do on the device, and the counting code borrows the stack.
   if (flavor == Flavor::Counted)
     return {"-DOPSMITH_COUNTED", "-fno-tree-vectorize", "-fno-tree-loop-distribute-patterns",
@@ -58,14 +70,13 @@ std::vector<std::string> link_flags() {
 
 std::string toolchain_key(const KernelTarget& target) {
   static const std::string tools = fingerprint(
-      {fingerprint_path(installation::tool("g++")), fingerprint_path(installation::share("device"))});
+      {installation::tools_id(), fingerprint_path(installation::share("device")), kPrecompiledIncludes});
   return fingerprint({tools, join(compile_flags(target)), join(link_flags())});
 }
 
 std::vector<std::string> precompiled_header_flags(const KernelTarget& target, const Cache& cache) {
   const fs::path folder = cache.get("headers", toolchain_key(target), [&](const fs::path& staging) {
-    write_file(staging / "device.h",
-               "#include <adf.h>\n#include <aie_api/aie.hpp>\n#include <opsmith/entry.h>\n");
+    write_file(staging / "device.h", kPrecompiledIncludes);
     const ProcessResult result = run_compiler(
         staging, {compile_flags(target), {"-c", "-x", "c++-header", "device.h", "-o", "device.h.gch"}});
     if (!result.succeeded()) throw std::runtime_error("the device headers do not compile:\n" + result.output);

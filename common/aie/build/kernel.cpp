@@ -29,15 +29,20 @@ bool can_use_precompiled_headers(std::string_view bundle) {
   return mentions("adf.h") && mentions("aie.hpp") && !mentions("AIE_API_");
 }
 
-void compile_object(const KernelSource& source, const std::vector<std::string>& flags, const fs::path& unit,
-                    const fs::path& object) {
+/// Debug information names neither the operator's folder nor the one with the translation unit.
+std::vector<std::string> unit_flags(const fs::path& folder, const fs::path& work) {
+  return {"-w", "-fmax-errors=1", "-fdebug-prefix-map=" + folder.string() + "=.",
+          "-fdebug-prefix-map=" + work.string() + "=/"};
+}
+
+void compile_unit(const KernelSource& source, const std::vector<std::string>& flags, const fs::path& unit,
+                  const fs::path& object) {
   // In the operator's folder, the compiler finds the lines that it quotes.
   const fs::path folder = fs::canonical(source.folder);
   const ProcessResult result =
       run_compiler(folder, {flags,
-                            {"-w", "-fmax-errors=1", "-fdebug-prefix-map=" + folder.string() + "=.",
-                             "-fdebug-prefix-map=" + unit.parent_path().string() + "=/",
-                             object.extension() == ".s" ? "-S" : "-c", unit, "-o", object}});
+                            unit_flags(folder, unit.parent_path()),
+                            {object.extension() == ".s" ? "-S" : "-c", unit, "-o", object}});
   if (result.succeeded()) return;
   Diagnostic error = compile_error(result.output, source.file);
   if (result.timed_out) error.what = "the compiler ran out of time on this kernel";
@@ -49,20 +54,6 @@ void compile_object(const KernelSource& source, const std::vector<std::string>& 
   throw CheckError(error);
 }
 
-/// Prints under __X86SIM__ are fine, so a suspect kernel is judged as the device's compiler would see it.
-Diagnostics check_symbols(const KernelSource& source, std::vector<std::string> flags, const fs::path& unit,
-                          const fs::path& object) {
-  ObjectSymbols symbols = inspect_symbols(object, source.file);
-  if (!symbols.missing_functions.empty() && source.bundle.find("__X86SIM__") != std::string::npos) {
-    flags.emplace_back("-U__X86SIM__");
-    const fs::path device_object = object.parent_path() / "device.o";
-    compile_object(source, flags, unit, device_object);
-    symbols = inspect_symbols(device_object, source.file);
-  }
-  if (!symbols.missing_functions.empty()) throw CheckError(symbols.missing_functions);
-  return symbols.large_statics;
-}
-
 /// Whether an expression failed only because bfloat16 is a class here; see opsmith/scalars.h.
 bool needs_builtin_bfloat16(const CheckError& error) {
   const std::string_view what = error.what();
@@ -70,37 +61,58 @@ bool needs_builtin_bfloat16(const CheckError& error) {
   return mentions("BfloatFormat") && (mentions("'?:'") || mentions("operator"));
 }
 
-/// Returns the flags with which the kernel compiled.
-std::vector<std::string> compile_for(const KernelSource& source, const KernelTarget& target,
-                                     const Cache& cache, const fs::path& unit, const fs::path& object) {
-  std::vector<std::string> flags = compile_flags(target);
-  if (can_use_precompiled_headers(source.bundle)) {
-    for (const std::string& flag : precompiled_header_flags(target, cache)) flags.push_back(flag);
-  }
+/// The compiler's output, in the cache. It takes seconds, and stays good for another build of opsmith.
+fs::path cached_object(const KernelSource& source, const KernelTarget& target,
+                       const std::vector<std::string>& more_flags, const Cache& cache) {
+  const std::string text = translation_unit(source, target.flavor);
+  const char* name = target.flavor == Flavor::Counted ? "kernel.s" : "kernel.o";
+  const bool is_ready_parsed = more_flags.empty() && can_use_precompiled_headers(source.bundle);
+  const auto compile = [&](const fs::path& staging) {
+    const TempFolder work = cache.scratch();
+    write_file(work / "kernel.cpp", text);
+    std::vector<std::string> flags = compile_flags(target);
+    for (const std::string& flag : is_ready_parsed ? precompiled_header_flags(target, cache) : more_flags)
+      flags.push_back(flag);
+    compile_unit(source, flags, work / "kernel.cpp", staging / name);
+  };
+  const std::string key = fingerprint({text, toolchain_key(target), join(unit_flags("", "")),
+                                       is_ready_parsed ? "ready parsed" : join(more_flags)});
+  return cache.get("objects", key, compile) / name;
+}
+
+fs::path object_of(const KernelSource& source, const KernelTarget& target,
+                   std::vector<std::string> more_flags, const Cache& cache) {
   try {
-    compile_object(source, flags, unit, object);
+    return cached_object(source, target, more_flags, cache);
   } catch (const CheckError& error) {
     if (!needs_builtin_bfloat16(error)) throw;
-    flags = compile_flags(target);
-    flags.insert(flags.end(), {"-DOPSMITH_BUILTIN_BFLOAT16", "-fexcess-precision=16"});
-    compile_object(source, flags, unit, object);
+    more_flags.insert(more_flags.end(), {"-DOPSMITH_BUILTIN_BFLOAT16", "-fexcess-precision=16"});
+    return cached_object(source, target, more_flags, cache);
   }
-  return flags;
+}
+
+/// Prints under __X86SIM__ are fine, so a suspect kernel is judged as the device's compiler would see it.
+Diagnostics check_symbols(const KernelSource& source, const KernelTarget& target, const fs::path& object,
+                          const Cache& cache) {
+  ObjectSymbols symbols = inspect_symbols(object, source.file);
+  if (!symbols.missing_functions.empty() && source.bundle.find("__X86SIM__") != std::string::npos)
+    symbols = inspect_symbols(object_of(source, target, {"-U__X86SIM__"}, cache), source.file);
+  if (!symbols.missing_functions.empty()) throw CheckError(symbols.missing_functions);
+  return symbols.large_statics;
 }
 
 void build_library(const KernelSource& source, const KernelTarget& target, const Cache& cache,
                    const fs::path& entry) {
   const TempFolder work = cache.scratch();
-  const fs::path unit = work / "kernel.cpp";
-  // The linking step also assembles.
-  const fs::path object = work / (target.flavor == Flavor::Counted ? "kernel.s" : "kernel.o");
-  write_file(unit, translation_unit(source, target.flavor));
-
-  const std::vector<std::string> flags = compile_for(source, target, cache, unit, object);
-  if (target.flavor == Flavor::Counted) write_file(object, with_scalar_counts(read_file(object)));
+  fs::path object = object_of(source, target, {}, cache);
+  if (target.flavor == Flavor::Counted) {
+    // The linking step also assembles.
+    write_file(work / "kernel.s", with_scalar_counts(read_file(object)));
+    object = work / "kernel.s";
+  }
   // Other flavors keep calls that an optimiser drops, and are only ever built beside this one.
   const Diagnostics warnings =
-      target.flavor == Flavor::Fast ? check_symbols(source, flags, unit, object) : Diagnostics{};
+      target.flavor == Flavor::Fast ? check_symbols(source, target, object, cache) : Diagnostics{};
 
   const ProcessResult linked = run_compiler(work.path(), {{object, "-o", entry / "kernel.so"}, link_flags()});
   if (!linked.succeeded()) throw CheckError(compile_error(linked.output, source.file));

@@ -110,9 +110,15 @@ void require_silence(const Diagnostics& diagnostics) {
   REQUIRE(diagnostics.empty());
 }
 
+/// With one for all, the device's headers are parsed once for each architecture.
+Cache shared_cache() {
+  static const TempFolder folder;
+  return Cache(folder.path());
+}
+
 struct WeightedSum {
   TempFolder folder;
-  Cache cache{folder / "cache"};
+  Cache cache = shared_cache();
   OperatorConfig config;
 
   explicit WeightedSum(std::string_view tiler = kWeightedSumTiler,

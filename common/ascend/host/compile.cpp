@@ -44,8 +44,7 @@ Diagnostic first_error(const std::string& output, const HostOperator& op, const 
 fs::path compile_library(const HostOperator& op, const std::string& side, const FileSet& files,
                          const std::vector<std::string>& arguments, const Cache& cache) {
   static const fs::path headers = installation::share("ascend_device");
-  static const std::string tools =
-      fingerprint({fingerprint_path(installation::tool("g++")), fingerprint_path(headers)});
+  static const std::string tools = fingerprint({installation::tools_id(), fingerprint_path(headers)});
   Command command{.program = installation::tool("g++"),
                   .arguments = {"-O0", "-pipe", "-fPIC", "-shared", "-nodefaultlibs", "-fvisibility=hidden",
                                 "-mf16c", "-Werror=return-type", "-fmax-errors=1", "-I" + headers.string()},
