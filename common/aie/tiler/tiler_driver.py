@@ -3,7 +3,7 @@
 Arguments: the tiler, a work folder, the number of instances, a time limit, and "apart" or "search".
 
 Instance N starts from N.start, and leaves N.log and either N.plan or N.failure. Each runs in a fork of this
-process, which costs a millisecond or two and keeps its state, its crash or its endless loop to itself.
+process, which costs a few milliseconds and keeps its state, its crash or its endless loop to itself.
 In a search they share one fork while it lasts, and the first also leaves the tiler's KNOBS in 0.knobs.
 """
 
@@ -11,6 +11,7 @@ import contextlib
 import errno
 import faulthandler
 import functools
+import gc
 import json
 import math
 import os
@@ -20,11 +21,17 @@ import signal
 import sys
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import NoReturn
 
 sys.path.insert(0, str(Path(__file__).parent))
 import tensor_expr
 
+# Importing typing would take longer than most tilers do.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+# What the library's schedules import. It is loaded before the first fork, and not again in each.
+LIBRARY_IMPORTS = ("collections.abc", "itertools", "struct")
 MOST_MEMORY_BYTES = 4 << 30
 MOST_FILE_BYTES = 256 << 20
 SIGNATURE = "def getTiling(opInterface: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig) -> None"
@@ -135,7 +142,7 @@ def make_plan(run: Run) -> None:
     run.file("plan").write_text(tensor_expr._finish_plan(tiling), "utf-8")
 
 
-def work(runs: list[Run], seconds: float) -> NoReturn:
+def work(runs: list[Run], seconds: float) -> "NoReturn":
     """The forked process."""
     log = os.open(runs[0].file("log"), os.O_WRONLY | os.O_CREAT)
     os.dup2(log, sys.stdout.fileno())
@@ -149,7 +156,7 @@ def work(runs: list[Run], seconds: float) -> NoReturn:
         with contextlib.suppress(ValueError):
             resource.setrlimit(kind, (most, most))
 
-    def exit_with_stack(status: int) -> NoReturn:
+    def exit_with_stack(status: int) -> "NoReturn":
         faulthandler.dump_traceback(stack)
         real_exit(status)
 
@@ -216,9 +223,13 @@ def supervise(run: Run, seconds: float) -> bool:
 
 def main() -> None:
     tiler, folder, count, limit = sys.argv[1], sys.argv[2], int(sys.argv[3]), float(sys.argv[4])
+    for module in LIBRARY_IMPORTS:
+        __import__(module)
     # Compiled once for all workers. If that fails, each of them reports it.
     with contextlib.suppress(Exception):
         compiled(tiler)
+    # A collection in a worker would touch, and so copy, every page that it shares with this process.
+    gc.freeze()
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
 
     is_search = sys.argv[5] == "search"
@@ -235,3 +246,5 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    # Output is unbuffered, and an orderly end would only free memory.
+    real_exit(0)
