@@ -46,9 +46,10 @@ fs::path new_temporary(const fs::path& parent, fs::file_type type, const fs::pat
   return path;
 }
 
-/// Returns false, with errno set, if it fails.
+/// For an empty file, a device or a pipe. Returns false, with errno set, if it fails.
 bool write_in_place(const fs::path& path, std::string_view contents) {
-  std::ofstream stream(path, std::ios::binary);
+  // ext4 sends a truncated file to the disk when it is closed, though most of ours live for a moment only.
+  std::ofstream stream(path, std::ios::binary | std::ios::app);
   stream << contents;
   stream.close();
   return !stream.fail();

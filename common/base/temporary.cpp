@@ -21,6 +21,8 @@ struct Claims {
   std::mutex mutex;
   std::map<fs::path, int> descriptors;
   std::set<fs::path> swept_folders;
+  /// Setting one up takes longer than writing a small file.
+  std::random_device random;
 };
 
 Claims& claims() {
@@ -47,7 +49,7 @@ fs::path claim_temporary(const fs::path& parent, fs::file_type type, std::error_
   if (claims().swept_folders.insert(folder).second) remove_leftovers(folder);
 
   // Until it is locked, another process may take it for a leftover, and then it is made again.
-  for (std::random_device random;;) {
+  for (std::random_device& random = claims().random;;) {
     fs::path path = folder / sformat("{}{:08x}{:08x}", kPrefix, random(), random());
     const bool is_folder = type == fs::file_type::directory;
     if (is_folder && mkdir(path.c_str(), 0777) != 0) break;
