@@ -1,7 +1,6 @@
 #include "graph/attribute_limits.h"
 
 #include <array>
-#include <limits>
 
 #include "base/diagnostic.h"
 #include "base/text.h"
@@ -9,13 +8,6 @@
 
 namespace opsmith::graph {
 namespace {
-
-struct AttributeLimit {
-  std::string_view op_type;
-  std::string_view attribute;
-  std::int64_t least = 1;
-  std::int64_t most = std::numeric_limits<std::int64_t>::max();
-};
 
 constexpr auto kAttributeLimits = std::to_array<AttributeLimit>({
     {"DequantizeLinear", "block_size", 0},
@@ -35,7 +27,7 @@ std::optional<std::int64_t> given_integer(const Node& node, std::string_view att
 }
 
 void require_in_range(const Model& spec, const AttributeLimit& limit, std::int64_t value) {
-  if (limit.least <= value && value <= limit.most) return;
+  if (limit.allows(value)) return;
   const std::string range =
       value < limit.least ? sformat("at least {}", limit.least) : sformat("at most {}", limit.most);
   throw InputError({.rule = "SPC001",

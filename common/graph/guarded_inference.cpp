@@ -1,27 +1,20 @@
 #include "graph/guarded_inference.h"
 
 #include <array>
-#include <limits>
 #include <map>
 #include <mutex>
 
 #include "base/text.h"
+#include "graph/attribute_limits.h"
 #include "graph/proto.h"
 
 namespace opsmith::graph {
 namespace {
 
-struct SafeRange {
-  std::string_view op_type;
-  const char* attribute;
-  std::int64_t least;
-  std::int64_t most;
-};
-
 /// Beyond these, inference divides by zero, reads out of bounds or exhausts the memory.
-constexpr auto kSafeRanges = std::to_array<SafeRange>({
+constexpr auto kSafeRanges = std::to_array<AttributeLimit>({
     {"DepthToSpace", "blocksize", 1, 1 << 20},
-    {"GatherND", "batch_dims", 0, std::numeric_limits<std::int64_t>::max()},
+    {"GatherND", "batch_dims", 0},
     {"Split", "num_outputs", 1, 1 << 20},
 });
 
@@ -40,10 +33,9 @@ std::optional<std::string> missing_part(const onnx::OpSchema& schema, const onnx
 }
 
 std::optional<std::string> attribute_hazard(std::string_view op_type, const onnx::InferenceContext& context) {
-  for (const SafeRange& range : kSafeRanges) {
+  for (const AttributeLimit& range : kSafeRanges) {
     const auto value = range.op_type == op_type ? integer_attribute(context, range.attribute) : std::nullopt;
-    if (value && (*value < range.least || *value > range.most))
-      return sformat("{} cannot be {}", range.attribute, *value);
+    if (value && !range.allows(*value)) return sformat("{} cannot be {}", range.attribute, *value);
   }
   for (const char* attribute : {"to", "dtype"}) {
     const auto code = integer_attribute(context, attribute);
