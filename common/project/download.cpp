@@ -26,10 +26,15 @@ std::string seal_of(const fs::path& file) {
   return sformat("{} {}\n", fs::file_size(file), fs::last_write_time(file).time_since_epoch().count());
 }
 
+bool is_sealed(const fs::path& file) {
+  return fs::is_regular_file(file) && fs::is_regular_file(seal_path(file)) &&
+         read_file(seal_path(file)) == seal_of(file);
+}
+
+/// Seals a file that has the checksum.
 bool is_whole(const fs::path& file, const std::string& checksum) {
-  if (!fs::is_regular_file(file)) return false;
-  if (fs::is_regular_file(seal_path(file)) && read_file(seal_path(file)) == seal_of(file)) return true;
-  if (sha256(map_file(file).view) != checksum) return false;
+  if (is_sealed(file)) return true;
+  if (!fs::is_regular_file(file) || sha256(map_file(file).view) != checksum) return false;
   write_file(seal_path(file), seal_of(file));
   return true;
 }
@@ -43,7 +48,7 @@ fs::path download_path(const HubSource& source, const fs::path& downloads) {
 fs::path download(const HubSource& source, const fs::path& downloads, const fs::path& client,
                   const std::function<void(const std::string&)>& announce) {
   fs::path target = download_path(source, downloads);
-  if (is_whole(target, source.sha256)) return target;
+  if (is_sealed(target)) return target;
   const FileLock lock(downloads / ".lock");
   if (is_whole(target, source.sha256)) return target;
 
