@@ -237,12 +237,13 @@ def test_external_data_travels_with_the_result(workspace):
 def test_a_model_over_2_gb_is_cut_and_stitched(workspace):
     width, size = 4096, 4 * 4096 * 4096
     weights = [TensorProto(name=f"w{i}", data_type=TensorProto.FLOAT, dims=[width, width]) for i in range(33)]
+    # They overlap in the file, so that only the result takes 2 GB.
     with open(workspace / "weights.bin", "wb") as file:
         for i, weight in enumerate(weights):
             weight.data_location = TensorProto.EXTERNAL
-            for key, value in {"location": "weights.bin", "offset": i * size, "length": size}.items():
+            for key, value in {"location": "weights.bin", "offset": i * 4096, "length": size}.items():
                 weight.external_data.add(key=key, value=str(value))
-            file.seek((i + 1) * size - 4)
+            file.seek(i * 4096 + size - 4)
             file.write(np.float32(i).tobytes())
     (workspace / "m.onnx").write_bytes(matmul_chain(weights, width).SerializeToString())
 
