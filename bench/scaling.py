@@ -11,6 +11,7 @@ import onnx.parser
 from figures import ROOT, Figure, opsmith, scratch_workspace
 
 TARGET = 12
+PAIRS = 5
 HEADER = '<ir_version: 10, opset_import: ["" : 21]>\n'
 
 
@@ -22,9 +23,14 @@ def cpu_seconds(workspace: Path, command: str) -> float:
 
 
 def growth(name: str, workspace: Path, command: str, size: int) -> Figure:
-    """`command` has {} for the size. The first small run also fills the cache."""
-    small = min(cpu_seconds(workspace, command.format(size)) for _ in range(2))
-    large = cpu_seconds(workspace, command.format(10 * size))
+    """`command` has {} for the size. The sizes take turns, since a shared machine's speed drifts."""
+    small_command, large_command = command.format(size), command.format(10 * size)
+    # The first run fills the cache.
+    cpu_seconds(workspace, small_command)
+    pairs = [
+        (cpu_seconds(workspace, small_command), cpu_seconds(workspace, large_command)) for _ in range(PAIRS)
+    ]
+    small, large = sorted(pairs, key=lambda pair: pair[1] / pair[0])[PAIRS // 2]
     detail = f"{small:.2f} s for {size:,}, {large:.2f} s for {10 * size:,}"
     return Figure(name, large / small, "x", TARGET, detail)
 
