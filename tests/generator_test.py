@@ -57,6 +57,24 @@ def test_what_cannot_be_generated_gets_a_scaffold_that_runs_and_then_passes(work
     workspace.ok("validate", "flip", "--no-memcheck")
 
 
+def test_a_scaffold_brings_inputs_of_two_types(workspace):
+    graph = "g (float[4,8] a, bool[4,8] c, float[4,8] b) => (float[4,8] y) { y = Where (c, a, b) }"
+    workspace.ok("new-op", "pick", "--spec", workspace.write_model("spec.onnxtxt", graph), "--by-hand")
+    workspace.write("ops/pick/test/cases.yaml", "cases: [{name: only, shapes: [[4, 8], [4, 8], [4, 8]]}]")
+    workspace.edit("ops/pick/pick.cpp", "] = 0;", "] = c_data[index] ? a_data[index] : b_data[index];")
+    workspace.ok("validate", "pick")
+
+
+def test_a_scaffold_names_the_inputs_that_it_has_no_port_for(workspace):
+    graph = """g (float[8] a, bool[8] c, int32[8] n) => (float[8] y) {
+        b = Cast <to = 1> (n)
+        y = Where (c, a, b)
+    }"""
+    workspace.ok("new-op", "pick", "--spec", workspace.write_model("spec.onnxtxt", graph), "--by-hand")
+    assert "not brought yet: n." in (workspace / "ops/pick/pick_tiling.py").read_text()
+    assert set(workspace.run("validate", "pick", "--no-memcheck").rules("error")) == {"VAL001"}
+
+
 def test_the_checkouts_operators_are_what_the_generator_writes_today(workspace):
     workspace.copy_in("ops")
     before = workspace.snapshot()

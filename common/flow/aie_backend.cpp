@@ -26,6 +26,13 @@ report::Validation validate_for_aie(const Context& context, const Operator& op,
   return validation;
 }
 
+FileSet aie_skeleton(const std::string& name, const graph::Model& spec) {
+  std::vector<aie::NamedInput> inputs;
+  for (const std::string& input : spec.inputs())
+    inputs.push_back({input, graph::value_info(spec, input).dtype.value_or(DType::Float32)});
+  return aie::emit_by_hand(name, inputs);
+}
+
 }  // namespace
 
 constinit const Backend kAieBackend{
@@ -34,8 +41,7 @@ constinit const Backend kAieBackend{
     .has_side =
         [](const Operator& op) { return has_target(op.config, Vendor::Aie) || fs::exists(op.yaml()); },
     .generate = generate_for_aie,
-    .skeleton = [](const std::string& name,
-                   const graph::Model& spec) { return aie::emit_by_hand(name, spec.inputs()); },
+    .skeleton = aie_skeleton,
     .adopt = adopted_files,
     .sources = sources_of,
     .device = [](const Context& context) { return describe(load_target(context).device); },

@@ -1,18 +1,71 @@
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "aie/emit/emit.h"
 #include "aie/emit/scaffold.h"
 #include "aie/emit/wrapping.h"
+#include "base/text.h"
 
 namespace opsmith::aie {
+namespace {
 
-FileSet emit_by_hand(const std::string& name, const std::vector<std::string>& inputs) {
-  std::vector<std::string> pointers;
-  for (const std::string& input : inputs) pointers.push_back(input + "_data");
+constexpr std::size_t kInputPorts = 2;
+/// Each input takes a DDR channel. On every overlay, four of the six reach a port's memory tile.
+constexpr std::size_t kDdrChannels = 6;
+constexpr std::size_t kDdrChannelsPerPort = 4;
+
+struct Port {
+  DType dtype;
+  /// Positions among the operator's inputs.
+  std::vector<std::size_t> operands;
+};
+
+struct Routing {
+  std::vector<Port> ports;
+  std::vector<std::string> left_in_ddr;
+};
+
+Routing route_inputs(const std::vector<NamedInput>& inputs) {
+  Routing routing;
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
+    const auto port = std::ranges::find_if(routing.ports, [&](const Port& each) {
+      return each.dtype == inputs[index].dtype && each.operands.size() < kDdrChannelsPerPort;
+    });
+    const bool has_channel = index - routing.left_in_ddr.size() < kDdrChannels;
+    if (has_channel && port != routing.ports.end()) {
+      port->operands.push_back(index);
+    } else if (has_channel && routing.ports.size() < kInputPorts) {
+      routing.ports.push_back({inputs[index].dtype, {index}});
+    } else {
+      routing.left_in_ddr.push_back(inputs[index].name);
+    }
+  }
+  return routing;
+}
+
+}  // namespace
+
+FileSet emit_by_hand(const std::string& name, const std::vector<NamedInput>& inputs) {
+  const Routing routing = route_inputs(inputs);
+  nlohmann::json ports = nlohmann::json::array();
+  nlohmann::json pointers = nlohmann::json::array();
+  for (const Port& port : routing.ports) {
+    const std::string number = routing.ports.size() == 1 ? "" : std::to_string(ports.size() + 1);
+    std::vector<std::string> operands;
+    for (const std::size_t index : port.operands) {
+      operands.push_back(sformat("inputs[{}]", index));
+      pointers.push_back({{"name", inputs[index].name + "_data"}, {"port", number}});
+    }
+    ports.push_back({{"number", number}, {"operands", join(operands)}});
+  }
+  const std::string signature =
+      kernel_signature(name, static_cast<int>(ports.size()), std::to_string(pointers.size() + 1));
   return render_files({{"name", name},
-                       {"inputs", pointers},
+                       {"ports", ports},
+                       {"pointers", pointers},
+                       {"left_in_ddr", join(routing.left_in_ddr)},
                        {"input_count", inputs.size()},
-                       {"signature", kernel_signature(name, 1, std::to_string(inputs.size() + 1))}},
+                       {"signature", signature}},
                       "by_hand", "by_hand");
 }
 

@@ -30,7 +30,13 @@ struct StepSummary {
 /// The steps of emit_generated's tiler, in order.
 [[nodiscard]] std::vector<StepSummary> summarize_steps(const std::string& name, const ir::Formula& formula);
 
-/// A start for an operator that the user writes: it moves whole tensors and computes nothing yet.
-[[nodiscard]] FileSet emit_by_hand(const std::string& name, const std::vector<std::string>& inputs);
+struct NamedInput {
+  std::string name;
+  DType dtype;
+};
+
+/// A start for an operator that the user writes: it moves whole tensors and computes nothing yet. It brings
+/// the inputs that a core's two ports can take, each port one type, and names the others.
+[[nodiscard]] FileSet emit_by_hand(const std::string& name, const std::vector<NamedInput>& inputs);
 
 }  // namespace opsmith::aie
