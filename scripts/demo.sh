@@ -6,8 +6,10 @@ cd "$(dirname "$0")/.."
 model=spatial_transformer
 workspace=build/demo
 release=$workspace/build/release/$model
-rm -rf $workspace/{ops,models,build/release}
-mkdir -p $workspace/models
+rm -rf $workspace/{ops,models,build/release,build/cache}
+mkdir -p $workspace/{models,build} build/cache
+# With the checkout's cache, the device's headers are parsed once for the demo and all that follows it.
+ln -s ../../cache $workspace/build/cache
 cp -r models/$model $workspace/models/
 
 step() {
