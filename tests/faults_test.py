@@ -143,6 +143,11 @@ def test_calls_into_libm_the_heap_and_io_are_each_refused(op):
     assert found == {"expf": AFTER, "malloc": AFTER, "printf": AFTER}
 
 
+def test_a_call_that_the_optimiser_can_prove_dead_is_not_refused(op):
+    result = check(op, after="for (int i = 0; i < n % 7; ++i) if (i > 5) out.data()[i] = expf(i);")
+    assert (result.status, result.rules()) == (0, [])
+
+
 def test_prints_for_the_simulator_are_labelled_and_can_be_limited_to_one_core(op):
     op.edit("op/copy.cpp", "#include <cassert>", "#include <iostream>")
     prints = '\n#ifdef __X86SIM__\nprintf("call %d", call); std::cout << " of " << 8 << std::endl;\n#endif'

@@ -11,32 +11,35 @@ constexpr Seconds kCompileTimeLimit{300};
 constexpr std::string_view kPrecompiledIncludes =
     "#include <adf.h>\n#include <aie_api/aie.hpp>\n#include <opsmith/entry.h>\n";
 
+/// Passes that take a third of a compile, and that the simulator's benchmark is no slower without.
+constexpr std::string_view kSparedWhenFast =
+    "-fno-tree-pre -fno-code-hoisting -fno-gcse -fno-rerun-cse-after-loop -fno-schedule-insns2 "
+    "-fno-late-combine-instructions -fno-forward-propagate -fno-ipa-modref -fno-ipa-icf -fno-tree-pta "
+    "-fno-tree-vrp -fno-tree-dominator-opts -fno-thread-jumps -fira-region=one";
+
+/// Passes that take a quarter of a compile. The run's time is in the hooks, and its stack does not grow.
+constexpr std::string_view kSparedWhenChecked =
+    "-fno-tree-pta -fno-ipa-modref -fno-tree-dominator-opts -fno-thread-jumps -fno-tree-loop-optimize "
+    "-fno-move-loop-invariants -fno-dse -fno-tree-dse -fno-if-conversion -fno-if-conversion2 -fno-tree-sink "
+    "-fno-tree-reassoc -fno-tree-slsr -fno-cprop-registers -fno-guess-branch-probability -fno-tree-ccp "
+    "-fno-forward-propagate -fira-region=one";
+
+/// The kernel variant of AddressSanitizer calls a hook on each access and brings no run-time library, so
+/// the simulator itself can judge the address and name the buffer. opsmith/memcheck.h has the hooks.
+constexpr std::string_view kChecked =
+    "-O1 -DOPSMITH_MEMCHECK -fsanitize=kernel-address --param=asan-instrumentation-with-call-threshold=0 "
+    "--param=asan-kernel-mem-intrinsic-prefix=1 -fno-wrapv "
+    "-fsanitize=signed-integer-overflow,shift,integer-divide-by-zero,bounds,return,unreachable";
+
+/// Scalar loops must stay scalar, as they do on the device, and the counting code borrows the stack.
+constexpr std::string_view kCounted =
+    "-DOPSMITH_COUNTED -fno-tree-vectorize -fno-tree-loop-distribute-patterns -mno-red-zone";
+
 std::vector<std::string> flavor_flags(Flavor flavor) {
   if (flavor == Flavor::Debug) return {"-O0", "-g"};
-  // These passes take an eighth of a compile, and the simulator's benchmark is no slower without them.
-  if (flavor == Flavor::Fast)
-    return {"-fno-tree-pre",
-            "-fno-code-hoisting",
-            "-fno-gcse",
-            "-fno-rerun-cse-after-loop",
-            "-fno-schedule-insns2",
-            "-fno-late-combine-instructions",
-            "-fno-forward-propagate",
-            "-fno-ipa-modref",
-            "-fno-ipa-icf"};
-  // Scalar loops must stay scalar, as they do on the device, and the counting code borrows the stack.
-  if (flavor == Flavor::Counted)
-    return {"-DOPSMITH_COUNTED", "-fno-tree-vectorize", "-fno-tree-loop-distribute-patterns",
-            "-mno-red-zone"};
-  // The kernel variant of AddressSanitizer calls a hook on each access and brings no run-time library, so
-  // the simulator itself can judge the address and name the buffer. opsmith/memcheck.h has the hooks.
-  return {"-O1",
-          "-DOPSMITH_MEMCHECK",
-          "-fsanitize=kernel-address",
-          "--param=asan-instrumentation-with-call-threshold=0",
-          "--param=asan-kernel-mem-intrinsic-prefix=1",
-          "-fsanitize=signed-integer-overflow,shift,integer-divide-by-zero,bounds,return,unreachable",
-          "-fno-wrapv"};
+  if (flavor == Flavor::Fast) return split(kSparedWhenFast, ' ');
+  if (flavor == Flavor::Counted) return split(kCounted, ' ');
+  return split(sformat("{} {}", kChecked, kSparedWhenChecked), ' ');
 }
 
 }  // namespace
@@ -59,6 +62,10 @@ std::vector<std::string> compile_flags(const KernelTarget& target) {
   const std::vector<std::string> more = flavor_flags(target.flavor);
   flags.insert(flags.end(), more.begin(), more.end());
   return flags;
+}
+
+std::vector<std::string> device_view_flags() {
+  return {"-U__X86SIM__", "-ftree-pta", "-ftree-vrp", "-ftree-dominator-opts", "-fthread-jumps"};
 }
 
 std::vector<std::string> link_flags() {

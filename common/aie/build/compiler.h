@@ -30,6 +30,9 @@ struct KernelTarget {
 
 /// The flags that compile a kernel for `target`, without input and output.
 [[nodiscard]] std::vector<std::string> compile_flags(const KernelTarget& target);
+/// After the fast flavor's, these drop the calls that the device's compiler would: those under __X86SIM__,
+/// and those that only the passes which that flavor spares can prove dead.
+[[nodiscard]] std::vector<std::string> device_view_flags();
 [[nodiscard]] std::vector<std::string> link_flags();
 
 /// Covers all but the kernel that a build depends on: compiler, flags, device headers.

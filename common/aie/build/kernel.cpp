@@ -91,12 +91,12 @@ fs::path object_of(const KernelSource& source, const KernelTarget& target,
   }
 }
 
-/// Prints under __X86SIM__ are fine, so a suspect kernel is judged as the device's compiler would see it.
+/// A suspect kernel is judged again as the device's compiler would see it.
 Diagnostics check_symbols(const KernelSource& source, const KernelTarget& target, const fs::path& object,
                           const Cache& cache) {
   ObjectSymbols symbols = inspect_symbols(object, source.file);
-  if (!symbols.missing_functions.empty() && source.bundle.find("__X86SIM__") != std::string::npos)
-    symbols = inspect_symbols(object_of(source, target, {"-U__X86SIM__"}, cache), source.file);
+  if (!symbols.missing_functions.empty())
+    symbols = inspect_symbols(object_of(source, target, device_view_flags(), cache), source.file);
   if (!symbols.missing_functions.empty()) throw CheckError(symbols.missing_functions);
   return symbols.large_statics;
 }
