@@ -109,7 +109,7 @@ void SimCore::resume() {
 }
 
 void SimCore::make_calls() {
-  stack_top_ = static_cast<const std::byte*>(__builtin_frame_address(0));
+  limit_stack(__builtin_frame_address(0));
 
   const KernelCall& planned = assignment_->phase().kernel;
   for (; call_ < planned.calls; ++call_) {

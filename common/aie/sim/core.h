@@ -72,7 +72,9 @@ class SimCore : public abi::Core {
   void on_release(int port);
   void on_misaligned(const void* address, unsigned alignment);
   void on_access(const void* address, std::int64_t bytes, bool write);
-  void check_stack_depth();
+  [[gnu::cold]] void fail_access(const void* address, std::int64_t bytes, bool write);
+  void limit_stack(const void* top);
+  [[gnu::cold]] void fail_stack(std::int64_t excess_bytes);
   void dump_port(int port);
   void report(std::string_view rule, Severity severity, const std::string& what, std::string_view fix);
   void fail(std::string_view rule, const std::string& what, std::string_view fix);
@@ -93,7 +95,7 @@ class SimCore : public abi::Core {
   std::uint64_t call_serial_ = 0;
   std::optional<int> wanted_port_;
   std::array<std::int64_t, abi::kMaxPorts> acquired_in_call_{};
-  const std::byte* stack_top_ = nullptr;
+  const std::byte* stack_limit_ = nullptr;
   Diagnostics diagnostics_;
   std::vector<OpCounts> counts_;
 };

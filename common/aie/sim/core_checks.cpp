@@ -19,6 +19,10 @@ constexpr std::int64_t kAssumedStackBytes = 4096;
 /// The host keeps on its stack what the device keeps in 12 vector registers and 8 accumulators.
 constexpr std::int64_t kRegisterAllowanceBytes = 12 * 64 + 8 * 256;
 
+std::int64_t stack_budget(const Assignment& assignment) {
+  return assignment.program.plan.stack_bytes.value_or(kAssumedStackBytes);
+}
+
 /// The instructions that are running on this stack, innermost first.
 std::vector<const void*> call_stack() {
   std::vector<const void*> addresses;
@@ -72,11 +76,18 @@ void SimCore::on_misaligned(const void* address, unsigned alignment) {
 }
 
 void SimCore::on_access(const void* address, std::int64_t bytes, bool write) {
-  check_stack_depth();
+  // This runs for every load and store, so all that follows a finding is kept out of it.
+  const auto* frame = static_cast<const std::byte*>(__builtin_frame_address(0));
+  if (frame < stack_limit_) fail_stack(stack_limit_ - frame);
+  if (!l1_.surrounds(address)) return;
   for (int port = 0; port < kernel_->ports; ++port) {
     const auto* slot = static_cast<const std::byte*>(held[port]);
     if (slot != nullptr && address >= slot && address <= slot + l1_.slot_bytes(port) - bytes) return;
   }
+  fail_access(address, bytes, write);
+}
+
+void SimCore::fail_access(const void* address, std::int64_t bytes, bool write) {
   const std::optional<L1Place> place = l1_.place_of(address);
   if (!place) return;
   const std::int64_t size = l1_.slot_bytes(place->port);
@@ -88,14 +99,16 @@ void SimCore::on_access(const void* address, std::int64_t bytes, bool write) {
               : "keep the index within the buffer, or make the buffer larger in the tiler");
 }
 
-void SimCore::check_stack_depth() {
-  const std::int64_t used = stack_top_ - static_cast<const std::byte*>(__builtin_frame_address(0));
-  const std::int64_t budget = assignment_->program.plan.stack_bytes.value_or(kAssumedStackBytes);
-  if (used <= budget + kRegisterAllowanceBytes) return;
+void SimCore::limit_stack(const void* top) {
+  stack_limit_ = static_cast<const std::byte*>(top) - stack_budget(*assignment_) - kRegisterAllowanceBytes;
+}
+
+void SimCore::fail_stack(std::int64_t excess_bytes) {
+  const std::int64_t budget = stack_budget(*assignment_);
   fail("MEM003",
        sformat("the stack has grown to an estimated {} B, and the budget is {} B; the device would overwrite "
                "its neighbour in silence",
-               used - kRegisterAllowanceBytes, budget),
+               budget + excess_bytes, budget),
        "move large local arrays into an L1 buffer, or raise stack_size in the operator's YAML");
 }
 

@@ -29,7 +29,9 @@ class L1Memory {
   [[nodiscard]] const Storage& storage(int port) const { return ports_[port]; }
   [[nodiscard]] std::int64_t slot_bytes(int port) const { return slot_bytes_[port]; }
 
-  /// None for an address that has nothing to do with L1, such as the stack's.
+  /// False for an address that has nothing to do with L1, such as the stack's.
+  [[nodiscard]] bool surrounds(const void* address) const { return memory_.surrounds(address); }
+  /// None unless it surrounds the address.
   [[nodiscard]] std::optional<L1Place> place_of(const void* address) const;
 
  private:

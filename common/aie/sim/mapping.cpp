@@ -5,11 +5,6 @@
 #include <new>
 
 namespace opsmith::aie {
-namespace {
-
-constexpr std::int64_t kZoneBytes = 4 << 20;
-
-}  // namespace
 
 Mapping::Mapping(std::int64_t bytes) : bytes_(bytes) {
   void* whole = mmap(nullptr, bytes + 2 * kZoneBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -20,10 +15,6 @@ Mapping::Mapping(std::int64_t bytes) : bytes_(bytes) {
 
 Mapping::~Mapping() {
   munmap(begin_ - kZoneBytes, bytes_ + 2 * kZoneBytes);
-}
-
-bool Mapping::surrounds(const void* address) const {
-  return address >= begin() - kZoneBytes && address < end() + kZoneBytes;
 }
 
 }  // namespace opsmith::aie

@@ -18,9 +18,13 @@ class Mapping {
   [[nodiscard]] std::int64_t size() const { return bytes_; }
 
   /// Whether `address` lies in the memory or in one of its zones.
-  [[nodiscard]] bool surrounds(const void* address) const;
+  [[nodiscard]] bool surrounds(const void* address) const {
+    return address >= begin() - kZoneBytes && address < end() + kZoneBytes;
+  }
 
  private:
+  static constexpr std::int64_t kZoneBytes = 4 << 20;
+
   std::byte* begin_;
   std::int64_t bytes_;
 };
