@@ -7,6 +7,7 @@
 #include "aie/sim/simulator.h"
 #include "aie/sim/testing.h"
 #include "aie/tiler/testing.h"
+#include "base/installation.h"
 
 namespace opsmith::aie {
 namespace {
@@ -110,9 +111,14 @@ void require_silence(const Diagnostics& diagnostics) {
   REQUIRE(diagnostics.empty());
 }
 
-/// With one for all, the device's headers are parsed once for each architecture.
+/// Empty at first but for the parsed device headers, which are the checkout's.
 Cache shared_cache() {
   static const TempFolder folder;
+  if (!fs::exists(folder / "headers")) {
+    const fs::path headers = installation::program().parent_path().parent_path() / "cache/headers";
+    fs::create_directories(headers);
+    fs::create_directory_symlink(headers, folder / "headers");
+  }
   return Cache(folder.path());
 }
 
