@@ -63,7 +63,8 @@ std::optional<TensorType> cache_type(const Draft& draft) {
   const std::optional<TensorType> past = operand(3);
   if (total == constants.end() || !queries || queries->shape.size() != 3) return std::nullopt;
   if (!node.input(3).empty() && (!past || past->shape.size() != 4)) return std::nullopt;
-  const std::vector<double> lengths = to_doubles(decode_tensor(*total).value_or(Tensor{}));
+  const std::optional<Tensor> decoded = decode_tensor(*total);
+  const std::vector<double> lengths = decoded ? to_doubles(*decoded) : std::vector<double>{};
   if (lengths.size() != 1) return std::nullopt;
   const std::int64_t length = std::max(static_cast<std::int64_t>(lengths[0]), past ? past->shape[2] : 0);
   const std::int64_t heads = count("num_heads") + (node.input(1).empty() ? 2 * count("kv_num_heads") : 0);
