@@ -3,6 +3,7 @@
 // faulting in its pages costs more than the work on them.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <stdexcept>
 
 #include "base/tensor.h"
@@ -10,6 +11,11 @@
 namespace opsmith {
 
 inline constexpr std::size_t kElementsPerBlock = 1024;
+
+/// Equal, or both NaN.
+[[nodiscard]] inline bool same_value(double left, double right) {
+  return left == right || (std::isnan(left) && std::isnan(right));
+}
 
 /// Calls `element(index)` in order, and converts what it returns as make_tensor does.
 template <typename Element>

@@ -44,8 +44,7 @@ report::ErrorHistogram histogram_of(const Tensor& actual, const Tensor& golden, 
   const int last = histogram.size() - 1;
   for_each_pair(actual, golden, [&](std::int64_t, double got, double wanted) {
     const double error = std::abs(got - wanted) / (std::abs(wanted) + eps);
-    const bool is_equal = got == wanted || (std::isnan(got) && std::isnan(wanted));
-    int bin = is_equal ? 0 : last;
+    int bin = same_value(got, wanted) ? 0 : last;
     if (std::isnormal(error))
       bin = std::clamp(std::ilogb(error) + 1 - report::kSmallestErrorExponent, 0, last);
     ++histogram.at(bin);

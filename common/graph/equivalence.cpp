@@ -1,4 +1,5 @@
 #include "graph/equivalence.h"
+#include "base/elements.h"
 
 #include <algorithm>
 #include <cmath>
@@ -14,7 +15,7 @@ namespace {
 /// Exporters differ in the last bit of constants such as the square root of 2.
 bool same_float(double left, double right) {
   constexpr double kTwoUlps = 0x1p-22;
-  if (left == right || (std::isnan(left) && std::isnan(right))) return true;
+  if (same_value(left, right)) return true;
   return std::abs(left - right) <= kTwoUlps * std::min(std::abs(left), std::abs(right));
 }
 

@@ -16,10 +16,6 @@ constexpr double kStrictEps = 1e-7;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr std::size_t kWorstShown = 5;
 
-bool same_value(double left, double right) {
-  return left == right || (std::isnan(left) && std::isnan(right));
-}
-
 /// `tensor` as `dtype`; `storage` holds the copy if one is needed.
 const Tensor& viewed_as(const Tensor& tensor, DType dtype, Tensor& storage) {
   return tensor.type.dtype == dtype ? tensor : storage = cast(tensor, dtype);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/elements.h"
 #include "graph/precise_session.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
@@ -69,7 +70,7 @@ std::vector<bool> unstable_elements(const graph::Model& spec, DType device, std:
       inputs[position] = factor(scale);
       const std::vector<double> moved = to_doubles(run_on(session, inputs).at(output));
       for (std::size_t i = 0; i < std::min(moved.size(), goldens.size()); ++i) {
-        if (moved[i] == goldens[i] || (std::isnan(moved[i]) && std::isnan(goldens[i]))) continue;
+        if (same_value(moved[i], goldens[i])) continue;
         const double allowed =
             verdict.exact ? 0 : 10 * verdict.threshold * (std::abs(goldens[i]) + verdict.eps);
         if (!(std::abs(moved[i] - goldens[i]) < allowed)) unstable[i] = true;
