@@ -1,6 +1,14 @@
 import pytest
 from support import ROOT, Workspace
 
+# A worker takes a whole file at a time. With these last, longest first, the workers finish together.
+QUICK_FILES = ["file_limits", "model_limits", "names", "saved_files", "pictures", "scan", "bad_input"]
+
+
+def pytest_collection_modifyitems(items):
+    places = {f"{name}_test": place for place, name in enumerate(QUICK_FILES)}
+    items.sort(key=lambda item: places.get(item.path.stem, -1))
+
 
 @pytest.fixture(scope="session")
 def shared_cache(tmp_path_factory, worker_id):
