@@ -35,7 +35,7 @@ list_missing() {
 }
 
 clean_up() {
-  trap '' PIPE HUP TERM
+  trap '' HUP TERM
   for group in $(jobs -p); do kill -KILL -- "-$group" 2>/dev/null || true; done
   wait 2>/dev/null
   rm -rf "$work"
@@ -43,7 +43,6 @@ clean_up() {
 
 # Nothing tells a command without a terminal that its connection is gone, but a write that fails.
 watch_connection() {
-  trap '' PIPE
   while sleep 1 2>&- && echo >&2; do :; done
   kill -TERM $$
 }
@@ -71,7 +70,9 @@ run_job() {
   mkdir -p "$private/jobs"
   work=$(mktemp -d "$private/jobs/XXXXXX")
   trap clean_up EXIT
-  trap 'exit 1' PIPE HUP TERM
+  trap 'exit 1' HUP TERM
+  # On a lost connection, the shell's own report of an ended job would raise it, and cut the clean-up short.
+  trap '' PIPE
   # Each background job gets a process group, so that its children can be stopped with it.
   set -m
   watch_connection </dev/null >/dev/null &
@@ -80,7 +81,7 @@ run_job() {
   cd "$work/job"
   mkdir out
   SECONDS=0
-  timeout -s KILL "$seconds" bash -c "$command" </dev/null >out/log 2>&1 9<&- &
+  (trap - PIPE && exec timeout -s KILL "$seconds" bash -c "$command") </dev/null >out/log 2>&1 9<&- &
   wait $! 2>/dev/null || status=$?
   exec 9<&-
   if ((status == 137 && SECONDS + 1 >= seconds)); then touch out/timed-out; fi

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from support import Workspace, random_bf16, wait_until
+from support import Workspace, is_running, random_bf16, wait_until
 from vendor_tools import (
     PASSWORD,
     PLAIN,
@@ -60,8 +60,7 @@ def nothing_compiled(shared_cache):
 
 
 def has_ended(call):
-    status = Path(f"/proc/{call['pid']}/status")
-    return not status.exists() or "zombie" in status.read_text()
+    return not is_running(call["pid"])
 
 
 def test_a_model_runs_in_a_private_folder_and_only_what_changed_is_copied(project, board, vitis):

@@ -118,6 +118,13 @@ def wait_until(condition, seconds=60):
         time.sleep(0.02)
 
 
+def is_running(pid):
+    try:
+        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
 def refusal_under_cap(folder, command):
     """The one diagnostic of a command that must refuse its input within 2 GiB of memory."""
     done = subprocess.run(
