@@ -1,11 +1,11 @@
 #include "graph/equivalence.h"
-#include "base/elements.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <set>
 
+#include "base/elements.h"
 #include "graph/draft.h"
 #include "graph/shapes.h"
 
