@@ -46,8 +46,9 @@ test-models: build
 	@$(PYTEST) --dist worksteal -m models tests
 
 conformance: configure
-	@$(MAKE) --no-print-directory build TARGETS=opsmith-trial
-	@python tests/conformance.py --jobs $(JOBS) $(call option,TARGET,--target) "$(ONLY)"
+	@$(MAKE) --no-print-directory build TARGETS="tools opsmith-trial"
+	@python tests/conformance.py --jobs $(JOBS) $(call option,TARGET,--target) $(addprefix --part=,$(PART)) \
+	  $(addprefix --seed=,$(SEED)) "$(ONLY)"
 
 fuzz: env
 	@JOBS=$(JOBS) ci/fuzz "$(or $(SECONDS),600)" $(ONLY)

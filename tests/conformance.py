@@ -1,4 +1,4 @@
-"""`make conformance`: ONNX's backend node tests through generate, simulate and the gate."""
+"""`make conformance`: ONNX's backend node tests through generate, simulate and the gate; then the sweep."""
 
 import argparse
 import re
@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import onnx
 from onnx_node_tests import node_tests, run_node_test
-from support import ROOT
+from support import ROOT, Workspace
+from sweep import MANUALS, chosen_specs, specs_by_type, sweep_type
 
 FEWEST_TYPES = {"aie": 122, "ascend": 80}
-MANUALS = {"aie": ROOT / "docs/operators.md", "ascend": ROOT / "docs/ascend.md"}
 OPENING, CLOSING = "<!-- opsmith:conformance -->\n", "<!-- /opsmith:conformance -->"
 OUTCOMES = ("passed", "refused", "out of scope", "failed")
 
@@ -95,19 +95,9 @@ def write_manual(manual, by_type):
     manual.write_text(before + OPENING + manual_table(by_type) + rest[rest.index(CLOSING) :])
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("only", nargs="?", default="", help="a regex of operator types or test names")
-    parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--target", choices=MANUALS, default="aie")
-    arguments = parser.parse_args()
-    target = arguments.target
-    try:
-        groups = tests_by_type(arguments.only)
-    except re.error as error:
-        parser.error(f"{arguments.only!r} is not a regular expression: {error}")
-    if not groups:
-        parser.error(f"no operator type or test name matches {arguments.only!r}")
+def run_node_tests(only, target, jobs):
+    """Returns what went wrong."""
+    groups = tests_by_type(only)
     trials = ROOT / "build/conformance" / ("" if target == "aie" else target)
 
     # A type's tests run in turn, since many have the same kernel, which the first leaves in the cache.
@@ -117,20 +107,69 @@ def main():
         return [(test, run_node_test(test, ROOT, trials / test.name, target)) for test in tests]
 
     by_type = {}
-    with ThreadPoolExecutor(arguments.jobs) as pool:
+    with ThreadPoolExecutor(jobs) as pool:
         for op_type, results in zip(groups, pool.map(run_type, groups.values()), strict=True):
             by_type[op_type] = results
             print_type(op_type, results)
 
     passed = sum(map(counts_as_passed, by_type.values()))
     failed = [test.name for results in by_type.values() for test, each in results if each.name == "failed"]
-    print(f"\n{passed} of {len(by_type)} operator types pass.")
+    print(f"\n{passed} of {len(by_type)} operator types pass their node tests.\n")
     if failed:
-        sys.exit(f"Wrong or crashed, with their files in {trials.relative_to(ROOT)}/: {', '.join(failed)}")
-    if not arguments.only:
-        write_manual(MANUALS[target], by_type)
-        if passed < FEWEST_TYPES[target]:
-            sys.exit(f"At least {FEWEST_TYPES[target]} must.")
+        return [f"Wrong or crashed, with their files in {trials.relative_to(ROOT)}/: {', '.join(failed)}"]
+    if only:
+        return []
+    write_manual(MANUALS[target], by_type)
+    return [f"At least {FEWEST_TYPES[target]} types must pass."] if passed < FEWEST_TYPES[target] else []
+
+
+def run_sweep(only, target, jobs, seed):
+    """Returns what went wrong."""
+    groups = {op_type: names for op_type in specs_by_type() if (names := chosen_specs(op_type, seed, only))}
+    folder = ROOT / "build/conformance/sweep" / target
+    cache = ROOT / "build/cache"
+    cache.mkdir(exist_ok=True)
+
+    def run_type(op_type):
+        shutil.rmtree(folder / op_type, ignore_errors=True)
+        return sweep_type(Workspace(folder / op_type, cache, timeout=1800), op_type, target, groups[op_type])
+
+    by_outcome = defaultdict(list)
+    with ThreadPoolExecutor(jobs) as pool:
+        for op_type, outcome in zip(groups, pool.map(run_type, groups), strict=True):
+            by_outcome[outcome.name].append(op_type)
+            if outcome.name != "refused" or only:
+                print(f"{op_type}: {outcome.name}, " + outcome.reason.replace("\n", "\n    "), flush=True)
+
+    passed, failed, refused = (by_outcome[name] for name in ("passed", "failed", "refused"))
+    print(f"\nWith seed {seed}, {len(passed)} of {len(passed + failed)} operator types pass their own cases.")
+    if refused:
+        print(f"Not generated: {', '.join(refused)}")
+    where = f"with their workspaces in {folder.relative_to(ROOT)}/"
+    return [f"These fail their own cases, {where}: {', '.join(failed)}"] if failed else []
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="?", default="", help="a regex of operator types or test names")
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--target", choices=MANUALS, default="aie")
+    parser.add_argument("--part", choices=["nodes", "sweep"], help="only the node tests, or only the sweep")
+    parser.add_argument("--seed", type=int, default=0, help="picks each type's spec for the sweep")
+    arguments = parser.parse_args()
+    only, target, jobs = arguments.only, arguments.target, arguments.jobs
+    try:
+        if not tests_by_type(only) and not any(chosen_specs(each, 0, only) for each in specs_by_type()):
+            parser.error(f"no operator type or test name matches {only!r}")
+    except re.error as error:
+        parser.error(f"{only!r} is not a regular expression: {error}")
+
+    faults = []
+    if arguments.part != "sweep":
+        faults += run_node_tests(only, target, jobs)
+    if arguments.part != "nodes":
+        faults += run_sweep(only, target, jobs, arguments.seed)
+    sys.exit("\n".join(faults) or None)
 
 
 if __name__ == "__main__":

@@ -106,6 +106,20 @@ def bind_shape_like_inputs(graph, node, inputs):
             graph.input.remove(next(value for value in graph.input if value.name == name))
 
 
+def has_empty(*tensors):
+    return any(values.size == 0 for named in tensors for values in named.values())
+
+
+def spec_of(test):
+    """The test's model as `new-op --spec` takes it, or None if it is out of scope."""
+    model = onnx.load(NODE_TESTS / test.name / "model.onnx")
+    if dtype_out_of_scope(model.graph):
+        return None
+    inputs = read_tensors(test, "input", model.graph.input)
+    bind_shape_like_inputs(model.graph, test.node, inputs)
+    return None if has_empty(inputs, read_tensors(test, "output", model.graph.output)) else model
+
+
 def has_float_inputs(graph, node):
     selecting = [name for place, name in enumerate(node.input) if place in SELECTING.get(node.op_type, [])]
     data = [value for value in graph.input if value.name not in selecting]
@@ -139,7 +153,7 @@ def run_node_test(test, workspace, folder, target="aie"):
     inputs = read_tensors(test, "input", model.graph.input)
     expected = read_tensors(test, "output", model.graph.output)
     bind_shape_like_inputs(model.graph, test.node, inputs)
-    if any(values.size == 0 for values in [*inputs.values(), *expected.values()]):
+    if has_empty(inputs, expected):
         return Outcome("out of scope", "empty tensor")
     if target == "ascend" and not has_float_inputs(model.graph, test.node):
         return Outcome("out of scope", "inputs that are not floats")

@@ -34,8 +34,9 @@ class Result:
 
 
 class Workspace:
-    def __init__(self, root, cache):
+    def __init__(self, root, cache, timeout=300):
         self.root = root
+        self.timeout = timeout
         (root / "build").mkdir(parents=True)
         (root / "build/cache").symlink_to(cache)
 
@@ -43,9 +44,8 @@ class Workspace:
         return self.root / name
 
     def run(self, *words):
-        done = subprocess.run(
-            [OPSMITH, *map(str, words), "--json"], cwd=self.root, capture_output=True, text=True, timeout=300
-        )
+        command = [OPSMITH, *map(str, words), "--json"]
+        done = subprocess.run(command, cwd=self.root, capture_output=True, text=True, timeout=self.timeout)
         return Result(done.returncode, json.loads(done.stdout), done.stderr)
 
     def ok(self, *words):

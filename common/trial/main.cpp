@@ -4,6 +4,8 @@
 //
 // If FOLDER holds expected.npz, the outputs for the unrounded inputs, the oracle must reproduce them, or the
 // outcome is "no golden". If it holds golden.npz, that takes the oracle's place.
+//
+// opsmith-trial --operators prints the operator types that have a lowering rule.
 
 #include <algorithm>
 #include <iostream>
@@ -18,6 +20,7 @@
 #include "graph/io.h"
 #include "graph/region.h"
 #include "graph/spec.h"
+#include "ir/lower.h"
 #include "reference/model_inputs.h"
 #include "reference/oracle.h"
 
@@ -128,6 +131,10 @@ Outcome run_trial(const flow::Context& context, const fs::path& folder) {
 int main(int count, char** words) {
   using namespace opsmith;
   try {
+    if (count == 2 && std::string_view(words[1]) == "--operators") {
+      std::cout << json_line(nlohmann::json(ir::supported_operators()));
+      return 0;
+    }
     if (count != 3 && count != 4)
       throw std::invalid_argument("usage: opsmith-trial WORKSPACE FOLDER [aie|ascend]");
     const bool is_ascend = count == 4 && std::string_view(words[3]) == "ascend";
