@@ -54,6 +54,7 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"rnn", Family::Recurrent, Handling::Computes, "recurrent", 2},
     {"iota", Family::Gather, Handling::Computes},
     {"sample", Family::Gather, Handling::Computes},
+    // On every target, an index from -length to -1 counts from the end, and one out of range gives zero.
     {"take", Family::Gather, Handling::MovesFirst},
     {"take_along", Family::Gather, Handling::MovesFirst, "take"},
     {"convolution", Family::Matmul, Handling::Contracts},

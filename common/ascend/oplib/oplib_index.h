@@ -32,7 +32,7 @@ class Picker {
       for (int64_t start = 0; start < tiling_.inner; start += piece) {
         const auto length = static_cast<int32_t>(Least(piece, tiling_.inner - start));
         CopyIn(indices, slice, count, start, length);
-        Pass(count * Padded(length, kPerBlock));
+        Pass(indices, count, Padded(length, kPerBlock));
         CopyOut(slice * tiling_.inner + start, count, length);
       }
       indexQueue_.FreeTensor(indices);
@@ -52,10 +52,12 @@ class Picker {
     return indexQueue_.template DeQue<Index>();
   }
 
-  /// An index that is out of range stands for the nearest that is not, so that no copy leaves the data.
+  __aicore__ inline bool IsInRange(int64_t index) const {
+    return index >= -tiling_.length && index < tiling_.length;
+  }
+
   __aicore__ inline int64_t Offset(int64_t slice, int64_t index) const {
-    int64_t offset =
-        Most(0, Least(index < 0 ? index + tiling_.length : index, tiling_.length - 1)) * tiling_.stride;
+    int64_t offset = (index < 0 ? index + tiling_.length : index) * tiling_.stride;
     for (int32_t axis = kIndexAxes - 1; slice > 0; slice /= tiling_.extents[axis--])
       offset += slice % tiling_.extents[axis] * tiling_.strides[axis];
     return offset;
@@ -66,17 +68,26 @@ class Picker {
     const AscendC::LocalTensor<T> local = dataQueue_.template AllocTensor<T>();
     const AscendC::DataCopyExtParams row{1, static_cast<uint32_t>(length * sizeof(T)), 0, 0, 0};
     for (int32_t each = 0; each < count; ++each) {
+      const int64_t index = indices.GetValue(each);
+      if (!IsInRange(index)) continue;
       AscendC::DataCopyPad(local[each * Padded(length, kPerBlock)],
-                           data_[Offset(slice + each, indices.GetValue(each)) + start], row,
+                           data_[Offset(slice + each, index) + start], row,
                            AscendC::DataCopyPadExtParams<T>{false, 0, 0, T{}});
     }
     dataQueue_.EnQue(local);
   }
 
-  __aicore__ inline void Pass(int32_t elements) {
+  /// An index out of range gives zeros.
+  __aicore__ inline void Pass(const AscendC::LocalTensor<Index>& indices, int32_t count, int32_t pitch) {
     AscendC::LocalTensor<T> from = dataQueue_.template DeQue<T>();
     const AscendC::LocalTensor<T> to = resultQueue_.template AllocTensor<T>();
-    AscendC::DataCopy(to, from, elements);
+    AscendC::DataCopy(to, from, count * pitch);
+    // Duplicate takes neither bytes nor 64 bits.
+    const auto words = static_cast<int32_t>(pitch * sizeof(T) / sizeof(int32_t));
+    for (int32_t each = 0; each < count; ++each) {
+      if (IsInRange(indices.GetValue(each))) continue;
+      AscendC::Duplicate(to[each * pitch].template ReinterpretCast<int32_t>(), int32_t{0}, words);
+    }
     resultQueue_.EnQue(to);
     dataQueue_.FreeTensor(from);
   }

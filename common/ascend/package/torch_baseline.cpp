@@ -121,9 +121,8 @@ std::string torch_map(const ir::Value& value, const PythonTerms& arguments) {
   const std::string& name = value.primitive;
   const std::string& data = arguments[0];
   if (name == "max_pool" || name == "average_pool") return torch_pool(value, data);
-  if (name == "take") return sformat("take({}, {})", join(arguments), setting("axis"));
-  if (name == "take_along")
-    return sformat("torch.gather({}, {}, {}.long())", data, setting("axis"), arguments[1]);
+  if (name == "take" || name == "take_along")
+    return sformat("{}({}, {})", name, join(arguments), setting("axis"));
   if (name == "squeeze") return sformat("torch.squeeze({}, {})", data, setting("axes"));
   if (name == "top_k") {
     return sformat("torch.topk({}, {}, {}, bool({})).indices", data, setting("k"), setting("axis"),
