@@ -19,12 +19,12 @@ namespace {
 
 using NodeProtos = std::vector<onnx::NodeProto>;
 
-/// In float32, ONNX Runtime's running sums drift over long rows, and its LayerNormalization finds a negative
-/// variance in some constant rows.
+/// In float32, ONNX Runtime's running sums and products drift over long rows, and its LayerNormalization
+/// finds a negative variance in some constant rows.
 bool needs_float64(const Node& node) {
-  static const std::set<std::string> types{"CumSum",    "LayerNormalization", "ReduceL1",
-                                           "ReduceL2",  "ReduceLogSum",       "ReduceMean",
-                                           "ReduceSum", "ReduceSumSquare"};
+  static const std::set<std::string> types{"CumSum",     "LayerNormalization", "ReduceL1",
+                                           "ReduceL2",   "ReduceLogSum",       "ReduceMean",
+                                           "ReduceProd", "ReduceSum",          "ReduceSumSquare"};
   return types.contains(qualified_type(node));
 }
 

@@ -12,6 +12,7 @@
 #include "reference/product_values.h"
 #include "reference/rounding.h"
 #include "reference/usage.h"
+#include "reference/uses.h"
 
 namespace opsmith::reference {
 namespace {
@@ -67,6 +68,38 @@ std::vector<Case> mask_cases(const Case& typical) {
   return {lowest, biased};
 }
 
+/// Whether the spec has a function that is 0 at 0, and nothing that could cancel. A sound kernel then keeps
+/// its relative error however small the inputs, and one that takes a difference of exponentials does not.
+bool stays_precise_near_zero(const graph::Model& spec) {
+  static const std::set<std::string> vanishing{"Asin", "Asinh", "Atan", "Atanh", "Celu", "Elu",
+                                               "Erf",  "Selu",  "Sin",  "Sinh",  "Tan",  "Tanh"};
+  static const std::set<std::string> scaling{"Abs", "Div", "Mul", "Neg"};
+  const auto vanishes = [](const graph::Node& node) { return vanishing.contains(node.op_type); };
+  // Such inputs are subnormal in float16.
+  const auto is_half = [&](const std::string& input) { return dtype_of(spec, input) == DType::Float16; };
+  return std::ranges::any_of(spec.nodes(), vanishes) && std::ranges::none_of(spec.inputs(), is_half) &&
+         std::ranges::all_of(spec.nodes(), [&](const graph::Node& node) {
+           return vanishes(node) || scaling.contains(node.op_type) || only_moves_data(node);
+         });
+}
+
+/// With many periods in each input that goes only, and unrounded, into periodic functions. The
+/// rest of the spec sees ordinary values.
+Case with_huge_arguments(const graph::Model& spec, const DomainProbe& probe, const Case& typical) {
+  static const std::set<std::string> periodic{"Cos", "Mod", "Sin", "Tan"};
+  const auto is_periodic = [&](const Use& use) {
+    return periodic.contains(use.node->op_type) && use.position == 0 &&
+           !is_rounded(spec, use.node->inputs[0]);
+  };
+  Case huge{"huge", typical.shapes, typical.values};
+  for (std::size_t input = 0; input < huge.values.size(); ++input) {
+    const std::vector<Use> uses = final_uses(spec, spec.inputs()[input]);
+    if (probe.is_free(input) && !uses.empty() && std::ranges::all_of(uses, is_periodic))
+      huge.values[input] = {Values::Kind::Signed, {1e6, 1e9}};
+  }
+  return huge;
+}
+
 /// The cases that keep `typical`'s shapes and vary its data.
 std::vector<Case> data_cases(const graph::Model& spec, const DomainProbe& probe, const Case& typical) {
   const auto variant = [&](const std::string& name, const auto& change) {
@@ -87,6 +120,8 @@ std::vector<Case> data_cases(const graph::Model& spec, const DomainProbe& probe,
       variant("wide", [&](const Values& values) { return scaled(values, 1 + 3 * reach); }),
       variant("narrow", [](const Values& values) { return scaled(values, 1.0 / 64); }),
       everywhere("positive", {Uniform, {0.25, 8 * reach}}), everywhere("around_zero", {Uniform, {-2, 2}})};
+  if (stays_precise_near_zero(spec)) cases.push_back(everywhere("tiny", {Normal, {0, 1e-6}}));
+  cases.push_back(with_huge_arguments(spec, probe, typical));
   std::erase_if(cases, [&](const Case& next) {
     return next.values == typical.values || probe.faults(next.values) > 0;
   });

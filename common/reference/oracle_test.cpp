@@ -1,6 +1,7 @@
 #include "reference/oracle.h"
 
 #include <catch2/catch_test_macros.hpp>
+#include <cmath>
 
 #include "graph/testing.h"
 #include "reference/cases.h"
@@ -45,6 +46,23 @@ TEST_CASE("an operator that ONNX Runtime has only in earlier opsets has a golden
       graph::model_of("g (float[N] x) => (float[N] y) { y = LpNormalization <p = 1> (x) }", 24),
       DType::BFloat16);
   CHECK(oracle.golden({row_of(DType::Float32, {1, -3})}).at(0) == row_of(DType::Float32, {0.25, -0.75}));
+}
+
+TEST_CASE("the exponential linear units do not cancel near zero") {
+  for (const auto& [node, slope] :
+       {std::pair{"Elu <alpha = 2.0>", 2.0}, {"Celu <alpha = 3.0>", 1.0}, {"Selu", 1.7580993}}) {
+    const Oracle oracle =
+        oracle_for(std::string("g (float[N] x) => (float[N] y) { y = ") + node + " (x) }", DType::Float32);
+    const double golden = to_doubles(oracle.golden({row_of(DType::Float32, {-1e-9})}).at(0)).at(0);
+    CHECK(std::abs(golden / -1e-9 - slope) < 1e-6);
+  }
+}
+
+TEST_CASE("a remainder of floats may have the divisor's sign") {
+  const Oracle oracle = oracle_for("g (float[N] a, float[N] b) => (float[N] y) { y = Mod (a, b) }");
+  CHECK(
+      oracle.golden({row_of(DType::Float32, {7, -7, 7, -6}), row_of(DType::Float32, {3, 3, -3, 3})}).at(0) ==
+      row_of(DType::Float32, {1, 2, -2, 0}));
 }
 
 TEST_CASE("a constant row has no variance, whatever its value") {
