@@ -9,7 +9,7 @@ from trials import TRIAL
 
 SAMPLE = {
     "aie": ["Elu", "GatherElements", "ReduceL2", "Transpose"],
-    "ascend": ["Gather", "InstanceNormalization", "LpPool", "Softsign", "TopK"],
+    "ascend": ["Gather", "InstanceNormalization", "LpPool", "ReduceProd", "Softsign", "TopK"],
 }
 
 

@@ -46,7 +46,7 @@ TEST_CASE("a chain of calls works in one temporary, and takes constants as scala
 }
 
 TEST_CASE("a library routine never works in place, and a reduction gets a copy of an input") {
-  CHECK_THAT(kernel_text("y = Tanh(2 * x)"), ContainsSubstring("Tanh(t2, t1, "));
+  CHECK_THAT(kernel_text("y = Erf(2 * x)"), ContainsSubstring("Erf(t2, t1, "));
   CHECK_THAT(kernel_text("y = Softmax(x)"), ContainsSubstring("reducer.Max(rowMax1, t1, tile.count)"));
 }
 

@@ -81,6 +81,7 @@ UbBuffers queue_of(const Argument& argument, const std::string& position, int bu
 }
 
 Lines declare_floats(Lines names, const StatementWriter& writer, const std::string& length, Kernel& kernel) {
+  kernel.kernel_headers.insert(kernel.kernel_headers.end(), writer.headers().begin(), writer.headers().end());
   names.emplace_back("work");
   for (int number = 1; number <= writer.temporaries(); ++number) names.push_back(sformat("t{}", number));
   kernel.buffers.push_back({join(names), "VECCALC", static_cast<int>(names.size()), DType::Float32});

@@ -77,7 +77,7 @@ struct Source {
 [[nodiscard]] UbBuffers queue_of(const Argument& argument, const std::string& position, int buffers = 2);
 
 /// Declares the float tensors `names`, then `work` and the writer's temporaries, and `bits` if it uses them.
-/// `length` is an expression. Adds them to the kernel's buffers.
+/// `length` is an expression. Adds them to the kernel's buffers, and the writer's headers to its own.
 [[nodiscard]] Lines declare_floats(Lines names, const StatementWriter& writer, const std::string& length,
                                    Kernel& kernel);
 

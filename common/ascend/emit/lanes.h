@@ -17,10 +17,12 @@ struct LaneValue {
     Scalar,
     /// Each element's place along its row.
     Position,
-    /// The "Sum", "Max", "Min" or "Product" of the argument over a row.
+    /// The "Sum", "Max", "Min" or "Product" of the argument over a row. A product also has the logarithms
+    /// of further factors as a second.
     Reduction,
     /// The API's function `name`. "Select" takes a, b, x and y, and gives x where a and b compare as `mode`
-    /// says. "Cast" rounds to a whole number in the `mode` given, or to the type that `mode` names.
+    /// says. "Cast" rounds to a whole number in the `mode` given, or to the type that `mode` names. A name in
+    /// `oplib::` is the library's, which takes any `mode` as one more argument.
     Call,
   };
   Kind kind = Kind::Scalar;

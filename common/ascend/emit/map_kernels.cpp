@@ -162,13 +162,13 @@ Kernel pool_kernel(const Source& source, ir::ValueId pool) {
   Lines work;
   for (const LaneId root : {before, after}) writer.define_scalars(root, work);
   Lines line{"const int32_t loaded = pool.Load(line, values, work);", "if (loaded == 0) continue;"};
-  const std::string terms = writer.compute(before, "loaded", line);
+  const std::string terms = writer.compute(before, {"loaded", "pool.Loaded()"}, line);
   line.push_back(sformat("pool.Add({}, folded);", terms));
   const bool has_after = pool != source.formula.results.front();
   Lines tile{sformat("{}pool.Start(tile, folded);", has_after ? "const int32_t length = " : "")};
   append(tile, braced("for (int64_t line = 0; line < pool.Lines(); ++line)", line));
   if (map.primitive == "average_pool") tile.emplace_back("pool.DivideByCounts(folded, values);");
-  const std::string pooled = writer.compute(after, "length", tile);
+  const std::string pooled = writer.compute(after, {"length", "pool.Outputs()"}, tile);
   tile.push_back(sformat("pool.Store({}, work);", pooled));
   append(work, braced("for (int64_t tile = pool.FirstTile(); tile < pool.EndTile(); ++tile)", tile));
 

@@ -1,11 +1,14 @@
-// The primitives in terms of the few functions that the API has. Each polynomial is a least-squares fit at
-// Chebyshev points, within 4e-7 of its function.
+// The primitives in terms of the few functions that the API has. Each polynomial is a Taylor series or a
+// least-squares fit at Chebyshev points, within 4e-7 of its function.
 
 #include "ascend/emit/maths.h"
 
 #include <cmath>
 #include <numbers>
 #include <ranges>
+
+#include "base/letter_case.h"
+#include "templates/lines.h"
 
 namespace opsmith::ascend {
 namespace {
@@ -54,9 +57,20 @@ Lanes where(Lanes condition, Lanes x, Lanes y) {
   return select(argument(0), value.mode, argument(1), where(argument(2), x, y), where(argument(3), x, y));
 }
 
+/// A difference of exponentials cancels near zero, so below `limit` a Taylor series takes its place.
+Lanes with_series(Lanes x, float limit, Lanes series, Lanes elsewhere) {
+  return select(magnitude(x), "LT", limit, series, elsewhere);
+}
+
 Lanes exponential_less_one(Lanes x) {
-  const Lanes half_tanh = api("Tanh", {x * 0.5F});
-  return select(magnitude(x), "LT", 1, half_tanh * 2.0F / (1 - half_tanh), exponential(x) + -1.0F);
+  const Lanes series = x * polynomial(x, {1, 1 / 2.0F, 1 / 6.0F, 1 / 24.0F, 1 / 120.0F, 1 / 720.0F});
+  return with_series(x, 0.25F, series, exponential(x) + -1.0F);
+}
+
+/// CANN's Tanh is made of one exponential too.
+Lanes hyperbolic_tangent(Lanes x) {
+  const Lanes series = x * polynomial(x * x, {1, -1 / 3.0F, 2 / 15.0F, -17 / 315.0F});
+  return with_series(x, 0.25F, series, api("Tanh", {x}));
 }
 
 Lanes logarithm_of_one_more(Lanes x) {
@@ -81,11 +95,21 @@ Lanes gelu_tanh(Lanes x) {
   return x * api("Sigmoid", {x * polynomial(x * x, {kFactor, kFactor * 0.044715F})});
 }
 
-Lanes hyperbolic_cosine(Lanes x) {
-  // In two factors, as e^x overflows before its half does.
+/// e^|x| / 2, in two factors, as e^x overflows before its half does.
+Lanes half_exponential(Lanes x) {
   const Lanes factor = exponential(magnitude(x) * 0.5F);
-  const Lanes half = factor * 0.5F * factor;
+  return factor * 0.5F * factor;
+}
+
+Lanes hyperbolic_cosine(Lanes x) {
+  const Lanes half = half_exponential(x);
   return half + 0.25F / half;
+}
+
+Lanes hyperbolic_sine(Lanes x) {
+  const Lanes series = x * polynomial(x * x, {1, 1 / 6.0F, 1 / 120.0F, 1 / 5040.0F});
+  const Lanes half = half_exponential(x);
+  return with_series(x, 0.5F, series, with_sign_of(x, half - 0.25F / half));
 }
 
 Lanes logarithm_of_twice(Lanes x) {
@@ -123,18 +147,11 @@ Lanes parity(Lanes whole) {
   return whole + rounded_down(whole * 0.5F) * -2.0F;
 }
 
-/// sin(x + shift * pi), for |x| up to 100,000 and a shift of 0 or 1/2.
+/// sin(x + shift * pi), for a shift of 0 or 1/2.
 Lanes shifted_sine(Lanes x, float shift) {
-  const Lanes turns = api("Cast", {x * std::numbers::inv_pi_v<float> + shift}, "CAST_RINT");
-  // Pi in parts of 8 bits, whose products are exact.
-  Lanes rest = x;
-  for (const float part : {0x1.92p+1F, 0x1.fap-11F, 0x1.54p-19F, 1.98418704e-9F})
-    rest = rest + (turns + -shift) * -part;
-  // Beyond that range, the result is at least a sine of something.
-  rest = api("Max", {api("Min", {rest, x.number(1.6F)}), x.number(-1.6F)});
-  const Lanes sine = rest * polynomial(rest * rest, {1, -0.166666672F, 0.00833333004F, -0.000198407928F,
-                                                     2.75218076e-06F, -2.3828477e-08F});
-  return select(parity(turns), "EQ", 0, sine, -sine);
+  const Lanes angle = api("oplib::ReduceAngle", {x}, float_literal(shift));
+  return angle * polynomial(angle * angle, {1, -0.166666672F, 0.00833333004F, -0.000198407928F,
+                                            2.75218076e-06F, -2.3828477e-08F});
 }
 
 Lanes power(Lanes x, Lanes y) {
@@ -148,16 +165,20 @@ Lanes power(Lanes x, Lanes y) {
   return select(y, "EQ", 0, one, select(x + 1 / x, "LT", 0, of_negative, size));
 }
 
-/// Exact while the quotient is below 4,096.
 Lanes remainder(Lanes x, Lanes y) {
-  const Lanes divisor = magnitude(y);
-  const Lanes quotient = rounded_down(magnitude(x) / divisor);
-  // The divisor's upper 8 bits, so that both products are exact or small.
-  const Lanes high = api("Cast", {divisor * 0.5F}, "bfloat16_t") * 2.0F;
-  const Lanes rest = magnitude(x) - quotient * high - quotient * (divisor - high);
-  const Lanes within =
-      select(rest, "LT", 0, rest + divisor, select(rest, "GE", divisor, rest - divisor, rest));
-  return select(magnitude(x), "LT", divisor, x, with_sign_of(x, within));
+  const Lanes rest = api("oplib::Remainder", {magnitude(x), magnitude(y)});
+  // An infinite divisor leaves x.
+  return select(magnitude(x), "LT", magnitude(y), x, with_sign_of(x, rest));
+}
+
+/// Products of floats near 1 round down more often than up, which a long row adds up. So such a factor leaves
+/// only its sign in the first of these, and its logarithm in the second.
+std::vector<LaneId> factors_and_logarithms(Lanes x) {
+  constexpr float kNear = 1 / 128.0F;
+  const Lanes excess = magnitude(x) + -1.0F;
+  const Lanes series = excess * polynomial(excess, {1, -1 / 2.0F, 1 / 3.0F, -1 / 4.0F});
+  return {select(magnitude(excess), "LT", kNear, api("Cast", {x}, "CAST_RINT"), x).id,
+          select(magnitude(excess), "LT", kNear, series, x.number(0)).id};
 }
 
 const std::map<std::string, Lanes (*)(Lanes)>& unary_primitives() {
@@ -191,10 +212,10 @@ const std::map<std::string, Lanes (*)(Lanes)>& unary_primitives() {
       {"round", [](Lanes x) { return api("Cast", {x}, "CAST_RINT"); }},
       {"sigmoid", [](Lanes x) { return api("Sigmoid", {x}); }},
       {"sin", [](Lanes x) { return shifted_sine(x, 0); }},
-      {"sinh", [](Lanes x) { return api("Tanh", {x}) * hyperbolic_cosine(x); }},
+      {"sinh", hyperbolic_sine},
       {"sqrt", root},
       {"tan", [](Lanes x) { return shifted_sine(x, 0) / shifted_sine(x, 0.5F); }},
-      {"tanh", [](Lanes x) { return api("Tanh", {x}); }},
+      {"tanh", hyperbolic_tangent},
   };
   return table;
 }
@@ -231,6 +252,14 @@ std::optional<Lanes> apply_primitive(const std::string& primitive, const std::ve
   if (binary_primitives().contains(primitive))
     return binary_primitives().at(primitive)(arguments[0], arguments[1]);
   return std::nullopt;
+}
+
+Lanes apply_reduction(const std::string& reduction, Lanes x) {
+  const std::vector<LaneId> arguments =
+      reduction == "product" ? factors_and_logarithms(x) : std::vector{x.id};
+  return add_value(
+      *x.program,
+      {.kind = LaneValue::Kind::Reduction, .name = camel_case(reduction), .arguments = arguments});
 }
 
 }  // namespace opsmith::ascend

@@ -10,4 +10,7 @@ namespace opsmith::ascend {
 [[nodiscard]] std::optional<Lanes> apply_primitive(const std::string& primitive,
                                                    const std::vector<Lanes>& arguments);
 
+/// The "sum", "max", "min" or "product" of a row.
+[[nodiscard]] Lanes apply_reduction(const std::string& reduction, Lanes x);
+
 }  // namespace opsmith::ascend

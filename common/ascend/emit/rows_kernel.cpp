@@ -5,6 +5,7 @@
 #include <set>
 
 #include "ascend/emit/kernel.h"
+#include "ascend/emit/maths.h"
 #include "ascend/emit/rows_tiling.h"
 #include "ascend/emit/shapes.h"
 #include "base/text.h"
@@ -22,6 +23,10 @@ struct Leaf {
   /// It starts the names of its queue and its tensor.
   std::string name;
 };
+
+Extent whole_tile() {
+  return {"tile.Length()", "tile"};
+}
 
 class RowsWriter {
  public:
@@ -105,9 +110,7 @@ class RowsWriter {
     }
     if (!is_float(value.dtype) && value.dtype != DType::Bool && !counts_places_)
       throw source_.refusal("a reduction of integers");
-    return add_value(program_, {.kind = LaneValue::Kind::Reduction,
-                                .name = camel_case(value.primitive),
-                                .arguments = {arguments.front().id}});
+    return apply_reduction(value.primitive, arguments.front());
   }
 
   Lanes leaf(ir::ValueId id) {
@@ -181,9 +184,9 @@ class RowsWriter {
     return lines;
   }
 
-  void store(std::size_t output, const std::string& length, const std::string& tile, Lines& lines) {
+  void store(std::size_t output, const Extent& extent, const std::string& tile, Lines& lines) {
     const std::string& name = source_.outputs[output].name;
-    const std::string result = writer_.compute(roots_[output], length, lines);
+    const std::string result = writer_.compute(roots_[output], extent, lines);
     append(lines, {sformat("{}Out.Narrow({}, work, {});", name, result, tile),
                    sformat("{}Out.CopyOut({});", name, tile)});
   }
@@ -194,7 +197,7 @@ class RowsWriter {
     for (const std::size_t output : outputs) roots.push_back(roots_[output]);
     for (const LaneId root : roots) writer_.define_scalars(root, lines);
     Lines body = loads_for(roots);
-    for (const std::size_t output : outputs) store(output, "tile.Length()", "tile", body);
+    for (const std::size_t output : outputs) store(output, whole_tile(), "tile", body);
     append(lines, loop_over_tiles("tiles", body));
   }
 
@@ -215,11 +218,15 @@ class RowsWriter {
       const LaneValue reduction = program_.values[id];
       const LaneId operand = reduction.arguments.front();
       add_reductions(operand, lines);
-      writer_.define_scalars(operand, lines);
+      for (const LaneId argument : reduction.arguments) writer_.define_scalars(argument, lines);
       Lines body = loads_for({operand});
-      const std::string values = writer_.compute(operand, "tile.Length()", body, /*spoiled=*/true);
+      const std::string values = writer_.compute(operand, whole_tile(), body, /*spoiled=*/true);
       const std::string name = writer_.name_scalar(id, "row" + reduction.name);
       body.push_back(sformat("{0} = reducer.{1}({0}, {2}, tile.count);", name, reduction.name, values));
+      if (reduction.arguments.size() > 1) {
+        const std::string logarithms = writer_.compute(reduction.arguments[1], whole_tile(), body, true);
+        body.push_back(sformat("{0} = reducer.TimesExpOfSum({0}, {1}, tile.count);", name, logarithms));
+      }
       lines.push_back(sformat("float {} = {};", name, float_literal(starts.at(reduction.name))));
       append(lines, loop_over_tiles("tiles", body));
     }
@@ -231,7 +238,7 @@ class RowsWriter {
     std::vector<std::size_t> whole_rows;
     for (std::size_t output = 0; output < roots_.size(); ++output) {
       if (program_.values[roots_[output]].is_uniform) {
-        store(output, "oplib::kVectorLength", "oplib::StartOfRow(tiling.rows, row)", body);
+        store(output, one_vector(), "oplib::StartOfRow(tiling.rows, row)", body);
       } else {
         whole_rows.push_back(output);
       }

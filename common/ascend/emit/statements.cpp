@@ -37,15 +37,16 @@ void StatementWriter::define_scalars(LaneId root, Lines& lines) {
       lines.push_back(sformat("const float {} = {};", name_scalar(id, "scalar"), product));
     } else {
       // A core's scalar unit has no such functions.
-      const std::string vector = compute(id, "oplib::kVectorLength", lines);
+      const std::string vector = compute(id, one_vector(), lines);
       lines.push_back(sformat("const float {} = {}.GetValue(0);", name_scalar(id, "scalar"), vector));
     }
   }
 }
 
-std::string StatementWriter::compute(LaneId root, const std::string& length, Lines& lines, bool spoiled) {
+std::string StatementWriter::compute(LaneId root, const Extent& extent, Lines& lines, bool spoiled) {
   lines_ = &lines;
-  length_ = length;
+  length_ = extent.length;
+  tile_ = extent.tile;
   uses_.clear();
   temporary_of_.clear();
   taken_.clear();
@@ -55,7 +56,7 @@ std::string StatementWriter::compute(LaneId root, const std::string& length, Lin
   to_release_.clear();
   if (!spoiled || program_.values[root].kind != LaneKind::Given) return result;
   std::string copy = sformat("t{}", take_temporary());
-  lines.push_back(sformat("Muls({}, {}, 1.0f, {});", copy, result, length));
+  lines.push_back(sformat("Muls({}, {}, 1.0f, {});", copy, result, length_));
   return copy;
 }
 
@@ -80,6 +81,8 @@ void StatementWriter::prepare(LaneId id) {
     lines_->push_back(sformat("CreateVecIndex({}, {}, {});", result_of(id, true), first, length_));
   } else if (value.name == "Select") {
     write_select(id, value);
+  } else if (value.name.starts_with("oplib::")) {
+    write_library_call(id, value);
   } else {
     write_call(id, value);
   }
@@ -140,6 +143,27 @@ void StatementWriter::write_select(LaneId id, const LaneValue& call) {
   const std::string result = result_of(id, true);
   lines_->push_back(sformat("Select({}, bits, {}, SELMODE::VSEL_TENSOR_{}_MODE, {});", result, join(choices),
                             is_at_hand(arguments[3]) ? "SCALAR" : "TENSOR", length_));
+}
+
+void StatementWriter::write_library_call(LaneId id, const LaneValue& call) {
+  struct Needs {
+    const char* header;
+    int spare_tensors;
+  };
+  static const std::map<std::string, Needs> functions{{"oplib::ReduceAngle", {"oplib_angle.h", 4}},
+                                                      {"oplib::Remainder", {"oplib_remainder.h", 3}}};
+  const Needs& needs = functions.at(call.name);
+  headers_.insert(needs.header);
+  uses_bits_ = true;
+  Lines operands;
+  for (const LaneId argument : call.arguments) operands.push_back(tensor(argument));
+  if (!call.mode.empty()) operands.push_back(call.mode);
+  Lines spare;
+  while (std::ssize(spare) < needs.spare_tensors)
+    spare.push_back(sformat("t{}", to_release_.emplace_back(take_temporary())));
+  const std::string result = result_of(id, false);
+  lines_->push_back(
+      sformat("{}({}, {}, {{{}}}, work, bits, {});", call.name, result, join(operands), join(spare), tile_));
 }
 
 }  // namespace opsmith::ascend

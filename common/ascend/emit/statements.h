@@ -10,14 +10,27 @@
 // Private to this module: a lane program as statements, with as few temporaries in UB as it takes.
 namespace opsmith::ascend {
 
+/// The elements that statements work on, as expressions.
+struct Extent {
+  /// In whole vectors.
+  std::string length;
+  /// The oplib::Tile that tells them from the slack.
+  std::string tile;
+};
+
+/// For a uniform value.
+[[nodiscard]] inline Extent one_vector() {
+  return {"oplib::kVectorLength", "oplib::OneLine(1)"};
+}
+
 /// The temporaries are t1, t2, .... Statements may also use the floats `work` and the bytes `bits`.
 class StatementWriter {
  public:
   explicit StatementWriter(const LaneProgram& program) : program_(program) {}
 
-  /// Adds what computes `root` for `length` elements, and returns the tensor that has it. That is a temporary
+  /// Adds what computes `root`, and returns the tensor that has it. That is a temporary
   /// if it is to be `spoiled`. Uniform values must have been given to define_scalars.
-  std::string compute(LaneId root, const std::string& length, Lines& lines, bool spoiled = false);
+  std::string compute(LaneId root, const Extent& extent, Lines& lines, bool spoiled = false);
 
   /// Adds what keeps in floats the uniform values that `root` needs. It does not look past reductions, which
   /// must have a name already.
@@ -28,6 +41,8 @@ class StatementWriter {
 
   [[nodiscard]] int temporaries() const { return most_temporaries_; }
   [[nodiscard]] bool uses_bits() const { return uses_bits_; }
+  /// Those of the library that the statements need.
+  [[nodiscard]] const std::set<std::string>& headers() const { return headers_; }
 
  private:
   [[nodiscard]] bool is_at_hand(LaneId id) const;
@@ -41,16 +56,19 @@ class StatementWriter {
   void release_operands();
   void write_call(LaneId id, const LaneValue& call);
   void write_select(LaneId id, const LaneValue& call);
+  void write_library_call(LaneId id, const LaneValue& call);
   std::string result_of(LaneId id, bool may_overlap);
 
   const LaneProgram& program_;
   std::map<LaneId, std::string> scalars_;
   int most_temporaries_ = 0;
   bool uses_bits_ = false;
+  std::set<std::string> headers_;
 
   // Of the computation in progress.
   Lines* lines_ = nullptr;
   std::string length_;
+  std::string tile_;
   std::map<LaneId, int> uses_;
   std::map<LaneId, int> temporary_of_;
   std::set<int> taken_;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -12,6 +13,13 @@ constexpr int64_t kLeastRoutineScratch = 256;
 float approximate(float exact) {
   if (!std::isnormal(exact)) return exact;
   return std::bit_cast<float>((std::bit_cast<uint32_t>(exact) + 0x4000) & 0xFFFF8000);
+}
+
+/// From one exponential, as in CANN, so that its error near zero is absolute and not relative.
+float cancelling_tanh(float x) {
+  constexpr float kSaturated = 10;
+  const float power = std::exp(2 * std::clamp(x, -kSaturated, kSaturated));
+  return (power - 1) / (power + 1);
 }
 
 /// Computes on elements of type T, widened to Wide.
@@ -71,7 +79,7 @@ void compute_run(Op op, const Run& run, const void* scalar) {
       case Op::Abs:
         return unary([](float x) { return std::abs(x); });
       case Op::Tanh:
-        return unary([](float x) { return std::tanh(x); });
+        return unary(cancelling_tanh);
       case Op::Erf:
         return unary([](float x) { return std::erf(x); });
       case Op::Sigmoid:

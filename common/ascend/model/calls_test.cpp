@@ -32,6 +32,15 @@ TEST_CASE("casts round by their mode, and saturate") {
   CHECK(cast_of<uint8_t, half>({-3, 300}, CAST_NONE) == Numbers{0, 255});
 }
 
+TEST_CASE("Tanh cancels near zero, and saturates") {
+  run_kernel([](Bench& b) {
+    const auto result = b.blank();
+    Tanh(result, b.holding<float>({1e-9F, 100, -INFINITY, 0.5}), 4);
+    CHECK(numbers_in(result, 3) == Numbers{0, 1, -1});
+    CHECK(std::abs(result.GetValue(3) - std::tanh(0.5)) < 1e-7);
+  });
+}
+
 TEST_CASE("rows are padded in the UB and packed in global memory") {
   run_kernel([](Bench& b) {
     const auto rows = b.blank();

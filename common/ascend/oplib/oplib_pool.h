@@ -1,6 +1,6 @@
 #pragma once
-#include "oplib_casts.h"
 #include "oplib_pool_tiling.h"
+#include "oplib_tile.h"
 
 // The kernel side of oplib_pool_plan.h. A tile's outputs lie along a line. For each line of the input that
 // their windows meet, each tap is gathered for all of them at once.
@@ -70,6 +70,10 @@ class Pool {
     inQueue_.FreeTensor(local);
     return Padded(count, kVectorLength);
   }
+
+  /// What Load has brought, and the outputs, without their slack.
+  __aicore__ inline Tile Loaded() const { return OneLine(Overlap(0, last_.length)); }
+  __aicore__ inline Tile Outputs() const { return OneLine(count_); }
 
   /// Folds in each tap of the line that was loaded, or of a function of it.
   __aicore__ inline void Add(const Floats& values, const Floats& folded) const {

@@ -40,6 +40,13 @@ class Reducer {
     return before;
   }
 
+  /// For the factors of a product that are given as logarithms.
+  __aicore__ inline float TimesExpOfSum(float before, const Floats& values, int32_t count) const {
+    AscendC::ReduceSum(result_, values, work_, count);
+    AscendC::Exp(result_, result_, 1);
+    return before * result_.GetValue(0);
+  }
+
  private:
   AscendC::TBuf<AscendC::TPosition::VECCALC> buffer_;
   Floats result_;

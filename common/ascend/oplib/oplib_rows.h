@@ -1,24 +1,9 @@
 #pragma once
-#include "oplib_casts.h"
 #include "oplib_rows_tiling.h"
+#include "oplib_tile.h"
 
 // The kernel side of oplib_rows_plan.h: a core's tiles, and their way through the queues.
 namespace oplib {
-
-/// `count` columns of `lines` lines. In UB each line starts on a multiple of 32 elements.
-struct Tile {
-  int64_t line = 0;
-  int64_t column = 0;
-  int32_t lines = 0;
-  int32_t count = 0;
-
-  __aicore__ inline bool Exists() const { return lines > 0 && count > 0; }
-  __aicore__ inline int32_t Pitch() const { return Padded(count, kBlockBytes); }
-  /// From the first element to the last.
-  __aicore__ inline int32_t Span() const { return (lines - 1) * Pitch() + count; }
-  /// In whole vectors.
-  __aicore__ inline int32_t Length() const { return Padded(Span(), kVectorLength); }
-};
 
 /// The tiles of some lines and columns, in order.
 class TileWalk {
