@@ -5,6 +5,8 @@
 #include <numbers>
 #include <optional>
 
+#include "ir/maps.h"
+
 namespace opsmith::ir {
 namespace {
 
@@ -103,6 +105,26 @@ std::optional<ValueId> before_widening(Formula& formula, ValueId id, DType dtype
   return formula.add(value);
 }
 
+/// The value to its last bit, if it is a mean of floats or a view of one. A sum drifts and a quotient is
+/// rounded, and a normalisation magnifies what is then left of a constant row to +-1. The mean of that
+/// remainder makes up for both.
+ValueId with_exact_mean(Formula& formula, ValueId id) {
+  Value value = formula.values[id];
+  if (!is_float(value.dtype)) return id;
+  if (value.kind == Value::Kind::Map && find_map(value.primitive).handling == Handling::MovesFirst) {
+    value.arguments.front() = with_exact_mean(formula, value.arguments.front());
+    return formula.add(value);
+  }
+  if (!formula.applies(id, "div")) return id;
+  Value sum = formula.values[value.arguments[0]];
+  const ValueId count = value.arguments[1];
+  if (sum.primitive != "sum" || formula.values[count].primitive != "count") return id;
+  sum.arguments = {formula.apply("sub", {sum.arguments.front(), id})};
+  const ValueId error = formula.apply("div", {formula.add(sum), count});
+  // An infinite mean leaves NaN.
+  return formula.apply("where", {formula.apply("is_nan", {error}), id, formula.apply("add", {id, error})});
+}
+
 }  // namespace
 
 ValueId cast_simplified(Formula& formula, ValueId id, DType dtype) {
@@ -125,6 +147,9 @@ ValueId apply_simplified(Formula& formula, std::string_view primitive,
   if (primitive == "sub" && formula.is_constant(arguments[1], 0) &&
       !std::signbit(formula.values[arguments[1]].number))
     return arguments[0];
+
+  if (primitive == "sub")
+    return formula.apply(primitive, {arguments[0], with_exact_mean(formula, arguments[1])});
 
   std::optional<ValueId> simpler;
   if (primitive == "pow") simpler = simpler_power(formula, arguments[0], arguments[1]);

@@ -75,7 +75,6 @@ Term reduce(std::string_view reduction, Term x, Axes axes) {
 }
 
 Term mean(Term x, const Axes& axes) {
-  // A true division, so that the mean of equal values is that value.
   const Term sum = reduce("sum", x, axes);
   return sum / cast(reduce("count", x, axes), computed_dtype(x));
 }

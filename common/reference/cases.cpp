@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <set>
+#include <utility>
 
 #include "base/text.h"
 #include "graph/shapes.h"
@@ -100,6 +101,13 @@ Case with_huge_arguments(const graph::Model& spec, const DomainProbe& probe, con
   return huge;
 }
 
+bool subtracts_mean(const graph::Model& spec) {
+  const auto has = [&](std::string_view type) {
+    return std::ranges::count(spec.nodes(), type, &graph::Node::op_type) > 0;
+  };
+  return has("LayerNormalization") || has("MeanVarianceNormalization") || (has("ReduceMean") && has("Sub"));
+}
+
 /// The cases that keep `typical`'s shapes and vary its data.
 std::vector<Case> data_cases(const graph::Model& spec, const DomainProbe& probe, const Case& typical) {
   const auto variant = [&](const std::string& name, const auto& change) {
@@ -131,6 +139,13 @@ std::vector<Case> data_cases(const graph::Model& spec, const DomainProbe& probe,
   }
   cases.push_back(everywhere("round_numbers", {Choice, {-2, -1, -0.5, 0, 0.5, 1, 2}}));
   cases.push_back(everywhere("ones", {Choice, {1}}));
+  if (subtracts_mean(spec)) {
+    // Two such inputs add up to more bits than the sum of a row keeps.
+    double next = 13;
+    cases.push_back(variant("constant_rows", [&](const Values&) {
+      return Values{Choice, {std::exchange(next, 0.1)}};
+    }));
+  }
   Case all_zeros{"zeros", typical.shapes, typical.values};
   for (std::size_t input = 0; input < all_zeros.values.size(); ++input) {
     if (!required_values(spec, spec.inputs()[input])) all_zeros.values[input] = {Zeros, {}};

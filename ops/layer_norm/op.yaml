@@ -5,7 +5,7 @@ dtypes: [bfloat16]
 rank_free: true
 # The SHA-256 of each file as it was generated, which tells your edits apart.
 generated:
-  layer_norm.cpp: "0f0d0ee20069882deced946d7ddea15b8b642dd130bd31aef8610bacea51172f"
+  layer_norm.cpp: "dbfced53844ce7b4a8d82885f074cea28ba06e2c4440a2e83c8db2c15dd2c8e9"
   layer_norm.yaml: "932ab4b437fbe8106fd4ee0cd27b94aa7db6cb63b783b35acf416c0e56541077"
-  layer_norm_tiling.py: "5b34ba9a5bf8f028cfad1ec3c0a35e69ba64fa282aacd2a094edfc751debd16a"
-  test/cases.yaml: "c47117ad75e840121a6193eeca6e2407ea1e139323dffb58e4b8775a140f7f98"
+  layer_norm_tiling.py: "53d1be160ff60959dfcbc535720b7845e94b4612406f4f8d4c599e019dd3925e"
+  test/cases.yaml: "fc88f839c201cd2384f8e302e66cd19bdf7d07de27e2f93f704897e20a6f5d16"

@@ -1,8 +1,11 @@
 // The AIE kernel of minilm_layer_norm:
-//   t1 = x - (sum(x, axes=[-1]) / count(x, axes=[-1]))
-//   t2 = t1 * t1
-//   t3 = reciprocal(sqrt((sum(t2, axes=[-1]) / count(t2, axes=[-1])) + 1e-12))
-//   y = ((t1 * t3) * w1) + w2
+//   t1 = count(x, axes=[-1])
+//   t2 = sum(x, axes=[-1]) / t1
+//   t3 = sum(x - t2, axes=[-1]) / t1
+//   t4 = x - where(is_nan(t3), t2, t2 + t3)
+//   t5 = t4 * t4
+//   t6 = reciprocal(sqrt((sum(t5, axes=[-1]) / count(t5, axes=[-1])) + 1e-12))
+//   y = ((t4 * t6) * w1) + w2
 // Generated from spec.onnxtxt and scaffold/aie/generated/kernel.cpp.inja. Edit it as you like;
 // `make generate OP=minilm_layer_norm` renders it again and keeps an edited file.
 #include <adf.h>
@@ -11,12 +14,14 @@
 
 #include "oplib/add.h"
 #include "oplib/div.h"
+#include "oplib/is_nan.h"
 #include "oplib/mul.h"
 #include "oplib/reciprocal.h"
 #include "oplib/reorder.h"
 #include "oplib/rowwise.h"
 #include "oplib/sqrt.h"
 #include "oplib/sub.h"
+#include "oplib/where.h"
 
 namespace custom_ops {
 
@@ -32,20 +37,28 @@ __attribute__((noinline)) void minilm_layer_norm(
     const auto t3 = oplib::div(t1, t2);
     const auto t4 = row.sum([&](oplib::At at) OPLIB_LAMBDA {
       const auto t5 = oplib::sub(x[at], t3);
-      const auto t6 = oplib::mul(t5, t5);
-      return t6;
+      return t5;
     });
-    const auto t7 = row.count();
-    const auto t8 = oplib::div(t4, t7);
-    const auto t9 = oplib::add(t8, oplib::constant(1e-12f));
-    const auto t10 = oplib::sqrt(t9);
-    const auto t11 = oplib::reciprocal(t10);
+    const auto t6 = oplib::div(t4, t2);
+    const auto t7 = oplib::is_nan(t6);
+    const auto t8 = oplib::add(t3, t6);
+    const auto t9 = oplib::where(t7, t3, t8);
+    const auto t10 = row.sum([&](oplib::At at) OPLIB_LAMBDA {
+      const auto t11 = oplib::sub(x[at], t9);
+      const auto t12 = oplib::mul(t11, t11);
+      return t12;
+    });
+    const auto t13 = row.count();
+    const auto t14 = oplib::div(t10, t13);
+    const auto t15 = oplib::add(t14, oplib::constant(1e-12f));
+    const auto t16 = oplib::sqrt(t15);
+    const auto t17 = oplib::reciprocal(t16);
     row.store([&](oplib::At at) OPLIB_LAMBDA {
-      const auto t12 = oplib::sub(x[at], t3);
-      const auto t13 = oplib::mul(t12, t11);
-      const auto t14 = oplib::mul(t13, w1[at]);
-      const auto t15 = oplib::add(t14, w2[at]);
-      return t15;
+      const auto t18 = oplib::sub(x[at], t9);
+      const auto t19 = oplib::mul(t18, t17);
+      const auto t20 = oplib::mul(t19, w1[at]);
+      const auto t21 = oplib::add(t20, w2[at]);
+      return t21;
     });
   };
   oplib::rowwise<bfloat16, bfloat16, bfloat16, bfloat16>(in1, in2, out, lp_params, compute);

@@ -15,7 +15,13 @@ KNOBS = TILE_KNOBS
 
 # A step reads tensors by number: the inputs from 0 on, then the results, as noted beside each step.
 STEPS = [
-    Rowwise("minilm_layer_norm", reads=[0, 1, 2], axes=[-1], reductions=["float", "float"], reduced=1),  # 3
+    Rowwise(
+        "minilm_layer_norm",
+        reads=[0, 1, 2],
+        axes=[-1],
+        reductions=["float", "float", "float"],
+        reduced=1,
+    ),  # 3
 ]
 
 

@@ -30,6 +30,29 @@ def test_a_residual_layer_norm_reads_four_tensors_in_rows_that_fit_a_core_or_not
     passes(workspace, graph, cases, "--no-memcheck")
 
 
+NORMALISATIONS = {
+    "layer": "n = LayerNormalization <epsilon = 1e-12> (t, w)",
+    "instance": "n = InstanceNormalization <epsilon = 1e-12> (t, scale, bias)",
+    "group": "n = GroupNormalization <epsilon = 1e-12, num_groups = 2> (t, scale, bias)",
+    "mean_variance": "n = MeanVarianceNormalization <axes = [2]> (t)",
+    "exported": """m = ReduceMean <keepdims = 0> (t, last)  column = Unsqueeze (m, last)  d = Sub (t, column)
+        square = Mul (d, d)  v = ReduceMean (square, last)  e = Add (v, tiny)  s = Sqrt (e)  n = Div (d, s)""",
+}
+
+
+@pytest.mark.parametrize(("kind", "length"), [*((kind, 384) for kind in NORMALISATIONS), ("layer", 20_011)])
+def test_a_constant_row_normalises_to_zero(workspace, kind, length):
+    tensor = f"float[1,4,{length}]"
+    ones = np.ones((1, 4, length), np.float32)
+    inputs = {"a": 13 * ones, "b": 0.10009765625 * ones}
+    parameters = {"w": ones[0, 0], "scale": ones[0, :, 0], "bias": 0 * ones[0, :, 0]}
+    inputs |= {name: values for name, values in parameters.items() if f", {name}" in NORMALISATIONS[kind]}
+    declared = ", ".join(f"float{list(values.shape)} {name}" for name, values in inputs.items())
+    graph = f"""g ({declared}) => ({tensor} n) <int64[1] last = {{-1}}, float tiny = {{1e-12}}> {{
+        t = Add (a, b)  {NORMALISATIONS[kind]} }}"""
+    assert not released_outputs(workspace, graph, inputs)["n"].any()
+
+
 @pytest.mark.parametrize("overlay", ["aie2_6x4x4.yaml", "aie2_6x4x4_performant.yaml"])
 def test_a_chain_of_softmaxes_shares_its_batch_among_stamps(workspace, overlay):
     graph = """(float[B,M,N] x) => (float[B,M,N] y) {

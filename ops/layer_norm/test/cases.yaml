@@ -47,4 +47,5 @@ cases:
   - {name: around_zero, shapes: [[64, 64], [64], [64]], values: [uniform -2 2]}
   - {name: round_numbers, shapes: [[64, 64], [64], [64]], values: [choice -2 -1 -0.5 0 0.5 1 2]}
   - {name: ones, shapes: [[64, 64], [64], [64]], values: [choice 1]}
+  - {name: constant_rows, shapes: [[64, 64], [64], [64]], values: [choice 13, choice 0.1, choice 0.1]}
   - {name: zeros, shapes: [[64, 64], [64], [64]], values: [zeros]}

@@ -48,4 +48,5 @@ cases:
   - {name: around_zero, shapes: [[16, 16, 16], [16], [16]], values: [uniform -2 2]}
   - {name: round_numbers, shapes: [[16, 16, 16], [16], [16]], values: [choice -2 -1 -0.5 0 0.5 1 2]}
   - {name: ones, shapes: [[16, 16, 16], [16], [16]], values: [choice 1]}
+  - {name: constant_rows, shapes: [[16, 16, 16], [16], [16]], values: [choice 13, choice 0.1, choice 0.1]}
   - {name: zeros, shapes: [[16, 16, 16], [16], [16]], values: [zeros]}
