@@ -10,7 +10,7 @@ namespace {
 struct Rewrite {
   onnx::GraphProto& graph;
   const Model& spec;
-  const onnx::NodeProto& node;
+  onnx::NodeProto& node;
   int names_taken = 0;
 
   std::string fresh_name() { return sformat("{}/corrected{}", node.output(0), ++names_taken); }
@@ -116,6 +116,18 @@ Corrected mod_of_floats(Rewrite& rewrite) {
   return rewrite.add("Where", {opposes, rewrite.add("Add", {rest, divisor}), rest});
 }
 
+/// It refuses a mask that is broadcast along the queries. The node stays, with that mask repeated.
+Corrected mask_for_each_query(Rewrite& rewrite) {
+  constexpr int kMask = 3;
+  onnx::NodeProto& node = rewrite.node;
+  if (node.input_size() <= kMask || node.input(kMask).empty()) return {};
+  const std::string queries =
+      rewrite.add("Shape", {node.input(0)}, {{"start", std::int64_t{-2}}, {"end", std::int64_t{-1}}});
+  const std::string shape = rewrite.add("Concat", {queries, rewrite.integers({1})}, {{"axis", std::int64_t{0}}});
+  node.set_input(kMask, rewrite.add("Expand", {node.input(kMask), shape}));
+  return {};
+}
+
 struct Correction {
   /// The first that has the fault, and the nodes that mend it.
   int opset;
@@ -126,6 +138,7 @@ struct Correction {
 
 void correct_ort_kernels(onnx::GraphProto& graph, const Model& spec) {
   static const std::map<std::string, Correction> corrections{
+      {"Attention", {23, mask_for_each_query}},
       {"AveragePool", {19, average_over_padded}},
       {"Celu", {12, fine_celu}},
       {"Elu", {9, fine_elu}},
