@@ -29,15 +29,13 @@ class Coordinates:
         self.outputs = outputs
         self.scale = scale
         self.roi = roi
-        # The length between whose ends align_corners interpolates.
-        self.span: float = outputs
 
     def at(self, output: int, rounded: Callable[[float], float] = nearest_float32) -> float:
         last, steps = self.length - 1, self.outputs - 1
         if self.mode == "asymmetric":
             return rounded(output / self.scale)
         if self.mode == "align_corners":
-            return rounded(rounded(output * last) / (self.span - 1)) if steps else 0
+            return rounded(rounded(output * last) / steps) if steps else 0
         if self.mode == CROPPING:
             start, end = self.roi
             if not steps:
@@ -134,9 +132,6 @@ class Resize(Window):
         taps = {}
         for axis, scale, roi in zip(self.axes, self.scales_for(source, sizes), rois, strict=True):
             coordinates = Coordinates(self.coordinates, source[axis], result[axis], scale, roi)
-            if self.scales:
-                # As ONNX's own tests have it. ONNX Runtime rounds this down.
-                coordinates.span = nearest_float32(scale * source[axis])
             if scale != 1 and source != result:
                 taps[axis] = self.taps_at(coordinates)
         return taps
