@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "graph/periodic.h"
 #include "ir/lowering.h"
 #include "ir/primitives.h"
 
@@ -47,6 +48,12 @@ Term lower_clip(const Lowering& node) {
   bound(1, "min", "max");
   bound(2, "max", "min");
   return result;
+}
+
+Term lower_div(const Lowering& node) {
+  // A plain one may become a product with a rounded reciprocal, which shifts a large phase.
+  const bool is_phase = is_float(node.result_dtype()) && node.reaches(graph::is_periodic);
+  return fold(node, is_phase ? "fine_div" : "div");
 }
 
 Terms lower_dropout(const Lowering& node) {
@@ -118,6 +125,7 @@ Rules elementwise_rules() {
       {"Cast", lower_cast},
       {"CastLike", lower_cast},
       {"Clip", lower_clip},
+      {"Div", lower_div},
       {"Greater", [](Node node) { return is_less(node.operand(1), node.operand()); }},
       {"GreaterOrEqual", [](Node node) { return is_at_most(node.operand(1), node.operand()); }},
       {"Identity", [](Node node) { return node.operand(); }},

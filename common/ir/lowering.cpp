@@ -33,6 +33,19 @@ Lowering::Lowering(const graph::Model& spec, graph::NodeIndex index, Formula& fo
                    const std::map<std::string, Term>& known)
     : spec_(spec), node_(graph::plain_form(spec, index)), formula_(formula), known_(known) {}
 
+bool Lowering::reaches(bool (*holds)(const graph::Node&)) const {
+  std::set<std::string> reached(node_.outputs.begin(), node_.outputs.end());
+  const auto is_reached = [&](const std::string& tensor) {
+    return !tensor.empty() && reached.contains(tensor);
+  };
+  for (const graph::Node& later : spec_.nodes()) {
+    if (std::ranges::none_of(later.inputs, is_reached)) continue;
+    if (holds(later)) return true;
+    reached.insert(later.outputs.begin(), later.outputs.end());
+  }
+  return false;
+}
+
 bool Lowering::has_operand(std::size_t position) const {
   return position < node_.inputs.size() && !node_.inputs[position].empty();
 }

@@ -53,6 +53,8 @@ class Lowering {
 
   /// Whether no node reads its first output.
   [[nodiscard]] bool is_last() const { return spec_.readers(node_.outputs.front()).empty(); }
+  /// Whether its results go, by any way, into a node for which that holds.
+  [[nodiscard]] bool reaches(bool (*holds)(const graph::Node&)) const;
 
   [[nodiscard]] bool has(const std::string& attribute) const { return node_.attributes.contains(attribute); }
   [[nodiscard]] std::int64_t integer(const std::string& attribute) const;

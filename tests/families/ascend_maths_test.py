@@ -110,3 +110,7 @@ def test_a_long_product_of_factors_near_one_does_not_drift(workspace):
     spreads = ["uniform 0.9999 1.0001", "signed 0.9995 1.0005", "signed 0.99 1.01", "choice 0.99999"]
     cases = [{"shapes": [[2, 200003]], "values": [each]} for each in spreads]
     passes(workspace, "y = ReduceProd(x, [-1])", *cases)
+
+
+def test_a_phase_is_divided_to_its_last_bit(workspace):
+    passes(workspace, "y = Sin(x / 3 + 1)", {"shapes": [[4096]], "values": ["signed 1e4 1e9"]})
