@@ -36,6 +36,16 @@ void check_structure(onnx::ModelProto proto) {
   onnx::checker::check_model(proto);
 }
 
+/// ONNX infers this operator through its body, and forgets the default of `axes` on the way.
+void spell_out_default_axes(onnx::GraphProto& graph) {
+  for (onnx::NodeProto& node : *graph.mutable_node()) {
+    for (onnx::GraphProto* body : mutable_bodies_of(node)) spell_out_default_axes(*body);
+    if (node.op_type() == "MeanVarianceNormalization" && node.domain().empty() && node.attribute().empty())
+      *node.add_attribute() =
+          onnx::OpSchemaRegistry::Schema(node.op_type())->attributes().at("axes").default_value;
+  }
+}
+
 InputError invalid_model(const Model& model, const std::string& complaint) {
   return InputError(
       {.rule = "MOD004",
@@ -59,6 +69,7 @@ std::optional<std::string> checker_complaint(const Draft& draft, bool infer) {
     check_structure(without_weights(draft));
     if (infer) {
       onnx::ModelProto proto = without_weights(draft);
+      spell_out_default_axes(*proto.mutable_graph());
       onnx::shape_inference::InferShapes(proto, guarded_schemas(),
                                          onnx::ShapeInferenceOptions(/*check_type=*/true, /*strict_mode=*/1));
     }

@@ -19,12 +19,11 @@ namespace {
 
 using NodeProtos = std::vector<onnx::NodeProto>;
 
-/// In float32, ONNX Runtime's running sums and products drift over long rows, and its LayerNormalization
-/// finds a negative variance in some constant rows.
+/// In float32, ONNX Runtime's running sums and products drift over long rows.
 bool needs_float64(const Node& node) {
-  static const std::set<std::string> types{"CumSum",     "LayerNormalization", "ReduceL1",
-                                           "ReduceL2",   "ReduceLogSum",       "ReduceMean",
-                                           "ReduceProd", "ReduceSum",          "ReduceSumSquare"};
+  static const std::set<std::string> types{"CumSum",    "LayerNormalization", "LpNormalization", "ReduceL1",
+                                           "ReduceL2",  "ReduceLogSum",       "ReduceMean",      "ReduceProd",
+                                           "ReduceSum", "ReduceSumSquare"};
   return types.contains(qualified_type(node));
 }
 
@@ -108,6 +107,13 @@ Model with_wider_types(const Model& model, const std::function<bool(NodeIndex)>&
     draft.graph().mutable_node()->Add(nodes.begin(), nodes.end());
   }
   return finish(std::move(draft));
+}
+
+Model with_sums_in_float64(const Model& model) {
+  return with_wider_types(model, [&](NodeIndex index) {
+    const Node& node = model.nodes()[index];
+    return needs_float64(node) && value_info(model, node.inputs.at(0)).dtype == DType::Float32;
+  });
 }
 
 /// An integer Div or Mod that divides by 1 in place of 0 or -1, and then gives what the kernels do: for 0, a
@@ -196,8 +202,6 @@ Model with_missing_kernels_replaced(const Model& model) {
 }
 
 bool has_faulty_kernel(const Node& node) {
-  // It leaves out the epsilon that keeps a constant row from giving NaN.
-  if (node.op_type == "MeanVarianceNormalization") return true;
   // Its sum drifts over a long row. That of its body is done in float64.
   if (node.op_type == "RMSNormalization") return true;
   // It masks the scores before it caps them, so that hidden keys count, and gives them out in that order.
@@ -212,14 +216,11 @@ bool has_faulty_kernel(const Node& node) {
 ort::Session open_precise_session(const Model& model, const std::vector<std::string>& taps) {
   const Model source =
       with_exact_products(with_guarded_divisions(expand_functions(model, has_faulty_kernel)));
-  const Model precise = with_wider_types(source, [&](NodeIndex index) {
-    const Node& node = source.nodes()[index];
-    return needs_float64(node) && value_info(source, node.inputs.at(0)).dtype == DType::Float32;
-  });
   try {
-    return open_session(precise, {}, taps);
+    return open_session(with_sums_in_float64(source), {}, taps);
   } catch (const ort::Failure&) {
-    return open_session(with_missing_kernels_replaced(in_earlier_opset(precise)), {}, taps);
+    return open_session(with_missing_kernels_replaced(with_sums_in_float64(in_earlier_opset(source))), {},
+                        taps);
   }
 }
 

@@ -241,7 +241,8 @@ Model generalize_spec(const Model& spec) {
     const bool is_single = type && element_count(type->shape) == 1;
     return std::ranges::any_of(spec.readers(tensor), [&](NodeIndex index) {
       const Node& node = spec.nodes()[index];
-      return (node.op_type == "Clip" || (is_single && is_quantization_parameter(node, 1))) &&
+      return (node.op_type == "Clip" || node.op_type == "Dropout" ||
+              (is_single && is_quantization_parameter(node, 1))) &&
              std::find(node.inputs.begin() + 1, node.inputs.end(), tensor) != node.inputs.end();
     });
   };

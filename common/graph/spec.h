@@ -31,7 +31,8 @@ namespace opsmith::graph {
 [[nodiscard]] Model normalize_spec(const Model& model, const std::string& name);
 
 /// For an operator that works on any shape: every input becomes [N], except one that has to be a scalar (a
-/// bound of Clip, or a whole tensor's scale or zero point). Use the result with `rank_free` set.
+/// bound of Clip, Dropout's ratio, or a whole tensor's scale or zero point). Use the result with `rank_free`
+/// set.
 [[nodiscard]] Model generalize_spec(const Model& spec);
 
 /// The static model for these input shapes, one per input; static_type gives its outputs' types.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "graph/periodic.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
 #include "reference/case_shapes.h"
@@ -84,13 +85,17 @@ bool stays_precise_near_zero(const graph::Model& spec) {
          });
 }
 
+/// Then no result is the right one for a huge operand.
+bool takes_rounded_phase(const graph::Model& spec, const graph::Node& node) {
+  return graph::is_periodic(node) && is_float(dtype_of(spec, node.inputs[0])) &&
+         std::ranges::any_of(node.inputs, [&](const std::string& input) { return is_rounded(spec, input); });
+}
+
 /// With many periods in each input that goes only, and unrounded, into periodic functions. The
 /// rest of the spec sees ordinary values.
 Case with_huge_arguments(const graph::Model& spec, const DomainProbe& probe, const Case& typical) {
-  static const std::set<std::string> periodic{"Cos", "Mod", "Sin", "Tan"};
   const auto is_periodic = [&](const Use& use) {
-    return periodic.contains(use.node->op_type) && use.position == 0 &&
-           !is_rounded(spec, use.node->inputs[0]);
+    return graph::is_periodic(*use.node) && use.position == 0 && !takes_rounded_phase(spec, *use.node);
   };
   Case huge{"huge", typical.shapes, typical.values};
   for (std::size_t input = 0; input < huge.values.size(); ++input) {
@@ -105,7 +110,8 @@ bool subtracts_mean(const graph::Model& spec) {
   const auto has = [&](std::string_view type) {
     return std::ranges::count(spec.nodes(), type, &graph::Node::op_type) > 0;
   };
-  return has("LayerNormalization") || has("MeanVarianceNormalization") || (has("ReduceMean") && has("Sub"));
+  return has("GroupNormalization") || has("InstanceNormalization") || has("LayerNormalization") ||
+         has("MeanVarianceNormalization") || (has("ReduceMean") && has("Sub"));
 }
 
 /// The cases that keep `typical`'s shapes and vary its data.
@@ -134,17 +140,18 @@ std::vector<Case> data_cases(const graph::Model& spec, const DomainProbe& probe,
     return next.values == typical.values || probe.faults(next.values) > 0;
   });
 
-  if (std::ranges::all_of(spec.nodes(), keeps_elements_apart)) {
+  const auto takes_any_value = [&](const graph::Node& node) {
+    return keeps_elements_apart(node) && !takes_rounded_phase(spec, node);
+  };
+  if (std::ranges::all_of(spec.nodes(), takes_any_value))
     cases.push_back(everywhere("boundary", {Boundary, {}}));
-  }
   cases.push_back(everywhere("round_numbers", {Choice, {-2, -1, -0.5, 0, 0.5, 1, 2}}));
   cases.push_back(everywhere("ones", {Choice, {1}}));
   if (subtracts_mean(spec)) {
     // Two such inputs add up to more bits than the sum of a row keeps.
     double next = 13;
-    cases.push_back(variant("constant_rows", [&](const Values&) {
-      return Values{Choice, {std::exchange(next, 0.1)}};
-    }));
+    cases.push_back(
+        variant("constant_rows", [&](const Values&) { return Values{Choice, {std::exchange(next, 0.1)}}; }));
   }
   Case all_zeros{"zeros", typical.shapes, typical.values};
   for (std::size_t input = 0; input < all_zeros.values.size(); ++input) {

@@ -60,9 +60,21 @@ TEST_CASE("the exponential linear units do not cancel near zero") {
 
 TEST_CASE("a remainder of floats may have the divisor's sign") {
   const Oracle oracle = oracle_for("g (float[N] a, float[N] b) => (float[N] y) { y = Mod (a, b) }");
-  CHECK(
-      oracle.golden({row_of(DType::Float32, {7, -7, 7, -6}), row_of(DType::Float32, {3, 3, -3, 3})}).at(0) ==
-      row_of(DType::Float32, {1, 2, -2, 0}));
+  const std::vector<Tensor> inputs{row_of(DType::Float32, {7, -7, 7, -6}),
+                                   row_of(DType::Float32, {3, 3, -3, 3})};
+  CHECK(to_doubles(oracle.golden(inputs).at(0)) == std::vector<double>{1, 2, -2, 0});
+}
+
+TEST_CASE("the normalisations of channels leave only the bias of a constant row") {
+  const Tensor x = make_tensor({DType::Float32, {1, 2, 16385}}, std::vector(2 * 16385, 13.10009765625));
+  for (const std::string node :
+       {"y = InstanceNormalization (x, s, s)", "y = GroupNormalization <num_groups = 1> (x, s, s)",
+        "y, mean, variance = BatchNormalization <training_mode = 1> (x, s, s, s, s)"}) {
+    const Oracle oracle =
+        oracle_for("g (float[1,2,N] x, float[2] s) => (float[1,2,N] y) {" + node + "}", DType::Float32);
+    const std::vector<double> golden = to_doubles(oracle.golden({x, row_of(DType::Float32, {3, 5})}).at(0));
+    CHECK(std::pair(golden.front(), golden.back()) == std::pair(3.0, 5.0));
+  }
 }
 
 TEST_CASE("a constant row has no variance, whatever its value") {

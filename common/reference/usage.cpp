@@ -74,6 +74,7 @@ std::optional<Values> required_at(const graph::Model& model, const Use& use, DTy
   }
   if (node.op_type == "Pow" && !is_float(dtype_of(model, node.outputs.at(0))))
     return use.position == 0 ? uniform_values(1, 9) : uniform_values(0, 5);
+  if (is_operand(use, "Dropout", 1)) return uniform_values(0, 0.75);
   if (is_float(dtype)) {
     const bool is_scale =
         use.position > 0 && (node.op_type.ends_with("uantizeLinear") || node.op_type.starts_with("QLinear"));

@@ -9,7 +9,15 @@ from trials import TRIAL
 
 SAMPLE = {
     "aie": ["Elu", "GatherElements", "ReduceL2", "Transpose"],
-    "ascend": ["Gather", "InstanceNormalization", "LpPool", "ReduceProd", "Softsign", "TopK"],
+    "ascend": [
+        "Dropout",
+        "Gather",
+        "GlobalLpPool",
+        "LpNormalization",
+        "LpPool",
+        "MeanVarianceNormalization",
+        "ReduceProd",
+    ],
 }
 
 
