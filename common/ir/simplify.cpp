@@ -127,6 +127,19 @@ ValueId with_exact_mean(Formula& formula, ValueId id) {
 
 }  // namespace
 
+std::optional<Mean> subtracted_mean(const Formula& formula, ValueId id) {
+  const auto argument = [&](ValueId of, int place) { return formula.values[of].arguments[place]; };
+  // As with_exact_mean has written it.
+  if (!formula.applies(id, "sub") || !formula.applies(argument(id, 1), "where")) return std::nullopt;
+  const ValueId choice = argument(id, 1);
+  const ValueId rough = argument(choice, 1);
+  if (!formula.applies(rough, "div") || formula.values[argument(rough, 0)].primitive != "sum")
+    return std::nullopt;
+  Formula copy = formula;
+  if (with_exact_mean(copy, rough) != choice) return std::nullopt;
+  return Mean{argument(argument(rough, 0), 0), argument(rough, 1)};
+}
+
 ValueId cast_simplified(Formula& formula, ValueId id, DType dtype) {
   if (const std::optional<ValueId> narrow = before_widening(formula, id, dtype)) return *narrow;
   const Value& value = formula.values[id];

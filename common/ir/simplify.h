@@ -1,4 +1,6 @@
 #pragma once
+#include <optional>
+
 #include "ir/formula.h"
 
 namespace opsmith::ir {
@@ -8,5 +10,13 @@ ValueId apply_simplified(Formula& formula, std::string_view primitive, const std
 
 /// The same for Formula::cast.
 ValueId cast_simplified(Formula& formula, ValueId id, DType dtype);
+
+struct Mean {
+  ValueId terms = 0;
+  ValueId count = 0;
+};
+
+/// The mean that the value subtracts from its first argument, for a target that has a finer way to do that.
+[[nodiscard]] std::optional<Mean> subtracted_mean(const Formula& formula, ValueId id);
 
 }  // namespace opsmith::ir

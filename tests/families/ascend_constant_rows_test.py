@@ -28,14 +28,28 @@ def test_a_constant_row_normalises_to_zero(workspace, kind):
     workspace.write_model("spec.onnxtxt", graph)
     workspace.ok("new-op", "tried", "--spec", "spec.onnxtxt", "--target", "ascend")
 
-    def case(length, a, b):
+    def case(length, a, b, batch=1):
         terms = [a + b] if kind == "group" else [a, b]
         shapes = [[length if extent == "N" else 2] for extent, _ in parameters.values()]
         return {
-            "shapes": [[1, 2, length]] * len(terms) + shapes,
+            "shapes": [[batch, 2, length]] * len(terms) + shapes,
             "values": [f"choice {term}" for term in terms] + [values for _, values in parameters.values()],
         }
 
     cases = [case(length, *pair) for length in (3, 384, 16385) for pair in ADDENDS]
-    workspace.write_cases("tried", *cases, case(300007, *ADDENDS[0]))
+    cases.append(case(300007, *ADDENDS[0]))
+    if kind in ("batch", "mean_variance"):
+        # A row in so many pieces that the sum of their sums drifts.
+        cases.append(case(2, *ADDENDS[0], batch=20011))
+    workspace.write_cases("tried", *cases)
     workspace.ok("validate", "tried", "--rtol", "0", "--atol", "0")
+
+
+def test_rows_that_are_nearly_constant_or_have_an_outlier_keep_their_precision(workspace):
+    graph = f"g (float[M,N] t, float[N] w) => (float[M,N] y) {{ {NORMALISATIONS['layer']} }}"
+    workspace.write_model("spec.onnxtxt", graph)
+    workspace.ok("new-op", "tried", "--spec", "spec.onnxtxt", "--target", "ascend")
+    spreads = {(500, 2): "normal 1 1e-5", (9, 768): "normal 1000 0.01", (9, 4096): "mask 0.0003 20000 0.3"}
+    cases = [{"shapes": [[m, n], [n]], "values": [each, "normal 0 1"]} for (m, n), each in spreads.items()]
+    workspace.write_cases("tried", *cases)
+    workspace.ok("validate", "tried")

@@ -262,4 +262,14 @@ Lanes apply_reduction(const std::string& reduction, Lanes x) {
       {.kind = LaneValue::Kind::Reduction, .name = camel_case(reduction), .arguments = arguments});
 }
 
+Lanes less_mean(Lanes x, Lanes terms, Lanes count) {
+  const auto mean_above = [&](Lanes shift) { return apply_reduction("sum", terms - shift) / count; };
+  const auto finite_or_zero = [&](Lanes y) { return select(magnitude(y), "LT", INFINITY, y, y.number(0)); };
+  // Taken from one of the terms, the sum of a constant row can neither drift nor overflow.
+  const Lanes largest = finite_or_zero(apply_reduction("max", terms));
+  const Lanes rough = largest + mean_above(largest);
+  // What that lacks is subtracted apart, as one float could not hold both.
+  return x - rough - finite_or_zero(mean_above(rough));
+}
+
 }  // namespace opsmith::ascend

@@ -13,4 +13,8 @@ namespace opsmith::ascend {
 /// The "sum", "max", "min" or "product" of a row.
 [[nodiscard]] Lanes apply_reduction(const std::string& reduction, Lanes x);
 
+/// `x` less the mean of a row's `count` terms. That is exactly 0 for any constant row, and keeps a float's
+/// bits for terms that differ only in their last ones.
+[[nodiscard]] Lanes less_mean(Lanes x, Lanes terms, Lanes count);
+
 }  // namespace opsmith::ascend

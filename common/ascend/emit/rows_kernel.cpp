@@ -9,6 +9,7 @@
 #include "ascend/emit/rows_tiling.h"
 #include "ascend/emit/shapes.h"
 #include "base/text.h"
+#include "ir/simplify.h"
 
 namespace opsmith::ascend {
 namespace {
@@ -92,7 +93,11 @@ class RowsWriter {
     using Kind = ir::Value::Kind;
     const ir::Value& value = source_.at(id);
     if (value.kind == Kind::Input || value.kind == Kind::Map) return leaf(id);
-    if (is_subtracted_mean(id)) return mean_within_range(value);
+    if (const auto mean = ir::subtracted_mean(formula_, id)) {
+      const Lanes count = lanes_of(mean->count);
+      const Lanes terms = lanes_of(mean->terms);
+      return less_mean(lanes_of(value.arguments.front()), terms, count);
+    }
     std::vector<Lanes> arguments;
     for (const ir::ValueId argument : value.arguments) arguments.push_back(lanes_of(argument));
     if (value.axes.empty()) return applied(source_, value, arguments, program_);
@@ -112,27 +117,6 @@ class RowsWriter {
     if (!is_float(value.dtype) && value.dtype != DType::Bool && !counts_places_)
       throw source_.refusal("a reduction of integers");
     return apply_reduction(value.primitive, arguments.front());
-  }
-
-  [[nodiscard]] bool is_subtracted_mean(ir::ValueId id) const {
-    const ir::Value& value = source_.at(id);
-    return formula_.applies(id, "div") && is_float(value.dtype) &&
-           source_.at(value.arguments[0]).primitive == "sum" &&
-           source_.at(value.arguments[1]).primitive == "count" &&
-           std::ranges::any_of(formula_.values, [&](const ir::Value& each) {
-             return each.primitive == "sub" && each.arguments[1] == id;
-           });
-  }
-
-  /// A constant row of any size is to cancel, so its sum must not overflow. Scaling by a power of two changes
-  /// no other result, and takes the place of the copy that a reduction needs.
-  Lanes mean_within_range(const ir::Value& mean) {
-    const Lanes count = lanes_of(mean.arguments[1]);
-    const Lanes scale = add_value(program_, {.name = "sumScale"});
-    needs_scale_ = true;
-    const Lanes terms = lanes_of(source_.at(mean.arguments[0]).arguments.front());
-    const Lanes quotient = apply_reduction("sum", terms * scale) / count;
-    return quotient / scale;
   }
 
   Lanes leaf(ir::ValueId id) {
@@ -271,7 +255,6 @@ class RowsWriter {
     if (needs_count_)
       lines.emplace_back(
           "const auto rowLength = static_cast<float>(tiling.rows.segments * tiling.rows.columns);");
-    if (needs_scale_) lines.emplace_back("const float sumScale = oplib::ScaleForSum(rowLength);");
     append(lines, loop_over_rows(body));
     return lines;
   }
@@ -289,7 +272,6 @@ class RowsWriter {
   std::set<std::string> reduced_shapes_;
   bool counts_places_ = false;
   bool needs_count_ = false;
-  bool needs_scale_ = false;
   std::set<LaneId> loaded_;
   std::set<LaneId> reduced_;
 };

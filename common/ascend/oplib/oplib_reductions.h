@@ -3,13 +3,6 @@
 
 namespace oplib {
 
-/// A power of two by which `count` finite values have a finite sum.
-__aicore__ inline float ScaleForSum(float count) {
-  float scale = 0.5F;
-  while (count * scale > 0.5F) scale *= 0.5F;
-  return scale;
-}
-
 /// Each call joins the first `count` values to what the tiles before gave. It may spoil the values.
 class Reducer {
  public:
