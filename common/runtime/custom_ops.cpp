@@ -1,11 +1,11 @@
 // libopsmith_ops.so: runs a model's custom nodes inside any ONNX Runtime, on the simulator.
 
-#define ORT_API_MANUAL_INIT
 #include <dlfcn.h>
-#include <onnxruntime_cxx_api.h>
 
 #include <algorithm>
+#include <limits>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "aie/sim/simulator.h"
@@ -13,12 +13,21 @@
 #include "base/text.h"
 #include "base/write_failure.h"
 #include "runtime/catalog.h"
+#include "runtime/ort_api.h"
+
+#ifdef ORT_CXX_API_THROW
+#error "ONNX Runtime's C++ wrappers call functions that older versions lack: see ort_api.h"
+#endif
 
 namespace opsmith::runtime {
 namespace {
 
-/// ONNX Runtime 1.17, the first that lends its threads to a custom operator.
-constexpr std::uint32_t kOldestApi = 17;
+using host_api::check;
+using host_api::get;
+using host_api::get_list;
+using host_api::get_text;
+
+using TypeAndShape = std::unique_ptr<OrtTensorTypeAndShapeInfo, void (*)(OrtTensorTypeAndShapeInfo*)>;
 
 /// What one registration asked for.
 struct Settings {
@@ -32,26 +41,29 @@ OrtStatus* as_status(Action action) {
     action();
     return nullptr;
   } catch (const std::exception& error) {
-    return Ort::GetApi().CreateStatus(ORT_FAIL, error.what());
+    return OPSMITH_ORT(CreateStatus)(ORT_FAIL, error.what());
   }
 }
 
 template <typename T>
-T read_attribute(Ort::ConstKernelInfo node, const char* name) {
-  if constexpr (std::is_same_v<T, double>) {
-    return node.GetAttribute<float>(name);
-  } else if constexpr (std::is_same_v<T, std::vector<double>>) {
-    const std::vector<float> values = node.GetAttributes<float>(name);
-    return {values.begin(), values.end()};
+T read_attribute(const OrtKernelInfo* node, const char* name) {
+  if constexpr (std::is_same_v<T, std::int64_t>) {
+    return get<T>(OPSMITH_ORT(KernelInfoGetAttribute_int64), node, name);
+  } else if constexpr (std::is_same_v<T, double>) {
+    return get<float>(OPSMITH_ORT(KernelInfoGetAttribute_float), node, name);
   } else if constexpr (std::is_same_v<T, std::vector<std::int64_t>>) {
-    return node.GetAttributes<std::int64_t>(name);
+    return get_list<std::int64_t>(OPSMITH_ORT(KernelInfoGetAttributeArray_int64), node, name);
+  } else if constexpr (std::is_same_v<T, std::vector<double>>) {
+    const std::vector<float> values =
+        get_list<float>(OPSMITH_ORT(KernelInfoGetAttributeArray_float), node, name);
+    return {values.begin(), values.end()};
   } else {
-    return node.GetAttribute<T>(name);
+    return get_text(OPSMITH_ORT(KernelInfoGetAttribute_string), node, name);
   }
 }
 
 /// ONNX Runtime cannot list a node's attributes, only look them up.
-bool has_attributes(Ort::ConstKernelInfo node, const aie::Instance& instance) {
+bool has_attributes(const OrtKernelInfo* node, const aie::Instance& instance) {
   try {
     return std::ranges::all_of(instance.attributes, [&](const auto& attribute) {
       const auto equals = [&]<typename T>(const T& value) {
@@ -59,21 +71,37 @@ bool has_attributes(Ort::ConstKernelInfo node, const aie::Instance& instance) {
       };
       return std::visit(equals, attribute.second);
     });
-  } catch (const Ort::Exception&) {
+  } catch (const host_api::Failure&) {
     return false;
   }
 }
 
 /// The session's own threads: a second pool would fight them for the cores.
-aie::ThreadPool threads_of(const Ort::KernelContext& context) {
-  return [&context](const std::function<void()>& work) {
+aie::ThreadPool threads_of(const OrtKernelContext* context) {
+  return [context](const std::function<void()>& work) {
     const auto call = [](void* function, std::size_t /*index*/) {
       (*static_cast<std::function<void()>*>(function))();
     };
     const unsigned threads =
         std::clamp<unsigned>(std::thread::hardware_concurrency(), 1, aie::Team::kMaxMembers);
-    context.ParallelFor(call, threads, 0, const_cast<std::function<void()>*>(&work));
+    check(OPSMITH_ORT(KernelContext_ParallelFor)(context, call, threads, 0,
+                                                 const_cast<std::function<void()>*>(&work)));
   };
+}
+
+TensorType type_of(const OrtValue* value) {
+  const TypeAndShape info(get<OrtTensorTypeAndShapeInfo*>(OPSMITH_ORT(GetTensorTypeAndShape), value),
+                          OPSMITH_ORT(ReleaseTensorTypeAndShapeInfo));
+  Shape shape(get<std::size_t>(OPSMITH_ORT(GetDimensionsCount), info.get()));
+  check(OPSMITH_ORT(GetDimensions)(info.get(), shape.data(), shape.size()));
+  const auto element = get<ONNXTensorElementDataType>(OPSMITH_ORT(GetTensorElementType), info.get());
+  return {dtype_from_onnx(element).value(), shape};
+}
+
+std::span<std::byte> bytes_of(const OrtValue* value, const TensorType& type) {
+  // The function for constant values came later.
+  void* data = get<void*>(OPSMITH_ORT(GetTensorMutableData), const_cast<OrtValue*>(value));
+  return {static_cast<std::byte*>(data), static_cast<std::size_t>(byte_count(type))};
 }
 
 /// One custom node of a session.
@@ -82,14 +110,14 @@ class SimulatedNode {
   SimulatedNode(std::string type, Settings settings, std::vector<const CatalogEntry*> candidates)
       : type_(std::move(type)), settings_(std::move(settings)), candidates_(std::move(candidates)) {}
 
-  OrtStatus* ComputeV2(OrtKernelContext* context) {
+  OrtStatus* run(OrtKernelContext* context) {
     return as_status([&] {
       // One simulator serves every session of the process; a node uses all the threads anyway.
       static std::mutex mutex;
       static auto* const simulator = new aie::Simulator;
       const std::scoped_lock lock(mutex);
       try {
-        record(compute(Ort::KernelContext(context), *simulator));
+        record(compute(context, *simulator));
       } catch (const Error& error) {
         record(error.diagnostics());
         throw;
@@ -98,21 +126,21 @@ class SimulatedNode {
   }
 
  private:
-  Diagnostics compute(const Ort::KernelContext& context, aie::Simulator& simulator) {
+  Diagnostics compute(OrtKernelContext* context, aie::Simulator& simulator) {
     std::vector<TensorType> types;
     aie::NodeTensors tensors;
-    for (std::size_t index = 0; index < context.GetInputCount(); ++index) {
-      const Ort::ConstValue input = context.GetInput(index);
-      const Ort::TensorTypeAndShapeInfo info = input.GetTensorTypeAndShapeInfo();
-      types.push_back({dtype_from_onnx(info.GetElementType()).value(), info.GetShape()});
-      tensors.inputs.emplace_back(static_cast<const std::byte*>(input.GetTensorRawData()),
-                                  byte_count(types.back()));
+    const auto count = get<std::size_t>(OPSMITH_ORT(KernelContext_GetInputCount), context);
+    for (std::size_t index = 0; index < count; ++index) {
+      const auto* input = get<const OrtValue*>(OPSMITH_ORT(KernelContext_GetInput), context, index);
+      types.push_back(type_of(input));
+      tensors.inputs.emplace_back(bytes_of(input, types.back()));
     }
     if (!program_ || program_->plan.instance.inputs != types) program_ = load_program(entry_for(types));
 
     const TensorType& result = program_->plan.instance.output;
-    void* output = context.GetOutput(0, result.shape).GetTensorMutableRawData();
-    tensors.output = std::span(static_cast<std::byte*>(output), byte_count(result));
+    tensors.output = bytes_of(get<OrtValue*>(OPSMITH_ORT(KernelContext_GetOutput), context, 0,
+                                             result.shape.data(), result.shape.size()),
+                              result);
     return simulator.run(*program_, tensors, settings_.options, threads_of(context));
   }
 
@@ -142,48 +170,91 @@ class SimulatedNode {
   std::optional<aie::Program> program_;
 };
 
-class SimulatedOp : public Ort::CustomOpBase<SimulatedOp, SimulatedNode, true> {
+/// A list's elements, or a text's letters with or without a final NUL, as the version has it.
+template <typename Element>
+std::vector<Element> declared(const OrtShapeInferContext* node, const char* name, OrtOpAttrType type) {
+  const auto* attribute = get<const OrtOpAttr*>(OPSMITH_ORT(ShapeInferContext_GetAttribute), node, name);
+  // More than any shape or dtype takes.
+  std::vector<Element> elements(256);
+  const auto bytes = get<std::size_t>(OPSMITH_ORT(ReadOpAttr), attribute, type, elements.data(),
+                                      elements.size() * sizeof(Element));
+  elements.resize(bytes / sizeof(Element));
+  return elements;
+}
+
+void infer_output(const OrtShapeInferContext* node) {
+  const auto shape = declared<std::int64_t>(node, "shape", ORT_OP_ATTR_INTS);
+  std::vector<char> name = declared<char>(node, "data_type", ORT_OP_ATTR_STRING);
+  std::erase(name, '\0');
+  const DType dtype = parse_dtype({name.data(), name.size()}).value();
+  const TypeAndShape info(get<OrtTensorTypeAndShapeInfo*>(OPSMITH_ORT(CreateTensorTypeAndShapeInfo)),
+                          OPSMITH_ORT(ReleaseTensorTypeAndShapeInfo));
+  std::vector<const char*> no_symbols(shape.size(), "");
+  check(OPSMITH_ORT(SetTensorElementType)(info.get(), static_cast<ONNXTensorElementDataType>(dtype)));
+  check(OPSMITH_ORT(SetDimensions)(info.get(), shape.data(), shape.size()));
+  check(OPSMITH_ORT(SetSymbolicDimensions)(info.get(), no_symbols.data(), no_symbols.size()));
+  check(OPSMITH_ORT(ShapeInferContext_SetOutputTypeShape)(node, 0, info.get()));
+}
+
+class SimulatedOp : public OrtCustomOp {
  public:
   SimulatedOp(std::string type, std::vector<CatalogEntry> entries, Settings settings)
-      : type_(std::move(type)), entries_(std::move(entries)), settings_(std::move(settings)) {
-    version = kOldestApi;
+      : OrtCustomOp{}, type_(std::move(type)), entries_(std::move(entries)), settings_(std::move(settings)) {
     std::ranges::stable_sort(entries_, std::greater{},
                              [](const auto& entry) { return entry.instance.attributes.size(); });
+    version = kOldestApi;
+    GetName = [](const OrtCustomOp* op) { return self(op).type_.c_str() + self(op).type_.rfind('.') + 1; };
+    GetExecutionProviderType = [](const OrtCustomOp*) -> const char* { return nullptr; };
+    GetStartVersion = [](const OrtCustomOp*) { return 1; };
+    GetEndVersion = [](const OrtCustomOp*) { return std::numeric_limits<int>::max(); };
+
+    // Any number of inputs of any types, and one output whose type the node's attributes give.
+    GetInputTypeCount = GetOutputTypeCount = [](const OrtCustomOp*) -> std::size_t { return 1; };
+    GetInputType = [](const OrtCustomOp*, std::size_t) { return ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED; };
+    GetOutputType = [](const OrtCustomOp* op, std::size_t) { return self(op).output_type(); };
+    GetInputCharacteristic =
+        GetOutputCharacteristic = [](const OrtCustomOp*, std::size_t) { return INPUT_OUTPUT_VARIADIC; };
+    GetVariadicInputMinArity = GetVariadicOutputMinArity = [](const OrtCustomOp*) { return 1; };
+    GetVariadicInputHomogeneity = GetVariadicOutputHomogeneity = [](const OrtCustomOp*) { return 0; };
+    GetInputMemoryType = [](const OrtCustomOp*, std::size_t) { return OrtMemTypeDefault; };
+    InferOutputShapeFn = [](const OrtCustomOp*, OrtShapeInferContext* node) {
+      return as_status([&] { infer_output(node); });
+    };
+
+    CreateKernelV2 = [](const OrtCustomOp* op, const OrtApi*, const OrtKernelInfo* info, void** node) {
+      return as_status([&] { *node = new SimulatedNode(self(op).node_for(info)); });
+    };
+    KernelComputeV2 = [](void* node, OrtKernelContext* context) {
+      return static_cast<SimulatedNode*>(node)->run(context);
+    };
+    KernelDestroy = [](void* node) { delete static_cast<SimulatedNode*>(node); };
   }
 
   [[nodiscard]] std::string domain() const { return type_.substr(0, type_.rfind('.')); }
-  [[nodiscard]] const char* GetName() const { return type_.c_str() + type_.rfind('.') + 1; }
-
-  // Any number of inputs of any types, and one output whose type the node's attributes give.
-  static std::size_t GetInputTypeCount() { return 1; }
-  static std::size_t GetOutputTypeCount() { return 1; }
-  static auto GetInputType(std::size_t /*index*/) { return ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED; }
-  static auto GetOutputType(std::size_t /*index*/) { return ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED; }
-  static auto GetInputCharacteristic(std::size_t /*index*/) { return INPUT_OUTPUT_VARIADIC; }
-  static auto GetOutputCharacteristic(std::size_t /*index*/) { return INPUT_OUTPUT_VARIADIC; }
-  static bool GetVariadicInputHomogeneity() { return false; }
-  static bool GetVariadicOutputHomogeneity() { return false; }
-
-  static Ort::Status InferOutputShape(Ort::ShapeInferContext& node) {
-    const Shape shape = node.GetAttrInts("shape");
-    const DType dtype = parse_dtype(node.GetAttrString("data_type")).value();
-    return node.SetOutputShape(0, {shape.begin(), shape.end()},
-                               static_cast<ONNXTensorElementDataType>(dtype));
-  }
-
-  OrtStatus* CreateKernelV2(const OrtApi& /*api*/, const OrtKernelInfo* info, void** kernel) const {
-    return as_status([&] {
-      std::vector<const CatalogEntry*> candidates;
-      for (const CatalogEntry& entry : entries_) {
-        if (has_attributes(Ort::ConstKernelInfo(info), entry.instance)) candidates.push_back(&entry);
-      }
-      Settings settings = settings_;
-      settings.options.dump_folder += "/" + to_identifier(Ort::ConstKernelInfo(info).GetOutputName(0));
-      *kernel = new SimulatedNode(type_, settings, candidates);
-    });
-  }
 
  private:
+  static const SimulatedOp& self(const OrtCustomOp* op) { return *static_cast<const SimulatedOp*>(op); }
+
+  /// That of all instances, if they agree. Older versions ignore the type that infer_output sets, and give an
+  /// output of undefined type that of an input.
+  [[nodiscard]] ONNXTensorElementDataType output_type() const {
+    std::set<DType> dtypes;
+    for (const CatalogEntry& entry : entries_) dtypes.insert(entry.instance.output.dtype);
+    return dtypes.size() == 1 ? static_cast<ONNXTensorElementDataType>(*dtypes.begin())
+                              : ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED;
+  }
+
+  [[nodiscard]] SimulatedNode node_for(const OrtKernelInfo* info) const {
+    std::vector<const CatalogEntry*> candidates;
+    for (const CatalogEntry& entry : entries_) {
+      if (has_attributes(info, entry.instance)) candidates.push_back(&entry);
+    }
+    Settings settings = settings_;
+    settings.options.dump_folder +=
+        "/" + to_identifier(get_text(OPSMITH_ORT(KernelInfo_GetOutputName), info, 0));
+    return {type_, settings, candidates};
+  }
+
   std::string type_;
   std::vector<CatalogEntry> entries_;
   Settings settings_;
@@ -198,26 +269,29 @@ fs::path own_folder() {
 /// Found when the library is loaded: its path may be relative, and the program may change folder later.
 const fs::path kOwnFolder = own_folder();
 
-void register_operators(Ort::UnownedSessionOptions session) {
+void register_operators(OrtSessionOptions* session) {
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
     throw std::runtime_error("libopsmith_ops.so needs an x86-64-v3 processor (AVX2 and FMA)");
   }
-  Settings settings{.findings_file = session.GetConfigEntryOrDefault(kFindingsEntry, "")};
-  if (session.HasConfigEntry(kOptionsEntry)) {
-    settings.options = nlohmann::json::parse(read_file(session.GetConfigEntry(kOptionsEntry)));
-  }
-  settings.options.counts_file = session.GetConfigEntryOrDefault(kCountsEntry, "");
+  const auto entry = [&](const char* key, const std::string& otherwise = "") {
+    const bool is_set = get<int>(OPSMITH_ORT(HasSessionConfigEntry), session, key) != 0;
+    return is_set ? get_text(OPSMITH_ORT(GetSessionConfigEntry), session, key) : otherwise;
+  };
+  Settings settings{.findings_file = entry(kFindingsEntry)};
+  if (const std::string file = entry(kOptionsEntry); !file.empty())
+    settings.options = nlohmann::json::parse(read_file(file));
+  settings.options.counts_file = entry(kCountsEntry);
 
   // ONNX Runtime borrows operators and domains for as long as any session lives, so they are never freed.
-  std::map<std::string, Ort::CustomOpDomain*> domains;
-  for (const auto& [type, entries] :
-       read_catalog(session.GetConfigEntryOrDefault(kCatalogEntry, kOwnFolder))) {
+  std::map<std::string, OrtCustomOpDomain*> domains;
+  for (const auto& [type, entries] : read_catalog(entry(kCatalogEntry, kOwnFolder))) {
     const auto* op = new SimulatedOp(type, entries, settings);
-    Ort::CustomOpDomain*& domain = domains[op->domain()];
-    if (domain == nullptr) domain = new Ort::CustomOpDomain(op->domain().c_str());
-    domain->Add(op);
+    OrtCustomOpDomain*& domain = domains[op->domain()];
+    if (domain == nullptr)
+      domain = get<OrtCustomOpDomain*>(OPSMITH_ORT(CreateCustomOpDomain), op->domain().c_str());
+    check(OPSMITH_ORT(CustomOpDomain_Add)(domain, op));
   }
-  for (const auto& [name, domain] : domains) session.Add(*domain);
+  for (const auto& [name, domain] : domains) check(OPSMITH_ORT(AddCustomOpDomain)(session, domain));
 }
 
 }  // namespace
@@ -226,9 +300,9 @@ void register_operators(Ort::UnownedSessionOptions session) {
 extern "C" [[gnu::visibility("default")]] OrtStatus* RegisterCustomOps(OrtSessionOptions* options,
                                                                        const OrtApiBase* base) {
   using namespace opsmith::runtime;
-  const OrtApi* api = base->GetApi(kOldestApi);
-  if (api == nullptr)
-    return base->GetApi(1)->CreateStatus(ORT_FAIL, "libopsmith_ops.so needs ONNX Runtime 1.17 or later");
-  Ort::InitApi(api);
-  return as_status([&] { register_operators(Ort::UnownedSessionOptions(options)); });
+  host_api::table = base->GetApi(kOldestApi);
+  if (host_api::table != nullptr) return as_status([&] { register_operators(options); });
+  const std::string refusal =
+      opsmith::sformat("libopsmith_ops.so needs ONNX Runtime 1.{} or later", kOldestApi);
+  return base->GetApi(1)->CreateStatus(ORT_FAIL, refusal.c_str());
 }
