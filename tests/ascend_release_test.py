@@ -18,6 +18,7 @@ STAND_IN = ROOT / "tests/ascend_stand_in"
 TOOLS = {
     "ASCEND_HOME_PATH": str(STAND_IN / "cann"),
     "OPSMITH_PREFIX": str(ROOT / "build"),
+    "OPSMITH_PASS_ENV": "OPSMITH_PREFIX",
     "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
     "PYTHONPATH": str(STAND_IN / "python"),
     "PYTHONDONTWRITEBYTECODE": "1",

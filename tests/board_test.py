@@ -144,6 +144,15 @@ def test_a_password_logs_in_and_appears_nowhere(workspace, board, vitis, monkeyp
     workspace.run(*RUN, *options).only("BRD001", 2)
 
 
+def test_no_program_that_ssh_starts_inherits_the_password(project, board, monkeypatch, tmp_path):
+    more = f'PubkeyAuthentication no\nUser carol\nPermitLocalCommand yes\nLocalCommand env >"{tmp_path}/seen"'
+    monkeypatch.setenv("BOARD_PASSWORD", PASSWORD)
+    monkeypatch.setenv("HF_TOKEN", "hf_secret")
+    project.ok(*RUN, *board.options(board.write_config("local", board.host_key, more)))
+    seen = (tmp_path / "seen").read_text()
+    assert "SSH_ASKPASS=" in seen and "p@ss" not in seen and "hf_secret" not in seen
+
+
 def test_a_jump_host_is_not_given_the_boards_password(project, board, monkeypatch):
     def run_through_gate(login):
         gate = board.write_config("gate", board.host_key, login).read_text()

@@ -52,6 +52,7 @@ def run_into(workspace, library, command, mishap, at, program, below):
     tally = workspace.write("tally", "")
     variables = {"MISHAP": mishap, "MISHAP_AT": str(at), "MISHAP_PROGRAM": program}
     variables |= {"MISHAP_BELOW": below, "MISHAP_TALLY": tally, "LD_PRELOAD": library}
+    variables["OPSMITH_PASS_ENV"] = "LD_PRELOAD,MISHAP*"
     process = start(workspace, command, env=os.environ | variables)
     messages = process.communicate(timeout=300)[1]
     return process.returncode, messages, tally.stat().st_size

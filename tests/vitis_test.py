@@ -42,7 +42,7 @@ def test_all_cases_share_one_compile_and_x86sim_runs_once_from_a_config_copy(pro
     assert load["settings"] == {**compile_call["settings"], "runner_type": "x86sim"}
 
 
-def test_a_compile_is_reused_only_for_the_same_contents_and_tools(project, vitis, monkeypatch):
+def test_a_compile_is_reused_only_for_the_same_contents_and_tools(project, vitis):
     def compiles():
         project.ok("compile", "scale", *vitis.x86sim)
         return len(vitis.calls("compile"))
@@ -50,7 +50,7 @@ def test_a_compile_is_reused_only_for_the_same_contents_and_tools(project, vitis
     assert [compiles(), compiles()] == [1, 1]
     project.edit("ops/scale/scale.yaml", "auto_pad", "# edited\nauto_pad")
     assert compiles() == 2
-    monkeypatch.setenv("STAND_IN_VERSION", "1+stand-in")
+    vitis.activate.write_text(vitis.activate.read_text() + "export STAND_IN_VERSION=1+stand-in\n")
     assert compiles() == 3
 
 

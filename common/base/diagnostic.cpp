@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/escapes.h"
 #include "base/text.h"
 
 namespace opsmith {
@@ -31,10 +32,13 @@ void merge_first_of_each_rule(Diagnostics& diagnostics, const Diagnostics& more)
 }
 
 std::string to_text(const Diagnostic& diagnostic) {
-  const auto indented = [](const std::string& lines) { return join(split(lines, '\n'), "\n    "); };
+  const auto indented = [](const std::string& lines) {
+    return join(split(for_terminal(lines), '\n'), "\n    ");
+  };
   const auto severity = nlohmann::json(diagnostic.severity).get<std::string>();
-  std::string text = sformat("{}[{}]: {}\n", severity, diagnostic.rule, indented(diagnostic.what));
-  if (!diagnostic.where.empty()) text += sformat("  where: {}\n", diagnostic.where);
+  std::string text =
+      sformat("{}[{}]: {}\n", severity, for_terminal(diagnostic.rule, ""), indented(diagnostic.what));
+  if (!diagnostic.where.empty()) text += sformat("  where: {}\n", for_terminal(diagnostic.where, ""));
   if (!diagnostic.fix.empty()) text += sformat("  fix:   {}\n", indented(diagnostic.fix));
   return text;
 }

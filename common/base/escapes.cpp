@@ -1,7 +1,8 @@
 #include "base/escapes.h"
 
 #include <algorithm>
-#include <map>
+#include <array>
+#include <boost/nowide/utf/utf.hpp>
 
 #include "base/json.h"
 #include "base/text.h"
@@ -9,36 +10,54 @@
 namespace opsmith {
 namespace {
 
-/// By the character in UTF-8.
-std::map<std::string, std::string, std::less<>> make_escapes() {
-  std::map<std::string, std::string, std::less<>> escapes{
-      {"\t", "\\t"},         {"\n", "\\n"},         {"\r", "\\r"},         {"\x7f", "\\u007f"},
-      {"\u2028", "\\u2028"}, {"\u2029", "\\u2029"}, {"\ufffe", "\\ufffe"}, {"\uffff", "\\uffff"}};
-  for (int code = 0; code < 0x20; ++code) {
-    escapes.emplace(std::string{static_cast<char>(code)}, sformat("\\u{:04x}", code));
-    escapes.emplace(std::string{'\xc2', static_cast<char>(0x80 + code)}, sformat("\\u{:04x}", 0x80 + code));
+namespace utf = boost::nowide::utf;
+
+/// Controls, line separators, what reverses the direction of text, and what XML forbids.
+bool needs_escape(utf::code_point code) {
+  constexpr std::array<std::pair<utf::code_point, utf::code_point>, 7> kRanges{{{0, 0x1F},
+                                                                                {0x7F, 0x9F},
+                                                                                {0x61C, 0x61C},
+                                                                                {0x200E, 0x200F},
+                                                                                {0x2028, 0x202E},
+                                                                                {0x2066, 0x2069},
+                                                                                {0xFFFE, 0xFFFF}}};
+  return std::ranges::any_of(kRanges,
+                             [&](const auto& range) { return range.first <= code && code <= range.second; });
+}
+
+std::string escape_of(utf::code_point code) {
+  if (code == '\t') return "\\t";
+  if (code == '\n') return "\\n";
+  return code == '\r' ? "\\r" : sformat("\\u{:04x}", code);
+}
+
+std::string with_escapes(std::string_view text, std::string_view kept, bool escapes_stray_bytes) {
+  std::string result;
+  while (!text.empty()) {
+    const char* end = text.begin();
+    const utf::code_point code = utf::utf_traits<char>::decode(end, text.end());
+    const bool is_stray = code == utf::illegal || code == utf::incomplete;
+    const std::string_view character = text.substr(0, is_stray ? 1 : end - text.begin());
+    text.remove_prefix(character.size());
+    if (is_stray && escapes_stray_bytes) {
+      result += sformat("\\x{:02x}", static_cast<unsigned char>(character.front()));
+    } else if (needs_escape(code) && kept.find(character) == std::string_view::npos) {
+      result += escape_of(code);
+    } else {
+      result += character;
+    }
   }
-  return escapes;
+  return result;
 }
 
 }  // namespace
 
 std::string printable(std::string_view text, std::string_view kept) {
-  static const auto escapes = make_escapes();
-  std::string result;
-  while (!text.empty()) {
-    const auto first = static_cast<unsigned char>(text.front());
-    const std::string_view character = text.substr(0, first < 0xC2 ? 1 : first < 0xE0 ? 2 : 3);
-    const bool is_plain = (first >= ' ' && first <= '~') || kept.find(text.front()) != std::string_view::npos;
-    if (const auto escape = is_plain ? escapes.end() : escapes.find(character); escape != escapes.end()) {
-      result += escape->second;
-      text.remove_prefix(character.size());
-    } else {
-      result += text.front();
-      text.remove_prefix(1);
-    }
-  }
-  return result;
+  return with_escapes(text, kept, false);
+}
+
+std::string for_terminal(std::string_view text, std::string_view kept) {
+  return with_escapes(text, kept, true);
 }
 
 std::string valid_utf8(std::string_view text) {

@@ -5,9 +5,12 @@
 // Names come from other people's models, and may hold any bytes.
 namespace opsmith {
 
-/// `text` with each control character and line separator, but those in `kept`, as an escape such as \n or
-/// \u001b. C++, Python, JSON and YAML all read these alike.
+/// `text` with each control character, line separator and bidirectional control, but those in `kept`, as an
+/// escape such as \n or \u001b. C++, Python, JSON and YAML all read these alike.
 [[nodiscard]] std::string printable(std::string_view text, std::string_view kept = "");
+
+/// The same, and each byte that is not UTF-8 as \x9b: some terminals obey those too.
+[[nodiscard]] std::string for_terminal(std::string_view text, std::string_view kept = "\t\n");
 
 /// `text` with U+FFFD in place of the bytes that are not UTF-8.
 [[nodiscard]] std::string valid_utf8(std::string_view text);

@@ -1,9 +1,11 @@
 #include "base/process.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <boost/asio/io_context.hpp>
 #include <boost/process/v2/environment.hpp>
 #include <boost/process/v2/posix/vfork_launcher.hpp>
@@ -14,7 +16,10 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <thread>
+#include <utility>
 
+#include "base/escapes.h"
 #include "base/installation.h"
 #include "base/text.h"
 #include "base/write_failure.h"
@@ -25,13 +30,47 @@ namespace {
 namespace process = boost::process::v2;
 
 std::vector<std::string> environment_of(const Command& command) {
+  std::map<std::string, std::string> variables = command.environment;
+  variables.merge(inherited_variables(command.inherited));
   std::vector<std::string> entries;
-  for (const auto& entry : process::environment::current()) {
-    if (!command.environment.contains(entry.key().string())) entries.push_back(entry.string());
-  }
-  for (const auto& [name, value] : command.environment) entries.push_back(sformat("{}={}", name, value));
+  for (const auto& [name, value] : variables) entries.push_back(sformat("{}={}", name, value));
   return entries;
 }
+
+using Stream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+Stream output_stream(int descriptor, const char* mode) {
+  Stream stream(fdopen(descriptor, mode), std::fclose);
+  if (!stream) throw std::system_error(errno, std::generic_category(), "cannot capture a program's output");
+  return stream;
+}
+
+/// A pipe whose lines go to standard error, escaped: a kernel or ONNX Runtime may print any bytes.
+class OutputRelay {
+ public:
+  OutputRelay() {
+    std::array ends{-1, -1};
+    std::ignore = pipe2(ends.data(), O_CLOEXEC);
+    inlet_ = output_stream(ends[1], "w");
+    reader_ = std::jthread(pass_on, output_stream(ends[0], "r"));
+  }
+
+  [[nodiscard]] std::FILE* inlet() const { return inlet_.get(); }
+
+ private:
+  static void pass_on(const Stream& outlet) {
+    std::string line;
+    for (int letter = 0; letter != EOF;) {
+      letter = std::getc(outlet.get());
+      if (letter != EOF) line += static_cast<char>(letter);
+      if (letter == '\n' || letter == EOF) std::fputs(for_terminal(std::exchange(line, {})).c_str(), stderr);
+    }
+  }
+
+  /// Joined after the inlet has closed, which ends it.
+  std::jthread reader_;
+  Stream inlet_{nullptr, std::fclose};
+};
 
 InputError cannot_start(const fs::path& program, const std::string& reason) {
   return InputError(
@@ -63,12 +102,12 @@ process::process start(boost::asio::io_context& context, const Command& command,
 ProcessResult run_to_end(const Command& command) {
   // Unlike a pipe, a file does not stay open in a process that lingers. In memory, it can tell of a full
   // disk.
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> capture(
-      fdopen(memfd_create("output", MFD_CLOEXEC), "w"), std::fclose);
-  if (!capture) throw std::system_error(errno, std::generic_category(), "cannot capture a program's output");
+  const Stream capture = output_stream(memfd_create("output", MFD_CLOEXEC), "w");
+  std::optional<OutputRelay> relay;
+  if (command.show_output) relay.emplace();
 
   boost::asio::io_context context;
-  process::process child = start(context, command, command.show_output ? stderr : capture.get());
+  process::process child = start(context, command, relay ? relay->inlet() : capture.get());
   bool ended = false;
   child.async_wait([&](boost::system::error_code /*error*/, int /*code*/) { ended = true; });
   if (command.time_limit) {

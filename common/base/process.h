@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/environment.h"
 #include "base/files.h"
 
 namespace opsmith {
@@ -15,12 +16,14 @@ using Seconds = std::chrono::duration<double>;
 struct Command {
   fs::path program;
   std::vector<std::string> arguments;
-  /// Added to, or replacing, this process's variables.
+  /// Which of this process's variables it gets, besides PATH and the locale.
+  VariableNames inherited;
+  /// Added to those, or replacing them.
   std::map<std::string, std::string> environment;
   /// Where it starts; by default where we are.
   fs::path folder = ".";
   std::optional<Seconds> time_limit;
-  /// Lets the child write to our standard error as it goes, in place of ProcessResult::output.
+  /// Passes each line on to our standard error, escaped, in place of ProcessResult::output.
   bool show_output = false;
   /// For ssh: a full disk that it reports is the other side's, and a shared connection that it opens may
   /// stay.

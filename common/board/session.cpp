@@ -50,7 +50,10 @@ std::string Session::ask(const std::string& action, const std::vector<std::strin
 }
 
 void Session::tar(const std::vector<std::string>& arguments) const {
-  Command command{.program = "/usr/bin/env", .arguments = {"tar"}, .environment = {{"PATH", search_path_}}};
+  Command command{.program = "/usr/bin/env",
+                  .arguments = {"tar"},
+                  .inherited = user_variables(),
+                  .environment = {{"PATH", search_path_}}};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   const ProcessResult result = run_process(command);
   if (result.succeeded()) return;

@@ -1,11 +1,16 @@
 #include "board/ssh.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
 #include <cstdlib>
+#include <memory>
 
 #include "base/shell.h"
 #include "base/text.h"
+#include "base/write_failure.h"
 
 namespace opsmith::board {
 namespace {
@@ -19,13 +24,38 @@ constexpr double kMostConnectSeconds = 60;
 /// host, which inherits this helper but not our options.
 constexpr std::string_view kAskPassword = R"(#!/bin/sh
 grep -q NumberOfPasswordPrompts=1 "/proc/$PPID/cmdline" || exit 1
-case $1 in *[Pp]assword*:*) printf '%s\n' "$BOARD_PASSWORD" ;; *) exit 1 ;; esac
+case $1 in *[Pp]assword*:*) ;; *) exit 1 ;; esac
+IFS= read -r password <"$OPSMITH_PASSWORD_PIPE" && printf '%s\n' "$password"
 )";
 
-bool is_password_set() {
+std::string board_password() {
   const char* password = std::getenv("BOARD_PASSWORD");
-  return password != nullptr && *password != '\0';
+  return password != nullptr ? password : "";
 }
+
+VariableNames ssh_variables() {
+  return network_variables({"SSH_*", "KRB5*", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY"});
+}
+
+/// Holds the password for the helper. In ssh's environment, a ProxyCommand would inherit it and SendEnv could
+/// send it; a file would outlast a kill.
+class PasswordPipe {
+ public:
+  PasswordPipe() {
+    // Opened for reading too, it needs no reader yet.
+    if (mkfifo(path().c_str(), S_IRUSR | S_IWUSR) == 0) pipe_.reset(std::fopen(path().c_str(), "r+e"));
+    if (!pipe_) throw write_error(path(), {errno, std::generic_category()});
+    // ssh asks once for each of the methods keyboard-interactive and password.
+    std::fputs(sformat("{0}\n{0}\n", board_password()).c_str(), pipe_.get());
+    std::fflush(pipe_.get());
+  }
+
+  [[nodiscard]] fs::path path() const { return folder_ / "password"; }
+
+ private:
+  TempFolder folder_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> pipe_{nullptr, std::fclose};
+};
 
 [[noreturn]] void throw_ssh_failure(const ProcessResult& result, const std::string& host) {
   const std::string said = trim(result.output);
@@ -86,7 +116,7 @@ Ssh::Ssh(Settings settings, std::string search_path, const fs::path& scratch)
     : settings_(std::move(settings)),
       search_path_(std::move(search_path)),
       folder_(scratch),
-      has_password_(is_password_set()) {
+      has_password_(!board_password().empty()) {
   if (settings_.host.empty()) {
     throw InputError(
         {.rule = "BRD001", .what = "no board is named", .fix = "set BOARDHOST, or give --boardhost"});
@@ -106,6 +136,7 @@ std::string Ssh::configured_user() const {
   const ProcessResult result =
       run_process({.program = "/usr/bin/env",
                    .arguments = {"ssh", "-G", "-F", folder_ / "config", "--", settings_.host},
+                   .inherited = ssh_variables(),
                    .environment = {{"PATH", search_path_}}});
   for (const std::string& line : split(result.output, '\n')) {
     if (line.starts_with("user ")) return trim(line.substr(5));
@@ -127,11 +158,16 @@ ProcessResult Ssh::run(const std::vector<std::string>& words, const fs::path& in
                                    shell_word(input), shell_word(output));
   Command command{.program = "/bin/sh",
                   .arguments = {"-c", line},
+                  .inherited = ssh_variables(),
                   .environment = {{"PATH", search_path_}},
                   .time_limit = time_limit,
                   .is_remote = true};
-  if (has_password_)
-    command.environment.insert({{"SSH_ASKPASS", folder_ / "askpass"}, {"SSH_ASKPASS_REQUIRE", "force"}});
+  std::optional<PasswordPipe> password;
+  if (has_password_) {
+    command.environment.insert({{"SSH_ASKPASS", folder_ / "askpass"},
+                                {"SSH_ASKPASS_REQUIRE", "force"},
+                                {"OPSMITH_PASSWORD_PIPE", password.emplace().path()}});
+  }
   ProcessResult result = run_process(command);
   if (result.exit_code == kSshFailed || result.signal != 0) throw_ssh_failure(result, settings_.host);
   return result;

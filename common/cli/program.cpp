@@ -4,6 +4,7 @@
 #include <csignal>
 #include <iostream>
 
+#include "base/escapes.h"
 #include "base/installation.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -44,7 +45,7 @@ bool has_word(const std::vector<std::string>& words, std::string_view word) {
 
 int print(const Outcome& outcome, bool as_json, ExitStatus status_if_failed) {
   if (as_json) {
-    std::cout << json_text(outcome.json);
+    std::cout << printable(json_text(outcome.json), "\n");
   } else {
     std::cout << outcome.text << std::flush;
     std::cerr << to_text(outcome.diagnostics);
@@ -102,10 +103,11 @@ int run_and_report(const std::vector<std::string>& words) {
   try {
     return dispatch(words, as_json);
   } catch (const flow::DryRun& dry) {
-    return print({.ok = true,
-                  .text = sformat("A dry run. The first job would be:\n- {}\n", join(dry.steps, "\n- ")),
-                  .json = {{"ok", true}, {"dry_run", dry.steps}, {"diagnostics", Diagnostics{}}}},
-                 as_json, kPassed);
+    return print(
+        {.ok = true,
+         .text = for_terminal(sformat("A dry run. The first job would be:\n- {}\n", join(dry.steps, "\n- "))),
+         .json = {{"ok", true}, {"dry_run", dry.steps}, {"diagnostics", Diagnostics{}}}},
+        as_json, kPassed);
   } catch (const CheckError& error) {
     return print_failure(error.diagnostics(), as_json, kFailed);
   } catch (const Error& error) {

@@ -30,7 +30,8 @@ std::string unified_diff(const Context& context, const fs::path& file, const std
   const ProcessResult diff =
       run_process({.program = "/usr/bin/env",
                    .arguments = {"diff", "--unified", "--text", "--strip-trailing-cr", "--label", label,
-                                 "--label", label + " (generated)", file, work / "rendered"}});
+                                 "--label", label + " (generated)", file, work / "rendered"},
+                   .inherited = user_variables()});
   if (diff.signal == 0 && diff.exit_code <= 1) return diff.output;
   throw InputError({.rule = "IO003",
                     .where = label,

@@ -1,5 +1,7 @@
 #include "project/download.h"
 
+#include <sys/stat.h>
+
 #include "base/diagnostic.h"
 #include "base/hash.h"
 #include "base/mapped_file.h"
@@ -21,9 +23,13 @@ fs::path seal_path(const fs::path& file) {
   return file.string() + ".checked";
 }
 
-/// Hashing a model would slow every command, so its size and date stand for its contents.
+/// Hashing a model would slow every command. Unlike its date, no copy or `touch` can set a file's time of
+/// change back.
 std::string seal_of(const fs::path& file) {
-  return sformat("{} {}\n", fs::file_size(file), fs::last_write_time(file).time_since_epoch().count());
+  struct stat status{};
+  stat(file.c_str(), &status);
+  return sformat("{} {} {}.{}\n", status.st_size, status.st_ino, status.st_ctim.tv_sec,
+                 status.st_ctim.tv_nsec);
 }
 
 bool is_sealed(const fs::path& file) {
@@ -58,6 +64,8 @@ fs::path download(const HubSource& source, const fs::path& downloads, const fs::
   Command command{
       .program = client,
       .arguments = {"download", source.repo, source.file, "--local-dir", staging.path().string()},
+      .inherited = network_variables({"HF_*", "HUGGINGFACE_*", "HF_TOKEN", "HF_TOKEN_PATH",
+                                      "HUGGING_FACE_HUB_TOKEN", "HF_HUB_DISABLE_IMPLICIT_TOKEN"}),
       .environment = {{"HF_HUB_DISABLE_PROGRESS_BARS", "1"}, {"HF_HUB_DISABLE_UPDATE_CHECK", "1"}}};
   if (!source.revision.empty()) command.arguments.push_back("--revision=" + source.revision);
   const ProcessResult result = run_process(command);

@@ -1,6 +1,7 @@
 #include "project/workspace.h"
 
 #include <catch2/catch_test_macros.hpp>
+#include <cstdlib>
 
 #include "base/hash.h"
 #include "graph/testing.h"
@@ -89,6 +90,18 @@ TEST_CASE("a download happens once unless it is damaged, and is kept only with t
   CHECK_FALSE(fs::exists(root / "downloads" / sha256("other")));
   const Diagnostic failure = thrown_by([&] { return fetch("a/c", "other"); });
   CHECK((failure.rule == "PRJ007" && graph::mentions(failure, "no such repository")));
+}
+
+TEST_CASE("the hub's client gets its token and its settings, and no other secret") {
+  const TempFolder root;
+  write_file(root / "hf",
+             "#!/bin/sh\necho \"$HF_TOKEN $HF_HOME $https_proxy $SSL_CERT_FILE [$BOARD_PASSWORD]\"\n");
+  fs::permissions(root / "hf", fs::perms::owner_all);
+  for (const char* name : {"HF_TOKEN", "HF_HOME", "https_proxy", "SSL_CERT_FILE", "BOARD_PASSWORD"})
+    setenv(name, name, 1);
+  const Diagnostic failure =
+      thrown_by([&] { return download({"a/b", "m.onnx", sha256("")}, root / "downloads", root / "hf", {}); });
+  CHECK(graph::mentions(failure, "HF_TOKEN HF_HOME https_proxy SSL_CERT_FILE []"));
 }
 
 }  // namespace opsmith::project

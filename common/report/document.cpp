@@ -38,7 +38,7 @@ std::string text_of(const Table& table) {
   std::vector<std::size_t> widths(table.header.size());
   for (auto& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
-      row[column] = printable(row[column]);
+      row[column] = for_terminal(row[column], "");
       widths[column] = std::max(widths[column], row[column].size());
     }
   }
@@ -131,7 +131,7 @@ std::string to_text(const Document& document) {
     text += std::visit([](const auto& shown) { return text_of(shown); }, block);
   }
   // A terminal would obey the control characters in a name.
-  return printable(text, "\t\n");
+  return for_terminal(text);
 }
 
 std::string to_markdown(const Document& document) {

@@ -173,6 +173,7 @@ std::vector<TilerResult> run_tiler(const TilerJob& job) {
                    .arguments = {"-I", "-B", "-u", "-Xutf8", installation::library("tiler_driver.py"),
                                  source.path(), folder.path(), std::to_string(started.size()),
                                  sformat("{}", job.time_limit.count()), job.is_search ? "search" : "apart"},
+                   .inherited = {"OPENBLAS_*", "OMP_NUM_THREADS"},
                    .time_limit = (job.time_limit + Seconds(1)) * (started.size() + 1) + Seconds(30)});
   if (!driver.succeeded()) {
     throw std::runtime_error(sformat("the tiler's driver {}:\n{}", describe_end(driver), driver.output));

@@ -65,10 +65,19 @@ std::string board_command(const std::string& action) {
 }
 
 std::string run_driver(const Environment& environment, const fs::path& folder, const std::string& action) {
-  // The tools have no use for the password, and a log of theirs may list the environment.
+  const VariableNames needed = user_variables(
+      {// Licences
+       "*_LICENSE_FILE", "RLM_LICENSE", "FLEXLM_*",
+       // The installation
+       "XILINX*", "XLNX_*", "XRT_*", "VITIS*", "VAI*", "FLEXML*", "FXML_*", "AIE*", "RYZEN_AI_*",
+       // Its Python
+       "PYTHON*", "PYENV_*", "VIRTUAL_ENV", "CONDA_*", "MAMBA_*",
+       // A container that holds it
+       "DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY",
+       "CONTAINER_HOST", "APPTAINER_BIND*", "SINGULARITY_BIND*"});
   return run_process({.program = "/usr/bin/env",
-                      .arguments = {"-u", "BOARD_PASSWORD", "bash", "-c",
-                                    driver_command(environment, folder, action)},
+                      .arguments = {"bash", "-c", driver_command(environment, folder, action)},
+                      .inherited = needed,
                       .environment = {{"PATH", environment.search_path}}})
       .output;
 }

@@ -21,10 +21,14 @@ std::string named_home() {
 /// The user's, as are the compilers that it finds: CANN's libraries must match those, not ours.
 ProcessResult run_cmake(std::vector<std::string> arguments, const fs::path& folder, const fs::path& home) {
   arguments.insert(arguments.begin(), "cmake");
-  return run_process({.program = "/usr/bin/env",
-                      .arguments = arguments,
-                      .environment = {{"ASCEND_HOME_PATH", home}},
-                      .folder = folder});
+  return run_process(
+      {.program = "/usr/bin/env",
+       .arguments = arguments,
+       .inherited = user_variables({"ASCEND*", "CANN_*", "TOOLCHAIN_HOME", "CMAKE_*", "CC", "CXX", "CFLAGS",
+                                    "CXXFLAGS", "LDFLAGS", "CPATH", "*_INCLUDE_PATH", "LIBRARY_PATH",
+                                    "PYTHON*", "PYENV_*", "VIRTUAL_ENV", "CONDA_PREFIX"}),
+       .environment = {{"ASCEND_HOME_PATH", home}},
+       .folder = folder});
 }
 
 std::string last_lines(const std::string& log) {
