@@ -19,10 +19,10 @@ docs/commands.md has every verb and variable.
 endef
 
 demo: build
-	@scripts/demo.sh
+	@scripts/demo.sh $(FORCING)
 
 install: build
-	@scripts/install.sh "$(or $(PREFIX),$(error `make install` needs PREFIX=))"
+	@scripts/install.sh "$(or $(PREFIX),$(error `make install` needs PREFIX=))" $(FORCING)
 
 package: build
 	@ci/package

@@ -6,7 +6,7 @@ OPSMITH = "$(ROOT)/build/bin/opsmith"
 # Values reach opsmith through the environment, unexpanded, so that a node's name may hold any character.
 # Only those on make's command line count: a shell may export NAME or MODEL for reasons of its own.
 VARIABLES := NAME OP MODEL NODES SPEC EXPR FROM BY_HAND DOMAIN CONFIG DIMS RUNNER TARGET OUTPUT INPUT CASE MEMCHECK \
-  FORCE TRACE JSON OPS FUSE RENAME_INSTANCES ARCHIVE RELEASE
+  FORCE TRACE JSON OPS FUSE RENAME_INSTANCES ARCHIVE RELEASE SHIP_INPUTS
 VARIABLES += ABSORB_LAYOUT ABSORB_QDQ SUPPORT ALL REF TEST
 VARIABLES += VITIS_ENV VITIS_CACHE DRY_RUN COMPILER_LOG MEASURED
 VARIABLES += TYPE VENDOR_NAME COMPUTE_UNIT INTO
@@ -26,6 +26,7 @@ COMMON = -C "$(WORKSPACE)" $(call option,CONFIG,--vitisai-config) $(call option,
 THE_OP = $(call needed,OP,$(DEFAULT_OP))
 THE_MODEL = --model $(call needed,MODEL) $(call option,INPUT,--input-dir)
 MEMORY = $(call switch,MEMCHECK,--memcheck,--no-memcheck)
+FORCING = $(call switch,FORCE,--force)
 CANN = $(call option,TYPE,--type) $(call option,VENDOR_NAME,--vendor-name) $(call option,COMPUTE_UNIT,--compute-unit)
 ABSORB = $(call switch,ABSORB_LAYOUT,--absorb-layout) $(call switch,ABSORB_QDQ,--absorb-qdq)
 
@@ -37,10 +38,10 @@ new-op: build
 	  $(call switch,BY_HAND,--by-hand) $(call option,DOMAIN,--domain) $(ABSORB) $(COMMON)
 
 generate: build
-	@exec $(OPSMITH) generate $(THE_OP) $(call switch,FORCE,--force) $(COMMON)
+	@exec $(OPSMITH) generate $(THE_OP) $(FORCING) $(COMMON)
 
 compile: build
-	@exec $(OPSMITH) compile $(THE_OP) $(CANN) $(COMMON)
+	@exec $(OPSMITH) compile $(THE_OP) $(FORCING) $(CANN) $(COMMON)
 
 docs review: build
 	@exec $(OPSMITH) $@ $(THE_OP) $(COMMON)
@@ -49,7 +50,7 @@ status: build
 	@exec $(OPSMITH) status $(call needed,OP,$(or $(DEFAULT_OP),all)) $(COMMON)
 
 validate: build
-	@exec $(OPSMITH) validate $(THE_OP) $(call option,CASE,--case) $(call switch,FORCE,--force) $(MEMORY) $(COMMON)
+	@exec $(OPSMITH) validate $(THE_OP) $(call option,CASE,--case) $(FORCING) $(MEMORY) $(COMMON)
 
 profile: build
 	@exec $(OPSMITH) profile $(THE_OP) $(call option,CASE,--case) $(call option,TRACE,--trace) \
@@ -59,28 +60,29 @@ tune: build
 	@exec $(OPSMITH) tune $(THE_OP) $(call option,CASE,--case) $(COMMON)
 
 RELEASING = $(THE_MODEL) $(call option,OPS,--ops) $(call option,OUTPUT,--output) \
-  $(call switch,RENAME_INSTANCES,--rename-instances) $(call switch,ARCHIVE,--archive) $(MEMORY)
+  $(call switch,RENAME_INSTANCES,--rename-instances) $(call switch,ARCHIVE,--archive) \
+  $(call switch,SHIP_INPUTS,--ship-inputs) $(FORCING) $(MEMORY)
 
 release: build
 	@exec $(OPSMITH) release $(RELEASING) $(CANN) $(COMMON)
 
 .PHONY: export-op
 export-op: build
-	@exec $(OPSMITH) export-op $(THE_OP) $(call option,INTO,--into) $(call switch,FORCE,--force) $(CANN) $(COMMON)
+	@exec $(OPSMITH) export-op $(THE_OP) $(call option,INTO,--into) $(FORCING) $(CANN) $(COMMON)
 
 .PHONY: verify
 verify: build
-	@exec $(OPSMITH) verify $(call needed,RELEASE) $(MEMORY) $(COMMON)
+	@exec $(OPSMITH) verify $(call needed,RELEASE) $(FORCING) $(MEMORY) $(COMMON)
 
 offload: build
 	@exec $(OPSMITH) offload $(RELEASING) $(call switch,FUSE,--fuse) $(call option,DOMAIN,--domain) \
 	  $(call option,SUPPORT,--support) $(ABSORB) $(COMMON)
 
 check: build
-	@exec $(OPSMITH) check $(THE_MODEL) $(MEMORY) $(COMMON)
+	@exec $(OPSMITH) check $(THE_MODEL) $(FORCING) $(MEMORY) $(COMMON)
 
 run: build
-	@exec $(OPSMITH) run $(THE_MODEL) $(call option,OUTPUT,--output-dir) $(MEMORY) $(COMMON)
+	@exec $(OPSMITH) run $(THE_MODEL) $(call option,OUTPUT,--output-dir) $(FORCING) $(MEMORY) $(COMMON)
 
 .PHONY: doctor
 
@@ -95,11 +97,11 @@ scan: build
 
 cut: build
 	@exec $(OPSMITH) cut --model $(call needed,MODEL) --nodes $(call needed,NODES) --output $(call needed,OUTPUT) \
-	  $(ABSORB) $(COMMON)
+	  $(FORCING) $(ABSORB) $(COMMON)
 
 stitch: build
 	@exec $(OPSMITH) stitch --model $(call needed,MODEL) $(call option,NODES,--nodes) --output $(call needed,OUTPUT) \
-	  $(call option,NAME,--name) $(call option,OP,--op) $(call option,DOMAIN,--domain) $(ABSORB) $(COMMON)
+	  $(call option,NAME,--name) $(call option,OP,--op) $(call option,DOMAIN,--domain) $(FORCING) $(ABSORB) $(COMMON)
 
 compare: build
 	@exec $(OPSMITH) compare $(call needed,REF) $(call needed,TEST) $(COMMON)

@@ -2,12 +2,16 @@
 # The whole flow on models/spatial_transformer, in a workspace of its own under build/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source scripts/receipt.sh
 
+force=${1:-}
 model=spatial_transformer
 workspace=build/demo
 release=$workspace/build/release/$model
+require_replaceable $workspace ops models build/release
 rm -rf $workspace/{ops,models,build/release,build/cache}
 mkdir -p $workspace/{models,build} build/cache
+trap 'write_receipt $workspace ops models build/release' EXIT
 # With the checkout's cache, the device's headers are parsed once for the demo and all that follows it.
 ln -s ../../cache $workspace/build/cache
 cp -r models/$model $workspace/models/

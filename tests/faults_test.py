@@ -246,6 +246,19 @@ def test_what_the_device_lacks_is_refused_at_the_line_that_asks_for_it(op):
     assert diagnostic["where"] == AFTER and "128 bits" in diagnostic["what"]
 
 
+def test_a_kernels_prints_reach_the_terminal_escaped(op):
+    result = check(op, after='\n#ifdef __X86SIM__\nif (here) printf("a%s", "\\x1b[2J\\x9b");\n#endif')
+    assert r"[core 1,2] a\u001b[2J\x9b" in result.stderr
+
+
+@pytest.mark.parametrize(("options", "folder"), [(["--dump", "in_l2"], "dump"), (["--debug"], "debug")])
+def test_dumps_and_debug_jobs_replace_only_earlier_ones(op, options, folder):
+    assert check(op, *options).status == check(op, *options).status == 0
+    notes = op.write(f"build/{folder}/notes.txt", "mine")
+    assert "notes.txt" in check(op, *options).only("IO006", 2)["what"] and notes.exists()
+    assert check(op, *options, "--force").status == 0 and not notes.exists()
+
+
 def test_any_buffer_can_be_dumped(op):
     x = random_bf16(2048)
     op.outputs_for("m.onnxtxt", {"x": x}, "--dump", "in_l2,out_l1", "--print-core", "1,2")

@@ -257,6 +257,19 @@ def test_a_model_over_2_gb_is_cut_and_stitched(workspace):
     ):
         offset = onnx.external_data_helper.ExternalDataInfo(weight).offset
         assert np.fromfile(data, np.float32, count=1, offset=offset + size - 4) == [i]
+
+    def cut_all(model, output, *options):
+        return workspace.run("cut", "--model", model, "--nodes", "t1..t33", "--output", output, *options)
+
+    # The side file of an earlier result is replaced, but not one of the user's, and never one that is read.
+    assert cut_all("m.onnx", "out/big.onnx").status == 0
+    notes = workspace.write("out/other.onnx.data", "mine")
+    assert "other.onnx.data" in cut_all("m.onnx", "out/other.onnx").only("IO006", 2)["what"]
+    assert notes.read_text() == "mine" and not (workspace / "out/other.onnx").exists()
+    (workspace / "out/big.onnx").rename(workspace / "out/source.onnx")
+    before = data.stat()
+    assert "reads" in cut_all("out/source.onnx", "out/big.onnx", "--force").only("IO006", 2)["what"]
+    assert (data.stat().st_ino, data.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
     data.unlink()
 
 

@@ -78,9 +78,29 @@ def test_a_failed_installation_leaves_the_earlier_one(tmp_path):
     earlier = tmp_path / "prefix/libexec/opsmith/marker"
     earlier.parent.mkdir(parents=True)
     earlier.touch()
-    done = shell(f"'{ROOT}/scripts/install.sh' prefix", tmp_path, tmp_path, check=False)
+    done = shell(f"'{ROOT}/scripts/install.sh' prefix --force", tmp_path, tmp_path, check=False)
     assert done.returncode == 1 and "with micromamba" in done.stderr
     assert earlier.exists() and os.listdir(tmp_path / "prefix/libexec") == ["opsmith"]
+
+
+@pytest.mark.parametrize("change", ["none", "added", "edited", "link"])
+def test_an_installation_replaces_only_an_earlier_one(tmp_path, change):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/micromamba").symlink_to(shutil.which("false"))
+    home = tmp_path / "prefix/libexec/opsmith"
+    for folder in (home / "bin", tmp_path / "prefix/bin"):
+        folder.mkdir(parents=True)
+    (home / "bin/opsmith").write_text("earlier")
+    shell(f"source '{ROOT}/scripts/receipt.sh'; write_receipt '{home}' .", tmp_path, tmp_path)
+    (tmp_path / "prefix/bin/opsmith").symlink_to("/another" if change == "link" else home / "bin/opsmith")
+    name = "notes" if change == "added" else "bin/opsmith"
+    if change in ("added", "edited"):
+        (home / name).write_text("of mine")
+    done = shell(f"'{ROOT}/scripts/install.sh' prefix", tmp_path, tmp_path, check=False)
+    if change == "none":
+        assert "with micromamba" in done.stderr
+    else:
+        assert done.returncode == 2 and name in done.stderr and "micromamba" not in done.stderr
 
 
 def test_init_keeps_what_is_there(workspace):

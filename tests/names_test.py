@@ -1,6 +1,7 @@
 """A model's names are text wherever they go: each comes back from a real parser, and none is run."""
 
 import json
+import os
 import subprocess
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -111,6 +112,36 @@ def test_a_scan_page_shows_the_names_and_the_terminal_gets_no_control_character(
     assert r"#error 1\r" in printed and not {"\r", "\x7f", "\x85"} & set(printed)
     page = Page(odd / "build/scan" / MODEL / "report.html")
     assert "svg" in page.tags and "<script>1<_script>" in page.text
+
+
+HOSTILE = b"\x1b]0;x\x07\x9b\xc2\x9b\xe2\x80\xae\r"
+
+
+@pytest.mark.parametrize("place", ["op_type", "domain", "node", "missing", "symbol", "file"])
+def test_no_byte_of_a_damaged_model_reaches_the_terminal_raw(workspace, place):
+    mark = "Q" * len(HOSTILE)
+
+    def name(of, plain):
+        return mark if place == of else plain
+
+    node = helper.make_node(
+        name("op_type", "Neg"), [name("missing", "x")], ["y"], name("node", "n"), domain=name("domain", "")
+    )
+    node.attribute.append(helper.make_attribute("unknown", 1))
+    ends = [[helper.make_tensor_value_info(each, 1, [name("symbol", 2)])] for each in "xy"]
+    model = helper.make_model(
+        helper.make_graph([node], "g", *ends), ir_version=8, opset_imports=[helper.make_opsetid("", 15)]
+    )
+    file = os.fsdecode(name("file", "m").encode().replace(mark.encode(), HOSTILE)) + ".onnx"
+    (workspace / file).write_bytes(model.SerializeToString().replace(mark.encode(), HOSTILE))
+
+    printed = b""
+    for command in ("scan --all", "run", "run --json", "new-op a --nodes y", "offload --ops y"):
+        words = [OPSMITH, *command.split(), "--model", file]
+        done = subprocess.run(words, cwd=workspace.root, capture_output=True)
+        printed += done.stdout + done.stderr
+    assert rb"\u001b]0;x\u0007\x9b\u009b\u202e\r" in printed
+    assert not set(printed.decode()) & set("\x1b\x07\x9b\u202e\r")
 
 
 def test_onnx_text_holds_the_names(odd):

@@ -127,7 +127,7 @@ def test_a_failed_release_names_its_culprit_and_leaves_the_previous_one(released
 def test_a_second_release_replaces_the_first_whole(released):
     released.ok("release", "--model", "demo", "--output", "again/")
     first = files_of(released / "again")
-    released.write("again/stale.txt", "")
+    (released / "again/report.md").unlink()
     released.ok("release", "--model", "demo", "--output", "again/")
     assert files_of(released / "again") == first
 

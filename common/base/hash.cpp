@@ -14,6 +14,15 @@ std::string sha256(std::string_view bytes) {
   return to_string(hash.result());
 }
 
+std::string sha256_of_files(const std::vector<fs::path>& files) {
+  boost::hash2::sha2_256 hash;
+  for (const fs::path& file : files) {
+    const SharedBytes bytes = map_file(file);
+    hash.update(bytes.view.data(), bytes.view.size());
+  }
+  return to_string(hash.result());
+}
+
 std::string fingerprint(const std::vector<std::string_view>& parts) {
   // One update per hash: Boost's XXH3 fails an assertion when short updates follow long ones of some lengths.
   const auto digest = [](std::string_view bytes) {

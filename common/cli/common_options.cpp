@@ -2,8 +2,10 @@
 
 #include <iostream>
 
+#include "base/escapes.h"
 #include "base/text.h"
 #include "cli/runner_options.h"
+#include "flow/simulate.h"
 
 namespace opsmith::cli {
 namespace {
@@ -78,6 +80,10 @@ std::vector<Option> general_options() {
           {"help,h", "", "print this"}};
 }
 
+Option force_option() {
+  return {"force", "", "replace files that opsmith cannot show to be its own, but never an input"};
+}
+
 std::vector<Option> simulator_options() {
   return std::vector<Option>{
              {"memcheck", "", "check all for unwritten memory, overruns, stack use and undefined behaviour"},
@@ -109,13 +115,20 @@ flow::Context make_context(const Arguments& arguments) {
   const auto runner =
       static_cast<report::Runner>(chosen(arguments, "runner", {{"sim", 0}, {"x86sim", 1}, {"board", 2}}));
   const project::Workspace workspace(arguments.text("workspace").value_or("."));
-  return {.workspace = workspace,
-          .vitis_config = arguments.text("vitisai-config"),
-          .dims = graph::parse_dims(arguments.all("dim")),
-          .target = chosen_target(arguments),
-          .sim = sim_settings(arguments, workspace),
-          .runner = runner_settings(arguments, runner),
-          .progress = [](const std::string& step) { std::cerr << step + '\n'; }};
+  flow::Context context{
+      .workspace = workspace,
+      .vitis_config = arguments.text("vitisai-config"),
+      .dims = graph::parse_dims(arguments.all("dim")),
+      .target = chosen_target(arguments),
+      .sim = sim_settings(arguments, workspace),
+      .runner = runner_settings(arguments, runner),
+      .force = arguments.has("force"),
+      .progress = [](const std::string& step) { std::cerr << for_terminal(step, "") + '\n'; }};
+  std::vector<fs::path> inputs;
+  for (const char* name : {"model", "input-dir", "vitisai-config", "RELEASE"})
+    inputs.emplace_back(arguments.text(name).value_or(""));
+  flow::require_room_to_debug(context, inputs);
+  return context;
 }
 
 }  // namespace opsmith::cli

@@ -19,4 +19,7 @@ namespace opsmith::cli {
 /// From the general and the simulator's options. Progress goes to standard error.
 [[nodiscard]] flow::Context make_context(const Arguments& arguments);
 
+/// For each verb whose outputs may meet files of the user's.
+[[nodiscard]] Option force_option();
+
 }  // namespace opsmith::cli

@@ -21,7 +21,8 @@ Outcome run_scan(const flow::Context& context, const Arguments& arguments) {
 std::vector<Option> surgery_options() {
   return std::vector<Option>{kSourceModel,
                              nodes_option(),
-                             {"output", "PATH", "a .onnx or .onnxtxt file, or a folder for one"}} +
+                             {"output", "PATH", "a .onnx or .onnxtxt file, or a folder for one"},
+                             force_option()} +
          widening_options();
 }
 

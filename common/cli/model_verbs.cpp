@@ -30,6 +30,8 @@ std::vector<Option> release_options() {
              kInputs,
              {"output", "DIR", "where the release goes (default: build/release/MODEL)"},
              {"archive", "", "also pack it as a reproducible .tar.gz, beside its folder"},
+             {"ship-inputs", "", "put your inputs into the release, in place of generated ones"},
+             force_option(),
              {"cosine", "X", "the least similarity of each output to the original's (default: 0.999)"},
              {"rename-instances", "", "give each instance an op type and a custom_ops entry of its own"}} +
          simulator_options();
@@ -40,7 +42,9 @@ flow::ReleaseOptions release_options_of(const Arguments& arguments) {
           .inputs = arguments.text("input-dir"),
           .least_similarity = arguments.number("cosine"),
           .rename_instances = arguments.has("rename-instances"),
-          .archive = arguments.has("archive")};
+          .archive = arguments.has("archive"),
+          .ship_inputs = arguments.has("ship-inputs"),
+          .also_read = arguments.text("support").value_or("")};
 }
 
 /// Make passes OPS as one word, which may hold spaces.
@@ -64,14 +68,12 @@ Outcome run_release(const flow::Context& context, const Arguments& arguments) {
 }
 
 Outcome run_export(const flow::Context& context, const Arguments& arguments) {
-  arguments.require_with("force", {"into"});
   if (context.target == flow::Vendor::Aie)
     throw usage_error("export-op is for Ascend operators",
                       "`compile` writes an AIE operator's files for the vendor");
   return outcome_of(flow::export_operators(context, {.names = operator_names(arguments, "NAMES"),
                                                      .cann = cann_options_of(arguments, true),
-                                                     .tree = arguments.text("into"),
-                                                     .overwrite = arguments.has("force")}));
+                                                     .tree = arguments.text("into")}));
 }
 
 Outcome run_verify(const flow::Context& context, const Arguments& arguments) {
@@ -122,14 +124,14 @@ std::vector<Verb> model_verbs() {
        .summary = "Validate Ascend operators, and write their CANN and PyTorch projects",
        .operands = {"NAMES"},
        .options = std::vector<Option>{{"into", "DIR", "add them to this ascend-kernel tree instead"},
-                                      {"force", "", "overwrite the operators' own files in that tree"}} +
+                                      force_option()} +
                   cann_options(),
        .example = "export-op gelu,softmax --into ../ascend-kernel",
        .run = run_export},
       {.name = "verify",
        .summary = "Check the hashes of a release, a folder or its tarball, and replay its recorded case",
        .operands = {"RELEASE"},
-       .options = std::vector<Option>{kVitisCache} + simulator_options(),
+       .options = std::vector<Option>{kVitisCache, force_option()} + simulator_options(),
        .example = "verify build/release/minilm.tar.gz",
        .run = run_verify},
       {.name = "offload",
@@ -147,7 +149,7 @@ std::vector<Verb> model_verbs() {
        .run = run_offload},
       {.name = "check",
        .summary = "Plan, compile and simulate a model's custom operators, and report their faults",
-       .options = std::vector<Option>{kModel, kInputs, kVitisCache} + simulator_options(),
+       .options = std::vector<Option>{kModel, kInputs, kVitisCache, force_option()} + simulator_options(),
        .example = "check --model m.onnx --vitisai-config vitisai_config.json",
        .run = run_check},
       {.name = "run",
@@ -155,7 +157,8 @@ std::vector<Verb> model_verbs() {
        .options = std::vector<Option>{kModel,
                                       kInputs,
                                       kVitisCache,
-                                      {"output-dir", "DIR", "for outputs.npz (default: build/outputs)"}} +
+                                      {"output-dir", "DIR", "for outputs.npz (default: build/outputs)"},
+                                      force_option()} +
                   simulator_options(),
        .example = "run --model m.onnx --vitisai-config vitisai_config.json --input-dir in --output-dir out",
        .run = run_run},

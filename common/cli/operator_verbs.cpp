@@ -94,16 +94,20 @@ std::vector<Verb> operator_verbs() {
       {.name = "compile",
        .summary = "Bundle, plan and compile an operator, or `all`",
        .operands = {"NAME"},
-       .options = std::vector<Option>{{"time-limit", "SECONDS", "for the tiler on one shape (default: 10)"}} +
+       .options = std::vector<Option>{{"time-limit", "SECONDS", "for the tiler on one shape (default: 10)"},
+                                      force_option()} +
                   runner_options() + cann_options(),
        .example = "compile gelu",
        .run = run_compile},
       {.name = "validate",
        .summary = "Simulate every case of an operator, or of `all`, and compare with its spec",
        .operands = {"NAME"},
-       .options = std::vector<Option>{{"case", "CASE...", "run only these cases"},
-                                      {"force", "", "run even if nothing has changed"}} +
-                  tolerance_options() + simulator_options(),
+       .options =
+           std::vector<Option>{
+               {"case", "CASE...", "run only these cases"},
+               {"force", "",
+                "run even if nothing has changed; with --dump or --debug, replace your files there"}} +
+           tolerance_options() + simulator_options(),
        .example = "validate gelu",
        .run = run_validate},
       {.name = "docs",

@@ -18,4 +18,7 @@ struct Activations {
 /// tensors come from the cache.
 [[nodiscard]] std::vector<Activations> real_activations(const Context& context, const Operator& op);
 
+/// The files that real_activations reads.
+[[nodiscard]] std::vector<fs::path> files_behind_activations(const Context& context, const Operator& op);
+
 }  // namespace opsmith::flow

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "flow/ascend_operator.h"
 #include "flow/backend.h"
+#include "flow/compile.h"
 
 namespace opsmith::flow {
 namespace {
@@ -29,10 +30,9 @@ report::Written compile_for_ascend(const Context& context, const Operator& op) {
   const ascend::HostOperator loaded = load_ascend_operator(context, op);
   report::Written written{.diagnostics = call_in_each_dtype(context, op, loaded)};
   if (!written.ok()) return written;
-  const fs::path folder = report_folder(context, op) / "bundle";
-  TempFolder staging(folder.parent_path());
-  write_files(staging.path(), loaded.sources);
-  staging.replace(folder);
+  const OwnOutput bundle = bundle_output(context, op.name, Vendor::Ascend);
+  const fs::path& folder = bundle.path;
+  publish_folder(context, bundle, loaded.sources);
   for (const auto& file : loaded.sources) written.files.push_back(folder / file.first);
   written.summary = {
       sformat("Compiled {} for the host model ({}) in {}.", op.name, ascend::describe(ascend::Platform{}),

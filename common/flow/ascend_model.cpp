@@ -94,7 +94,8 @@ void describe_in_manifest(nlohmann::json& entry, const std::string& op_type, con
 
 bool is_in_ascend_release(const fs::path& model_file) {
   const fs::path folder = fs::absolute(model_file).parent_path();
-  return model_file.filename() == "model.onnx" && is_free_or_a_release(folder, Vendor::Ascend);
+  return model_file.filename() == "model.onnx" && fs::exists(folder / "manifest.json") &&
+         fs::exists(folder / kCannFolder / "CMakePresets.json");
 }
 
 TrialResult run_ascend_release(const Context& context, const OpenModel& opened, const TensorMap& inputs,

@@ -4,12 +4,15 @@
 
 #include "ascend/emit/names.h"
 #include "ascend/package/cann_build.h"
+#include "ascend/package/registration.h"
 #include "ascend/package/torch_project.h"
 #include "base/npy.h"
+#include "base/overwrite.h"
 #include "base/text.h"
 #include "flow/ascend_operator.h"
 #include "flow/backend.h"
 #include "flow/package.h"
+#include "flow/stale_kernel.h"
 #include "flow/workspace_files.h"
 #include "reference/oracle.h"
 
@@ -140,18 +143,44 @@ std::vector<Operator> operators_to_export(const Context& context, std::vector<st
                     .fix = "make one: make new-op NAME=<name> TARGET=ascend"});
 }
 
-void replace_with_files(const fs::path& folder, const FileSet& files) {
-  TempFolder staging(folder.parent_path());
-  write_files(staging.path(), files);
-  staging.replace(folder);
+std::vector<fs::path> folders_of(const std::vector<Operator>& operators) {
+  std::vector<fs::path> folders;
+  for (const Operator& op : operators) folders.push_back(op.folder);
+  return folders;
+}
+
+void validate_all(const Context& context, const std::vector<Operator>& operators, report::Written& written) {
+  for (const Operator& op : operators)
+    merge_into(written.diagnostics, validate_for_ascend(context, op, {.with_models = false}).diagnostics);
+}
+
+/// The registration points only gain lines. Any other file that would change is the user's.
+FileSet checked_additions(const Context& context, const std::vector<Operator>& operators,
+                          const std::vector<ascend::ShippedOperator>& shipped, const fs::path& tree) {
+  FileSet changes = ascend::torch_additions(tree, shipped);
+  const FileSet points = ascend::read_registration_points(tree);
+  Overwrite overwrite{.inputs = folders_of(operators), .force = context.force};
+  for (const auto& [name, text] : changes) {
+    if (!points.contains(name))
+      overwrite.outputs.push_back({tree / name, [](const fs::path&) { return false; }, "PKG004"});
+  }
+  require_replaceable(overwrite);
+  return changes;
 }
 
 void add_to_tree(const Context& context, const std::vector<Operator>& operators, const fs::path& tree,
-                 bool overwrite, report::Written& written) {
+                 report::Written& written) {
   const auto shipped = torch_operators(context, operators, Severity::Error, written.diagnostics);
   if (!written.ok()) return;
+  checked_additions(context, operators, shipped, tree);
+  validate_all(context, operators, written);
+  if (!written.ok()) return;
   const FileLock lock = lock_workspace(context.workspace);
-  const FileSet changes = ascend::torch_additions(tree, shipped, overwrite);
+  const FileSet changes = checked_additions(context, operators, shipped, tree);
+  const FileSet points = ascend::read_registration_points(tree);
+  for (const auto& [name, text] : changes) {
+    if (!points.contains(name)) clear_way_for(fs::file_type::regular, tree / name);
+  }
   write_files(tree, changes);
   for (const auto& file : changes) written.files.push_back(tree / file.first);
   for (const Operator& op : operators)
@@ -186,25 +215,34 @@ report::Written export_operators(const Context& context, const ExportRequest& re
   const std::vector<Operator> operators = operators_to_export(context, request.names);
   report::Written written;
   for (const Operator& op : operators)
-    merge_into(written.diagnostics, validate_for_ascend(context, op, {.with_models = false}).diagnostics);
-  if (!written.ok()) return written;
+    merge_into(written.diagnostics, require_current_kernel(op, Vendor::Ascend));
   if (request.tree) {
-    add_to_tree(context, operators, *request.tree, request.overwrite, written);
+    add_to_tree(context, operators, *request.tree, written);
     return written;
   }
+  const OwnOutput output{context.workspace.build_folder() / "export", folders_of(operators)};
+  require_own_output(context, output);
+  validate_all(context, operators, written);
+  if (!written.ok()) return written;
   const Projects projects = make_projects(context, operators, request.cann);
-  const fs::path folder = context.workspace.build_folder() / "export";
-  replace_with_files(folder, projects.files);
+  publish_folder(context, output, projects.files);
   merge_into(written.diagnostics, projects.diagnostics);
-  written.files = {folder};
+  written.files = {output.path};
   written.summary = projects.summary;
   return written;
 }
 
+OwnOutput cann_output(const Context& context, const Operator& op) {
+  return {.path = report_folder(context, op) / kCannFolder,
+          .inputs = {op.folder},
+          .products = {"build_out/*", "build.log"}};
+}
+
 void add_cann_build(const Context& context, const Operator& op, const ascend::CannOptions& options,
                     report::Written& written) {
-  const fs::path folder = report_folder(context, op) / kCannFolder;
-  replace_with_files(folder, ascend::cann_project({shipped_operator(context, op)}, options));
+  const OwnOutput output = cann_output(context, op);
+  const fs::path& folder = output.path;
+  publish_folder(context, output, ascend::cann_project({shipped_operator(context, op)}, options));
   written.files.push_back(folder);
   if (!ascend::is_cann_named()) {
     written.summary.push_back(sformat(

@@ -5,6 +5,7 @@
 
 #include "ascend/package/cann_project.h"
 #include "flow/operator.h"
+#include "flow/own_output.h"
 #include "report/written.h"
 
 // Ascend operators as the projects that users build.
@@ -30,11 +31,12 @@ struct ExportRequest {
   ascend::CannOptions cann;
   /// An ascend-kernel tree to add them to, in place of new projects in build/export.
   std::optional<fs::path> tree;
-  bool overwrite = false;
 };
 
 /// Writes nothing unless every operator passes its validation.
 [[nodiscard]] report::Written export_operators(const Context& context, const ExportRequest& request);
+
+[[nodiscard]] OwnOutput cann_output(const Context& context, const Operator& op);
 
 /// For `compile`: writes the operator's CANN project to build/ops/<name>/ascend/cann, and builds it there if
 /// ASCEND_HOME_PATH is set.

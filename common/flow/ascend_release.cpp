@@ -10,6 +10,8 @@
 #include "flow/ascend_projects.h"
 #include "flow/judge.h"
 #include "flow/package.h"
+#include "flow/recorded_case.h"
+#include "flow/release_folder.h"
 #include "flow/release_steps.h"
 #include "graph/io.h"
 #include "graph/run.h"
@@ -102,6 +104,19 @@ TensorMap verify_on_host(const Context& context, const AscendCandidate& candidat
   return std::move(evidence.original).value();
 }
 
+CaseRuns host_case_runs(const Context& context, const AscendCandidate& candidate) {
+  const OpenModel& opened = candidate.opened;
+  return {[&](const TensorMap& inputs) { return graph::run(opened.model, inputs); },
+          [&](const TensorMap& inputs) {
+            return outputs_in_worker(context, opened.model, {}, opened.target.device, inputs);
+          },
+          [&](const TensorMap& inputs) {
+            return run_on_host_model(context, graph::load_model(candidate.model_file), candidate.operators,
+                                     inputs)
+                .tensors;
+          }};
+}
+
 nlohmann::json ascend_manifest(const AscendCandidate& candidate, const ascend::CannOptions& cann,
                                const report::Release& result) {
   nlohmann::json manifest = manifest_of(candidate.opened, result);
@@ -121,14 +136,15 @@ report::AscendRelease release_for_ascend(const Context& context, const OpenModel
                                          const ReleaseOptions& options, const ascend::CannOptions& cann) {
   refuse_aie_options(context, options);
   graph::require_fixed_dimensions(opened.model);
+  const Destination destination = usable_destination(context, opened, options);
   const std::vector<StitchStep> steps = stitch_operators(context, opened, options);
-  const fs::path folder = usable_folder(context, opened, options);
-  const TensorMap inputs = release_inputs(opened, options);
+  const TensorMap inputs = model_inputs(opened, options.inputs);
 
   report::AscendRelease result;
   result.model = opened.folder.name;
   result.device = describe(ascend::Platform{});
   result.least_similarity = options.least_similarity.value_or(opened.folder.config.cosine);
+  result.diagnostics = require_current_kernels(context, steps);
   for (const StitchStep& step : steps) {
     result.operators.push_back(
         released_operator(step, validate_for_ascend(context, step.op, {.with_models = false})));
@@ -151,15 +167,20 @@ report::AscendRelease release_for_ascend(const Context& context, const OpenModel
   result.contents.emplace_back(
       "model.onnx is the stitched model, for CANN's converter once the package is installed.");
 
-  TempFolder staging(folder.parent_path());
+  TempFolder staging(destination.folder.parent_path());
   const AscendCandidate candidate{opened, steps, hosted, inputs, staging / "model.onnx"};
   graph::save_model(shipped, candidate.model_file);
+  const Diagnostics known_before = result.diagnostics;
   const TensorMap expected = verify_on_host(context, candidate, result);
   if (!result.ok()) return result;
   write_files(staging.path(), projects.files);
-  write_case(staging.path(), inputs, expected);
-  write_records(staging.path(), release_page(result), result, ascend_manifest(candidate, cann, result));
-  publish(context, staging, folder, options, result);
+  record_case(staging.path(), opened, options, {inputs, expected}, host_case_runs(context, candidate),
+              result);
+  report::AscendRelease public_result = result;
+  withhold_private_figures(public_result, known_before);
+  write_records(staging.path(), release_page(public_result), public_result,
+                ascend_manifest(candidate, cann, public_result));
+  publish(context, staging, destination, result);
   return result;
 }
 

@@ -27,15 +27,19 @@ void add_vendor_compile(const Context& context, const Build& build, report::Writ
 
 }  // namespace
 
+OwnOutput bundle_output(const Context& context, const std::string& name, Vendor vendor) {
+  return {context.workspace.op_build_folder(name) / backend_of(vendor).subfolder / "bundle",
+          {context.workspace.op_folder(name), context.vitis_config.value_or("")}};
+}
+
 report::Written compile_for_aie(const Context& context, const Operator& op) {
   const std::string& name = op.name;
   const Build build = build_cases(context, op);
   report::Written written{.diagnostics = diagnostics_of(build)};
   if (!written.ok()) return written;
-  const fs::path folder = context.workspace.op_build_folder(name) / "bundle";
-  TempFolder staging(folder.parent_path());
-  write_files(staging.path(), bundle_to_ship(build, op.type()));
-  staging.replace(folder);
+  const OwnOutput bundle = bundle_output(context, name, Vendor::Aie);
+  const fs::path& folder = bundle.path;
+  publish_folder(context, bundle, bundle_to_ship(build, op.type()));
   for (const auto& file : build.bundles.at(op.type())) written.files.push_back(folder / file.first);
   written.summary = {sformat("Compiled {} for the simulator ({}) and planned {}.", name,
                              describe(load_target(context).device), counted(build.models.size(), "case")),
@@ -55,9 +59,12 @@ Build build_cases(const Context& context, const Operator& op) {
 
 report::Written compile(const Context& context, const std::string& name, const ascend::CannOptions& cann) {
   const Operator op = load_operator(context, name);
+  const Vendor vendor = target_of(context, op);
+  require_own_output(context, bundle_output(context, name, vendor));
+  if (vendor == Vendor::Ascend) require_own_output(context, cann_output(context, op));
   return run_stage(context, op, Stage::Build, [&] {
     report::Written written = backend_of(context, op).compile(context, op);
-    if (written.ok() && target_of(context, op) == Vendor::Ascend) add_cann_build(context, op, cann, written);
+    if (written.ok() && vendor == Vendor::Ascend) add_cann_build(context, op, cann, written);
     return written;
   });
 }

@@ -4,12 +4,16 @@
 #include "ascend/package/cann_project.h"
 #include "flow/custom_nodes.h"
 #include "flow/operator.h"
+#include "flow/own_output.h"
 #include "report/written.h"
 
 namespace opsmith::flow {
 
 /// Plans every case of an operator and compiles its kernels. Throws as build_models does.
 [[nodiscard]] Build build_cases(const Context& context, const Operator& op);
+
+/// Where `compile` puts the operator's files for the vendor.
+[[nodiscard]] OwnOutput bundle_output(const Context& context, const std::string& name, Vendor vendor);
 
 /// build_cases, with what would ship written to build/ops/<name>/bundle. For another runner than the
 /// simulator, the vendor's compiler then gets all cases as one model.

@@ -65,6 +65,8 @@ struct Context {
   std::optional<Vendor> target;
   SimSettings sim;
   RunnerSettings runner;
+  /// Lets outputs replace files that are not opsmith's own; see base/overwrite.h.
+  bool force = false;
   /// Told what is about to take a while.
   std::function<void(const std::string&)> progress = [](const std::string& /*step*/) {};
 

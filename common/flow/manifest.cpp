@@ -3,13 +3,33 @@
 #include <nlohmann/json.hpp>
 
 #include "base/bounded_read.h"
+#include "base/hash.h"
+#include "base/json.h"
 #include "base/json_file.h"
 #include "base/paths.h"
+#include "base/tar.h"
 #include "base/text.h"
 #include "flow/package.h"
 
 namespace opsmith::flow {
 namespace {
+
+constexpr const char* kOwnHashKey = "manifest_sha256";
+
+bool is_unedited(const std::string& text) {
+  nlohmann::json json = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
+  if (!json.is_object()) return false;
+  if (json.contains(kOwnHashKey)) {
+    const nlohmann::json hash = json[kOwnHashKey];
+    json.erase(kOwnHashKey);
+    return hash == sha256(json_text(json));
+  }
+  // The first releases have no such hash, and no other keys than these.
+  for (const char* key : {"format", "opsmith", "target", "device", "model", "files", "case", "verified_by",
+                          "ran_on_hardware", "library", "cann", "operators"})
+    json.erase(key);
+  return json.empty();
+}
 
 void require_known_format(const nlohmann::json& format, const fs::path& source) {
   if (format == kManifestFormat) return;
@@ -59,6 +79,22 @@ InputError not_a_release(const fs::path& source, const std::string& what) {
                      .fix = "give the folder or the tarball that `release` wrote"});
 }
 
+std::string sealed_manifest(nlohmann::json manifest) {
+  const std::string hash = sha256(json_text(manifest));
+  manifest[kOwnHashKey] = hash;
+  return json_text(manifest);
+}
+
+// Ours has one folder at its top; one that a user packed again may have none.
+fs::path unpacked_release(const fs::path& tarball, const fs::path& scratch) {
+  unpack_tarball(tarball, scratch);
+  std::vector<fs::path> releases;
+  for (const fs::path& folder : fs::directory_iterator(scratch)) {
+    if (fs::is_directory(folder) && fs::exists(folder / "manifest.json")) releases.push_back(folder);
+  }
+  return releases.size() == 1 && !fs::exists(scratch / "manifest.json") ? releases.front() : scratch;
+}
+
 Manifest read_manifest(const fs::path& folder, const fs::path& source) {
   const fs::path file = folder / "manifest.json";
   if (!fs::exists(file)) throw not_a_release(source, "this has no manifest.json");
@@ -67,7 +103,8 @@ Manifest read_manifest(const fs::path& folder, const fs::path& source) {
   try {
     const nlohmann::json json = nlohmann::json::parse(text, nullptr, true, /*ignore_comments=*/true);
     require_known_format(json.at("format"), source);
-    const Manifest manifest = manifest_from_json(json);
+    Manifest manifest = manifest_from_json(json);
+    manifest.is_unedited = is_unedited(text);
     require_whole_list(manifest, source);
     return manifest;
   } catch (const nlohmann::json::exception& error) {

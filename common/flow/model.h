@@ -1,5 +1,6 @@
 #pragma once
 #include <string>
+#include <vector>
 
 #include "flow/target.h"
 #include "graph/model.h"
@@ -16,13 +17,21 @@ struct OpenModel {
   /// With `dims` fixed. Others may still be free.
   graph::Model model;
   Target target;
+  /// `file`, and then its external data files.
+  std::vector<fs::path> files;
 };
 
 /// Downloads the model if need be.
 [[nodiscard]] OpenModel open_model(const Context& context, const project::ModelFolder& folder);
 [[nodiscard]] OpenModel open_model(const Context& context, const std::string& argument);
 
-/// The inputs that its release.yaml names, or else generated ones. Requires fixed dimensions.
-[[nodiscard]] TensorMap model_inputs(const OpenModel& opened);
+/// Those in `given`, or else those that its release.yaml names, or else generated ones, which require fixed
+/// dimensions.
+[[nodiscard]] TensorMap model_inputs(const OpenModel& opened, const std::optional<fs::path>& given = {});
+
+/// The files that a run on model_inputs reads: the model's, its settings, the inputs, and the config with its
+/// operators.
+[[nodiscard]] std::vector<fs::path> files_read(const OpenModel& opened,
+                                               const std::optional<fs::path>& given = {});
 
 }  // namespace opsmith::flow

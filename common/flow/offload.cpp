@@ -12,6 +12,7 @@
 #include "flow/operator_nodes.h"
 #include "flow/runner.h"
 #include "flow/spec_advice.h"
+#include "flow/stale_kernel.h"
 #include "flow/stitch_steps.h"
 #include "flow/tune.h"
 #include "flow/validate.h"
@@ -112,6 +113,11 @@ class Offloader {
     if (!living_jobs().empty()) {
       require_releasable(context_, opened_, request_.release);
       static_cast<void>(project::recorded_release(opened_.folder, context_.dims, living_entries()));
+    }
+    for (const OffloadJob* job : living_jobs()) {
+      require_own_output(context_, bundle_output(context_, job->entry.name, Vendor::Aie));
+      if (!job->blueprint)
+        static_cast<void>(require_current_kernel(load_operator(context_, job->entry.name), Vendor::Aie));
     }
     request_.advance(Phase::Extract, 1, 1);
     return counted(jobs_.size(), "operator");

@@ -3,13 +3,14 @@
 #include "base/hash.h"
 #include "base/installation.h"
 #include "base/json.h"
-#include "base/npy.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "flow/manifest.h"
 #include "flow/simulate.h"
 #include "graph/io.h"
 #include "report/html.h"
 #include "report/pages.h"
+#include "runtime/oldest_onnxruntime.h"
 
 namespace opsmith::flow {
 namespace {
@@ -30,14 +31,6 @@ nlohmann::json manifest_entry(const report::ReleasedOperator& op) {
 
 }  // namespace
 
-bool is_free_or_a_release(const fs::path& folder, Vendor vendor) {
-  if (!fs::exists(folder)) return true;
-  const fs::path mark =
-      vendor == Vendor::Aie ? "lib/catalog.json" : fs::path(kCannFolder) / "CMakePresets.json";
-  return fs::is_directory(folder) &&
-         (fs::is_empty(folder) || (fs::exists(folder / "manifest.json") && fs::exists(folder / mark)));
-}
-
 void write_payload(const fs::path& folder, const std::vector<StitchStep>& steps, const Build& build,
                    const project::WiredConfig& wired) {
   graph::save_model(build.models.front().model, folder / "model.onnx");
@@ -52,21 +45,18 @@ void write_payload(const fs::path& folder, const std::vector<StitchStep>& steps,
   write_file(folder / "lib" / runtime::kLibraryName, read_file(installation::library(runtime::kLibraryName)));
 }
 
-void write_case(const fs::path& folder, const TensorMap& inputs, const TensorMap& expected) {
-  write_npz(folder / kCaseInputs, inputs);
-  write_npz(folder / kCaseExpected, expected);
-}
-
 nlohmann::json manifest_of(const OpenModel& opened, const report::Release& result) {
   nlohmann::json manifest{
       {"format", kManifestFormat},
       {"opsmith", installation::version()},
       {"model",
-       {{"name", result.model}, {"source_sha256", sha256(read_file(opened.file))}, {"dims", opened.dims}}},
-      {"case", {{"least_similarity", result.least_similarity}}},
+       {{"name", result.model}, {"source_sha256", sha256_of_files(opened.files)}, {"dims", opened.dims}}},
+      {"inputs", result.case_origin},
       {"device", result.device},
       {"verified_by", name_of(result.ran_on.runner)},
       {"ran_on_hardware", result.ran_on.runner == report::Runner::Board}};
+  if (result.case_origin != report::CaseOrigin::Withheld)
+    manifest["case"] = {{"least_similarity", result.least_similarity}};
   for (const report::ReleasedOperator& op : result.operators)
     manifest["operators"].push_back(manifest_entry(op));
   return manifest;
@@ -78,13 +68,14 @@ void write_records(const fs::path& folder, const report::Document& page, const n
       folder,
       {{"report.md", to_markdown(page)}, {"report.html", to_html(page)}, {"report.json", json_text(report)}});
   for (const std::string& name : files_below(folder))
-    manifest["files"][name] = sha256(read_file(folder / name));
-  write_file(folder / "manifest.json", json_text(manifest));
+    manifest["files"][name] = sha256_of_files({folder / name});
+  write_file(folder / "manifest.json", sealed_manifest(std::move(manifest)));
 }
 
 void write_records(const fs::path& folder, const OpenModel& opened, const report::Release& result) {
   nlohmann::json manifest = manifest_of(opened, result);
-  manifest["library"] = {{"cpu", aie::kCpuBaseline}, {"glibc", "2.28"}, {"onnxruntime", "1.17"}};
+  manifest["library"] = {
+      {"cpu", aie::kCpuBaseline}, {"glibc", "2.28"}, {"onnxruntime", sformat("1.{}", runtime::kOldestApi)}};
   write_records(folder, release_page(result), result, std::move(manifest));
 }
 

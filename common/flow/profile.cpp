@@ -5,7 +5,10 @@
 
 #include "aie/cost/pricing.h"
 #include "base/json.h"
+#include "base/overwrite.h"
+#include "base/paths.h"
 #include "base/text.h"
+#include "flow/activations.h"
 #include "flow/floor.h"
 #include "flow/measured.h"
 #include "flow/operator_nodes.h"
@@ -67,6 +70,18 @@ report::CaseProfile profile_of(const Operator& op, const reference::Case& test, 
           .timeline = timeline};
 }
 
+void require_trace_is_no_input(const Context& context, const Operator& op, const fs::path& trace) {
+  if (!fs::exists(trace)) return;
+  std::vector<fs::path> inputs = files_behind_activations(context, op);
+  inputs.push_back(context.vitis_config.value_or(""));
+  // No source is JSON, and an earlier trace may lie among them.
+  for (const fs::path name : files_below(op.folder)) {
+    if (name.extension() != ".json") inputs.push_back(op.folder / name);
+  }
+  require_replaceable(
+      {.inputs = inputs, .outputs = {{.path = trace, .rule = "USE001"}}, .option = "--trace"});
+}
+
 }  // namespace
 
 std::vector<report::CaseProfile> estimate(const Context& context, const Operator& op,
@@ -123,6 +138,7 @@ report::Profile profile(const Context& context, const std::string& name, const P
   require_runner_with_times(context);
   const Operator op = load_operator(context, name);
   const aie::Device device = load_target(context).device;
+  if (options.trace) require_trace_is_no_input(context, op, *options.trace);
   const StageRun stage(context, op, Stage::Performance);
   std::vector<Subject> subjects;
   for (const reference::Case& test : performance_cases(op, options.cases))

@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "flow/package.h"
+#include "flow/recorded_case.h"
 #include "flow/release_estimates.h"
+#include "flow/release_folder.h"
 #include "flow/release_steps.h"
 #include "flow/runner.h"
 #include "flow/validate.h"
@@ -27,26 +29,37 @@ project::Wiring wiring_for(const std::vector<StitchStep>& steps, const aie::Devi
   return wiring;
 }
 
+CaseRuns case_runs(const Context& context, const Candidate& candidate) {
+  return {[&](const TensorMap& inputs) { return original_outputs(context, candidate, inputs); },
+          [&](const TensorMap& inputs) { return original_outputs_again(context, candidate, inputs); },
+          [&](const TensorMap& inputs) {
+            TrialResult run =
+                simulate_release(context, candidate.build, candidate.folder, {.inputs = inputs});
+            return has_errors(run.diagnostics) ? std::nullopt : std::move(run.tensors);
+          }};
+}
+
 }  // namespace
 
 void require_releasable(const Context& context, const OpenModel& opened, const ReleaseOptions& options) {
-  static_cast<void>(usable_folder(context, opened, options));
-  static_cast<void>(release_inputs(opened, options));
+  static_cast<void>(usable_destination(context, opened, options));
+  static_cast<void>(model_inputs(opened, options.inputs));
   static_cast<void>(project::wire(opened.target.config, wiring_for({}, opened.target.device)));
 }
 
 report::Release release(const Context& context, const OpenModel& opened, const ReleaseOptions& options) {
   const aie::Device& device = opened.target.device;
   graph::require_fixed_dimensions(opened.model);
+  const Destination destination = usable_destination(context, opened, options);
   const std::vector<StitchStep> steps = stitch_operators(context, opened, options);
-  const fs::path folder = usable_folder(context, opened, options);
-  const TensorMap inputs = release_inputs(opened, options);
+  const TensorMap inputs = model_inputs(opened, options.inputs);
   const project::WiredConfig wired = project::wire(opened.target.config, wiring_for(steps, device));
 
   report::Release result{.model = opened.folder.name,
                          .device = describe(device),
                          .least_similarity = options.least_similarity.value_or(opened.folder.config.cosine),
                          .config_changes = wired.changes};
+  result.diagnostics = require_current_kernels(context, steps);
   for (const StitchStep& step : steps) {
     result.operators.push_back(validated_operator(for_model(context, opened), step, device));
     merge_into(result.diagnostics, result.operators.back().validation.diagnostics);
@@ -65,21 +78,19 @@ report::Release release(const Context& context, const OpenModel& opened, const R
 
   Evidence fresh;
   Evidence& evidence = options.evidence != nullptr ? *options.evidence : fresh;
-  TempFolder staging(folder.parent_path());
+  TempFolder staging(destination.folder.parent_path());
   write_payload(staging.path(), steps, build, wired);
-  verify(context,
-         {.opened = opened,
-          .steps = steps,
-          .build = build,
-          .folder = staging.path(),
-          .inputs = inputs,
-          .evidence = evidence},
-         result);
+  const Candidate candidate{opened, steps, build, staging.path(), inputs, evidence};
+  const Diagnostics known_before = result.diagnostics;
+  verify(context, candidate, result);
   if (!result.ok()) return result;
   add_estimates(context, opened, steps, build, result);
-  write_case(staging.path(), inputs, evidence.original.value());
-  write_records(staging.path(), opened, result);
-  publish(context, staging, folder, options, result);
+  record_case(staging.path(), opened, options, {inputs, evidence.original.value()},
+              case_runs(context, candidate), result);
+  report::Release shipped = result;
+  withhold_private_figures(shipped, known_before);
+  write_records(staging.path(), opened, shipped);
+  publish(context, staging, destination, result);
   return result;
 }
 

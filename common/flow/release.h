@@ -18,6 +18,10 @@ struct ReleaseOptions {
   bool rename_instances = false;
   /// Also writes <folder>.tar.gz.
   bool archive = false;
+  /// Lets the user's inputs, and the figures computed from them, into the release.
+  bool ship_inputs = false;
+  /// A further input of the command, which the release must not replace.
+  fs::path also_read;
   /// For a caller that tries again with fewer operators.
   Evidence* evidence = nullptr;
 };

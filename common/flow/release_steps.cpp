@@ -3,21 +3,12 @@
 #include <map>
 
 #include "base/shell.h"
-#include "base/tar.h"
 #include "base/text.h"
-#include "flow/package.h"
-#include "flow/workspace_files.h"
+#include "flow/stale_kernel.h"
 #include "graph/region.h"
-#include "reference/model_inputs.h"
 
 namespace opsmith::flow {
 namespace {
-
-/// With links followed and no final slash, so that it has a parent in which to stage and a name to take.
-fs::path real_folder(const fs::path& path) {
-  const fs::path real = fs::weakly_canonical(fs::absolute(path));
-  return real.has_filename() ? real : real.parent_path();
-}
 
 /// Else the later operator would be told that the model has no such node.
 void require_one_operator_per_node(const OpenModel& opened,
@@ -39,22 +30,6 @@ void require_one_operator_per_node(const OpenModel& opened,
 }
 
 }  // namespace
-
-fs::path usable_folder(const Context& context, const OpenModel& opened, const ReleaseOptions& options) {
-  const Vendor vendor = context.target.value_or(Vendor::Aie);
-  const std::string name = opened.folder.name + (vendor == Vendor::Ascend ? "-ascend" : "");
-  fs::path folder = real_folder(options.folder.value_or(context.workspace.release_folder(name)));
-  if (is_free_or_a_release(folder, vendor)) return folder;
-  throw InputError(
-      {.rule = "REL004",
-       .where = display_path(folder),
-       .what = "this is not an earlier release for this target, and a release replaces its whole folder",
-       .fix = "give --output a new or empty folder"});
-}
-
-TensorMap release_inputs(const OpenModel& opened, const ReleaseOptions& options) {
-  return options.inputs ? reference::read_inputs(opened.model, *options.inputs) : model_inputs(opened);
-}
 
 std::vector<StitchStep> stitch_operators(const Context& context, const OpenModel& opened,
                                          const ReleaseOptions& options) {
@@ -92,16 +67,11 @@ report::ReleasedOperator released_operator(const StitchStep& step, report::Valid
   return released;
 }
 
-void publish(const Context& context, TempFolder& staging, const fs::path& folder,
-             const ReleaseOptions& options, report::Release& result) {
-  // Of two releases at once, the folder and the tarball come from the same one.
-  const FileLock lock = lock_workspace(context.workspace);
-  if (options.archive) {
-    result.archive = folder.string() + ".tar.gz";
-    write_file(result.archive, pack_tarball(staging.path(), result.model));
-  }
-  staging.replace(folder);
-  result.folder = folder;
+Diagnostics require_current_kernels(const Context& context, const std::vector<StitchStep>& steps) {
+  Diagnostics warnings;
+  for (const StitchStep& step : steps)
+    merge_into(warnings, require_current_kernel(step.op, context.target.value_or(Vendor::Aie)));
+  return warnings;
 }
 
 }  // namespace opsmith::flow

@@ -7,10 +7,10 @@
 #include "flow/ascend_model.h"
 #include "flow/measured.h"
 #include "flow/model.h"
+#include "flow/own_output.h"
 #include "flow/runner.h"
 #include "flow/vitis_job.h"
 #include "graph/run.h"
-#include "reference/model_inputs.h"
 
 namespace opsmith::flow {
 namespace {
@@ -104,8 +104,10 @@ TrialResult build_and_run(const Context& context, const OpenModel& opened, const
 
 report::ModelRun run_model(const Context& context, const RunRequest& request) {
   const OpenModel opened = open_model(context, request.model);
-  const TensorMap inputs =
-      request.inputs ? reference::read_inputs(opened.model, *request.inputs) : model_inputs(opened);
+  const OwnOutput output{request.outputs.value_or("") / "outputs.npz", files_read(opened, request.inputs),
+                         "--output-dir"};
+  if (request.outputs) require_own_output(context, output);
+  const TensorMap inputs = model_inputs(opened, request.inputs);
   report::ModelRun run{.model = display_path(opened.file), .device = describe(opened.target.device)};
   const TrialResult result = context.target == Vendor::Ascend || is_in_ascend_release(opened.file)
                                  ? run_ascend_release(context, opened, inputs, run)
@@ -114,9 +116,12 @@ report::ModelRun run_model(const Context& context, const RunRequest& request) {
   run.ran_on = result.ran_on;
   run.measured = result.measured;
   if (result.tensors && request.outputs) {
-    run.outputs = *request.outputs / "outputs.npz";
-    write_npz(run.outputs, *result.tensors);
+    const TempFolder staging(*request.outputs);
+    write_npz(staging / "outputs.npz", *result.tensors);
+    publish_file(context, output, staging / "outputs.npz");
+    run.outputs = output.path;
   }
+  if (request.results != nullptr) *request.results = result.tensors;
   return run;
 }
 

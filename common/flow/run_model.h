@@ -2,6 +2,7 @@
 #include <optional>
 #include <string>
 
+#include "base/tensor.h"
 #include "flow/context.h"
 #include "report/model_run.h"
 
@@ -14,6 +15,8 @@ struct RunRequest {
   std::optional<fs::path> inputs;
   /// The folder for outputs.npz. Without one, the run only looks for faults.
   std::optional<fs::path> outputs;
+  /// Gets them too, if the run gives any.
+  std::optional<TensorMap>* results = nullptr;
 };
 
 /// Runs a model whose custom operators are those of its vitisai_config.json, as they are, on the runner.

@@ -5,6 +5,7 @@
 #include "aie/build/source_lines.h"
 #include "base/installation.h"
 #include "base/text.h"
+#include "flow/own_output.h"
 #include "graph/io.h"
 #include "graph/run.h"
 #include "runtime/worker.h"
@@ -19,7 +20,17 @@ runtime::Job empty_job(const SimSettings& settings, aie::Flavor flavor) {
   return job;
 }
 
-std::vector<TrialResult> run_and_place(const runtime::Job& job, const Build& build, const fs::path& work) {
+OwnOutput debug_output(const Context& context, std::vector<fs::path> inputs = {}) {
+  return {.path = context.workspace.build_folder() / "debug",
+          .inputs = std::move(inputs),
+          .products = {"run[0-9]*/*"}};
+}
+
+std::vector<TrialResult> run_and_place(const Context& context, runtime::Job job, const Build& build,
+                                       const fs::path& work) {
+  const fs::path dump_folder = job.options.dump_folder;
+  std::optional<TempFolder> dumps;
+  if (!job.options.dump.empty()) job.options.dump_folder = dumps.emplace(dump_folder.parent_path()).path();
   std::vector<TrialResult> results;
   for (runtime::RunResult& run : runtime::run_job(job, work)) {
     TrialResult& result = results.emplace_back(std::move(run.outputs));
@@ -30,10 +41,11 @@ std::vector<TrialResult> run_and_place(const runtime::Job& job, const Build& bui
           type.empty() ? diagnostics : aie::placed_in(build.operators.at(type).parent_path(), diagnostics));
     }
   }
+  if (dumps) publish_folder(context, {dump_folder}, *dumps);
   return results;
 }
 
-/// Checks the names that the user asked for, and clears away the last run's dumps.
+/// Checks the names that the user asked for.
 void prepare_dump(const Context& context, const runtime::Programs& programs) {
   std::vector<std::string> names{"all"};
   for (const auto& [type, instances] : programs) {
@@ -50,7 +62,6 @@ void prepare_dump(const Context& context, const runtime::Programs& programs) {
                       .what = sformat("no plan has a buffer {}", quote(name)),
                       .fix = sformat("choose from: {}", join(names))});
   }
-  fs::remove_all(context.sim.options.dump_folder);
   context.progress(sformat("Dumping buffers to {}", display_path(context.sim.options.dump_folder)));
 }
 
@@ -70,22 +81,32 @@ runtime::Job stage_job(const Context& context, const Build& build, aie::Flavor f
 }
 
 void leave_job_for_debugger(const Context& context, const Build& build, const std::vector<Trial>& trials) {
-  const fs::path folder = context.workspace.build_folder() / "debug";
-  fs::remove_all(folder);
-  runtime::Job job = stage_job(context, build, aie::Flavor::Debug, trials, folder);
+  const OwnOutput output = debug_output(context);
+  const fs::path& folder = output.path;
+  TempFolder staging(folder.parent_path());
+  runtime::Job job = stage_job(context, build, aie::Flavor::Debug, trials, staging.path());
+  job.catalog = folder / job.catalog.filename();
+  for (runtime::ModelRun& run : job.runs) run.model = folder / run.model.filename();
   job.threads = 1;
   job.options.call_seconds = 0;
-  runtime::write_job(job, folder);
+  runtime::write_job(job, staging.path());
   std::string script = "set breakpoint pending on\nset print thread-events off\n";
   for (const auto& [type, yaml] : build.operators)
     script += sformat("directory {}\n", quote(yaml.parent_path().string()));
   script += sformat("directory {}\nfile {}\nset args {}\n", quote(installation::share("oplib").string()),
                     quote(installation::library("opsmith-worker").string()), quote(folder.string()));
-  write_file(folder / "gdbinit", script);
+  write_file(staging / "gdbinit", script);
+  publish_folder(context, output, staging);
   context.progress(sformat("To repeat this run in a debugger: gdb -x {}", display_path(folder / "gdbinit")));
 }
 
 }  // namespace
+
+void require_room_to_debug(const Context& context, const std::vector<fs::path>& inputs) {
+  if (!context.sim.options.dump.empty())
+    require_own_output(context, {context.sim.options.dump_folder, inputs});
+  if (context.sim.debug) require_own_output(context, debug_output(context, inputs));
+}
 
 runtime::Programs programs_of(const Build& build, aie::Flavor flavor) {
   runtime::Programs programs;
@@ -104,7 +125,8 @@ std::vector<TrialResult> simulate(const Context& context, const Build& build, ai
   if (!context.sim.options.dump.empty()) prepare_dump(context, programs_of(build, flavor));
   if (flavor == aie::Flavor::Debug) leave_job_for_debugger(context, build, trials);
   const TempFolder work = context.cache().scratch();
-  return run_and_place(stage_job(context, build, flavor, std::move(trials), work.path()), build, work.path());
+  return run_and_place(context, stage_job(context, build, flavor, std::move(trials), work.path()), build,
+                       work.path());
 }
 
 TrialResult simulate_release(const Context& context, const Build& build, const fs::path& folder,
@@ -114,7 +136,7 @@ TrialResult simulate_release(const Context& context, const Build& build, const f
   job.library = job.catalog / runtime::kLibraryName;
   job.runs.push_back({folder / "model.onnx", std::move(trial.inputs), trial.taps});
   const TempFolder work = context.cache().scratch();
-  return std::move(run_and_place(job, build, work.path()).front());
+  return std::move(run_and_place(context, std::move(job), build, work.path()).front());
 }
 
 TensorMap evaluate(const Context& context, const graph::Model& model, const OperatorFiles& operators,

@@ -45,4 +45,8 @@ struct TrialResult {
 /// Every program of the build in one flavor.
 [[nodiscard]] runtime::Programs programs_of(const Build& build, aie::Flavor flavor);
 
+/// Throws InputError IO006 if the dumps or the debugger's job, if asked for, would replace a file of the
+/// user's.
+void require_room_to_debug(const Context& context, const std::vector<fs::path>& inputs);
+
 }  // namespace opsmith::flow

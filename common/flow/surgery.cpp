@@ -4,11 +4,14 @@
 
 #include <algorithm>
 
+#include "base/overwrite.h"
 #include "base/text.h"
 #include "flow/model.h"
 #include "flow/operator.h"
 #include "flow/operator_nodes.h"
+#include "flow/own_output.h"
 #include "graph/io.h"
+#include "graph/model_files.h"
 #include "graph/operator_names.h"
 #include "graph/replacements.h"
 #include "graph/spec.h"
@@ -16,20 +19,40 @@
 namespace opsmith::flow {
 namespace {
 
-fs::path output_file(const fs::path& output, const fs::path& source, const char* vendors_name) {
-  const bool is_file = graph::is_text_model(output) || strcasecmp(output.extension().c_str(), ".onnx") == 0;
-  fs::path file = is_file ? output : output / vendors_name;
-  std::error_code missing;
-  if (!fs::equivalent(file, source, missing)) return file;
-  throw InputError({.rule = "USE001",
-                    .where = display_path(file),
-                    .what = "the output would replace the model itself",
-                    .fix = "give --output another name"});
+/// Where a model goes.
+struct ModelOutput : OwnOutput {
+  /// Whether the user named the very file, and not its folder.
+  bool is_named = false;
+};
+
+ModelOutput model_output(const Context& context, const fs::path& given, const char* vendors_name,
+                         const std::vector<fs::path>& inputs) {
+  const bool is_named = graph::is_text_model(given) || strcasecmp(given.extension().c_str(), ".onnx") == 0;
+  ModelOutput output{{is_named ? given : given / vendors_name, inputs, "--output"}, is_named};
+  require_replaceable(
+      {.inputs = inputs, .outputs = {{.path = output.path, .rule = "USE001"}}, .option = output.option});
+  if (!is_named) require_own_output(context, output);
+  return output;
 }
 
-report::Written saved_model(const graph::Model& model, const fs::path& file,
+void save_to(const Context& context, const graph::Model& model, const ModelOutput& output) {
+  const std::optional<fs::path> weights = graph::weights_file(model, output.path);
+  if (output.is_named && !weights) return graph::save_model(model, output.path);
+  const OwnOutput side_file{weights.value_or(""), output.inputs, output.option};
+  if (weights) require_own_output(context, side_file);
+
+  const TempFolder staging(fs::absolute(output.path).parent_path());
+  const fs::path staged = staging / output.path.filename();
+  graph::save_model(model, staged);
+  if (weights) publish_file(context, side_file, staging / weights->filename());
+  if (output.is_named) return write_file(output.path, read_file(staged));
+  publish_file(context, output, staged);
+}
+
+report::Written saved_model(const Context& context, const graph::Model& model, const ModelOutput& output,
                             std::vector<std::string> summary) {
-  graph::save_model(model, file);
+  save_to(context, model, output);
+  const fs::path& file = output.path;
   summary.insert(summary.begin(),
                  sformat("Wrote {}, with {}.", display_path(file), counted(model.nodes().size(), "node")));
   return {.summary = std::move(summary), .files = {file}};
@@ -52,19 +75,22 @@ std::string stitched_text(const graph::Model& model, const graph::CustomOp& op,
 }  // namespace
 
 report::Written cut_model(const Context& context, const SurgeryRequest& request) {
-  const fs::path source = project::model_file(
-      context.workspace, project::resolve_model(context.workspace, request.model), context.progress);
-  const fs::path file = output_file(request.output, source, "model_a.onnx");
-  const graph::Model model = graph::fix_dimensions(graph::load_model(source), context.dims);
+  const project::ModelFolder folder = project::resolve_model(context.workspace, request.model);
+  graph::StoredModel source =
+      graph::load_with_files(project::model_file(context.workspace, folder, context.progress));
+  source.files.push_back(folder.release_file());
+  source.files.insert(source.files.end(), folder.copy_files.begin(), folder.copy_files.end());
+  const ModelOutput output = model_output(context, request.output, "model_a.onnx", source.files);
+  const graph::Model model = graph::fix_dimensions(source.model, context.dims);
   // Freeing a large graph piece by piece is a fifth of a cut's time, so that is left to the process's end.
   static auto* const left_for_exit = new std::vector<graph::Model>;
-  left_for_exit->push_back(model);
+  left_for_exit->insert(left_for_exit->end(), {source.model, model});
   const std::vector<graph::Region> regions = graph::select_regions(model, request.nodes, request.widening);
   const graph::Model piece = graph::cut(model, regions.front());
   std::vector<std::string> summary{"Inputs: " + tensor_list(piece, piece.inputs()),
                                    "Outputs: " + tensor_list(piece, piece.outputs())};
   if (regions.size() > 1) summary.push_back(sformat("This is the first of {} regions.", regions.size()));
-  return saved_model(piece, file, summary);
+  return saved_model(context, piece, output, summary);
 }
 
 report::Written stitch_regions(const Context& context, const SurgeryRequest& request,
@@ -72,7 +98,7 @@ report::Written stitch_regions(const Context& context, const SurgeryRequest& req
   project::check_domain(domain);
   if (name) project::check_operator_name(*name);
   const OpenModel opened = open_model(context, request.model);
-  const fs::path file = output_file(request.output, opened.file, "stitched_model.onnx");
+  const ModelOutput output = model_output(context, request.output, "stitched_model.onnx", files_read(opened));
   const std::vector<graph::Region> regions =
       graph::select_regions(opened.model, request.nodes, request.widening);
   graph::require_fixed_dimensions(opened.model);
@@ -90,14 +116,17 @@ report::Written stitch_regions(const Context& context, const SurgeryRequest& req
     for (const std::size_t each : group) matches.push_back(graph::match_of(model, regions[each]));
     summary.push_back(stitched_text(model, op, matches));
   }
-  return saved_model(graph::stitch_all(model, replacements), file, summary);
+  return saved_model(context, graph::stitch_all(model, replacements), output, summary);
 }
 
 report::Written stitch_operator(const Context& context, const SurgeryRequest& request,
                                 const std::string& name) {
   const Operator op = load_operator(context, name);
   const OpenModel opened = open_model(context, request.model);
-  const fs::path file = output_file(request.output, opened.file, "stitched_model.onnx");
+  std::vector<fs::path> inputs = files_read(opened);
+  for (const fs::path file : {kSpecFile, {"before.onnxtxt"}, {"after.onnxtxt"}})
+    inputs.push_back(op.folder / file);
+  const ModelOutput output = model_output(context, request.output, "stitched_model.onnx", inputs);
   project::ReleaseOperator entry{.name = name, .all_instances = request.nodes.empty()};
   if (!request.nodes.empty()) {
     std::vector<graph::NodeIndex> nodes;
@@ -106,7 +135,7 @@ report::Written stitch_operator(const Context& context, const SurgeryRequest& re
     entry.nodes = graph::node_words(opened.model, nodes);
   }
   const std::vector<graph::Match> matches = instances_in(opened.model, op, entry);
-  return saved_model(stitch_operator(opened.model, matches, op, opened.target.device), file,
+  return saved_model(context, stitch_operator(opened.model, matches, op, opened.target.device), output,
                      {stitched_text(opened.model, op.custom, matches)});
 }
 

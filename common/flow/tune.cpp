@@ -12,6 +12,7 @@
 #include "flow/tune_shape.h"
 #include "flow/vendors.h"
 #include "graph/spec.h"
+#include "project/yaml_edit.h"
 
 namespace opsmith::flow {
 namespace {
@@ -75,8 +76,10 @@ bool store_tuning(const Context& context, const Operator& op, const project::Tun
     if (knobs.empty()) after.erase(key);
   }
   if (after == before) return false;
-  if (after.empty()) return fs::remove(path);
-  write_file(path, project::to_yaml(after));
+  const std::string plain = project::to_yaml(after);
+  const std::string text = project::with_comments_of(fs::exists(path) ? read_text(path) : "", plain);
+  if (after.empty() && text == plain) return fs::remove(path);
+  write_file(path, text);
   return true;
 }
 

@@ -62,10 +62,7 @@ graph::Model comparable(const graph::Model& model, const Candidate& candidate) {
 }
 
 OutputCheck output_check(const Context& context, const Candidate& candidate) {
-  const auto repeat = [&] {
-    return outputs_in_worker(context, comparable(candidate.opened.model, candidate),
-                             candidate.build.operators, candidate.opened.target.device, candidate.inputs);
-  };
+  const auto repeat = [&] { return original_outputs_again(context, candidate, candidate.inputs); };
   const auto evaluate_step = [&](const graph::Model& model) {
     return evaluate(context, comparable(model, candidate), candidate.build.operators,
                     candidate.opened.target.device, candidate.inputs);
@@ -103,6 +100,17 @@ std::optional<TensorMap> outputs_in_worker(const Context& context, const graph::
   return simulate(context, build, aie::Flavor::Fast, {{0, inputs}}).front().tensors;
 }
 
+TensorMap original_outputs(const Context& context, const Candidate& candidate, const TensorMap& inputs) {
+  return evaluate(context, comparable(candidate.opened.model, candidate), candidate.build.operators,
+                  candidate.opened.target.device, inputs);
+}
+
+std::optional<TensorMap> original_outputs_again(const Context& context, const Candidate& candidate,
+                                                const TensorMap& inputs) {
+  return outputs_in_worker(context, comparable(candidate.opened.model, candidate), candidate.build.operators,
+                           candidate.opened.target.device, inputs);
+}
+
 void verify(const Context& context, const Candidate& candidate, report::Release& result) {
   const OpenModel& opened = candidate.opened;
   const std::vector<Trial> trials{{.inputs = candidate.inputs, .taps = boundary_tensors(candidate.steps)}};
@@ -119,9 +127,7 @@ void verify(const Context& context, const Candidate& candidate, report::Release&
   const graph::NodesByOutputs spared = graph::faulty_products(candidate.steps.back().after);
   if (spared != candidate.evidence.spared) candidate.evidence = {.spared = spared};
   std::optional<TensorMap>& original = candidate.evidence.original;
-  if (!original)
-    original = evaluate(context, comparable(opened.model, candidate), candidate.build.operators,
-                        opened.target.device, candidate.inputs);
+  if (!original) original = original_outputs(context, candidate, candidate.inputs);
   compare_outputs(output_check(context, candidate), *run.tensors, result);
   if (!result.ok() || context.runner.kind == report::Runner::Sim) return;
 

@@ -27,4 +27,11 @@ struct Candidate {
 /// operator per step.
 void verify(const Context& context, const Candidate& candidate, report::Release& result);
 
+/// The outputs of the original as `verify` computes them, here or in another process.
+[[nodiscard]] TensorMap original_outputs(const Context& context, const Candidate& candidate,
+                                         const TensorMap& inputs);
+[[nodiscard]] std::optional<TensorMap> original_outputs_again(const Context& context,
+                                                              const Candidate& candidate,
+                                                              const TensorMap& inputs);
+
 }  // namespace opsmith::flow

@@ -1,11 +1,8 @@
 #include "flow/verify_shipped.h"
 
-#include <utility>
-
 #include "base/hash.h"
 #include "base/npy.h"
 #include "base/paths.h"
-#include "base/tar.h"
 #include "base/text.h"
 #include "flow/manifest.h"
 #include "flow/package.h"
@@ -20,16 +17,6 @@ struct ShippedRelease {
   fs::path folder;
   Manifest manifest;
 };
-
-/// Ours has one folder at its top; one that a user packed again may have none.
-fs::path unpacked_release(const fs::path& tarball, const fs::path& scratch) {
-  unpack_tarball(tarball, scratch);
-  std::vector<fs::path> releases;
-  for (const fs::path& folder : fs::directory_iterator(scratch)) {
-    if (fs::is_directory(folder) && fs::exists(folder / "manifest.json")) releases.push_back(folder);
-  }
-  return releases.size() == 1 && !fs::exists(scratch / "manifest.json") ? releases.front() : scratch;
-}
 
 /// Why a file of the release does not have its `hash`, if it does not.
 std::optional<Diagnostic> damage_of(const ShippedRelease& release, const std::string& name,
@@ -76,16 +63,17 @@ void replay_case(Context context, const ShippedRelease& release, report::Verific
   context.target = release.manifest.target;
   if (release.manifest.target == Vendor::Aie && !context.vitis_config)
     context.vitis_config = release.folder / "vitisai_config.json";
-  report::ModelRun& run = result.replay.emplace(run_model(context, {.model = release.folder / "model.onnx",
-                                                                    .inputs = release.folder / kCaseInputs,
-                                                                    .outputs = work.path()}));
+  std::optional<TensorMap> outputs;
+  report::ModelRun& run = result.replay.emplace(run_model(
+      context,
+      {.model = release.folder / "model.onnx", .inputs = release.folder / kCaseInputs, .results = &outputs}));
   run.model = display_path(release.source / "model.onnx");
   merge_into(result.diagnostics, run.diagnostics);
-  if (run.outputs.empty()) return;
+  if (!outputs) return;
 
-  const TensorMap outputs = read_npz(std::exchange(run.outputs, {}));
   for (const auto& [name, expected] : read_npz(release.folder / kCaseExpected)) {
-    const double similarity = outputs.contains(name) ? reference::similarity(outputs.at(name), expected) : 0;
+    const double similarity =
+        outputs->contains(name) ? reference::similarity(outputs->at(name), expected) : 0;
     result.outputs.push_back({name, similarity, similarity >= result.least_similarity});
     if (result.outputs.back().passed) continue;
     result.diagnostics.push_back(
@@ -117,7 +105,8 @@ report::Verification verify_shipped(const Context& context, const fs::path& rele
          .severity = Severity::Warning,
          .where = result.release,
          .what = "this release records no inputs and expected outputs, so only its hashes were checked",
-         .fix = "release the model again to record them; `opsmith check --model` runs its model.onnx"});
+         .fix = "release the model again, with --ship-inputs if it needs inputs of yours; `opsmith check "
+                "--model` runs its model.onnx"});
   }
   return result;
 }

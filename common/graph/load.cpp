@@ -2,12 +2,14 @@
 #include <strings.h>
 
 #include <charconv>
+#include <set>
 
 #include "base/bounded_read.h"
 #include "base/escapes.h"
 #include "base/text.h"
 #include "graph/draft.h"
 #include "graph/io.h"
+#include "graph/model_files.h"
 #include "graph/model_limits.h"
 #include "graph/wire.h"
 
@@ -61,6 +63,14 @@ class ExternalData {
     for (auto& function : *draft.proto.mutable_functions()) {
       for (auto& node : *function.mutable_node()) visit_tensors(node, embed);
     }
+  }
+
+  [[nodiscard]] std::vector<fs::path> files_with_model() const {
+    std::set<std::string> names;
+    for (const auto& entry : files_) names.insert(fs::path(entry.first).lexically_normal());
+    std::vector<fs::path> files{model_};
+    for (const std::string& name : names) files.push_back(folder_ / name);
+    return files;
   }
 
  private:
@@ -174,7 +184,7 @@ bool is_text_model(const fs::path& path) {
   return strcasecmp(path.extension().c_str(), ".onnxtxt") == 0;
 }
 
-Model load_model(const fs::path& path) {
+StoredModel load_with_files(const fs::path& path) {
   const std::string origin = display_path(path);
   require_size_within(path, is_text_model(path) ? kModelTextBytes : kModelBytes);
   const SharedBytes file = map_file(path);
@@ -185,8 +195,13 @@ Model load_model(const fs::path& path) {
              draft.proto.opset_import().empty()) {
     throw not_a_model(origin, file.view);
   }
-  ExternalData(path, origin).resolve(draft);
-  return finish(std::move(draft));
+  ExternalData external(path, origin);
+  external.resolve(draft);
+  return {finish(std::move(draft)), external.files_with_model()};
+}
+
+Model load_model(const fs::path& path) {
+  return load_with_files(path).model;
 }
 
 Model parse_model(std::string_view text, const std::string& origin) {

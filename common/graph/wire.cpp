@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/write_failure.h"
 #include "graph/io.h"
+#include "graph/model_files.h"
 #include "graph/model_limits.h"
 
 namespace opsmith::graph {
@@ -81,6 +82,10 @@ std::string field_header(int field, std::size_t size) {
   std::string header(1, static_cast<char>(field << 3 | kBytes));
   for (; size >= 0x80; size >>= 7) header += static_cast<char>(size | 0x80);
   return header + static_cast<char>(size);
+}
+
+fs::path data_file_beside(const fs::path& model) {
+  return model.string() + ".data";
 }
 
 /// Writes the weights to `file` and makes their messages refer to it by `location`.
@@ -178,7 +183,7 @@ std::string serialize_draft(Draft draft) {
 
 void save_binary(Draft draft, const fs::path& path) {
   if (!fits_one_file(draft)) {
-    const std::string location = path.filename().string() + ".data";
+    const std::string location = data_file_beside(path).filename();
     const fs::path folder = fs::absolute(path).parent_path();
     const TempFolder staging(folder);
     move_weights_out(draft, staging / location, location);
@@ -189,6 +194,11 @@ void save_binary(Draft draft, const fs::path& path) {
 
 std::string serialize(const Model& model) {
   return serialize_draft(model.data().draft);
+}
+
+std::optional<fs::path> weights_file(const Model& model, const fs::path& path) {
+  if (is_text_model(path) || fits_one_file(model.data().draft)) return std::nullopt;
+  return data_file_beside(path);
 }
 
 void save_model(const Model& model, const fs::path& path) {

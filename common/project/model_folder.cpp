@@ -1,6 +1,7 @@
 #include "project/model_folder.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/bounded_read.h"
 #include "base/diagnostic.h"
@@ -8,6 +9,7 @@
 #include "base/installation.h"
 #include "base/text.h"
 #include "graph/io.h"
+#include "graph/model_files.h"
 #include "project/download.h"
 
 namespace opsmith::project {
@@ -20,14 +22,30 @@ ModelFolder stored_model(const fs::path& folder) {
   return model;
 }
 
+std::vector<fs::path> files_of_model(const fs::path& file) try {
+  return graph::load_with_files(file).files;
+} catch (const InputError&) {
+  // The command that opens the model says what is wrong with it.
+  return {file};
+}
+
+/// Two copies of one .onnx file may have other weights beside them.
+bool have_same_weights(const fs::path& one, const fs::path& other) {
+  if (fs::equivalent(fs::absolute(one).parent_path(), fs::absolute(other).parent_path())) return true;
+  return std::ranges::equal(files_of_model(one) | std::views::drop(1),
+                            files_of_model(other) | std::views::drop(1), {}, fingerprint_path,
+                            fingerprint_path);
+}
+
 /// Whether the settings are about `file`, or a copy of it.
 bool is_about(const ModelFolder& model, const fs::path& file) {
   if (const auto* hub = std::get_if<HubSource>(&model.config.model))
     return sha256(read_file(file)) == hub->sha256;
   const fs::path own = (model.folder / std::get<fs::path>(model.config.model)).lexically_normal();
   if (!fs::is_regular_file(own)) return false;
-  return fs::equivalent(own, file) ||
-         (fs::file_size(own) == fs::file_size(file) && fingerprint_path(own) == fingerprint_path(file));
+  const bool is_same_file = fs::equivalent(own, file) || (fs::file_size(own) == fs::file_size(file) &&
+                                                          fingerprint_path(own) == fingerprint_path(file));
+  return is_same_file && have_same_weights(own, file);
 }
 
 bool lies_below(const fs::path& path, const fs::path& folder) {
@@ -51,6 +69,9 @@ ModelFolder model_of_file(const Workspace& workspace, const fs::path& file) {
     if (!fs::exists(folder / "release.yaml")) {
       if (!unclaimed) unclaimed = folder;
     } else if (ModelFolder model = stored_model(folder); is_about(model, file)) {
+      const auto* own = std::get_if<fs::path>(&model.config.model);
+      if (own == nullptr || (folder / *own).lexically_normal() != file)
+        model.copy_files = files_of_model(file);
       return model;
     }
   }

@@ -17,6 +17,8 @@ struct ModelFolder {
   ReleaseConfig config;
   /// Whether `config` was read from the folder's release.yaml.
   bool stored = false;
+  /// The files of the model that the user named, if that is a copy of the folder's own.
+  std::vector<fs::path> copy_files;
 
   [[nodiscard]] fs::path release_file() const { return folder / "release.yaml"; }
 };

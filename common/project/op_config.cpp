@@ -105,7 +105,8 @@ std::string edited_op_config(const fs::path& path, const OpConfig& wanted) {
   if (op_config_of(YamlValue::parse(text, path)).targets != wanted.targets)
     text = with_targets(text, wanted.targets);
   for (const auto& [file, hash] : wanted.generated) text = with_hash(text, path, file, hash);
-  return op_config_of(YamlValue::parse(text, path)) == wanted ? text : to_yaml(wanted);
+  return op_config_of(YamlValue::parse(text, path)) == wanted ? text
+                                                              : with_comments_of(text, to_yaml(wanted));
 }
 
 std::map<std::string, std::string> hashes_of(const FileSet& files) {

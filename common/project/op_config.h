@@ -34,8 +34,8 @@ struct OpConfig {
 [[nodiscard]] OpConfig read_op_config(const fs::path& path);
 [[nodiscard]] std::string to_yaml(const OpConfig& config);
 
-/// The text of the op.yaml at `path`, changed to say `wanted`. Comments stay if only hashes and targets
-/// change.
+/// The text of the op.yaml at `path`, changed to say `wanted`. Comments stay in place if only hashes and
+/// targets change, and else move to the top.
 [[nodiscard]] std::string edited_op_config(const fs::path& path, const OpConfig& wanted);
 
 /// For OpConfig::generated.

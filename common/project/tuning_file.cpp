@@ -63,8 +63,8 @@ std::string knobs_text(const Knobs& knobs) {
 std::string to_yaml(const Tuning& tuning) {
   std::string text = sformat(
       "# Written by `opsmith tune`. Each knob reaches the tiler as the node attribute tune_<knob>.\n"
-      "format: {}\ninstances:\n",
-      kFormatVersion);
+      "format: {}\ninstances:{}\n",
+      kFormatVersion, tuning.empty() ? " []" : "");
   for (const auto& [key, knobs] : tuning) {
     std::vector<std::string> shapes;
     for (const Shape& shape : key.shapes) shapes.push_back(sformat("[{}]", join(shape)));

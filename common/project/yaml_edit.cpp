@@ -102,4 +102,18 @@ std::string put_entry(const std::string& text, const fs::path& path, const std::
   return text.substr(0, text.size() - body.size()) + join(lines, line_end) + line_end;
 }
 
+std::string with_comments_of(std::string_view old, const std::string& fresh) {
+  std::string comments;
+  for (const std::string& indented : split(without_bom(old), '\n')) {
+    const std::string line = trim(indented);
+    if (line.empty() || fresh.find(line + '\n') != std::string::npos) continue;
+    if (line.starts_with('#')) {
+      comments += line + '\n';
+    } else if (line.find(" #") != std::string::npos || line.find("\t#") != std::string::npos) {
+      comments += sformat("# {}\n", line);
+    }
+  }
+  return comments + fresh;
+}
+
 }  // namespace opsmith::project

@@ -16,4 +16,8 @@ using EntryLines = std::vector<std::string>;
 [[nodiscard]] std::string put_entry(const std::string& text, const fs::path& path, const std::string& section,
                                     const std::vector<EntryLines>& entries, std::size_t index);
 
+/// For a file that is written anew: `fresh`, after those comments of `old` that it lacks. A comment that ends
+/// a line comes with that line, commented out.
+[[nodiscard]] std::string with_comments_of(std::string_view old, const std::string& fresh);
+
 }  // namespace opsmith::project

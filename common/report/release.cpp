@@ -1,6 +1,7 @@
 #include "report/release.h"
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
@@ -19,12 +20,61 @@ Table operator_table(const Release& release) {
     for (const CaseResult& result : results) worst = std::max(worst, result.verdict.standard.mere);
     table.rows.push_back({op.type, sformat("{}", op.instances.size()), sformat("{}", nodes),
                           tally(op.validation.cases), results.empty() ? "not run" : tally(results),
-                          results.empty() ? "" : sformat("{:.1e}", worst)});
+                          std::ranges::none_of(results, is_judged) ? "" : sformat("{:.1e}", worst)});
   }
   return table;
 }
 
+struct OriginWords {
+  const char* verified_on;
+  const char* recorded;
+  const char* expected;
+  const char* sentence;
+};
+
+OriginWords words_for(CaseOrigin origin) {
+  return std::to_array<OriginWords>(
+             {{"generated", "generated", "original",
+               "It was verified on generated inputs, which are in case/."},
+              {"given", "given", "original", "It was verified on the given inputs, which are in case/."},
+              {"given", "generated", "original",
+               "It was verified on private inputs, which do not ship; case/ has generated ones."},
+              {"given", "generated", "release",
+               "It was verified on private inputs, which do not ship. case/ has generated ones with the "
+               "release's own outputs, since on those inputs they are less similar to the original's than "
+               "needed."},
+              {"given", "none", "none",
+               "It was verified on private inputs, which do not ship, and has no case/."}})
+      .at(static_cast<int>(origin));
+}
+
 }  // namespace
+
+void withhold_private_figures(Release& release, const Diagnostics& known_before) {
+  if (release.case_origin < CaseOrigin::StandIn) return;
+  for (ReleasedOperator& op : release.operators) {
+    for (ReleasedInstance& instance : op.instances) {
+      // By naming what stays, so that a figure that is added later is private too.
+      for (CaseResult& result : instance.results) {
+        result = CaseResult{.name = result.name,
+                            .input_shapes = result.input_shapes,
+                            .shape = result.shape,
+                            .status = result.status,
+                            .dtype = result.dtype,
+                            .is_withheld = true};
+      }
+    }
+  }
+  for (Diagnostic& diagnostic : release.diagnostics) {
+    if (diagnostic.severity == Severity::Note || std::ranges::count(known_before, diagnostic) > 0) continue;
+    diagnostic = Diagnostic{diagnostic.rule, diagnostic.severity, "",
+                            "this arose on the private inputs, so its text is withheld"};
+  }
+}
+
+std::string describe_inputs(const Release& release) {
+  return words_for(release.case_origin).sentence;
+}
 
 std::vector<CaseResult> instance_results(const ReleasedOperator& op) {
   std::vector<CaseResult> results;
@@ -78,6 +128,7 @@ Document release_summary(const Release& release, const Document& facts) {
     return document;
   }
   append(document, facts);
+  document.emplace_back(Paragraph{describe_inputs(release)});
   document.emplace_back(
       Paragraph{sformat("{}: RELEASED in {}", release.model, display_path(release.folder))});
   if (!release.archive.empty())
@@ -87,6 +138,11 @@ Document release_summary(const Release& release, const Document& facts) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ReleasedInstance, nodes, results, estimate_us, nodes_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ReleasedOperator, type, validation, instances, estimates)
+
+void to_json(nlohmann::json& json, CaseOrigin origin) {
+  const OriginWords words = words_for(origin);
+  json = {{"verified_on", words.verified_on}, {"recorded", words.recorded}, {"expected", words.expected}};
+}
 
 void to_json(nlohmann::json& json, const OutputMatch& output) {
   json = {{"name", output.name}, {"similarity", output.similarity}, {"passed", output.passed}};
@@ -102,6 +158,7 @@ void to_json(nlohmann::json& json, const Release& release) {
           {"config_changes", release.config_changes},
           {"diagnostics", release.diagnostics}};
   add_runner(json, release.ran_on);
+  if (release.ok()) json["inputs"] = release.case_origin;
   if (release.measured) json["measured"] = *release.measured;
   if (!release.folder.empty()) json["folder"] = release.folder.string();
   if (!release.archive.empty()) json["archive"] = release.archive.string();

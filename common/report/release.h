@@ -39,6 +39,19 @@ struct OutputMatch {
   bool passed = false;
 };
 
+/// What a release's case/ holds.
+enum class CaseOrigin {
+  /// The inputs that it was verified on: generated ones, or the user's.
+  Generated,
+  Given,
+  /// From here on, it was verified on private inputs. Generated ones, with the original's outputs.
+  StandIn,
+  /// With the release's own outputs, since on those inputs they are too far from the original's.
+  StandInWithOwnOutputs,
+  /// No case.
+  Withheld,
+};
+
 struct Release {
   std::string model;
   std::string device;
@@ -57,10 +70,18 @@ struct Release {
   /// Of the whole model, for `outputs`. The instances are always judged on the simulator.
   RanOn ran_on;
   std::optional<Measurement> measured;
+  CaseOrigin case_origin = CaseOrigin::Generated;
 
   [[nodiscard]] bool ok() const { return !has_errors(diagnostics); }
 };
 
+/// For the reports that ship: if the inputs are private, takes out all that was computed from them but the
+/// verdicts and the similarity of whole outputs. `known_before` are the diagnostics from before they were
+/// used.
+void withhold_private_figures(Release& release, const Diagnostics& known_before);
+
+/// Which inputs it was verified on, and which it records.
+[[nodiscard]] std::string describe_inputs(const Release& release);
 /// Which runner verified what, in a sentence or two.
 [[nodiscard]] std::string describe_verification(const Release& release);
 /// A few lines for the terminal.
@@ -73,6 +94,7 @@ struct Release {
 /// The results of all its instances.
 [[nodiscard]] std::vector<CaseResult> instance_results(const ReleasedOperator& op);
 
+void to_json(nlohmann::json& json, CaseOrigin origin);
 void to_json(nlohmann::json& json, const OutputMatch& output);
 void to_json(nlohmann::json& json, const Release& release);
 

@@ -20,13 +20,12 @@ Document instance_sections(const ReleasedOperator& op) {
   const std::vector<CaseResult> results = instance_results(op);
   List replaced;
   for (const ReleasedInstance& instance : op.instances) replaced.items.push_back(join(instance.nodes));
-  return {Paragraph{"It replaces these nodes:"},
-          replaced,
-          Paragraph{"On the tensors that it gets in the model:"},
-          case_table(results),
-          error_picture(results),
-          Paragraph{
-              sformat("On its own tests, {}. {}", tally(op.validation.cases), describe_gate(op.validation))}};
+  Document sections{Paragraph{"It replaces these nodes:"}, replaced,
+                    Paragraph{"On the tensors that it gets in the model:"}, case_table(results)};
+  if (std::ranges::any_of(results, is_judged)) sections.emplace_back(error_picture(results));
+  sections.emplace_back(Paragraph{
+      sformat("On its own tests, {}. {}", tally(op.validation.cases), describe_gate(op.validation))});
+  return sections;
 }
 
 Document operator_results(const ReleasedOperator& op) {
@@ -34,12 +33,14 @@ Document operator_results(const ReleasedOperator& op) {
   double difference = 0;
   for (const CaseResult& result : results)
     difference = std::max(difference, result.verdict.amd.largest_difference);
-  const List facts{{"Status: ready for integration",
-                    op.validation.ran_on.runner == Runner::Sim ? "Compilation: for the simulator only"
-                                                               : "Compilation: with Vitis AI",
-                    sformat("Largest difference in the model: {:.3g}", difference),
-                    sformat("Tiling, for the largest instance: {}", tiling_summary(op.estimates.back().plan)),
-                    sformat("Directory: custom_ops/{}", op.validation.name)}};
+  const List facts{
+      {"Status: ready for integration",
+       op.validation.ran_on.runner == Runner::Sim ? "Compilation: for the simulator only"
+                                                  : "Compilation: with Vitis AI",
+       "Largest difference in the model: " +
+           (std::ranges::any_of(results, is_judged) ? sformat("{:.3g}", difference) : "withheld"),
+       sformat("Tiling, for the largest instance: {}", tiling_summary(op.estimates.back().plan)),
+       sformat("Directory: custom_ops/{}", op.validation.name)}};
   Document document{Heading{op.type, 3}, facts};
   append(document, instance_sections(op));
   return document;
@@ -81,8 +82,8 @@ Block issues_of(const Release& release) {
 Document page_opening(const Release& release, std::string_view verification) {
   Document page{
       Heading{sformat("Release of {}", release.model)}, Heading{"Summary", 2},
-      Paragraph{sformat("Released with {}, for {}. {}", counted(release.operators.size(), "operator"),
-                        release.device, verification)}};
+      Paragraph{sformat("Released with {}, for {}. {} {}", counted(release.operators.size(), "operator"),
+                        release.device, verification, describe_inputs(release))}};
   append(page, summary_tables(release));
   return page;
 }

@@ -60,7 +60,7 @@ Table dtype_table(const std::vector<CaseResult>& cases) {
 }  // namespace
 
 bool is_judged(const CaseResult& result) {
-  return result.status == Status::Passed || result.status == Status::Failed;
+  return !result.is_withheld && (result.status == Status::Passed || result.status == Status::Failed);
 }
 
 bool Validation::ok() const {

@@ -41,6 +41,8 @@ struct CaseResult {
   bool memory_checked = false;
   /// What the floats were, on a target that runs each case in several dtypes.
   std::optional<DType> dtype;
+  /// It has a status, but no figures: they would tell of private inputs.
+  bool is_withheld = false;
 };
 
 struct Validation {
@@ -61,7 +63,7 @@ struct Validation {
 
 [[nodiscard]] std::string_view name_of(CaseResult::Status status);
 
-/// Whether it got as far as the gate.
+/// Whether it has the gate's figures.
 [[nodiscard]] bool is_judged(const CaseResult& result);
 
 /// "35 of 35 cases passed"

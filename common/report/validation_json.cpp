@@ -45,7 +45,7 @@ void to_json(nlohmann::json& json, const CaseResult& result) {
   json = {{"name", result.name},           {"input_shapes", result.input_shapes},
           {"shape", result.shape},         {"status", result.status},
           {"producers", result.producers}, {"memory_checked", result.memory_checked}};
-  json["error_histogram"] = result.histogram;
+  if (!result.is_withheld) json["error_histogram"] = result.histogram;
   if (result.dtype) json["dtype"] = *result.dtype;
   if (is_judged(result)) json["verdict"] = result.verdict;
 }

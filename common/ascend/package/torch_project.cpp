@@ -128,21 +128,14 @@ FileSet torch_project(const std::vector<ShippedOperator>& operators) {
   return files;
 }
 
-FileSet torch_additions(const fs::path& tree, const std::vector<ShippedOperator>& operators, bool overwrite) {
+FileSet torch_additions(const fs::path& tree, const std::vector<ShippedOperator>& operators) {
   FileSet files = read_registration_points(tree);
   for (const ShippedOperator& op : operators) {
     add_registration(files, registration_of(op), tree);
-    for (const auto& [name, text] : torch_files(op)) {
-      files[name] = text;
-      if (overwrite || !fs::exists(tree / name) || read_file(tree / name) == text) continue;
-      throw InputError({.rule = "PKG004",
-                        .where = display_path(tree / name),
-                        .what = sformat("this is not the file that {} would put here", op.name),
-                        .fix = "if it is an earlier export with no edit to keep, add --force (FORCE=1)"});
-    }
+    files.merge(torch_files(op));
   }
   std::erase_if(files, [&](const auto& file) {
-    return fs::exists(tree / file.first) && read_file(tree / file.first) == file.second;
+    return fs::is_regular_file(tree / file.first) && read_file(tree / file.first) == file.second;
   });
   return files;
 }

@@ -15,8 +15,7 @@ namespace opsmith::ascend {
 
 /// The files that change when the operators are added to the user's `tree`: their own, and its three
 /// registration points. Throws InputError PKG003 if it lacks such a point, and PKG004 if it has another
-/// operator of that name or, unless `overwrite` is set, other contents in one of the operator's files.
-[[nodiscard]] FileSet torch_additions(const fs::path& tree, const std::vector<ShippedOperator>& operators,
-                                      bool overwrite);
+/// operator of that name.
+[[nodiscard]] FileSet torch_additions(const fs::path& tree, const std::vector<ShippedOperator>& operators);
 
 }  // namespace opsmith::ascend

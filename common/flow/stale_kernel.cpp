@@ -1,0 +1,63 @@
+#include "flow/stale_kernel.h"
+
+#include <algorithm>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "flow/backend.h"
+#include "flow/generate.h"
+
+namespace opsmith::flow {
+namespace {
+
+/// What a generated kernel's opening comment says that it computes, however its lines are wrapped. Empty for
+/// the other files.
+std::string stated_formula(const std::string& source) {
+  constexpr std::string_view kIndent = "//   ";
+  std::string formula;
+  for (const std::string& line : split(source, '\n')) {
+    if (!line.starts_with("//")) break;
+    if (line.starts_with(kIndent)) formula += line.substr(kIndent.size());
+  }
+  std::erase_if(formula, [](char letter) { return letter == ' ' || letter == '\r'; });
+  return formula;
+}
+
+bool has_users_kernel(const Operator& op, Vendor vendor) {
+  const fs::path kernel_folder = fs::path(backend_of(vendor).kernel_file(op.name)).parent_path();
+  return !is_generated(op, vendor) ||
+         std::ranges::any_of(project::edited_files(op.config, op.folder), [&](const fs::path& file) {
+           return file.parent_path() == kernel_folder &&
+                  (file.extension() == ".cpp" || file.extension() == ".h");
+         });
+}
+
+}  // namespace
+
+Diagnostics require_current_kernel(const Operator& op, Vendor vendor) {
+  if (has_users_kernel(op, vendor)) return {};
+  const std::string generate = sformat("run `make generate OP={0}`, or `opsmith generate {0}`", op.name);
+  std::vector<std::string> outdated;
+  for (const auto& [name, text] : rendered_implementation(op, vendor)) {
+    const fs::path file = op.folder / name;
+    const auto recorded = op.config.generated.find(name);
+    if (recorded != op.config.generated.end() && recorded->second == sha256(text)) continue;
+    outdated.push_back(name);
+    if (stated_formula(text) == stated_formula(fs::exists(file) ? read_text(file) : "")) continue;
+    throw InputError(
+        {.rule = "REL010",
+         .where = display_path(file),
+         .what =
+             sformat("this kernel is stale: it was generated for another formula than {} has now", kSpecFile),
+         .fix = generate});
+  }
+  if (outdated.empty()) return {};
+  return {{.rule = "REL011",
+           .severity = Severity::Warning,
+           .where = "ops/" + op.name,
+           .what = sformat("the formula is unchanged, but this opsmith would generate another {} for it",
+                           join(outdated)),
+           .fix = generate}};
+}
+
+}  // namespace opsmith::flow
