@@ -54,7 +54,7 @@ validate: build
 
 profile: build
 	@exec $(OPSMITH) profile $(THE_OP) $(call option,CASE,--case) $(call option,TRACE,--trace) \
-	  $(call option,MEASURED,--measured) $(COMMON)
+	  $(call option,MEASURED,--measured) $(FORCING) $(COMMON)
 
 tune: build
 	@exec $(OPSMITH) tune $(THE_OP) $(call option,CASE,--case) $(COMMON)

@@ -11,7 +11,7 @@ import onnx
 import pytest
 from mishaps import start
 from onnx import helper, numpy_helper
-from support import ROOT, files_of, wait_until
+from support import OPSMITH, ROOT, files_of
 
 MODEL = "g (float[7] a, float[7] b) => (float[7] y) { [n] y = Sub (b, a) }"
 RELEASE = ("release", "--model", "m", "--no-memcheck")
@@ -125,10 +125,9 @@ def test_a_file_that_appears_during_a_release_stays(project, earlier, tmp_path):
         with open(tmp_path / "gate", "w"):
             (earlier / "notes.txt").write_text("mine")
             (tmp_path / "gate").unlink()
-        wait_until(lambda: process.poll() is not None, 300)
+        messages = process.communicate(timeout=300)[1]
     finally:
         tiler.write_text(text)
-    messages = process.communicate()[1]
     assert process.returncode == 2 and "Stitching" in messages and "notes.txt" in messages
     assert (earlier / "notes.txt").exists()
 
@@ -162,6 +161,7 @@ def test_only_an_intact_tarball_is_replaced(project, earlier, tmp_path, kind):
         ("offload --model m --no-memcheck", "build/ops/minus/bundle/notes.txt"),
         ("compile minus --target ascend", "build/ops/minus/ascend/bundle/notes.txt"),
         ("compile minus --target ascend", "build/ops/minus/ascend/cann/CMakePresets.json"),
+        ("profile minus --target ascend", "build/ops/minus/ascend/device/profile_npu.py"),
         ("export-op minus", "build/export/torch/dist/mine.whl"),
         ("run --model m --output-dir results", "results/outputs.npz"),
         ("cut --model m --nodes n --output pieces", "pieces/model_a.onnx"),
@@ -180,11 +180,12 @@ def test_an_output_that_opsmith_names_replaces_only_its_own(project, command, na
 
 def test_make_passes_force_on(project):
     project.write("Makefile", f"ROOT := {ROOT}\nWORKSPACE := .\ninclude {ROOT}/common/verbs.mk\nbuild:")
-    for verb in ("release", "offload", "run", "check", "verify", "cut", "stitch", "compile", "export-op"):
+    verbs = "release offload run check verify cut stitch compile profile export-op"
+    for verb in verbs.split():
         variables = [f"{name}=x" for name in ("MODEL", "OP", "NODES", "OUTPUT", "RELEASE")]
         command = ["make", "--dry-run", verb, "FORCE=1", *variables]
         assert " --force " in subprocess.check_output(command, cwd=project.root, text=True)
-        assert "--force" in subprocess.check_output([ROOT / "build/bin/opsmith", verb, "--help"], text=True)
+        assert "--force" in subprocess.check_output([OPSMITH, verb, "--help"], text=True)
 
 
 def test_run_writes_beside_its_inputs_but_not_over_them(workspace):

@@ -41,13 +41,14 @@ std::vector<Verb> performance_verbs() {
       {.name = "profile",
        .summary = "Estimate how fast an operator, or `all`, will be on the device, and why",
        .operands = {"NAME"},
-       .options = std::vector<Option>{{"case", "CASE...", "estimate only these cases"},
-                                      {"trace", "FILE", "write the largest case's timeline, for Perfetto"},
-                                      {"measured", "DIR",
-                                       "for ascend: report what profile_npu.py measured on a device"},
-                                      {"time-limit", "SECONDS",
-                                       "for one kernel call, and for the tiler on one shape (default: 10)"}} +
-                  runner_options(),
+       .options =
+           std::vector<Option>{
+               {"case", "CASE...", "estimate only these cases"},
+               {"trace", "FILE", "write the largest case's timeline, for Perfetto"},
+               {"measured", "DIR", "for ascend: report what profile_npu.py measured on a device"},
+               {"time-limit", "SECONDS", "for one kernel call, and for the tiler on one shape (default: 10)"},
+               force_option()} +
+           runner_options(),
        .example = "profile gelu",
        .run = run_profile},
       {.name = "tune",

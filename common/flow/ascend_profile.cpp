@@ -10,6 +10,7 @@
 #include "flow/ascend_estimate.h"
 #include "flow/ascend_operator.h"
 #include "flow/backend.h"
+#include "flow/own_output.h"
 #include "flow/stages.h"
 #include "templates/render.h"
 
@@ -119,6 +120,11 @@ report::AscendProfile profile_for_ascend(const Context& context, const Operator&
                                 .device = ascend::describe(ascend::Platform{}),
                                 .assumptions = ascend_assumptions(),
                                 .device_folder = folder / "device"};
+  // Users put baselines of their own into the script. Once they have measured, they need no new one.
+  const std::vector<std::string> device_files =
+      options.measured ? std::vector<std::string>{}
+                       : std::vector<std::string>{"cases.jsonl", "profile_npu.py"};
+  for (const std::string& name : device_files) require_own_output(context, {profile.device_folder / name});
   const std::vector<reference::Case> cases = performance_cases(op, options.cases);
   const std::string lines = add_estimates(context, op, cases, profile);
   const std::string script = device_script(op, profile);
@@ -132,7 +138,10 @@ report::AscendProfile profile_for_ascend(const Context& context, const Operator&
   const FileLock lock = lock_operator(context, op.name);
   write_files(folder, {{"performance.md", to_markdown(to_document(profile))},
                        {"performance.json", json_text(nlohmann::json(profile))}});
-  write_files(profile.device_folder, {{"cases.jsonl", lines}, {"profile_npu.py", script}});
+  const TempFolder staging(profile.device_folder);
+  write_files(staging.path(), {{"cases.jsonl", lines}, {"profile_npu.py", script}});
+  for (const std::string& name : device_files)
+    publish_file(context, {profile.device_folder / name}, staging / name);
   if (options.cases.empty()) stage.finish(true);
   return profile;
 }

@@ -79,8 +79,8 @@ std::vector<fs::path> release_reads(const Context& context, const OpenModel& ope
   for (const std::string& name : context.workspace.operators())
     inputs.push_back(context.workspace.op_folder(name));
   const RunnerSettings& runner = context.runner;
-  inputs.insert(inputs.end(), {options.also_read, runner.vitis_env, runner.board.key, runner.board.ssh_config,
-                               installation::program()});
+  inputs.insert(inputs.end(), {options.also_read, runner.vitis_cache.value_or(""), runner.vitis_env,
+                               runner.board.key, runner.board.ssh_config, installation::program()});
   return inputs;
 }
 
