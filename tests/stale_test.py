@@ -43,6 +43,15 @@ def test_a_kernel_of_an_earlier_spec_does_not_ship_unless_it_is_the_users(worksp
     workspace.ok(*release)
 
 
+@pytest.mark.parametrize("target", KERNELS)
+def test_a_kernel_for_another_float_type_does_not_ship(workspace, target):
+    workspace.write("m.onnxtxt", MODEL.replace("Mul (x, k)", "Neg (x)"))
+    workspace.ok("new-op", "flip", "--model", "m.onnxtxt", "--nodes", "n", "--target", target)
+    for file in ("m.onnxtxt", "ops/flip/spec.onnxtxt"):
+        workspace.edit(file, "float[", "float16[")
+    workspace.run(*RELEASE, "--target", target).only("REL010", 2)
+
+
 def test_a_kernel_of_an_earlier_generator_ships_with_a_warning(workspace):
     release = make_gain(workspace, "aie")
     kernel = workspace / KERNELS["aie"]

@@ -32,6 +32,12 @@ bool has_users_kernel(const Operator& op, Vendor vendor) {
          });
 }
 
+/// op.yaml has the 16-bit float type of the spec that was last generated.
+bool has_other_float_type(const Operator& op) {
+  const std::vector<DType>& dtypes = op.config.dtypes;
+  return dtypes.size() == 1 && size_of(dtypes.front()) == 2 && dtypes.front() != device_dtype(op.spec);
+}
+
 }  // namespace
 
 Diagnostics require_current_kernel(const Operator& op, Vendor vendor) {
@@ -43,12 +49,14 @@ Diagnostics require_current_kernel(const Operator& op, Vendor vendor) {
     const auto recorded = op.config.generated.find(name);
     if (recorded != op.config.generated.end() && recorded->second == sha256(text)) continue;
     outdated.push_back(name);
-    if (stated_formula(text) == stated_formula(fs::exists(file) ? read_text(file) : "")) continue;
+    const std::string stated = stated_formula(fs::exists(file) ? read_text(file) : "");
+    if (stated == stated_formula(text) && !has_other_float_type(op)) continue;
     throw InputError(
         {.rule = "REL010",
          .where = display_path(file),
          .what =
-             sformat("this kernel is stale: it was generated for another formula than {} has now", kSpecFile),
+             sformat("this kernel is stale: it was generated for another formula or dtype than {} has now",
+                     kSpecFile),
          .fix = generate});
   }
   if (outdated.empty()) return {};
