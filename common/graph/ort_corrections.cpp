@@ -33,7 +33,7 @@ struct Rewrite {
     return all;
   }
   template <typename T>
-  [[nodiscard]] T attribute(const std::string& name, T plain) const {
+  [[nodiscard]] T attribute(const std::string& name, const T& plain) const {
     const Attributes all = attributes();
     return all.contains(name) ? std::get<T>(all.at(name)) : plain;
   }
@@ -243,6 +243,17 @@ Corrected mask_for_each_query(Rewrite& rewrite) {
   return {};
 }
 
+/// It finds no place for an index with a fraction, which ONNX cuts off.
+Corrected one_hot_of_whole(Rewrite& rewrite) {
+  const std::optional<DType> dtype = value_info(rewrite.spec, rewrite.node.input(0)).dtype;
+  if (!dtype || !is_float(*dtype)) return {};
+  const auto cast = [&](const std::string& x, DType to) {
+    return rewrite.add("Cast", {x}, {{"to", static_cast<std::int64_t>(to)}});
+  };
+  const std::string whole = cast(cast(rewrite.node.input(0), DType::Int64), DType::Float32);
+  return rewrite.add("OneHot", {whole, rewrite.node.input(1), rewrite.node.input(2)}, rewrite.attributes());
+}
+
 struct Correction {
   /// The first that has the fault, and the nodes that mend it.
   int opset;
@@ -265,6 +276,7 @@ void correct_ort_kernels(onnx::GraphProto& graph, const Model& spec) {
       {"LayerNormalization", {17, layer_norm_of_centred}},
       {"MeanVarianceNormalization", {9, mean_variance_norm_in_two_passes}},
       {"Mod", {10, mod_of_floats}},
+      {"OneHot", {9, one_hot_of_whole}},
       {"PRelu", {9, prelu_by_choice}},
       {"Selu", {9, fine_selu}},
       {"Sigmoid", {1, sigmoid_with_tail}},

@@ -14,6 +14,11 @@
 namespace opsmith::reference {
 namespace {
 
+/// Its operands are scores with the classes along axis 1, each sample's class, and each class's weight.
+bool is_loss(const graph::Node& node) {
+  return node.op_type == "NegativeLogLikelihoodLoss" || node.op_type == "SoftmaxCrossEntropyLoss";
+}
+
 /// How many values an index may take at this use. A free extent is only known to be at least 1.
 std::optional<std::int64_t> index_count(const graph::Model& model, const Use& use) {
   const graph::Node& node = *use.node;
@@ -25,8 +30,8 @@ std::optional<std::int64_t> index_count(const graph::Model& model, const Use& us
     const auto table = graph::value_info(model, node.inputs.at(1)).dimensions;
     return table && !table->empty() ? table->front().extent.value_or(1) : 1;
   }
-  if (use.position != 1 || !(node.op_type.starts_with("Gather") || node.op_type.starts_with("Scatter")))
-    return std::nullopt;
+  const bool picks = node.op_type.starts_with("Gather") || node.op_type.starts_with("Scatter");
+  if (use.position != 1 || !(picks || is_loss(node))) return std::nullopt;
   const auto dimensions = graph::value_info(model, node.inputs[0]).dimensions;
   if (!dimensions || dimensions->empty()) return 1;
   const auto extent = [](const graph::Dimension& dimension) { return dimension.extent.value_or(1); };
@@ -34,7 +39,8 @@ std::optional<std::int64_t> index_count(const graph::Model& model, const Use& us
   const auto found = node.attributes.find("axis");
   const auto* written = found == node.attributes.end() ? nullptr : std::get_if<std::int64_t>(&found->second);
   const std::int64_t rank = std::ssize(*dimensions);
-  const std::int64_t axis = written == nullptr ? 0 : (*written % rank + rank) % rank;
+  const std::int64_t plain = is_loss(node) && rank > 1 ? 1 : 0;
+  const std::int64_t axis = written == nullptr ? plain : (*written % rank + rank) % rank;
   return extent((*dimensions)[axis]);
 }
 
@@ -74,6 +80,8 @@ std::optional<Values> required_at(const graph::Model& model, const Use& use, DTy
   }
   if (node.op_type == "Pow" && !is_float(dtype_of(model, node.outputs.at(0))))
     return use.position == 0 ? uniform_values(1, 9) : uniform_values(0, 5);
+  // A mean divides by the sum of these.
+  if (is_loss(node) && use.position == 2) return uniform_values(0.25, 2);
   if (is_operand(use, "Dropout", 1)) return uniform_values(0, 0.75);
   if (is_float(dtype)) {
     const bool is_scale =

@@ -8,7 +8,7 @@ from sweep import chosen_specs, promised_types, specs_by_type, sweep_type
 from trials import TRIAL
 
 SAMPLE = {
-    "aie": ["Elu", "GatherElements", "ReduceL2", "Transpose"],
+    "aie": ["Elu", "NegativeLogLikelihoodLoss", "OneHot", "ReduceL2", "Transpose"],
     "ascend": [
         "Dropout",
         "Gather",
