@@ -19,19 +19,28 @@ bool is_loss(const graph::Node& node) {
   return node.op_type == "NegativeLogLikelihoodLoss" || node.op_type == "SoftmaxCrossEntropyLoss";
 }
 
-/// How many values an index may take at this use. A free extent is only known to be at least 1.
+/// A free extent is only known to be at least 1.
+std::int64_t least_extent(const graph::Model& model, const std::string& tensor, std::size_t axis) {
+  const auto dimensions = graph::value_info(model, tensor).dimensions;
+  return dimensions && axis < dimensions->size() ? (*dimensions)[axis].extent.value_or(1) : 1;
+}
+
+/// How many values an index may take at this use.
 std::optional<std::int64_t> index_count(const graph::Model& model, const Use& use) {
   const graph::Node& node = *use.node;
   if (node.op_type == "OneHot" && use.position == 0) {
     const std::optional<Tensor> depth = graph::constant_value(model, node.inputs.at(1));
     return depth ? static_cast<std::int64_t>(to_doubles(*depth).at(0)) : 1;
   }
-  if (node.op_type == "RotaryEmbedding" && use.position == 3) {
-    const auto table = graph::value_info(model, node.inputs.at(1)).dimensions;
-    return table && !table->empty() ? table->front().extent.value_or(1) : 1;
+  if (is_operand(use, "RotaryEmbedding", 3)) return least_extent(model, node.inputs.at(1), 0);
+  if (is_loss(node) && use.position == 1) {
+    const std::int64_t classes = least_extent(model, node.inputs[0], 1);
+    const bool has_weights = node.inputs.size() > 2 && !node.inputs[2].empty();
+    // ONNX's shape inference does not tie their number to the classes.
+    return has_weights ? std::min(classes, least_extent(model, node.inputs[2], 0)) : classes;
   }
-  const bool picks = node.op_type.starts_with("Gather") || node.op_type.starts_with("Scatter");
-  if (use.position != 1 || !(picks || is_loss(node))) return std::nullopt;
+  if (use.position != 1 || !(node.op_type.starts_with("Gather") || node.op_type.starts_with("Scatter")))
+    return std::nullopt;
   const auto dimensions = graph::value_info(model, node.inputs[0]).dimensions;
   if (!dimensions || dimensions->empty()) return 1;
   const auto extent = [](const graph::Dimension& dimension) { return dimension.extent.value_or(1); };
@@ -39,8 +48,7 @@ std::optional<std::int64_t> index_count(const graph::Model& model, const Use& us
   const auto found = node.attributes.find("axis");
   const auto* written = found == node.attributes.end() ? nullptr : std::get_if<std::int64_t>(&found->second);
   const std::int64_t rank = std::ssize(*dimensions);
-  const std::int64_t plain = is_loss(node) && rank > 1 ? 1 : 0;
-  const std::int64_t axis = written == nullptr ? plain : (*written % rank + rank) % rank;
+  const std::int64_t axis = written == nullptr ? 0 : (*written % rank + rank) % rank;
   return extent((*dimensions)[axis]);
 }
 

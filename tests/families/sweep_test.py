@@ -8,7 +8,7 @@ from sweep import chosen_specs, promised_types, specs_by_type, sweep_type
 from trials import TRIAL
 
 SAMPLE = {
-    "aie": ["Elu", "NegativeLogLikelihoodLoss", "OneHot", "ReduceL2", "Transpose"],
+    "aie": ["Elu", "OneHot", "ReduceL2", "Transpose"],
     "ascend": [
         "Dropout",
         "Gather",
@@ -24,6 +24,11 @@ SAMPLE = {
 @pytest.mark.parametrize(("target", "op_type"), [(key, each) for key in SAMPLE for each in SAMPLE[key]])
 def test_a_generated_operator_passes_its_own_cases(workspace, target, op_type):
     outcome = sweep_type(workspace, op_type, target, chosen_specs(op_type, seed=0))
+    assert outcome.name == "passed", outcome.reason
+
+
+def test_the_classes_of_a_weighted_loss_all_have_weights(workspace):
+    outcome = sweep_type(workspace, "NegativeLogLikelihoodLoss", "aie", ["test_nllloss_NCd1_weight_ii"])
     assert outcome.name == "passed", outcome.reason
 
 
