@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import onnx
-from onnx_node_tests import node_tests, run_node_test
+from onnx_node_tests import AS_ONNX_RUNTIME, node_tests, run_node_test
 from support import ROOT, Workspace
 from sweep import MANUALS, chosen_specs, specs_by_type, sweep_type
 
@@ -72,8 +72,12 @@ def manual_table(by_type):
             partly.append(f"{op_type} {counts['passed']} of {counts['passed'] + counts['refused']}")
         else:
             (refused if counts["refused"] else outside).append(op_type)
+    tests = [
+        test.name for results in by_type.values() for test, each in results if each.reason == AS_ONNX_RUNTIME
+    ]
     groups = {
         "Pass, with their tests": passed,
+        "Of those tests, judged by ONNX Runtime's result, which is not the expected output": tests,
         "Partly refused": partly,
         "Refused": refused,
         "No test in scope": outside,

@@ -27,10 +27,7 @@ report::Validation validate_for_aie(const Context& context, const Operator& op,
 }
 
 FileSet aie_skeleton(const std::string& name, const graph::Model& spec) {
-  std::vector<aie::NamedInput> inputs;
-  for (const std::string& input : spec.inputs())
-    inputs.push_back({input, graph::value_info(spec, input).dtype.value_or(DType::Float32)});
-  return aie::emit_by_hand(name, inputs);
+  return aie::emit_by_hand(name, ir::inputs_of(spec));
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ std::vector<TestCase> chosen_cases(const Operator& op, const project::CaseFile& 
   for (const reference::Case& described : file.cases) {
     const bool is_ordinary = reference::is_ordinary(described);
     if (!is_needed(described.name, is_ordinary)) continue;
-    std::vector<Tensor> inputs = reference::make_inputs(op.spec, described, device);
+    std::vector<Tensor> inputs = reference::make_inputs(op.spec, described, device, split_inputs(op));
     cases.push_back({described.name, std::move(inputs), is_ordinary, is_selected(described.name)});
   }
   for (Activations& real : activations) {

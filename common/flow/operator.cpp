@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "aie/emit/emit.h"
 #include "aie/oplib/bundle.h"
 #include "base/bounded_read.h"
 #include "base/diagnostic.h"
@@ -84,6 +85,17 @@ Operator load_operator(const Context& context, const std::string& name) {
 
 project::CaseFile load_cases(const Operator& op) {
   return project::read_case_file(op.folder / kCasesFile, op.spec.inputs().size());
+}
+
+std::set<std::size_t> split_inputs(const Operator& op) {
+  std::set<std::size_t> places;
+  if (!op.custom.before) return places;
+  const std::vector<std::string>& inputs = op.custom.before->inputs();
+  for (const graph::Node& node : op.custom.before->nodes()) {
+    if (graph::qualified_type(node) == aie::kSplitFunction)
+      places.insert(std::ranges::find(inputs, node.inputs.at(0)) - inputs.begin());
+  }
+  return places;
 }
 
 FileSet sources_of(const Operator& op) {

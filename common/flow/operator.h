@@ -50,6 +50,9 @@ struct Operator {
 
 [[nodiscard]] project::CaseFile load_cases(const Operator& op);
 
+/// The places of the inputs that before.onnxtxt splits into terms, so that the kernel gets all their bits.
+[[nodiscard]] std::set<std::size_t> split_inputs(const Operator& op);
+
 /// All in the folder that can change a result on the AIE, with the library code that it takes in.
 [[nodiscard]] FileSet sources_of(const Operator& op);
 

@@ -37,7 +37,8 @@ std::vector<TestCase> cases_of_shape(const Operator& op, std::vector<reference::
     // The first ordinary case lends its eps, whatever its shapes.
     const bool lends_eps = reference::is_ordinary(test) && std::ranges::none_of(cases, &TestCase::ordinary);
     if (test.shapes != timed.shapes && !lends_eps) continue;
-    cases.push_back({test.name, reference::make_inputs(op.spec, test, op.config.dtypes.front()),
+    cases.push_back({test.name,
+                     reference::make_inputs(op.spec, test, op.config.dtypes.front(), split_inputs(op)),
                      reference::is_ordinary(test), test.shapes == timed.shapes});
   }
   for (const Activations& real : activations) {

@@ -73,7 +73,8 @@ Model float32_form(const Model& spec, double largest, const std::vector<std::str
     } else {
       std::ranges::find(*graph.mutable_input(), tensor, &onnx::ValueInfoProto::name)->set_name(unscaled);
     }
-    *graph.add_input() = named_type(factor, encode_type({DType::Float32, {}}));
+    auto& input = *graph.add_input() = named_type(factor, encode_type({DType::Float32, {}}));
+    input.mutable_type()->mutable_tensor_type()->clear_shape();
     *graph.add_node() = make_node("Mul", {unscaled, factor}, tensor);
   }
   correct_ort_kernels(graph, spec);

@@ -45,8 +45,8 @@ namespace opsmith::graph {
 [[nodiscard]] std::vector<TensorType> output_types(const Model& model);
 
 /// The spec as goldens need it: it takes inputs of any shape, every float type is float32, and finite
-/// constants are limited to +-`largest`. Each tensor in `scaled` is multiplied, where it is produced, by a
-/// scalar input of its own; these inputs follow the spec's.
+/// constants are limited to +-`largest`. Each tensor in `scaled` is multiplied, where it is produced, by an
+/// input of its own; these inputs follow the spec's.
 [[nodiscard]] Model float32_form(const Model& spec, double largest,
                                  const std::vector<std::string>& scaled = {});
 

@@ -13,17 +13,18 @@ bool is_byte(DType dtype) {
   return dtype == DType::Int8 || dtype == DType::UInt8;
 }
 
-std::optional<Factor> dequantized_factor(const Lowering& node, std::size_t position,
-                                         std::optional<std::int64_t> scaled_axis) {
+/// The DequantizeLinear that gives an operand, if its scale is the same for all values that one sum takes.
+std::optional<Lowering> dequantizer_of(const Lowering& node, std::size_t position,
+                                       std::optional<std::int64_t> scaled_axis) {
   const std::optional<Lowering> source = node.producer(position);
-  if (!source || source->node().op_type != "DequantizeLinear" || !is_byte(source->operand().dtype()))
+  if (!source || source->node().op_type != "DequantizeLinear" || size_of(source->operand().dtype()) > 2)
     return {};
   // The kernel reads its zero points from memory.
   if (source->is_constant(2) || source->integer("block_size") != 0) return {};
   const bool has_own_scales = !source->is_single(1);
   if (has_own_scales && (!scaled_axis || source->from_end(source->integer("axis")) != *scaled_axis))
     return {};
-  return integer_factor(*source, 0, 2, 1);
+  return source;
 }
 
 /// The same value with a light function of an input moved behind the views of it, where a matmul can take it
@@ -76,9 +77,15 @@ bool is_light_function(const Formula& formula, ValueId source, ValueId factor) {
 }
 
 std::pair<Factor, Factor> dequantized_factors(const Lowering& node, std::optional<std::int64_t> right_axis) {
-  const std::optional<Factor> left = dequantized_factor(node, 0, std::nullopt);
-  const std::optional<Factor> right = dequantized_factor(node, 1, right_axis);
-  if (left && right) return {*left, *right};
+  const std::optional<Lowering> left = dequantizer_of(node, 0, std::nullopt);
+  const std::optional<Lowering> right = dequantizer_of(node, 1, right_axis);
+  if (left && right) {
+    if (is_byte(left->operand().dtype()) && is_byte(right->operand().dtype()))
+      return {integer_factor(*left, 0, 2, 1), integer_factor(*right, 0, 2, 1)};
+    // Whole numbers of 16 bits fit the terms of a float product, which their scaled values do not.
+    return {{.values = dequantized_steps(*left), .scale = left->operand(1)},
+            {.values = dequantized_steps(*right), .scale = right->operand(1)}};
+  }
   if (!is_float(node.operand().dtype())) throw node.refusal("of integers");
   return {{node.operand(0)}, {node.operand(1)}};
 }

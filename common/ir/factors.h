@@ -13,8 +13,8 @@ struct Factor {
   std::optional<Term> scale;
 };
 
-/// The node's first two operands. If both come from a DequantizeLinear of 8-bit integers, they are those
-/// integers: the left with one scale, the right with one or with one for each index of `right_axis`.
+/// The node's first two operands. If both come from a DequantizeLinear, they are its integers, as floats if
+/// one has 16 bits: the left with one scale, the right with one or with one for each index of `right_axis`.
 [[nodiscard]] std::pair<Factor, Factor> dequantized_factors(const Lowering& node,
                                                             std::optional<std::int64_t> right_axis);
 

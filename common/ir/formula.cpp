@@ -133,6 +133,12 @@ std::vector<ValueId> values_needed(const Formula& formula, const std::vector<Val
   return needed;
 }
 
+std::vector<ValueId> quantizers_of(const Formula& formula) {
+  std::vector<ValueId> ids = values_needed(formula, formula.results);
+  std::erase_if(ids, [&](ValueId id) { return !formula.applies(id, "quantize"); });
+  return ids;
+}
+
 std::vector<std::string> to_lines(const Formula& formula) {
   const std::vector<ValueId> needed = values_needed(formula, formula.results);
   std::map<ValueId, int> uses;

@@ -56,11 +56,13 @@ struct Value {
 
 inline constexpr int kAnyAxes = 1 << 16;
 
-/// What the spec says of an input's shape, and so holds for all its shapes.
+/// What the spec says of an input, and so holds for all its shapes.
 struct DeclaredInput {
   int rank = 0;
   /// How many of its last axes have one element; kAnyAxes if all have.
   int unit_axes = 0;
+  /// See graph::exact_inputs.
+  bool is_exact = false;
 };
 
 struct Formula {
@@ -98,6 +100,9 @@ struct Formula {
 /// The values that `roots` need, themselves included, in order. It does not look past those in `given`.
 [[nodiscard]] std::vector<ValueId> values_needed(const Formula& formula, const std::vector<ValueId>& roots,
                                                  const std::vector<ValueId>& given = {});
+
+/// The values that apply "quantize", of those that the results need.
+[[nodiscard]] std::vector<ValueId> quantizers_of(const Formula& formula);
 
 /// As Python writes it.
 [[nodiscard]] std::string to_text(const Setting& setting);

@@ -25,6 +25,10 @@ class Fuser {
  public:
   explicit Fuser(const Formula& formula) : formula_(formula) {
     fusion_.sources.resize(formula.values.size());
+    // Else a kernel would read three small tensors for one, and its data might go through memory instead.
+    for (ValueId id = 0; id < std::ssize(formula.values); ++id) {
+      if (formula.applies(id, "join_terms")) fusion_.stored.insert(id);
+    }
     fusion_.epilogues = find_epilogues(formula);
     for (const auto& [end, epilogue] : fusion_.epilogues) {
       fusion_.stored.insert(end);

@@ -4,11 +4,13 @@
 #include <set>
 
 #include "base/text.h"
+#include "graph/exact_inputs.h"
 #include "graph/functions.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
 #include "ir/attention.h"
 #include "ir/lowering.h"
+#include "ir/maps.h"
 
 namespace opsmith::ir {
 namespace {
@@ -94,6 +96,18 @@ std::set<ValueId> matrix_products(const graph::Model& spec, const std::map<std::
   return products;
 }
 
+/// No kernel of these families keeps a float's bits, so too many codes would differ from ONNX Runtime's.
+void require_exact_codes(const graph::Model& spec, const Formula& formula) {
+  for (const ValueId id : values_needed(formula, quantizers_of(formula))) {
+    const Value& value = formula.values[id];
+    if (value.kind != Value::Kind::Map) continue;
+    const Family family = find_map(value.primitive).family;
+    if (family == Family::Attention || family == Family::Recurrent)
+      throw refusal(
+          spec, "a QuantizeLinear behind attention or a recurrent layer, whose kernels keep too few bits");
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> supported_operators() {
@@ -102,19 +116,27 @@ std::vector<std::string> supported_operators() {
   return names;
 }
 
+Formula inputs_of(const graph::Model& spec) {
+  Formula formula;
+  formula.inputs = spec.inputs();
+  const std::vector<bool> is_exact = graph::exact_inputs(spec);
+  for (int position = 0; position < std::ssize(spec.inputs()); ++position) {
+    const std::string& input = spec.inputs()[position];
+    formula.input(position, graph::value_info(spec, input).dtype.value_or(DType::Float32));
+    formula.declared_inputs.push_back(declared_shape(spec, input));
+    formula.declared_inputs.back().is_exact = is_exact[position];
+  }
+  return formula;
+}
+
 Formula lower(const graph::Model& source) {
   const graph::Model spec = with_bodies_for_missing_rules(graph::inline_functions(source));
   if (const std::set<std::string> found = obstacles(spec); !found.empty()) throw refusal(spec, join(found));
 
-  Formula formula;
-  formula.inputs = spec.inputs();
+  Formula formula = inputs_of(spec);
   formula.outputs = spec.outputs();
   std::map<std::string, Term> known;
-  for (int position = 0; position < std::ssize(spec.inputs()); ++position) {
-    const std::string& input = spec.inputs()[position];
-    known[input] = {&formula, formula.input(position, graph::value_info(spec, input).dtype.value())};
-    formula.declared_inputs.push_back(declared_shape(spec, input));
-  }
+  for (ValueId id = 0; id < std::ssize(formula.inputs); ++id) known[formula.inputs[id]] = {&formula, id};
   for (graph::NodeIndex index = 0; index < spec.nodes().size(); ++index) {
     const graph::Node& node = spec.nodes()[index];
     if (gives_constants(spec, node)) continue;
@@ -131,8 +153,10 @@ Formula lower(const graph::Model& source) {
     formula.results.push_back(known.at(output).id);
     formula.result_dtypes.push_back(graph::value_info(spec, output).dtype.value());
   }
-  fuse_attention(formula, matrix_products(spec, known));
+  // Separate steps keep more bits than the fused one.
+  if (quantizers_of(formula).empty()) fuse_attention(formula, matrix_products(spec, known));
 
+  require_exact_codes(spec, formula);
   // Only a tensor in memory can be mapped or reduced, and a constant is none.
   for (const ValueId id : values_needed(formula, formula.results)) {
     const Value& value = formula.values[id];

@@ -14,4 +14,7 @@ namespace opsmith::ir {
 /// The ONNX operators that lower() takes, sorted.
 [[nodiscard]] std::vector<std::string> supported_operators();
 
+/// A formula with the spec's inputs and nothing else, which any spec has.
+[[nodiscard]] Formula inputs_of(const graph::Model& spec);
+
 }  // namespace opsmith::ir

@@ -36,7 +36,7 @@ Term hard_sigmoid(const Lowering& node, Term x) {
 }
 
 Term hard_swish(const Lowering& /*node*/, Term x) {
-  return x * between_0_and_1((x + 3) / x.number(6));
+  return x * between_0_and_1((x + 3) * x.number(1.0F / 6));
 }
 
 Term leaky_relu(const Lowering& node, Term x) {

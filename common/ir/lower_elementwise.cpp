@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "graph/exact_inputs.h"
 #include "graph/periodic.h"
 #include "ir/lowering.h"
 #include "ir/primitives.h"
@@ -51,9 +52,10 @@ Term lower_clip(const Lowering& node) {
 }
 
 Term lower_div(const Lowering& node) {
-  // A plain one may become a product with a rounded reciprocal, which shifts a large phase.
-  const bool is_phase = is_float(node.result_dtype()) && node.reaches(graph::is_periodic);
-  return fold(node, is_phase ? "fine_div" : "div");
+  // A plain one may become a product with a rounded reciprocal, which shifts a large phase, or a quantiser's
+  // tie.
+  const bool needs_last_bit = node.reaches(graph::is_periodic) || node.reaches(graph::quantizes_floats);
+  return fold(node, is_float(node.result_dtype()) && needs_last_bit ? "fine_div" : "div");
 }
 
 Terms lower_dropout(const Lowering& node) {

@@ -35,9 +35,9 @@ Quantization quantization_of(const Lowering& node, DType dtype) {
   if (!node.has_operand(2))
     return {laid_along_data(node, 1, scale), {scale.formula, scale.formula->integer(0, dtype)}};
   const Term zero_point = node.operand(2);
-  const bool is_bfloat16 =
+  const bool can_pack =
       scale.formula->values[scale.id].kind == Value::Kind::Input && scale.dtype() != DType::Float16;
-  if (!is_bfloat16 || node.is_constant(2) || size_of(dtype) > 2)
+  if (!can_pack || node.is_constant(2) || size_of(dtype) > 2)
     return {laid_along_data(node, 1, scale), laid_along_data(node, 2, zero_point)};
   const Term both = laid_along_data(node, 1, call("scale_and_zero", {scale, zero_point}));
   return {call("scale_of", {both}), cast(call("zero_of", {both}), dtype)};
@@ -62,7 +62,9 @@ Terms lower_quantize(const Lowering& node) {
                  {cast(node.operand(), DType::Float32) * factor, laid_along_data(node, 2, node.operand(2))})};
   }
   const auto [scale, zero_point] = quantization_of(node, node.result_dtype());
-  return {call("quantize", {cast(node.operand(), DType::Float32) / cast(scale, DType::Float32), zero_point})};
+  return {call(
+      "quantize",
+      {call("fine_div", {cast(node.operand(), DType::Float32), cast(scale, DType::Float32)}), zero_point})};
 }
 
 Terms lower_dequantize(const Lowering& node) {
@@ -73,10 +75,32 @@ Terms lower_dequantize(const Lowering& node) {
   return {call(size_of(x.dtype()) == 1 ? "mul" : "fine_mul", {steps, scale})};
 }
 
+/// Step by step as in ONNX Runtime: for a range that is symmetric about 0, the zero point is a tie.
+Terms lower_dynamic_quantize(const Lowering& node) {
+  const Term x = node.operand();
+  const Axes axes = axes_from(-node.rank());
+  const Term zero = x.number(0);
+  const Term lowest = call("min", {reduce("min", x, axes), zero});
+  const Term range = call("max", {reduce("max", x, axes), zero}) - lowest;
+  const Term scale =
+      call("where", {call("equal", {range, zero}), x.number(1), call("fine_div", {range, x.number(255)})});
+  const Term zero_point =
+      call("quantize", {-lowest / scale, {x.formula, x.formula->integer(0, DType::UInt8)}});
+  return {call("quantize", {x / scale, zero_point}), squeeze(scale, axes), squeeze(zero_point, axes)};
+}
+
 }  // namespace
 
+Term dequantized_steps(const Lowering& node) {
+  const Term steps = cast(node.operand(), DType::Float32);
+  return node.has_operand(2) ? steps - cast(laid_along_data(node, 2, node.operand(2)), DType::Float32)
+                             : steps;
+}
+
 Rules quantization_rules() {
-  return {{"DequantizeLinear", lower_dequantize}, {"QuantizeLinear", lower_quantize}};
+  return {{"DequantizeLinear", lower_dequantize},
+          {"DynamicQuantizeLinear", lower_dynamic_quantize},
+          {"QuantizeLinear", lower_quantize}};
 }
 
 }  // namespace opsmith::ir

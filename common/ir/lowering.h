@@ -96,6 +96,9 @@ using Rules = std::map<std::string, Rule>;
 [[nodiscard]] Rules matmul_rules();
 [[nodiscard]] Rules convolution_rules();
 
+/// A DequantizeLinear's result, before its scale.
+[[nodiscard]] Term dequantized_steps(const Lowering& node);
+
 /// The geometry of a pool or a convolution, without what is as by default.
 [[nodiscard]] Settings window_settings(const Lowering& node, const Axes& kernel);
 

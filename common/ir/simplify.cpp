@@ -153,9 +153,6 @@ ValueId apply_simplified(Formula& formula, std::string_view primitive,
                          const std::vector<ValueId>& arguments) {
   if (primitive == "floor" || primitive == "ceil" || primitive == "round")
     return formula.apply(primitive, {to_last_bit(formula, arguments[0])});
-  // Steps of 8 bits are far coarser than any product.
-  if (primitive == "quantize" && size_of(formula.values[arguments[1]].dtype) > 1)
-    return formula.apply(primitive, {to_last_bit(formula, arguments[0]), arguments[1]});
   if (primitive == "mul" && formula.is_constant(arguments[0], 1)) return arguments[1];
   if (primitive == "sub" && formula.is_constant(arguments[1], 0) &&
       !std::signbit(formula.values[arguments[1]].number))

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "graph/exact_inputs.h"
 #include "ir/maps.h"
 
 namespace opsmith::ir {
@@ -10,9 +11,7 @@ namespace {
 
 bool is_weight_matrix(const Formula& formula, const Value& value) {
   if (value.kind != Value::Kind::Input) return false;
-  const std::string& name = formula.inputs[value.input];
-  return name.starts_with('w') && name.find_first_not_of("0123456789", 1) == std::string::npos &&
-         formula.declared_input(value.input).rank >= 2;
+  return graph::is_weight_name(formula.inputs[value.input]) && formula.declared_input(value.input).rank >= 2;
 }
 
 /// Whether it only rearranges its argument, and leaves a matrix at least that.

@@ -1,5 +1,6 @@
 #pragma once
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -53,8 +54,10 @@ struct Case {
 /// The tensor in its own dtype, with its values rounded to its stored_dtype.
 [[nodiscard]] Tensor round_to_device(const Tensor& tensor, DType device);
 
-/// The case's inputs in the spec's order and dtypes, rounded to `device`.
-[[nodiscard]] std::vector<Tensor> make_inputs(const graph::Model& spec, const Case& test_case, DType device);
+/// The case's inputs in the spec's order and dtypes, rounded to `device` unless their places are in
+/// `unrounded`.
+[[nodiscard]] std::vector<Tensor> make_inputs(const graph::Model& spec, const Case& test_case, DType device,
+                                              const std::set<std::size_t>& unrounded = {});
 
 /// At least 30 cases whose shapes the spec accepts, unless its fixed extents make each of them costly. The
 /// first is ordinary and not tiny, so that it can lend its eps; at most one has a million elements, and one

@@ -118,18 +118,46 @@ class Tally {
   std::vector<WrongElement> first_left_out_;
 };
 
+struct OffByOne {
+  std::int64_t count = 0;
+  std::int64_t allowed = 0;
+};
+
+OffByOne count_off_by_one(const Tensor& actual, const Tensor& golden, const Leeway& leeway) {
+  // In a small case, or among the 256 values of a byte, one tie alone is more than the share.
+  constexpr std::int64_t kFewTies = 4;
+  const auto is_marked = [](const std::vector<bool>& marks, std::int64_t i) {
+    return !marks.empty() && marks[i];
+  };
+  std::int64_t count = 0;
+  std::int64_t ties = 0;
+  for_each_pair(actual, golden, [&](std::int64_t i, double got, double wanted) {
+    if (std::abs(got - wanted) != 1) return;
+    ++count;
+    if (is_marked(leeway.ties, i) || is_marked(leeway.unstable, i)) ++ties;
+  });
+  const std::int64_t elements = element_count(golden.type.shape);
+  const auto share = static_cast<std::int64_t>(share_off_by_one(golden.type.dtype) * elements);
+  const std::int64_t most = leeway.any_ties ? elements : std::max({share, elements / 100, kFewTies});
+  return {count, std::min(share + ties, most)};
+}
+
 Verdict judge_integers(const Tensor& actual, const Tensor& golden, const GateOptions& options,
                        const Leeway& leeway) {
+  const OffByOne off = options.quantized ? count_off_by_one(actual, golden, leeway) : OffByOne{};
+  const bool has_slack = options.quantized && off.count <= off.allowed;
   Tally tally(options, leeway, kStrictEps, /*exact=*/true);
   // Doubles cannot tell all 64-bit integers apart.
   const bool wide = actual.type.dtype == golden.type.dtype && size_of(golden.type.dtype) == 8;
   for_each_pair(actual, golden, [&](std::int64_t i, double got, double wanted) {
-    const bool right = wide && options.integer_slack == 0
-                           ? actual.as<std::int64_t>()[i] == golden.as<std::int64_t>()[i]
-                           : std::abs(got - wanted) <= options.integer_slack;
+    const bool right = wide ? actual.as<std::int64_t>()[i] == golden.as<std::int64_t>()[i]
+                            : std::abs(got - wanted) <= (has_slack ? 1 : 0);
     if (!right) tally.add(i, got, wanted);
   });
-  return tally.finish(element_count(golden.type.shape));
+  Verdict verdict = tally.finish(element_count(golden.type.shape));
+  verdict.off_by_one = off.count;
+  verdict.allowed_off_by_one = off.allowed;
+  return verdict;
 }
 
 }  // namespace
@@ -144,6 +172,10 @@ double threshold_of(DType device) {
     default:
       return 0x1p-7;
   }
+}
+
+double share_off_by_one(DType codes) {
+  return size_of(codes) == 1 ? 0.001 : 0.02;
 }
 
 double eps_of(const Tensor& golden) {

@@ -27,8 +27,8 @@ struct GateOptions {
   std::optional<double> eps;
   /// Floats must be equal, as for an operator that only copies. Integers always must.
   bool exact = false;
-  /// How far an integer may be off: 1 after requantisation.
-  int integer_slack = 0;
+  /// The integers are a quantiser's, so a few may be off by one: see share_off_by_one.
+  bool quantized = false;
 };
 
 /// Mean and largest relative error, and whether they are below T and 10 T with no mismatch.
@@ -70,6 +70,9 @@ struct Verdict {
   std::int64_t elements = 0;
   /// Infinities and NaNs that differ; in an exact comparison, all elements that differ.
   std::int64_t mismatches = 0;
+  /// Quantised values that are off by one, and how many may be. Too many count as mismatches too.
+  std::int64_t off_by_one = 0;
+  std::int64_t allowed_off_by_one = 0;
   /// Wrong elements within rounding of a pole or a step. More than 1% fails the case.
   std::int64_t left_out = 0;
   /// Elements that differ only because the device flushes subnormals or overflows in its last binade.
@@ -84,10 +87,17 @@ struct Leeway {
   std::vector<double> flushed;
   /// Whether one rounding on the way to a pole or a step would move the golden beyond the gate.
   std::vector<bool> unstable;
+  /// Whether a quantised value is so near a tie that float32's own rounding decides it.
+  std::vector<bool> ties;
+  /// Such values may be off by one in any number, not only in 1% of the case.
+  bool any_ties = false;
 };
 
 /// T for a float type.
 [[nodiscard]] double threshold_of(DType device);
+
+/// The share of a quantiser's values that may be off by one: 0.1% in 8 bits, and 2% in 16.
+[[nodiscard]] double share_off_by_one(DType codes);
 
 /// Half the median of the finite, non-zero magnitudes, and at least 1e-7.
 [[nodiscard]] double eps_of(const Tensor& golden);

@@ -75,7 +75,6 @@ TEST_CASE("infinities and NaNs must match, except by rounding in the last binade
 
 TEST_CASE("integers and copies must be exact") {
   CHECK_FALSE(judge(row({1001}, DType::Int32), row({1000}, DType::Int32)).passed);
-  CHECK(judge(row({101}, DType::Int8), row({100}, DType::Int8), {.integer_slack = 1}).passed);
   Tensor big = row({0x1p60}, DType::Int64);
   big.as<std::int64_t>()[0] += 1;
   CHECK_FALSE(judge(big, row({0x1p60}, DType::Int64)).passed);

@@ -7,12 +7,14 @@
 #include <limits>
 
 #include "base/elements.h"
+#include "graph/exact_inputs.h"
 #include "graph/precise_session.h"
 #include "graph/shapes.h"
 #include "graph/spec.h"
 #include "reference/cases.h"
 #include "reference/rounding.h"
 #include "reference/selection.h"
+#include "reference/ties.h"
 
 namespace opsmith::reference {
 namespace {
@@ -22,10 +24,11 @@ double largest_finite(DType device) {
   return to_doubles(round_to_device(largest, device)).front();
 }
 
-std::vector<Tensor> as_the_device_sees(const std::vector<Tensor>& inputs, DType device) {
+std::vector<Tensor> as_the_device_sees(const std::vector<Tensor>& inputs, DType device,
+                                       const std::vector<bool>& is_exact) {
   std::vector<Tensor> seen;
   for (const Tensor& input : inputs) {
-    seen.push_back(round_to_device(input, device));
+    seen.push_back(is_exact.at(seen.size()) ? input : round_to_device(input, device));
     if (is_float(input.type.dtype) && input.type.dtype != DType::Float32)
       seen.back() = cast(seen.back(), DType::Float32);
   }
@@ -84,7 +87,7 @@ std::vector<bool> unstable_elements(const graph::Model& spec, DType device, std:
 }  // namespace
 
 Oracle::Oracle(const graph::Model& spec, DType device)
-    : spec_(graph::inline_functions(spec)), device_(device) {}
+    : spec_(graph::inline_functions(spec)), device_(device), is_exact_(graph::exact_inputs(spec_)) {}
 
 const ort::Session& Oracle::session() const {
   const std::scoped_lock lock(opening_);
@@ -93,7 +96,7 @@ const ort::Session& Oracle::session() const {
 }
 
 std::vector<Tensor> Oracle::golden(const std::vector<Tensor>& inputs) const {
-  return run_on(session(), as_the_device_sees(inputs, device_));
+  return run_on(session(), as_the_device_sees(inputs, device_, is_exact_));
 }
 
 GateOptions Oracle::gate_for(std::size_t output, const Tolerance& tolerance,
@@ -104,7 +107,7 @@ GateOptions Oracle::gate_for(std::size_t output, const Tolerance& tolerance,
           .tolerance = tolerance,
           .eps = eps,
           .exact = std::ranges::all_of(spec_.nodes(), only_moves_data),
-          .integer_slack = is_requantized(spec_, name) ? 1 : 0};
+          .quantized = quantizer_of(spec_, name) != nullptr};
 }
 
 Verdict Oracle::judge(const std::vector<Tensor>& inputs, const Tensor& actual, const Tensor& golden,
@@ -113,7 +116,7 @@ Verdict Oracle::judge(const std::vector<Tensor>& inputs, const Tensor& actual, c
   Verdict verdict = reference::judge(actual, golden, options);
   if (verdict.passed) return verdict;
 
-  const std::vector<Tensor> seen = as_the_device_sees(inputs, device_);
+  const std::vector<Tensor> seen = as_the_device_sees(inputs, device_, is_exact_);
   if (const std::optional<Selection> selection = selection_among_rounded(spec_, spec_.outputs()[output])) {
     const ort::Session tapped = graph::open_precise_session(
         graph::float32_form(spec_, largest_finite(device_)), {selection->candidates});
@@ -126,6 +129,10 @@ Verdict Oracle::judge(const std::vector<Tensor>& inputs, const Tensor& actual, c
                             selected_values(*selection, candidates, golden), options);
   }
   Leeway leeway{.unstable = unstable_elements(spec_, device_, seen, output, golden, verdict)};
+  if (const graph::Node* quantizer = quantizer_of(spec_, spec_.outputs()[output])) {
+    leeway.ties = near_ties(spec_, largest_finite(device_), seen, output, golden);
+    leeway.any_ties = quantizes_sums(spec_, *quantizer);
+  }
   {
     // The session runs on the calling thread.
     const FlushSubnormals flush;

@@ -15,12 +15,12 @@ class Oracle {
   /// `spec` need not be bound. `device` is what float32 tensors are kept as; see stored_dtype.
   Oracle(const graph::Model& spec, DType device);
 
-  /// The spec's outputs, computed in float32 from `inputs` rounded to the device's type. Both in the spec's
-  /// order. Throws ort::Failure.
+  /// The spec's outputs, computed in float32 from `inputs` rounded to the device's type, but for
+  /// graph::exact_inputs. Both in the spec's order. Throws ort::Failure.
   [[nodiscard]] std::vector<Tensor> golden(const std::vector<Tensor>& inputs) const;
 
   /// The gate for output number `output`. It takes T from that output's type, asks for equality where the
-  /// spec only copies, and lets a requantised integer be off by one. `eps` is as in GateOptions.
+  /// spec only copies, and lets a few quantised values be off by one. `eps` is as in GateOptions.
   [[nodiscard]] GateOptions gate_for(std::size_t output, const Tolerance& tolerance = {},
                                      std::optional<double> eps = {}) const;
 
@@ -36,6 +36,7 @@ class Oracle {
 
   graph::Model spec_;
   DType device_;
+  std::vector<bool> is_exact_;
   mutable std::mutex opening_;
   mutable std::optional<ort::Session> session_;
 };

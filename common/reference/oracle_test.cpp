@@ -103,6 +103,35 @@ TEST_CASE("positions must be exact among inputs, and are judged by their values 
   CHECK_FALSE(passes("r = Sqrt (x) v, y = TopK (r, k)", {1, 1}));
 }
 
+TEST_CASE("a scale keeps its bits, and so does a bias on the way to a quantiser") {
+  const Oracle oracle = oracle_for(
+      "g (float[N] x, float[N] w, float s) => (int16[N] y) { t = Add (x, w) y = QuantizeLinear <output_dtype "
+      "= 5> (t, s) }");
+  const Tensor fine = row_of(DType::Float32, {1.001});
+  CHECK(oracle.golden({fine, fine, make_tensor({DType::Float32, {}}, {1e-4})}).at(0) ==
+        row_of(DType::Int16, {20010}));
+}
+
+TEST_CASE("few quantised values may be off by one, unless they are ties of a sum") {
+  const auto passes = [](const std::string& body, double value, int wrong, double by = 1) {
+    const Oracle oracle =
+        oracle_for("g (float[N,1] x) => (uint8[N,1] y) <float s = {1}, int64[1] last = {1}> {" + body +
+                   " y = QuantizeLinear (t, s) }");
+    const std::vector<Tensor> x{make_tensor({DType::Float32, {2000, 1}}, std::vector(2000, value))};
+    const Tensor golden = oracle.golden(x).at(0);
+    std::vector<double> actual = to_doubles(golden);
+    for (int i = 0; i < wrong; ++i) actual[i] += by;
+    return oracle.judge(x, make_tensor(golden.type, actual), golden).passed;
+  };
+  CHECK(passes("t = Abs (x)", 100, 2));
+  CHECK_FALSE(passes("t = Abs (x)", 100, 3));
+  CHECK_FALSE(passes("t = Abs (x)", 100, 1, 2));
+  CHECK(passes("t = Abs (x)", 100.5, 20));
+  CHECK_FALSE(passes("t = Abs (x)", 100.5, 21));
+  CHECK(passes("t = ReduceSum (x, last)", 100.5, 1000));
+  CHECK_FALSE(passes("t = ReduceSum (x, last)", 100, 3));
+}
+
 TEST_CASE("a quantisation within a spec is a step, which excuses only the elements next to it") {
   const Oracle oracle = oracle_for(
       "g (float[N] x) => (float[N] y) <float s = {1}> { q = QuantizeLinear (x, s) y = DequantizeLinear (q, "

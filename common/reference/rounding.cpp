@@ -10,13 +10,6 @@
 namespace opsmith::reference {
 namespace {
 
-bool never_rounds(const graph::Node& node) {
-  static const std::set<std::string> exact{"Abs",       "Ceil",    "Clip",  "Floor", "GlobalMaxPool",
-                                           "Max",       "MaxPool", "Min",   "Neg",   "ReduceMax",
-                                           "ReduceMin", "Relu",    "Round", "Sign",  "TopK"};
-  return only_moves_data(node) || exact.contains(node.op_type);
-}
-
 /// Whether the node gives a float that a kernel cannot hold exactly.
 bool rounds(const graph::Model& spec, const graph::Node& node, const std::string& output) {
   const std::optional<DType> dtype = graph::value_info(spec, output).dtype;
@@ -66,6 +59,13 @@ bool only_moves_data(const graph::Node& node) {
   return graph::rearranges(node) || other_movers.contains(graph::qualified_type(node));
 }
 
+bool never_rounds(const graph::Node& node) {
+  static const std::set<std::string> exact{"Abs",       "Ceil",    "Clip",  "Floor", "GlobalMaxPool",
+                                           "Max",       "MaxPool", "Min",   "Neg",   "ReduceMax",
+                                           "ReduceMin", "Relu",    "Round", "Sign",  "TopK"};
+  return only_moves_data(node) || exact.contains(node.op_type);
+}
+
 bool is_rounded(const graph::Model& spec, const std::string& tensor) {
   std::set<std::string> sources{tensor};
   for (std::size_t index = spec.nodes().size(); index-- > 0;) {
@@ -96,17 +96,6 @@ std::vector<std::string> rounded_before_poles(const graph::Model& spec) {
       rounded.insert(node.inputs[0]);
   }
   return {rounded.begin(), rounded.end()};
-}
-
-bool is_requantized(const graph::Model& spec, std::string tensor) {
-  while (const auto producer = spec.producer(tensor)) {
-    const graph::Node& node = spec.nodes()[*producer];
-    if (node.op_type == "QuantizeLinear" || node.op_type.starts_with("QLinear")) return true;
-    if (node.op_type == "DynamicQuantizeLinear") return tensor == node.outputs.front();
-    if (!only_moves_data(node) || node.inputs.empty()) break;
-    tensor = node.inputs.front();
-  }
-  return false;
 }
 
 }  // namespace opsmith::reference

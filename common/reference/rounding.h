@@ -9,13 +9,13 @@ namespace opsmith::reference {
 
 [[nodiscard]] bool only_moves_data(const graph::Node& node);
 
+/// Whether each value that it gives is one of its operands', or as exact.
+[[nodiscard]] bool never_rounds(const graph::Node& node);
+
 /// Whether float arithmetic lies between the spec's inputs and the tensor.
 [[nodiscard]] bool is_rounded(const graph::Model& spec, const std::string& tensor);
 
 /// The float tensors that a kernel has to round on the way to a pole, a step or the end of a domain.
 [[nodiscard]] std::vector<std::string> rounded_before_poles(const graph::Model& spec);
-
-/// Whether the tensor is a quantisation's result, at most moved since.
-[[nodiscard]] bool is_requantized(const graph::Model& spec, std::string tensor);
 
 }  // namespace opsmith::reference

@@ -98,6 +98,9 @@ std::optional<Values> required_at(const graph::Model& model, const Use& use, DTy
   }
   if (is_operand(use, "Div", 1) || is_operand(use, "Mod", 1)) return uniform_values(1, 10);
   if (is_operand(use, "BitShift", 1)) return uniform_values(0, static_cast<double>(8 * size_of(dtype) - 1));
+  // Only large codes show whether a kernel keeps enough bits.
+  if (is_operand(use, "DequantizeLinear", 0) && size_of(dtype) == 2)
+    return dtype == DType::Int16 ? uniform_values(-32768, 32767) : uniform_values(0, 65535);
   if (is_operand(use, "DequantizeLinear", 2) && dtype == DType::Int32) return uniform_values(0, 0);
   return std::nullopt;
 }
@@ -168,10 +171,9 @@ bool is_pointwise(const graph::Node& node) {
 
 bool keeps_elements_apart(const graph::Node& node) {
   static const std::set<std::string> mixing{
-      "AffineGrid",     "Attention", "Cast",       "DFT",      "Einsum",
-      "Gemm",           "GRU",       "GridSample", "LRN",      "LSTM",
-      "QuantizeLinear", "Resize",    "RNN",        "RoiAlign", "RotaryEmbedding",
-      "Upsample"};
+      "AffineGrid", "Attention",       "Cast",    "DFT",  "DynamicQuantizeLinear", "Einsum", "Gemm",
+      "GRU",        "GridSample",      "LRN",     "LSTM", "QuantizeLinear",        "Resize", "RNN",
+      "RoiAlign",   "RotaryEmbedding", "Upsample"};
   const auto has = [&](std::string_view part) { return has_in_type(node, part); };
   return node.domain.empty() && !mixing.contains(node.op_type) && !works_along_rows(node) &&
          std::ranges::none_of(std::array{"Conv", "MatMul", "Normalization", "Pool"}, has);

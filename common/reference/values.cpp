@@ -167,11 +167,13 @@ Tensor round_to_device(const Tensor& tensor, DType device) {
   return rounded;
 }
 
-std::vector<Tensor> make_inputs(const graph::Model& spec, const Case& test_case, DType device) {
+std::vector<Tensor> make_inputs(const graph::Model& spec, const Case& test_case, DType device,
+                                const std::set<std::size_t>& unrounded) {
   std::vector<Tensor> inputs;
   for (std::size_t i = 0; i < spec.inputs().size(); ++i) {
     const TensorType type{graph::value_info(spec, spec.inputs()[i]).dtype.value(), test_case.shapes.at(i)};
-    inputs.push_back(round_to_device(draw(type, test_case.values.at(i), test_case.name, i), device));
+    inputs.push_back(draw(type, test_case.values.at(i), test_case.name, i));
+    if (!unrounded.contains(i)) inputs.back() = round_to_device(inputs.back(), device);
   }
   return inputs;
 }

@@ -14,7 +14,8 @@ using Status = CaseResult::Status;
 std::string notes_on(const CaseResult& result) {
   const reference::Verdict& verdict = result.verdict;
   std::vector<std::string> notes;
-  if (verdict.exact) notes.emplace_back("exact");
+  if (verdict.exact)
+    notes.push_back(verdict.off_by_one > 0 ? sformat("{} off by one", verdict.off_by_one) : "exact");
   if (verdict.mismatches > 0) notes.push_back(sformat("{} mismatched", verdict.mismatches));
   if (verdict.left_out > 0) notes.push_back(sformat("{} at a pole or step", verdict.left_out));
   if (verdict.at_range_limit > 0) notes.push_back(sformat("{} at the range's limit", verdict.at_range_limit));
@@ -22,6 +23,10 @@ std::string notes_on(const CaseResult& result) {
 }
 
 std::string failure_reason(const reference::Verdict& verdict) {
+  if (verdict.off_by_one > verdict.allowed_off_by_one) {
+    return sformat("{} of {} quantised values differ, where {} may be off by one", verdict.mismatches,
+                   verdict.elements, verdict.allowed_off_by_one);
+  }
   if (verdict.exact)
     return sformat("{} of {} elements differ, and must be equal", verdict.mismatches, verdict.elements);
   std::string reason = sformat("MERE {:.2e}, MARE {:.2e} (limits {:.2e}, {:.2e})", verdict.standard.mere,

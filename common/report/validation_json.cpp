@@ -9,7 +9,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RelativeErrors, passed, mere, mare)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AllClose, passed, rtol, atol, outside, largest_difference)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongElement, index, actual, golden, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, passed, threshold, eps, exact, standard, strict, amd, elements,
-                                   mismatches, left_out, at_range_limit, worst)
+                                   mismatches, off_by_one, allowed_off_by_one, left_out, at_range_limit,
+                                   worst)
 
 }  // namespace opsmith::reference
 

@@ -90,7 +90,6 @@ Outcome validate_blueprint(const flow::Context& context, const flow::Blueprint& 
     // With float32 for float32, every tensor keeps the dtype that the test gives it.
     flow::run_ascend_cases(context, op, {test}, validation, DType::Float32);
   } else {
-    for (Tensor& input : test.inputs) input = reference::round_to_device(input, op.config.dtypes.front());
     flow::run_cases(context, op, flow::load_target(context).device, {test}, validation);
   }
   if (!validation.ok() || !validation.diagnostics.empty()) return {"failed", to_text(validation.diagnostics)};

@@ -11,5 +11,9 @@ signature:
     - async: false
     - async: false
     - async: false
+    - async: false
+    - async: false
+    - async: false
+    - async: false
   outputs:
     - async: false

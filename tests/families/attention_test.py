@@ -151,3 +151,12 @@ def test_group_query_attention_with_a_constant_length(workspace):
     passes_contrib(
         workspace, graph, [{"shapes": [[1, 12, 32], [1, 12, 16], [1, 12, 16]], "values": [NORMAL] * 3}]
     )
+
+
+def test_a_decoding_step_passes_its_own_cases_though_they_have_several_queries(workspace):
+    graph = """(float[1,3,1,16] q, float[1,3,8,16] k, float[1,3,8,16] v, bool[1,1,1,8] mask)
+        => (float[1,3,1,16] y) { y = Attention (q, k, v, mask) }"""
+    workspace.write("spec.onnxtxt", f'<ir_version: 10, opset_import: ["" : 23]>\ng {graph}')
+    workspace.ok("new-op", "tried", "--spec", "spec.onnxtxt")
+    cases = workspace.ok("validate", "tried", "--case", "typical", "--no-memcheck").json["cases"]
+    assert [shape[2] > 1 for shape in cases[0]["input_shapes"]] == [True, True, True, False]

@@ -1,5 +1,7 @@
 """Generated reductions, normalisations, running sums and top-k, on any rows and along any axes."""
 
+import re
+
 import numpy as np
 import pytest
 from operator_cases import passes, profiles
@@ -35,8 +37,9 @@ NORMALISATIONS = {
     "instance": "n = InstanceNormalization <epsilon = 1e-12> (t, scale, bias)",
     "group": "n = GroupNormalization <epsilon = 1e-12, num_groups = 2> (t, scale, bias)",
     "mean_variance": "n = MeanVarianceNormalization <axes = [2]> (t)",
-    "exported": """m = ReduceMean <keepdims = 0> (t, last)  column = Unsqueeze (m, last)  d = Sub (t, column)
-        square = Mul (d, d)  v = ReduceMean (square, last)  e = Add (v, tiny)  s = Sqrt (e)  n = Div (d, s)""",
+    "exported": """m = ReduceMean <keepdims = 0> (t, last)  column = Unsqueeze (m, last)
+        d = Sub (t, column)  square = Mul (d, d)  v = ReduceMean (square, last)
+        e = Add (v, tiny)  s = Sqrt (e)  n = Div (d, s)""",
 }
 
 
@@ -131,3 +134,12 @@ def test_the_design_names_the_families_and_buffers_of_a_chain_that_takes_any_ran
     assert "**rowwise**, 2 of 3" in design and "**layout**, 1 of 3" in design and "pointwise" not in design
     assert "broadcast" not in design
     assert all(f"| {port}_l{level} |" in design for port in ("column", "row", "output") for level in (1, 2))
+
+
+def test_the_stack_grows_with_the_kernel(workspace):
+    graph = """(int64[8] a, float[4,8] b, float[8] w) => (float[4,8] y) <int64 c = {7}> {
+        rest = Mod (a, c)  offset = Cast <to = 1> (rest)  t = Add (b, offset)  y = LayerNormalization (t, w) }"""
+    passes(workspace, graph, [[[8], [4, 8], [8]]], "--memcheck")
+    config = workspace / "ops/tried/tried.yaml"
+    config.write_text(re.sub(r"stack_size: \d+", "stack_size: 4096", config.read_text()))
+    workspace.run("validate", "tried", "--memcheck").only("MEM003")

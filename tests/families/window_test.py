@@ -92,3 +92,9 @@ def test_interpolating_integers_is_refused_by_name(workspace):
     workspace.write_model("spec.onnxtxt", "g " + of_images(DOUBLING, "uint8"))
     refusal = workspace.run("new-op", "tried", "--spec", "spec.onnxtxt").only("GEN001", status=2)
     assert "Resize that interpolates integers" in refusal["what"]
+
+
+def test_corners_are_aligned_over_the_rounded_length_as_in_onnx_runtime(workspace):
+    graph = """(float[1,3,33,33] x) => (float[1,3,16,16] y) <float[4] scales = {1, 1, 0.5, 0.5}> {
+        y = Resize <mode = "linear", coordinate_transformation_mode = "align_corners"> (x, "", scales) }"""
+    passes(workspace, graph, [[[1, 3, 33, 33]]], "--no-memcheck")

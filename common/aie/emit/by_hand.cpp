@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "aie/emit/adapter.h"
 #include "aie/emit/emit.h"
+#include "aie/emit/exact_codes.h"
 #include "aie/emit/scaffold.h"
+#include "aie/emit/stack_size.h"
 #include "aie/emit/wrapping.h"
 #include "base/text.h"
 
@@ -13,6 +16,11 @@ constexpr std::size_t kInputPorts = 2;
 /// Each input takes a DDR channel. On every overlay, four of the six reach a port's memory tile.
 constexpr std::size_t kDdrChannels = 6;
 constexpr std::size_t kDdrChannelsPerPort = 4;
+
+struct NamedInput {
+  std::string name;
+  DType dtype;
+};
 
 struct Port {
   DType dtype;
@@ -45,28 +53,36 @@ Routing route_inputs(const std::vector<NamedInput>& inputs) {
 
 }  // namespace
 
-FileSet emit_by_hand(const std::string& name, const std::vector<NamedInput>& inputs) {
+FileSet emit_by_hand(const std::string& name, const ir::Formula& formula) {
+  const ir::Formula operands = with_exact_codes(formula);
+  std::vector<NamedInput> inputs;
+  for (const std::string& operand : operands.inputs)
+    inputs.push_back({operand, operands.values[inputs.size()].dtype});
   const Routing routing = route_inputs(inputs);
   nlohmann::json ports = nlohmann::json::array();
   nlohmann::json pointers = nlohmann::json::array();
   for (const Port& port : routing.ports) {
     const std::string number = routing.ports.size() == 1 ? "" : std::to_string(ports.size() + 1);
-    std::vector<std::string> operands;
+    std::vector<std::string> carried;
     for (const std::size_t index : port.operands) {
-      operands.push_back(sformat("inputs[{}]", index));
+      carried.push_back(sformat("inputs[{}]", index));
       pointers.push_back({{"name", inputs[index].name + "_data"}, {"port", number}});
     }
-    ports.push_back({{"number", number}, {"operands", join(operands)}});
+    ports.push_back({{"number", number}, {"operands", join(carried)}});
   }
   const std::string signature =
       kernel_signature(name, static_cast<int>(ports.size()), std::to_string(pointers.size() + 1));
-  return render_files({{"name", name},
-                       {"ports", ports},
-                       {"pointers", pointers},
-                       {"left_in_ddr", join(routing.left_in_ddr)},
-                       {"input_count", inputs.size()},
-                       {"signature", signature}},
-                      "by_hand", "by_hand");
+  FileSet files = render_files({{"name", name},
+                                {"ports", ports},
+                                {"pointers", pointers},
+                                {"left_in_ddr", join(routing.left_in_ddr)},
+                                {"has_terms", has_exact_inputs(formula)},
+                                {"stack_size", kUsualStackBytes},
+                                {"input_count", inputs.size()},
+                                {"signature", signature}},
+                               "by_hand", "by_hand");
+  if (has_exact_inputs(formula)) files["before.onnxtxt"] = operands_adapter(name, formula, {});
+  return files;
 }
 
 }  // namespace opsmith::aie

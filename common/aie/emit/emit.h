@@ -9,11 +9,14 @@
 // give the same text. Names must be safe identifiers.
 namespace opsmith::aie {
 
+/// The function of before.onnxtxt that turns a float32 into three bfloat16 terms.
+inline constexpr std::string_view kSplitFunction = "opsmith.InTerms";
+
 /// Whether the formula is pointwise, on bfloat16 tensors alone.
 [[nodiscard]] bool is_plain_pointwise(const ir::Formula& formula);
 
 /// Only a plain pointwise formula may have several outputs. The result is then their stack, as for
-/// graph::Packing::Stack. A formula with products of weights also gets before.onnxtxt.
+/// graph::Packing::Stack. A formula with products of weights, or with exact inputs, also gets before.onnxtxt.
 [[nodiscard]] FileSet emit_generated(const std::string& name, const ir::Formula& formula);
 
 /// One step of a generated operator, with the names that its files use.
@@ -30,13 +33,9 @@ struct StepSummary {
 /// The steps of emit_generated's tiler, in order.
 [[nodiscard]] std::vector<StepSummary> summarize_steps(const std::string& name, const ir::Formula& formula);
 
-struct NamedInput {
-  std::string name;
-  DType dtype;
-};
-
 /// A start for an operator that the user writes: it moves whole tensors and computes nothing yet. It brings
-/// the inputs that a core's two ports can take, each port one type, and names the others.
-[[nodiscard]] FileSet emit_by_hand(const std::string& name, const std::vector<NamedInput>& inputs);
+/// the inputs that a core's two ports can take, each port one type, and names the others. Of `formula` it
+/// reads only the inputs.
+[[nodiscard]] FileSet emit_by_hand(const std::string& name, const ir::Formula& formula);
 
 }  // namespace opsmith::aie

@@ -4,11 +4,13 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "aie/emit/adapter.h"
 #include "aie/emit/emit.h"
+#include "aie/emit/exact_codes.h"
 #include "aie/emit/named_steps.h"
 #include "aie/emit/rowwise.h"
 #include "aie/emit/scaffold.h"
-#include "aie/emit/weights.h"
+#include "aie/emit/stack_size.h"
 #include "aie/emit/wrapping.h"
 #include "base/text.h"
 
@@ -60,6 +62,7 @@ class Emitter {
       imports.push_back(sformat("from oplib.{} import {}", module, join(names)));
     return render_files({{"name", steps_.name()},
                          {"formula", wrapped_comment(ir::to_lines(formula_))},
+                         {"stack_size", stack_bytes(formula_, steps_.all())},
                          {"input_count", formula_.inputs.size()},
                          {"headers", headers_},
                          {"aliases", aliases_},
@@ -245,13 +248,15 @@ bool is_plain_pointwise(const ir::Formula& formula) {
     };
     return std::ranges::all_of(step.reads, fits) && (!step.output || is_bfloat16(step.result.type));
   };
-  return formula.is_pointwise() && std::ranges::all_of(ir::split_into_steps(formula), is_plain);
+  return formula.is_pointwise() && !has_exact_inputs(formula) &&
+         std::ranges::all_of(ir::split_into_steps(formula), is_plain);
 }
 
 FileSet emit_generated(const std::string& name, const ir::Formula& formula) {
   const NamedSteps steps(name, formula);
   FileSet files = Emitter(steps).emit();
-  if (!steps.weights().empty()) files["before.onnxtxt"] = weights_adapter(name, formula, steps.weights());
+  if (!steps.weights().empty() || has_exact_inputs(formula))
+    files["before.onnxtxt"] = operands_adapter(name, formula, steps.weights());
   return files;
 }
 

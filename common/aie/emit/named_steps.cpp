@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "aie/emit/emit.h"
+#include "aie/emit/exact_codes.h"
 #include "base/text.h"
 
 namespace opsmith::aie {
 
-NamedSteps::NamedSteps(std::string name, ir::Formula formula)
+NamedSteps::NamedSteps(std::string name, const ir::Formula& formula)
     : name_(std::move(name)),
-      formula_(std::move(formula)),
+      formula_(with_exact_codes(formula)),
       weights_(ir::take_out_weight_views(formula_)),
       steps_(ir::split_into_steps(formula_)) {
   for (const ir::Step& step : steps_) {

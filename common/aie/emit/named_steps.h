@@ -11,10 +11,10 @@ namespace opsmith::aie {
 /// The steps that the device runs for a formula, with the names that an operator's files give them.
 class NamedSteps {
  public:
-  NamedSteps(std::string name, ir::Formula formula);
+  NamedSteps(std::string name, const ir::Formula& formula);
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  /// Without the views of weights, which are done at stitch time.
+  /// Of the custom node's operands: weights are laid out, and exact inputs split, at stitch time.
   [[nodiscard]] const ir::Formula& formula() const { return formula_; }
   [[nodiscard]] const std::vector<ir::WeightFactor>& weights() const { return weights_; }
   [[nodiscard]] const std::vector<ir::Step>& all() const { return steps_; }

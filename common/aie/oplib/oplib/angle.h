@@ -67,6 +67,12 @@ OPLIB_INLINE Angle angle_of(const X& x) {
   return {angle.quarters, oplib::where(invalid, broadcast_bits(kNan), angle.rest)};
 }
 
+/// The sine of an angle that is `turned` further quarter turns, from the sine and the cosine of its rest.
+OPLIB_INLINE Wide in_quadrant(const Angle& angle, int16 turned, const Wide& sine, const Wide& cosine) {
+  const Integers<int16> quarters{aie::add(angle.quarters, turned)};
+  return negated_where(detail::select(sine, cosine, has_bit<0>(quarters)), has_bit<1>(quarters));
+}
+
 /// The sine of an angle that is `turned` further quarter turns.
 OPLIB_INLINE Wide sine_of(const Angle& angle, int16 turned) {
   const Terms rest = terms(angle.rest);
@@ -74,8 +80,7 @@ OPLIB_INLINE Wide sine_of(const Angle& angle, int16 turned) {
   const Wide bend = polynomial<1>(square, {-0.499998378F, 0.041653018F, -0.00135566396F});
   const Wide cosine = add_product(broadcast_wide(1.0F), square, terms(bend));
   const Wide sine = odd_series<1>(angle.rest, {-0.166625766F, 0.00814346153F});
-  const Integers<int16> quarters{aie::add(angle.quarters, turned)};
-  return negated_where(detail::select(sine, cosine, has_bit<0>(quarters)), has_bit<1>(quarters));
+  return in_quadrant(angle, turned, sine, cosine);
 }
 
 }  // namespace oplib::detail

@@ -15,16 +15,8 @@ OPLIB_INLINE Wide div(const A& dividend, const B& divisor) {
   const Narrow rough = narrow(aie::mul(narrow(a), inverse));
   const Narrow nearest = narrow(refine_quotient(rough, widen(a), b, inverse));
 
-  const Bits upper_a = upper_half(value(dividend));
-  const Bits upper_b = upper_half(value(divisor));
-  const Kinds top = classify(upper_a);
-  const Kinds bottom = classify(upper_b);
-  return assemble(
-      refine_quotient(nearest, widen(a), b, inverse), aie::sub(exponent_of(upper_a), exponent_of(upper_b)),
-      {.negative = aie::lt(aie::bit_xor(upper_a, upper_b), int16{0}),
-       .zero = top.zero | bottom.infinite,
-       .infinite = top.infinite | bottom.zero,
-       .nan = top.nan | bottom.nan | (top.zero & bottom.zero) | (top.infinite & bottom.infinite)});
+  return assemble_quotient(refine_quotient(nearest, widen(a), b, inverse), upper_half(value(dividend)),
+                           upper_half(value(divisor)));
 }
 
 /// Rounds towards zero. A divisor of 0 gives 0.

@@ -26,36 +26,54 @@ struct Scaled {
   Bits exponent;
 };
 
-/// e^x for |x| < 128. The device's exp2 is up to 6% off on aie2p, so this is a polynomial. `factor` is x in
-/// one or two terms, and must be within 1/16 of it.
+/// x = count ln 2 + rest, with |rest| < 0.4.
+struct Octaves {
+  Narrow count;
+  /// The count as an integer.
+  Bits exponent;
+  Wide rest;
+};
+
+/// For |x| < 128. `factor` is x in one or two terms, and must be within 1/16 of it.
 template <typename Factor>
-OPLIB_INLINE Scaled scaled_exp(const Wide& x, const Factor& factor) {
+OPLIB_INLINE Octaves in_octaves(const Wide& x, const Factor& factor) {
   // At 1.5 * 2^23 a float has no bit for a fraction, and its lower half is the integer that was added.
   const Wide rounder = broadcast_wide(0x1.8p23F);
   const Wide shifted = aie::add(rounder, product(factor, terms(constant(kLog2E))));
   const Narrow n = narrow(aie::sub(shifted, rounder));
 
-  // r = x - n ln 2, with ln 2 in three terms.
+  // ln 2 is in three terms.
   Wide r = aie::msc(x, n, exact(0x1.62p-1F));
   r = aie::msc(r, n, exact(0x1.c8p-10F));
-  r = aie::msc(r, n, exact(0x1.8p-20F));
-  return {doubled_exp(r), aie::sub(lower_half(shifted), int16{1})};
+  return {n, lower_half(shifted), aie::msc(r, n, exact(0x1.8p-20F))};
+}
+
+/// e^x, with the arguments of in_octaves. The device's exp2 is up to 6% off on aie2p, so this is a
+/// polynomial.
+template <typename Factor>
+OPLIB_INLINE Scaled scaled_exp(const Wide& x, const Factor& factor) {
+  const Octaves octaves = in_octaves(x, factor);
+  return {doubled_exp(octaves.rest), aie::sub(octaves.exponent, int16{1})};
+}
+
+/// `power` as a float, or what e^x is if x is not below 128 in size. `upper` is x's upper half.
+OPLIB_INLINE Wide assemble_exp(const Scaled& power, const Bits& upper, const Mask& negative,
+                               const Mask& invalid) {
+  constexpr int16 kLimit = nearest_bfloat(128.0F);
+  const Kinds is = classify(upper);
+  const Mask far = aie::ge(magnitude(upper), kLimit);
+  return assemble(power.mantissa, power.exponent,
+                  {.negative = negative,
+                   .zero = far & is.negative,
+                   .infinite = far & ~is.negative,
+                   .nan = is.nan | invalid});
 }
 
 /// e^x, negated where `negative` is set, and NaN where `invalid` is.
 template <typename Value>
 OPLIB_INLINE Wide signed_exp(const Value& x, const Mask& negative, const Mask& invalid) {
-  constexpr int16 kLimit = nearest_bfloat(128.0F);
   const auto factor = terms(x);
-  const Scaled result = scaled_exp(widen(x), factor);
-  const Bits upper = upper_half(high_term(factor));
-  const Kinds is = classify(upper);
-  const Mask far = aie::ge(magnitude(upper), kLimit);
-  return assemble(result.mantissa, result.exponent,
-                  {.negative = negative,
-                   .zero = far & is.negative,
-                   .infinite = far & ~is.negative,
-                   .nan = is.nan | invalid});
+  return assemble_exp(scaled_exp(widen(x), factor), upper_half(high_term(factor)), negative, invalid);
 }
 
 }  // namespace detail

@@ -9,7 +9,7 @@ OPLIB_INLINE Wide fine_mul(const A& a, const B& b) {
   using namespace detail;
   const ThreeTerms left = three_terms(widen(a));
   const ThreeTerms right = three_terms(widen(b));
-  return corrected(aie::mul(left.high, right.high), lesser_products(left, right));
+  return plus_correction(aie::mul(left.high, right.high), lesser_products(left, right));
 }
 
 OPLIB_INLINE Wide fine_mul(const Narrow& a, const Narrow& b) {

@@ -18,7 +18,9 @@
 #include "oplib/exp.h"
 #include "oplib/exp_nonpositive.h"
 #include "oplib/expm1.h"
+#include "oplib/fine_cos.h"
 #include "oplib/fine_div.h"
+#include "oplib/fine_erf.h"
 #include "oplib/fine_mul.h"
 #include "oplib/floor.h"
 #include "oplib/fmod.h"
@@ -239,6 +241,36 @@ TEST_CASE("fine products and quotients keep a float's bits, so that whole quotie
     products.push_back(factors.back() * quotients.back());
   }
   CHECK((evaluate(OPLIB_BLOCK(Wide, Wide, oplib::fine_div(x, y)), products, factors) == quotients));
+}
+
+TEST_CASE("a fine quotient is the nearest float") {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a test must repeat.
+  std::mt19937 random(4);
+  std::uniform_real_distribution<float> range(0.001F, 4);
+  Floats dividends;
+  Floats divisors;
+  for (int i = 0; i < 256 * 1024; ++i) {
+    divisors.push_back(range(random));
+    // Half of them are next to a tie between two whole numbers.
+    dividends.push_back(i % 2 == 0 ? range(random) : (static_cast<float>(i % 4099) + 0.5F) * divisors.back());
+  }
+  const Floats quotients = evaluate(OPLIB_BLOCK(Wide, Wide, oplib::fine_div(x, y)), dividends, divisors);
+  int misrounded = 0;
+  for (std::size_t i = 0; i < quotients.size(); ++i) misrounded += quotients[i] != dividends[i] / divisors[i];
+  CHECK(misrounded * 10'000 <= std::ssize(quotients));
+}
+
+TEST_CASE("fine functions keep 21 bits") {
+  const Formula bound = FORMULA(std::abs(x) < 0x1p-100 ? 0x1p-6 : 0x1p-21);
+  const Formula of_angles = FORMULA(std::abs(x) < 0x1p-100 ? 0x1p-6 : std::abs(x) < 256 ? 0x1p-21 : 0x1p-13);
+  const auto check = [](Block block, Formula formula, Formula most) {
+    check_pairs(block, inputs(true), inputs(true), formula, most);
+  };
+  check(OPLIB_BLOCK(Wide, Wide, oplib::fine_exp(x)), FORMULA(std::exp(x)), bound);
+  check(OPLIB_BLOCK(Wide, Wide, UNSIGNED_ZERO(oplib::fine_expm1(x))), FORMULA(std::expm1(x) + 0), bound);
+  check(OPLIB_BLOCK(Wide, Wide, oplib::fine_erf(x)), FORMULA(std::erf(x)), bound);
+  check(OPLIB_BLOCK(Wide, Wide, oplib::fine_sin(x)), FORMULA(std::sin(x)), of_angles);
+  check(OPLIB_BLOCK(Wide, Wide, oplib::fine_cos(x)), FORMULA(std::cos(x)), of_angles);
 }
 
 double gelu_bound(double x) {

@@ -18,7 +18,7 @@ OPLIB_INLINE void max_pool(auto& by_column, auto& by_row, auto& out, const uint3
 template <typename Out, typename In>
 OPLIB_INLINE void sum_pool(auto& by_column, auto& by_row, auto& out, const uint32_t (&params)[kWindowParams],
                            auto before, auto after) {
-  detail::window<detail::TapSum, Out, In>(by_column, by_row, out, params, before, after);
+  detail::window<detail::TapSum<false>, Out, In>(by_column, by_row, out, params, before, after);
 }
 
 /// The tiler's parameters are what makes the sum a mean.
@@ -26,6 +26,12 @@ template <typename Out, typename In>
 OPLIB_INLINE void average_pool(auto& by_column, auto& by_row, auto& out,
                                const uint32_t (&params)[kWindowParams], auto before, auto after) {
   sum_pool<Out, In>(by_column, by_row, out, params, before, after);
+}
+
+template <typename Precision, typename Out, typename In>
+OPLIB_INLINE void average_pool(auto& by_column, auto& by_row, auto& out,
+                               const uint32_t (&params)[kWindowParams], auto before, auto after) {
+  detail::window<detail::TapSum<true>, Out, In>(by_column, by_row, out, params, before, after);
 }
 
 }  // namespace oplib

@@ -21,6 +21,18 @@ OPLIB_INLINE Wide refine_quotient(const Narrow& guess, const Wide& a, const Fact
   return aie::mac(widen(guess), narrow(subtract_product(a, guess, b)), inverse_b);
 }
 
+/// a / b, from the quotient of their mantissas and from their upper halves.
+OPLIB_INLINE Wide assemble_quotient(const Wide& of_mantissas, const Bits& a, const Bits& b) {
+  const Kinds top = classify(a);
+  const Kinds bottom = classify(b);
+  return assemble(
+      of_mantissas, aie::sub(exponent_of(a), exponent_of(b)),
+      {.negative = aie::lt(aie::bit_xor(a, b), int16{0}),
+       .zero = top.zero | bottom.infinite,
+       .infinite = top.infinite | bottom.zero,
+       .nan = top.nan | bottom.nan | (top.zero & bottom.zero) | (top.infinite & bottom.infinite)});
+}
+
 /// 1 / x, for a positive x that is far from the ends of the range.
 template <typename Factor>
 OPLIB_INLINE Wide plain_reciprocal(const Factor& x) {

@@ -8,24 +8,30 @@ namespace detail {
 
 // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the kernel is a template over the class.
 /// Taps with the weights of a linear or a cubic filter, by their distance from the output's position.
-class FilteredSum : public TapSum {
+template <bool IsFine>
+class FilteredSum : public TapSum<IsFine> {
  public:
   OPLIB_INLINE void begin_tap(const OutputGroup& group, int tap, Words& lines, Words& totals) {
     const Wide weights = weights_of(group, tap);
-    factors_.set(weights);
-    count(group, tap, as_words(weights), totals);
+    this->factors_.set(weights);
+    this->count(group, tap, as_words(weights), totals);
     // So an infinity does not reach the outputs to which it adds nothing.
     lines = aie::select(lines, -1, aie::lt(aie::bit_and(0x7FFFFFFF, as_words(weights)), 1));
   }
 
   template <bool Exact>
   OPLIB_INLINE Words add(const Words& sum, const Words& x, int output) const {
-    return factors_.add_product<Exact>(sum, x, output);
+    return this->factors_.template add_product<Exact>(sum, x, output);
   }
 
  private:
   /// The settings. The stretch is what an antialiasing filter multiplies distances by.
   enum : unsigned { kIsCubic, kStretch, kCubicCoefficient };
+
+  OPLIB_INLINE static Wide times(const Wide& a, const Wide& b) {
+    if constexpr (IsFine) return fine_product(three_terms(a), three_terms(b));
+    return product(terms(a), terms(b));
+  }
 
   OPLIB_INLINE static Wide float_setting(const OutputGroup& group, unsigned number) {
     return as_wide(every_word(group.setting(number)));
@@ -45,7 +51,7 @@ class FilteredSum : public TapSum {
     const Wide offset = aie::sub(to_wide(every_word(tap + 1 - taps / 2), 0), to_wide(group.fractions(), 31));
     Wide distance = oplib::abs(offset);
     if (group.setting(kStretch) != __builtin_bit_cast(int32, 1.0F)) {
-      distance = product(terms(distance), terms(float_setting(group, kStretch)));
+      distance = times(distance, float_setting(group, kStretch));
     }
     if (group.setting(kIsCubic) != 0) return cubic(distance, float_setting(group, kCubicCoefficient));
     return select(broadcast_wide(0.0F), aie::sub(broadcast_wide(1.0F), distance), is_below(distance, 1.0F));
@@ -55,11 +61,11 @@ class FilteredSum : public TapSum {
   /// 1, and then (d - 1) a (d - 2)^2.
   OPLIB_INLINE static Wide cubic(const Wide& distance, const Wide& a) {
     const Mask is_near = is_below(distance, 1.0F);
-    const Terms base = terms(select(aie::sub(distance, exact(2.0F)), distance, is_near));
+    const Wide base = select(aie::sub(distance, exact(2.0F)), distance, is_near);
     const Wide leading = select(a, aie::add(a, exact(2.0F)), is_near);
     const Wide rest = select(broadcast_wide(0.0F), aie::sub(broadcast_wide(-1.0F), distance), is_near);
-    const Wide quadratic = add_product(rest, terms(leading), terms(product(base, base)));
-    const Wide weight = product(terms(aie::sub(distance, exact(1.0F))), terms(quadratic));
+    const Wide quadratic = aie::add(rest, times(leading, times(base, base)));
+    const Wide weight = times(aie::sub(distance, exact(1.0F)), quadratic);
     return select(broadcast_wide(0.0F), weight, is_below(distance, 2.0F));
   }
 };
@@ -74,7 +80,13 @@ inline constexpr unsigned kResizeNearestParams = kWindowParams;
 template <typename Out, typename In>
 OPLIB_INLINE void interpolate(auto& by_column, auto& by_row, auto& out,
                               const uint32_t (&params)[kWindowParams], auto before, auto after) {
-  detail::window<detail::FilteredSum, Out, In>(by_column, by_row, out, params, before, after);
+  detail::window<detail::FilteredSum<false>, Out, In>(by_column, by_row, out, params, before, after);
+}
+
+template <typename Precision, typename Out, typename In>
+OPLIB_INLINE void interpolate(auto& by_column, auto& by_row, auto& out,
+                              const uint32_t (&params)[kWindowParams], auto before, auto after) {
+  detail::window<detail::FilteredSum<true>, Out, In>(by_column, by_row, out, params, before, after);
 }
 
 template <typename Out, typename In>

@@ -75,13 +75,13 @@ OPLIB_INLINE void add_corner(const Tile<1>& tile, const SampleTap* taps, unsigne
 
   Wide weight = load(tap_of(0)->weights);
   for (unsigned axis = 1; axis < tile.param(kAxes); ++axis)
-    weight = oplib::mul(weight, load(tap_of(axis)->weights));
+    weight = Mode::times(weight, load(tap_of(axis)->weights));
   alignas(64) int32 addresses[kLanes];
   aie::store_v(addresses, aie::select(0, places, wanted));
   for (unsigned channel = 0; channel < tile.param(kChannels); ++channel, sums += pitch) {
     const Pixel* image = tile.input<Pixel>(0) + channel * tile.param(kImagePitch);
     const auto values = value(before(pixels_at(image, addresses)));
-    const Wide share = Mode::kTaps == 1 ? widen(values) : oplib::mul(weight, values);
+    const Wide share = Mode::kTaps == 1 ? widen(values) : Mode::times(weight, values);
     store(sums, where(wanted, oplib::add(load(sums), share), load(sums)));
   }
 }

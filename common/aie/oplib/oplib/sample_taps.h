@@ -11,35 +11,53 @@
 // Which pixels along one axis make up a sample, and with which weights.
 namespace oplib {
 
+template <bool IsFine>
+struct SampleProducts {
+  template <typename A, typename B>
+  OPLIB_INLINE static Wide times(const A& a, const B& b) {
+    if constexpr (IsFine) {
+      return oplib::fine_mul(a, b);
+    } else {
+      return oplib::mul(a, b);
+    }
+  }
+};
+
 /// Each way to interpolate has kTaps pixels, from `first(x)` on. `weight` takes x less its floor.
-struct SampleNearest {
+struct SampleNearest : SampleProducts<false> {
   static constexpr unsigned kTaps = 1;
   OPLIB_INLINE static Wide first(const Wide& x) { return detail::whole<detail::Towards::kNearestEven>(x); }
   OPLIB_INLINE static Wide weight(unsigned /*tap*/, const Wide& /*fraction*/) { return broadcast_wide(1.0F); }
 };
 
-struct SampleLinear {
+template <bool IsFine>
+struct LinearTaps : SampleProducts<IsFine> {
   static constexpr unsigned kTaps = 2;
   OPLIB_INLINE static Wide first(const Wide& x) { return detail::whole<detail::Towards::kBelow>(x); }
   OPLIB_INLINE static Wide weight(unsigned tap, const Wide& fraction) {
     return tap == 0 ? oplib::sub(exact(1.0F), fraction) : fraction;
   }
 };
+using SampleLinear = LinearTaps<false>;
+using FineSampleLinear = LinearTaps<true>;
 
 /// Keys' cubic with a = -0.75.
-struct SampleCubic {
+template <bool IsFine>
+struct CubicTaps : SampleProducts<IsFine> {
+  using SampleProducts<IsFine>::times;
   static constexpr unsigned kTaps = 4;
   OPLIB_INLINE static Wide first(const Wide& x) { return oplib::sub(SampleLinear::first(x), exact(1.0F)); }
   OPLIB_INLINE static Wide weight(unsigned tap, const Wide& fraction) {
     const Wide rest = oplib::sub(exact(1.0F), fraction);
     const Wide near = tap < 2 ? fraction : rest;
     const Wide far = tap < 2 ? rest : fraction;
-    if (tap == 0 || tap == 3) return oplib::mul(oplib::mul(exact(-0.75F), near), oplib::mul(far, far));
-    return oplib::add(
-        oplib::mul(oplib::sub(oplib::mul(exact(1.25F), near), exact(2.25F)), oplib::mul(near, near)),
-        exact(1.0F));
+    if (tap == 0 || tap == 3) return times(times(exact(-0.75F), near), times(far, far));
+    return oplib::add(times(oplib::sub(times(exact(1.25F), near), exact(2.25F)), times(near, near)),
+                      exact(1.0F));
   }
 };
+using SampleCubic = CubicTaps<false>;
+using FineSampleCubic = CubicTaps<true>;
 
 enum class SamplePadding : unsigned { kZeros, kBorder, kReflection };
 

@@ -3,6 +3,13 @@
 #include "oplib/terms.h"
 
 // Products with all of a float's 24 bits, for results that are then rounded to whole numbers.
+namespace oplib {
+
+/// As a kernel's first template argument, it asks for such products.
+struct Fine;
+
+}  // namespace oplib
+
 namespace oplib::detail {
 
 struct ThreeTerms {
@@ -24,8 +31,24 @@ OPLIB_INLINE Wide lesser_products(const ThreeTerms& a, const ThreeTerms& b) {
   return aie::mac(aie::mac(sum, a.high, b.middle), a.middle, b.high);
 }
 
+/// a * b, where nothing can be infinite.
+OPLIB_INLINE Wide fine_product(const ThreeTerms& a, const ThreeTerms& b) {
+  return aie::mac(lesser_products(a, b), a.high, b.high);
+}
+
+/// `polynomial` with FineSteps last steps that keep all bits. Those before them multiply two terms.
+template <unsigned FineSteps, unsigned First = 0, unsigned Count>
+OPLIB_INLINE Wide fine_polynomial(const ThreeTerms& x, const Constant (&c)[Count]) {
+  if constexpr (First < FineSteps && First + 1 < Count) {
+    return aie::add(widen(c[First]),
+                    fine_product(x, three_terms(fine_polynomial<FineSteps, First + 1>(x, c))));
+  } else {
+    return widen(polynomial<Count, First>(Terms{x.high, x.middle}, c));
+  }
+}
+
 /// x + correction, or x where the correction is zero or not finite, as it is beside a special value.
-OPLIB_INLINE Wide corrected(const Wide& x, const Wide& correction) {
+OPLIB_INLINE Wide plus_correction(const Wide& x, const Wide& correction) {
   const Kinds is = classify(upper_half(correction));
   return detail::select(aie::add(x, correction), x, is.zero | is.infinite | is.nan);
 }

@@ -7,7 +7,7 @@
 #define OPLIB_INLINE __attribute__((always_inline)) inline
 /// OPLIB_INLINE for a lambda, after its parameters.
 #define OPLIB_LAMBDA __attribute__((always_inline))
-/// For a function with loops of its own. It keeps the program small, and the stack.
+/// For a function that is long, or has loops of its own. It keeps the program small, and the stack.
 #define OPLIB_APART __attribute__((noinline)) inline
 
 // The values that the maths library computes with.

@@ -1,5 +1,5 @@
 #pragma once
-#include "oplib/quotient.h"
+#include "oplib/fine_div.h"
 #include "oplib/window.h"
 
 // Taps that are added in fp32.
@@ -41,8 +41,24 @@ class OutputFactors {
   alignas(64) bfloat16 low_[kLanes];
 };
 
+/// OutputFactors with all of a float's bits, for finite values.
+class FineOutputFactors {
+ public:
+  OPLIB_INLINE void set(const Wide& factors) { store_wide(factors_, factors); }
+
+  template <bool Exact>
+  OPLIB_INLINE Words add_product(const Words& sum, const Words& x, int output) const {
+    const Wide share = fine_product(three_terms(as_wide(x)), three_terms(broadcast_wide(factors_[output])));
+    return as_words(aie::add(as_wide(sum), share));
+  }
+
+ private:
+  alignas(64) float factors_[kLanes];
+};
+
 // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the kernel is a template over the class.
 /// Normalised, it is the mean.
+template <bool IsFine>
 class TapSum : public Combination {
  public:
   static constexpr bool kCopies = false;
@@ -62,10 +78,14 @@ class TapSum : public Combination {
   OPLIB_INLINE void begin_normalizing(const Words& totals) {
     // An output with no tap that counts stays 0.
     const Words divisors = aie::select(totals, __builtin_bit_cast(int32, 1.0F), aie::le(totals, 0));
-    factors_.set(plain_reciprocal(terms(as_wide(divisors))));
+    if constexpr (IsFine) {
+      factors_.set(oplib::fine_div(exact(1.0F), as_wide(divisors)));
+    } else {
+      factors_.set(plain_reciprocal(terms(as_wide(divisors))));
+    }
   }
   OPLIB_INLINE Words normalized(const Words& sum, int output) const {
-    return factors_.add_product<false>(empty(), sum, output);
+    return factors_.template add_product<false>(empty(), sum, output);
   }
 
  protected:
@@ -73,7 +93,7 @@ class TapSum : public Combination {
     totals = words_of(aie::add(floats_of(totals), floats_of(aie::select(0, weights, group.counts(tap)))));
   }
 
-  OutputFactors factors_;
+  std::conditional_t<IsFine, FineOutputFactors, OutputFactors> factors_;
 };
 // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 

@@ -9,4 +9,8 @@ OPLIB_INLINE Integers<int16> zero_of(const Wide& both) {
   return {detail::lower_half(both)};
 }
 
+OPLIB_INLINE Integers<int16> zero_of(const Integers<int64>& both) {
+  return detail::wrapped<int16>(Integers<int32>{both.high});
+}
+
 }  // namespace oplib

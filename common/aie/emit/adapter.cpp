@@ -1,4 +1,6 @@
-#include "aie/emit/weights.h"
+#include "aie/emit/adapter.h"
+
+#include "aie/emit/emit.h"
 
 #include <nlohmann/json.hpp>
 #include <set>
@@ -32,10 +34,11 @@ std::string onnx_type_name(DType dtype) {
 
 }  // namespace
 
-std::string weights_adapter(const std::string& name, const ir::Formula& formula,
-                            const std::vector<ir::WeightFactor>& weights) {
+std::string operands_adapter(const std::string& name, const ir::Formula& formula,
+                             const std::vector<ir::WeightFactor>& weights) {
   Lines inputs;
   Lines outputs;
+  Lines lesser_terms;
   Lines attributes;
   Lines nodes;
   std::set<std::string> views;
@@ -48,6 +51,11 @@ std::string weights_adapter(const std::string& name, const ir::Formula& formula,
     inputs.push_back(
         sformat("{}{} {}", type, extents.empty() ? "" : sformat("[{}]", join(extents, ",")), tensor));
     outputs.push_back(sformat("{}[] {}", type, operand));
+    if (formula.declared_input(input).is_exact) {
+      nodes.push_back(sformat("{0}, {0}_middle, {0}_low = {1}({2})", operand, kSplitFunction, tensor));
+      lesser_terms.push_back(sformat("float[] {0}_middle, float[] {0}_low", operand));
+      continue;
+    }
     const auto weight = std::ranges::find(weights, input, &ir::WeightFactor::input);
     if (weight == weights.end()) {
       nodes.push_back(sformat("{} = Identity({})", operand, tensor));
@@ -62,11 +70,14 @@ std::string weights_adapter(const std::string& name, const ir::Formula& formula,
     nodes.push_back(sformat("{}, attribute_columns_{} = opsmith.InPanels({})", operand, input, tensor));
     attributes.push_back(sformat("int64 attribute_columns_{}", input));
   }
+  append(outputs, lesser_terms);
   append(outputs, attributes);
   return render("aie/before.onnxtxt", {{"name", name},
                                        {"inputs", join(inputs)},
                                        {"outputs", join(outputs)},
                                        {"nodes", nodes},
+                                       {"has_panels", !weights.empty()},
+                                       {"has_terms", !lesser_terms.empty()},
                                        {"splits", views.contains("split_axis")},
                                        {"reverses", views.contains("reverse")}});
 }

@@ -1,0 +1,85 @@
+#include "aie/emit/exact_codes.h"
+
+#include <algorithm>
+#include <map>
+
+#include "aie/emit/fine_functions.h"
+#include "ir/maps.h"
+
+namespace opsmith::aie {
+namespace {
+
+using ir::Formula;
+using ir::Value;
+using ir::ValueId;
+
+/// A formula with the same interface and no computed value but the sums of the exact inputs' terms. `ids`
+/// gets the value of each input.
+Formula with_joined_inputs(const Formula& source, std::map<ValueId, ValueId>& ids) {
+  Formula formula;
+  formula.inputs = source.inputs;
+  formula.outputs = source.outputs;
+  formula.declared_inputs = source.declared_inputs;
+  formula.result_dtypes = source.result_dtypes;
+  formula.is_rank_free = source.is_rank_free;
+
+  // Inputs are a formula's first values.
+  std::map<ValueId, std::vector<ValueId>> terms;
+  for (ValueId id = 0; id < std::ssize(source.inputs); ++id) ids[id] = formula.add(source.values[id]);
+  for (ValueId id = 0; id < std::ssize(source.inputs); ++id) {
+    if (!source.declared_input(id).is_exact) continue;
+    terms[id] = {id};
+    for (const char* suffix : {"_middle", "_low"}) {
+      terms[id].push_back(formula.input(static_cast<int>(formula.inputs.size())));
+      formula.inputs.push_back(ir::unused_name(formula, source.inputs[id] + suffix));
+      formula.declared_inputs.push_back(source.declared_input(id));
+    }
+  }
+  for (const auto& [id, three] : terms) ids[id] = formula.apply("join_terms", three);
+  return formula;
+}
+
+/// The variant of a map's kernel that keeps all bits, where the ordinary one does not.
+std::vector<std::string> fine_variant(const Value& map) {
+  if (map.primitive == "average_pool" || map.primitive == "interpolate") return {"fine"};
+  if (map.primitive == "sample" && map.variant.front() != "sample_nearest")
+    return {"fine_" + map.variant.front()};
+  return map.variant;
+}
+
+}  // namespace
+
+bool has_exact_inputs(const Formula& formula) {
+  return std::ranges::any_of(formula.declared_inputs, &ir::DeclaredInput::is_exact);
+}
+
+Formula with_exact_codes(const Formula& source) {
+  const std::vector<ValueId> quantizers = ir::quantizers_of(source);
+  if (quantizers.empty() && !has_exact_inputs(source)) return source;
+  const std::vector<ValueId> on_the_way = ir::values_needed(source, quantizers);
+
+  std::map<ValueId, ValueId> ids;
+  Formula formula = with_joined_inputs(source, ids);
+  for (const ValueId id : ir::values_needed(source, source.results)) {
+    if (ids.contains(id)) continue;
+    Value value = source.values[id];
+    for (ValueId& argument : value.arguments) argument = ids.at(argument);
+    const bool is_fine = std::ranges::binary_search(on_the_way, id);
+    if (value.kind == Value::Kind::Map) {
+      // A view of a packed scale and zero point has their new type.
+      if (ir::find_map(value.primitive).handling == ir::Handling::MovesFirst &&
+          formula.values[value.arguments.front()].dtype == DType::Int64)
+        value.dtype = DType::Int64;
+      if (is_fine) value.variant = fine_variant(value);
+    } else if (value.primitive == "scale_and_zero" &&
+               formula.applies(value.arguments.front(), "join_terms")) {
+      value.dtype = DType::Int64;
+    }
+    ids[id] = formula.add(value);
+    if (is_fine && value.kind == Value::Kind::Apply) ids[id] = with_all_bits({&formula, ids[id]}).id;
+  }
+  for (const ValueId result : source.results) formula.results.push_back(ids.at(result));
+  return formula;
+}
+
+}  // namespace opsmith::aie

@@ -1,0 +1,19 @@
+#pragma once
+#include <vector>
+
+#include "graph/model.h"
+
+namespace opsmith::graph {
+
+/// For each input of a spec, whether it is a float32 that needs all its bits, because rounding it to 16 would
+/// change quantised values: a scale, what a scale is computed from elementwise, or a weight on the way to a
+/// quantiser, such as a bias. Matrices and tables are not, since a device multiplies 16-bit floats.
+[[nodiscard]] std::vector<bool> exact_inputs(const Model& spec);
+
+/// Whether it is a QuantizeLinear or a DynamicQuantizeLinear.
+[[nodiscard]] bool quantizes_floats(const Node& node);
+
+/// Whether the name is w, w1, w2, ..., which make_spec gives the constants of a model.
+[[nodiscard]] bool is_weight_name(const std::string& name);
+
+}  // namespace opsmith::graph
