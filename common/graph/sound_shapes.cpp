@@ -127,21 +127,6 @@ bool angles_fit(const ShapedNode& node) {
          angles[1] == rotated / 2;
 }
 
-/// Where a scale gives no whole length, ONNX and ONNX Runtime align the corners differently.
-bool corners_are_agreed(const ShapedNode& node) {
-  if (node.attribute<std::string>("coordinate_transformation_mode", "") != "align_corners") return true;
-  const std::optional<Tensor> listed =
-      node.has_operand(2) ? constant_value(node.model, node.node.inputs[2]) : std::nullopt;
-  const std::vector<double> scales = listed ? to_doubles(*listed) : std::vector<double>{};
-  const Shape axes = node.attribute("axes", Shape{});
-  for (std::size_t i = 0; i < scales.size(); ++i) {
-    const std::size_t axis = axes.empty() ? i : node.from_front(axes.at(i));
-    const auto length = static_cast<float>(scales[i] * static_cast<double>(node.operand().at(axis)));
-    if (length != static_cast<float>(node.result().at(axis))) return false;
-  }
-  return true;
-}
-
 const std::map<std::string, bool (*)(const ShapedNode&)> kShapeRules{
     {"AffineGrid", matrices_fit},
     {"AveragePool", windows_fit},
@@ -166,7 +151,6 @@ const std::map<std::string, bool (*)(const ShapedNode&)> kShapeRules{
     {"QuantizeLinear", scales_fit},
     {"RMSNormalization", parameters_broadcast},
     {"Reshape", keeps_element_count},
-    {"Resize", corners_are_agreed},
     {"RotaryEmbedding", angles_fit},
     {"SpaceToDepth", keeps_element_count},
     {"TopK",

@@ -133,11 +133,11 @@ TEST_CASE(
       product_spec("g (uint8[1,2,2] x, int8[2,2,1] w) => (int32[2,2,1] y) { y = MatMulInteger(x, w) }"),
       DType::BFloat16);
   CHECK(to_doubles(matmul.golden({image, weights})[0]) == std::vector<double>{64770, 64770, -65280, -65280});
-  CHECK(matmul.gate_for(0).integer_slack == 0);
+  CHECK_FALSE(matmul.gate_for(0).quantized);
   const Oracle requantized(product_spec(R"(g (int8[2,2] x, float s, int8 z) => (int8[2,2] y) {
       y = QLinearMatMul(x, s, z, x, s, z, s, z) })"),
                            DType::BFloat16);
-  CHECK(requantized.gate_for(0).integer_slack == 1);
+  CHECK(requantized.gate_for(0).quantized);
 }
 
 }  // namespace opsmith::reference
