@@ -15,7 +15,7 @@ make demo                            the whole flow on a spatial transformer
 $(VERB_HELP)
 make install PREFIX=, make package   install opsmith; build its conda package
 make test, test-families, test-sanitizers, test-models, conformance, fuzz, lint, format, bench
-docs/commands.md has every verb and variable.
+docs/reference/commands.md has every verb and variable.
 endef
 
 demo: build

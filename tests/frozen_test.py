@@ -48,7 +48,7 @@ def keys_of(value):
 
 def documented_keys(file):
     """The words in backticks in that file's section of the manual."""
-    sections = (ROOT / "docs/formats.md").read_text().split("\n## ")
+    sections = (ROOT / "docs/reference/formats.md").read_text().split("\n## ")
     (section,) = [each for each in sections if re.match(rf"`(\S*/)?{file}`", each)]
     return {word for code in re.findall(r"`([^`\n]+)`", section) for word in re.findall(r"\w+", code)}
 

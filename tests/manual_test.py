@@ -29,7 +29,7 @@ def test_the_readme(workspace):
 
 def test_the_tutorial(workspace):
     workspace.ok("init")
-    manual.follow(manual.steps_of("docs/tutorial.md"), workspace)
+    manual.follow(manual.steps_of("docs/guide/tutorial.md"), workspace)
     workspace.ok("review", "squared_relu")
     assert (workspace / "build/release/network/custom_ops/squared_relu/squared_relu.cpp").exists()
 
@@ -45,5 +45,5 @@ def test_the_page_of_commands_has_every_verb_option_and_variable():
     variables = {f"{name}=" for name in re.findall(r"\$\(call (?:option|switch|needed),(\w+)", rules)}
     assert verbs and options and goals and variables
 
-    code = " ".join(re.findall(r"`(.*?)`", (ROOT / "docs/commands.md").read_text()))
+    code = " ".join(re.findall(r"`(.*?)`", (ROOT / "docs/reference/commands.md").read_text()))
     assert {*verbs, *options, *goals, *variables} - set(re.findall(r"[\w-]+=?", code)) == set()

@@ -8,6 +8,7 @@ import subprocess
 from support import ROOT
 
 RULE = r"\b[A-Z]{2,3}\d{3}\b"
+PAGES = sorted((ROOT / "docs").rglob("*.md"))
 
 
 def run_setup(tmp_path, managers, **environment):
@@ -52,7 +53,8 @@ def test_the_rules_page_lists_exactly_the_ids_in_the_code():
     sources = [path for path in (ROOT / "common").rglob("*") if path.suffix in (".cpp", ".h", ".py")]
     texts = [path.read_text() for path in sources if not path.stem.endswith("_test")]
     in_code = {rule for text in texts for rule in re.findall(f'"({RULE})"', text)}
-    documented = set(re.findall(rf"^\| `?({RULE})", (ROOT / "docs/rules.md").read_text(), re.MULTILINE))
+    page = (ROOT / "docs/reference/rules.md").read_text()
+    documented = set(re.findall(rf"^\| `?({RULE})", page, re.MULTILINE))
     assert in_code == documented
 
 
@@ -66,7 +68,7 @@ def anchors_of(page):
 
 
 def test_links_between_documents_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *PAGES]:
         for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page)):
             target = page.parent / (name or page.name)
             assert target.exists() and (not anchor or anchor in anchors_of(target)), (page.name, name, anchor)
@@ -74,7 +76,24 @@ def test_links_between_documents_lead_somewhere():
 
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
-    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in PAGES if f"({page.relative_to(ROOT)})" not in readme] == []
+
+
+def test_no_two_pages_have_the_same_name():
+    """`opsmith manual` finds a page by its name alone."""
+    assert len({page.stem for page in PAGES}) == len(PAGES) > 0
+
+
+def test_the_pages_that_the_sources_name_exist():
+    folders = ("bench", "ci", "common", "docs", "ops", "scaffold", "scripts")
+    sources = [ROOT / "Makefile", *(path for folder in folders for path in (ROOT / folder).rglob("*"))]
+    named = {
+        (name, str(path.relative_to(ROOT)))
+        for path in sources
+        if path.is_file() and "__pycache__" not in path.parts
+        for name in re.findall(r"\bdocs/[\w/-]+\.md", path.read_text(errors="replace"))
+    }
+    assert named and {(name, source) for name, source in named if not (ROOT / name).is_file()} == set()
 
 
 def test_any_modules_of_the_library_can_be_bundled_together():

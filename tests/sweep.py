@@ -12,7 +12,7 @@ from onnx_node_tests import node_tests, spec_of
 from support import ROOT
 from trials import Outcome
 
-MANUALS = {"aie": ROOT / "docs/operators.md", "ascend": ROOT / "docs/ascend.md"}
+MANUALS = {"aie": ROOT / "docs/guide/operators.md", "ascend": ROOT / "docs/guide/ascend.md"}
 
 # For the types that have no node test on floats: the targets that must take each, and its graph.
 OWN_SPECS = {

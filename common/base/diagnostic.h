@@ -8,7 +8,7 @@ namespace opsmith {
 
 enum class Severity { Error, Warning, Note };
 
-/// Something to tell the user: a stable id from docs/rules.md, a place, the facts and the way out.
+/// Something to tell the user: a stable id from docs/reference/rules.md, a place, the facts and the way out.
 struct Diagnostic {
   std::string rule;
   Severity severity = Severity::Error;

@@ -4,7 +4,7 @@
 
 namespace opsmith {
 
-/// A bound on what opsmith takes. Each is defined beside its check and has a row in docs/limits.md.
+/// A bound on what opsmith takes. Each is defined beside its check and has a row in docs/reference/limits.md.
 struct Limit {
   /// What is counted, in the plural: "nodes in a model".
   std::string_view counts;

@@ -61,7 +61,7 @@ std::vector<Verb> graph_verbs() {
       {.name = "scan",
        .summary = "Predict which nodes fall off the NPU and why, and what is worth fusing",
        .options = {kSourceModel,
-                   {"support", "FILE", "facts that replace or add to ours; see docs/scan.md"},
+                   {"support", "FILE", "facts that replace or add to ours; see docs/guide/scan.md"},
                    {"compiler-log", "PATH",
                     "a log or cache folder of AMD's compiler, whose reasons go beside ours"},
                    {"all", "", "show every row and every node"}},

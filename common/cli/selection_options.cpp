@@ -3,7 +3,7 @@
 namespace opsmith::cli {
 
 Option nodes_option() {
-  return {"nodes", "NODE...", "names, tensors, types, globs or first..last; see docs/selection.md"};
+  return {"nodes", "NODE...", "names, tensors, types, globs or first..last; see docs/guide/selection.md"};
 }
 
 std::vector<Option> widening_options() {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "base/installation.h"
 #include "base/text.h"
@@ -27,20 +28,22 @@ Outcome run_rules(const flow::Context& /*context*/, const Arguments& /*arguments
 }
 
 Outcome run_manual(const flow::Context& /*context*/, const Arguments& arguments) {
-  std::vector<std::string> pages;
-  for (const fs::path& file : fs::directory_iterator(installation::share("docs"))) {
-    if (file.extension() == ".md") pages.push_back(file.stem());
+  // A page is named without its folder, so no two pages may have the same file name.
+  std::map<std::string, fs::path> files;
+  for (const fs::path& file : fs::recursive_directory_iterator(installation::share("docs"))) {
+    if (file.extension() == ".md") files.emplace(file.stem().string(), file);
   }
-  std::ranges::sort(pages);
+  std::vector<std::string> pages;
+  for (const auto& entry : files) pages.push_back(entry.first);
   const std::optional<std::string> page = arguments.text("[PAGE]");
   if (!page) return plain_text(join(pages, "\n") + '\n');
-  // Diagnostics name a page as docs/scan.md.
+  // Diagnostics name a page as docs/guide/scan.md.
   const std::string name = fs::path(*page).stem();
-  if (!std::ranges::binary_search(pages, name)) {
+  if (!files.contains(name)) {
     throw usage_error(sformat("the manual has no page {}", quote(*page)),
                       did_you_mean(name, pages, "choose from: " + join(pages)));
   }
-  return plain_text(read_file(installation::share("docs") / (name + ".md")));
+  return plain_text(read_file(files.at(name)));
 }
 
 Outcome run_completion(const flow::Context& /*context*/, const Arguments& arguments) {

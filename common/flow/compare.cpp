@@ -81,7 +81,7 @@ void compare_pair(const std::string& name, const Tensor* golden, const Tensor* a
       {.rule = "CMP003",
        .where = where,
        .what = difference_text(result),
-       .fix = "docs/precision.md explains the gate; --rtol and --atol choose AMD's"});
+       .fix = "docs/reference/precision.md explains the gate; --rtol and --atol choose AMD's"});
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ Diagnostics idle_tuning(const Context& context, const Operator& op, const aie::D
         meant == nullptr || meant->name != key.overlay) {
       warn(sformat("no overlay has the full name {}, so its entry never applies", quote(key.overlay)),
            did_you_mean(key.overlay, {meant != nullptr ? meant->name : device.overlay},
-                        "see docs/targets.md"));
+                        "see docs/reference/targets.md"));
     }
     if (key != tuning_key(key.shapes, device)) continue;
     if (!declared) declared = knob_names(context, op, device, key.shapes);

@@ -9,7 +9,7 @@
 
 namespace opsmith::flow {
 
-/// What opsmith reads back of a release's manifest.json; docs/formats.md describes all of it.
+/// What opsmith reads back of a release's manifest.json; docs/reference/formats.md describes all of it.
 struct Manifest {
   Vendor target = Vendor::Aie;
   /// SHA-256 by file name. No name leaves the release.

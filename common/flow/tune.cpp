@@ -84,12 +84,12 @@ bool store_tuning(const Context& context, const Operator& op, const project::Tun
 }
 
 Diagnostic no_knobs_note(const Operator& op) {
-  return {
-      .rule = "TUN001",
-      .severity = Severity::Note,
-      .where = display_path(op.folder),
-      .what = sformat("the tiler of {} declares no knobs, so there is nothing to search", op.name),
-      .fix = R"(give it KNOBS = {"tile": [256, 512]} and read the attribute tune_tile; see docs/tuning.md)"};
+  return {.rule = "TUN001",
+          .severity = Severity::Note,
+          .where = display_path(op.folder),
+          .what = sformat("the tiler of {} declares no knobs, so there is nothing to search", op.name),
+          .fix = R"(give it KNOBS = {"tile": [256, 512]} and read the attribute tune_tile; )"
+                 "see docs/guide/tuning.md"};
 }
 
 }  // namespace

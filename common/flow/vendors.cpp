@@ -36,7 +36,7 @@ void require_runner(const Context& context, Vendor vendor) {
   throw InputError({.rule = "USE001",
                     .what = sformat("the runner {} is AMD's, and cannot run the target {}",
                                     name_of(context.runner.kind), name_of(vendor)),
-                    .fix = "leave out --runner (RUNNER=); docs/ascend.md says how to get to a device"});
+                    .fix = "leave out --runner (RUNNER=); docs/guide/ascend.md says how to get to a device"});
 }
 
 void require_aie(const Context& context, const std::string& feature) {
@@ -44,7 +44,7 @@ void require_aie(const Context& context, const std::string& feature) {
   if (vendor == Vendor::Aie) return;
   throw InputError({.rule = "USE001",
                     .what = sformat("{} is for the target aie, and not for {}", feature, name_of(vendor)),
-                    .fix = "see docs/ascend.md for what this target has"});
+                    .fix = "see docs/guide/ascend.md for what this target has"});
 }
 
 Vendor target_of(const Context& context, const Operator& op) {

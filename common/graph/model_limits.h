@@ -4,7 +4,7 @@
 
 #include "graph/model.h"
 
-// How large a model may be; docs/limits.md has the figures. All of these throw InputError LIM001.
+// How large a model may be; docs/reference/limits.md has the figures. All of these throw InputError LIM001.
 namespace opsmith::graph {
 
 /// For a reader that can count the nodes before it builds them.

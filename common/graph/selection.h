@@ -4,8 +4,8 @@
 
 #include "graph/region.h"
 
-// From what a user types to regions; docs/selection.md has the language. Items are separated by commas or
-// white space, and each is read as the first of these that fits:
+// From what a user types to regions; docs/guide/selection.md has the language. Items are separated by commas
+// or white space, and each is read as the first of these that fits:
 //   a node's name, or that of a tensor that a node produces, whatever characters it holds
 //   first..last   all nodes on a path between the two; first^..last and first..^last leave that end out
 //   Softmax       every node of that type

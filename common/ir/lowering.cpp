@@ -20,13 +20,13 @@ std::vector<std::int64_t> integers_of(const Tensor& tensor) {
 }  // namespace
 
 InputError refusal(const graph::Model& spec, const std::string& obstacle) {
-  return InputError({.rule = "GEN001",
-                     .where = spec.origin(),
-                     .what = "cannot generate " + obstacle,
-                     .fix =
-                         "leave those nodes out (docs/targets.md says what each generator takes), or add "
-                         "--by-hand (BY_HAND=1) to get the operator's folder, tests and tiler with a kernel "
-                         "to fill in"});
+  return InputError(
+      {.rule = "GEN001",
+       .where = spec.origin(),
+       .what = "cannot generate " + obstacle,
+       .fix = "leave those nodes out (docs/reference/targets.md says what each generator takes), or add "
+              "--by-hand (BY_HAND=1) to get the operator's folder, tests and tiler with a kernel "
+              "to fill in"});
 }
 
 Lowering::Lowering(const graph::Model& spec, graph::NodeIndex index, Formula& formula,

@@ -8,7 +8,7 @@
 
 namespace opsmith::project {
 
-/// ops/<name>/test/cases.yaml; docs/formats.md describes it.
+/// ops/<name>/test/cases.yaml; docs/reference/formats.md describes it.
 struct CaseFile {
   std::vector<reference::Case> cases;
   reference::Tolerance tolerance;

@@ -12,7 +12,7 @@ namespace opsmith::project {
 using NodeAttribute =
     std::variant<std::int64_t, float, std::string, std::vector<std::int64_t>, std::vector<float>>;
 
-/// ops/<name>/op.yaml; docs/formats.md describes it.
+/// ops/<name>/op.yaml; docs/reference/formats.md describes it.
 struct OpConfig {
   std::string domain = "mydomain";
   /// "aie", "ascend"

@@ -85,7 +85,7 @@ InputError not_editable(const fs::path& path) {
   return InputError({.rule = "CFG005",
                      .where = display_path(path),
                      .what = "this file's layout cannot be added to without risk to what it holds",
-                     .fix = "save it as UTF-8 with one key on each line, as in docs/formats.md"});
+                     .fix = "save it as UTF-8 with one key on each line, as in docs/reference/formats.md"});
 }
 
 }  // namespace

@@ -29,8 +29,8 @@ struct ReleaseOperator {
   bool operator==(const ReleaseOperator&) const = default;
 };
 
-/// models/<name>/release.yaml; docs/formats.md describes it. Paths are as written: absolute, or relative
-/// to that folder.
+/// models/<name>/release.yaml; docs/reference/formats.md describes it. Paths are as written: absolute, or
+/// relative to that folder.
 struct ReleaseConfig {
   std::variant<fs::path, HubSource> model;
   graph::Dims dims;

@@ -60,7 +60,7 @@ fs::path Workspace::require_operator(const std::string& name) const {
                     .where = display_path(root_ / "ops"),
                     .what = lacks_config ? sformat("the folder {} has no op.yaml", quote(name))
                                          : sformat("there is no operator {}", quote(name)),
-                    .fix = lacks_config ? "restore that file; docs/formats.md describes it"
+                    .fix = lacks_config ? "restore that file; docs/reference/formats.md describes it"
                                         : did_you_mean(name, known, otherwise)});
 }
 

@@ -29,7 +29,7 @@ YamlValue YamlValue::parse(std::string_view text, const fs::path& path) {
   if (filled.size() != 1 || !filled.front().IsMap()) {
     throw YamlValue({}, file, "", 0)
         .error("CFG001", "this file must hold one YAML document of `key: value` lines",
-               "see docs/formats.md for an example");
+               "see docs/reference/formats.md for an example");
   }
   YamlValue root(filled.front(), file, "", 0);
   if (const auto format = root.find("format"); format && format->count() > kFormatVersion) {
@@ -58,7 +58,8 @@ std::optional<YamlValue> YamlValue::find(const std::string& key) const {
 
 YamlValue YamlValue::at(const std::string& key) const {
   if (const std::optional<YamlValue> member = find(key)) return *member;
-  throw error("CFG002", sformat("{} is missing", quote(key)), "add it; docs/formats.md has an example");
+  throw error("CFG002", sformat("{} is missing", quote(key)),
+              "add it; docs/reference/formats.md has an example");
 }
 
 std::vector<YamlValue> YamlValue::members() const {

@@ -5,7 +5,7 @@
 
 #include "base/tensor.h"
 
-// The precision gate; docs/precision.md has the rules and the reasons.
+// The precision gate; docs/reference/precision.md has the rules and the reasons.
 namespace opsmith::reference {
 
 /// The user's choices. With none set, the default gate decides.

@@ -137,8 +137,8 @@ Diagnostic gate_failure(const CaseResult& result, const std::string& where) {
           .where = where,
           .what = what,
           .fix =
-              "compare the kernel and the tiler with the spec; docs/debugging.md shows how to look inside a "
-              "core"};
+              "compare the kernel and the tiler with the spec; docs/guide/debugging.md shows how to look "
+              "inside a core"};
 }
 
 Document to_document(const Validation& validation) {

@@ -7,7 +7,7 @@
 
 #include "scan/scan.h"
 
-// Private to this module: support.yaml, read. docs/scan.md has the format.
+// Private to this module: support.yaml, read. docs/guide/scan.md has the format.
 namespace opsmith::scan {
 
 struct OperatorSupport {

@@ -1,5 +1,5 @@
 # What runs on the NPU under Vitis AI 6.2 (Versal AI Edge Gen 2), as far as AMD's documents tell. None of it was
-# checked against the compiler. docs/scan.md has the format, and how to override it with --support.
+# checked against the compiler. docs/guide/scan.md has the format, and how to override it with --support.
 format: 1
 
 opsets: {complete: 20, partial: 22}

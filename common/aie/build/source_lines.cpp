@@ -46,10 +46,11 @@ std::string resolve_addresses(const std::string& where) {
 Diagnostic compile_error(std::string_view output, const std::string& file) {
   static const std::regex located(R"(([^:]+):(\d+):(?:\d+:)? +(.*))");
   static const std::regex error(R"((?:fatal )?error: (?:static assertion failed: )?(.*))");
-  Diagnostic diagnostic{.rule = "KER001",
-                        .where = file,
-                        .what = trim(output),
-                        .fix = "correct the kernel; docs/kernels.md lists what the device's API has"};
+  Diagnostic diagnostic{
+      .rule = "KER001",
+      .where = file,
+      .what = trim(output),
+      .fix = "correct the kernel; docs/reference/kernels.md lists what the device's API has"};
   const std::vector<std::string> lines = split(output, '\n');
   std::string users_line;
   for (auto line = lines.begin(); line != lines.end(); ++line) {

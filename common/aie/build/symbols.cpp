@@ -28,7 +28,7 @@ struct MissingKind {
 };
 
 constexpr MissingKind kMaths{"the maths library",
-                             "use the aie:: functions or the operator library (docs/kernels.md)"};
+                             "use the aie:: functions or the operator library (docs/reference/kernels.md)"};
 constexpr MissingKind kHeap{"the heap", "use a fixed-size array, or spare room in an L1 buffer"};
 constexpr MissingKind kInputOutput{"I/O", "put prints under #ifdef __X86SIM__"};
 constexpr MissingKind kRuntime{"the C and C++ run-time libraries",

@@ -5,8 +5,8 @@
 #include "aie/cost/figures.h"
 #include "aie/cost/work.h"
 
-// How long a plan would take on the device. Every time here is an estimate; docs/cost-model.md has the
-// method.
+// How long a plan would take on the device. Every time here is an estimate; docs/reference/cost-model.md has
+// the method.
 namespace opsmith::aie {
 
 struct Interval {

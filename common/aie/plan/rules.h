@@ -6,9 +6,10 @@
 
 namespace opsmith::aie {
 
-/// Every rule that a plan alone decides; docs/rules.md lists them. A fault that repeats over cores, channels
-/// or stamps is reported once per line of the tiler. With no error, every pattern lies within its buffer,
-/// both sides of every transfer move equally much, and every port of every core is connected exactly once.
+/// Every rule that a plan alone decides; docs/reference/rules.md lists them. A fault that repeats over cores,
+/// channels or stamps is reported once per line of the tiler. With no error, every pattern lies within its
+/// buffer, both sides of every transfer move equally much, and every port of every core is connected exactly
+/// once.
 [[nodiscard]] Diagnostics check_plan(const Plan& plan);
 
 /// What a compiled kernel declares.

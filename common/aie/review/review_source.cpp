@@ -48,7 +48,7 @@ class SourceReview : TokenReader {
     if (is_aie_call(at, "exp2 tanh")) {
       report(at, "REV003", Severity::Warning,
              sformat("aie::{} is a coarse approximation, off by several percent on aie2p", text(at)),
-             "use oplib::exp or oplib::tanh (docs/kernels.md)");
+             "use oplib::exp or oplib::tanh (docs/reference/kernels.md)");
     }
     if (text(at) == "double" && !has("constexpr consteval", statement_start(at), at)) {
       report(

@@ -135,8 +135,8 @@ class PatternParser {
     throw InputError({.rule = "TIL008",
                       .where = sformat("{}:{}", file_, tokens_[next_].line),
                       .what = "unsupported PDLL: " + what,
-                      .fix = "match one ONNX operator as docs/tilers.md shows, or put the custom node into "
-                             "the model"});
+                      .fix = "match one ONNX operator as docs/reference/tilers.md shows, or put the "
+                             "custom node into the model"});
   }
 
   [[noreturn]] void refuse_token(std::string_view expected) const {

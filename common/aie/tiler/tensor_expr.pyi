@@ -1,4 +1,4 @@
-"""The vendor's tiler API, as opsmith provides it. docs/tilers.md explains the model behind it.
+"""The vendor's tiler API, as opsmith provides it. docs/reference/tilers.md explains the model behind it.
 
 Shapes count elements, outermost first; addresses count bytes. A count may be a float that holds an integer.
 """

@@ -91,7 +91,7 @@ Toolchain find_toolchain(const Environment& environment, const Cache& cache) {
                       .where = environment.entry.empty() ? "python3" : environment.entry,
                       .what = "Vitis AI was not found: " + *failure,
                       .fix = "give --vitis-env (VITIS_ENV=) its activate script, or a command prefix that "
-                             "enters its container; see docs/hardware.md"});
+                             "enters its container; see docs/guide/hardware.md"});
   }
   const std::string versions = driver_said(log, "versions: ").value_or("");
   return {versions, versions + driver_said(log, "files: ").value_or("")};

@@ -51,9 +51,8 @@ InputError Source::refusal(const std::string& obstacle) const {
   return InputError({.rule = "GEN001",
                      .where = origin,
                      .what = "cannot generate for Ascend " + obstacle,
-                     .fix =
-                         "leave those nodes out, or make several operators of them; docs/ascend-generator.md "
-                         "lists what this target takes"});
+                     .fix = "leave those nodes out, or make several operators of them; "
+                            "docs/reference/ascend-generator.md lists what this target takes"});
 }
 
 Lanes applied(const Source& source, const ir::Value& value, const std::vector<Lanes>& arguments,

@@ -20,7 +20,7 @@ Diagnostic first_error(const std::string& output, const HostOperator& op, const 
   Diagnostic diagnostic{.rule = "ASC011",
                         .where = display_path(op.folder / side),
                         .what = sformat("{} does not compile: {}", side, trim(output)),
-                        .fix = "correct it; docs/ascend-kernels.md lists what the host model has"};
+                        .fix = "correct it; docs/reference/ascend-kernels.md lists what the host model has"};
   for (const std::string& line : split(output, '\n')) {
     const std::vector<std::string> parts = split(line, ':');
     const std::size_t error = line.find("error: ");

@@ -125,7 +125,7 @@ void cast(const Local& dst, const Local& src, RoundMode mode, Extent extent) {
       kConversions, [&](const Conversion& each) { return each.from == src.type && each.to == dst.type; });
   if (found == kConversions.end()) {
     trap(Fault::Unsupported, sformat("there is none from {} to {}", name_of(src.type), name_of(dst.type)),
-         "take two steps, through float or half; docs/ascend-kernels.md lists the pairs");
+         "take two steps, through float or half; docs/reference/ascend-kernels.md lists the pairs");
   }
   if ((found->modes >> static_cast<int>(mode) & 1) == 0) {
     trap(Fault::Unsupported,

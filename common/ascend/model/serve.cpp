@@ -50,7 +50,7 @@ void* open_library(const opsmith::fs::path& path) {
   if (library != nullptr) return library;
   const std::string_view reason = dlerror();
   trap(Fault::Compile, sformat("it does not link: {}", reason.substr(reason.find(": ") + 2)),
-       "define what is declared; docs/ascend-kernels.md lists what the host model has");
+       "define what is declared; docs/reference/ascend-kernels.md lists what the host model has");
 }
 
 ascend::CallResult run_call(const OpRecord& op, const ascend::Request& request) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The AIE API on the host; docs/kernels.md lists what it covers and how it differs from hardware.
+// The AIE API on the host; docs/reference/kernels.md lists what it covers and how it differs from hardware.
 
 // Kernels rely on the vendor's header to bring these in.
 #include <algorithm>

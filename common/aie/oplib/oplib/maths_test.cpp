@@ -46,7 +46,7 @@
 #include "oplib/tanh.h"
 #include "oplib/testing.h"
 
-// The bounds here are those of docs/kernels.md.
+// The bounds here are those of docs/reference/kernels.md.
 namespace oplib::testing {
 namespace {
 
