@@ -52,7 +52,7 @@ InputError Source::refusal(const std::string& obstacle) const {
                      .where = origin,
                      .what = "cannot generate for Ascend " + obstacle,
                      .fix = "leave those nodes out, or make several operators of them; "
-                            "docs/reference/ascend-generator.md lists what this target takes"});
+                            "docs/reference/ascend-kernels.md lists what this target takes"});
 }
 
 Lanes applied(const Source& source, const ir::Value& value, const std::vector<Lanes>& arguments,
