@@ -7,7 +7,7 @@ make validate OP=                    simulate an operator, or all, and compare i
 make profile OP=                     estimate its time on the device, with advice and pictures
 make tune OP=                        search its tiler's knobs, and store the fastest that pass
 make status [OP=]                    which stages are done, stale or missing, and what to run next
-make generate, docs, review OP=      render again; refresh the documents; find red lines
+make generate, docs, review OP=      regenerate; refresh the documents; run the static checks
 make release MODEL= [OPS=]           stitch the model's operators in, verify and package
 make verify RELEASE=                 check a release, or the tarball of ARCHIVE=1, and replay its case
 make export-op OP= [INTO=]           write Ascend operators as CANN and PyTorch projects

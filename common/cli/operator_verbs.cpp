@@ -116,7 +116,7 @@ std::vector<Verb> operator_verbs() {
        .example = "docs gelu",
        .run = run_on_operators<flow::refresh_documents>},
       {.name = "review",
-       .summary = "Check an operator, or `all`, for red lines and anti-patterns",
+       .summary = "Check an operator, or `all`, for blocking findings and anti-patterns",
        .operands = {"NAME"},
        .example = "review gelu",
        .run = run_on_operators<flow::review>},

@@ -8,7 +8,7 @@ Option nodes_option() {
 
 std::vector<Option> widening_options() {
   return {{"absorb-layout", "", "also take the Transposes and Reshapes around the nodes"},
-          {"absorb-qdq", "", "also take their DequantizeLinear and QuantizeLinear bracket"}};
+          {"absorb-qdq", "", "also take the DequantizeLinear and QuantizeLinear nodes around them"}};
 }
 
 graph::Widening widening_of(const Arguments& arguments) {

@@ -40,12 +40,11 @@ std::string unified_diff(const Context& context, const fs::path& file, const std
 }
 
 Diagnostic kept_edit(const Operator& op, const std::string& file) {
-  return {
-      .rule = "GEN003",
-      .severity = Severity::Warning,
-      .where = display_path(op.folder / file),
-      .what = "this file was edited, so it stays as it is",
-      .fix = "take over what you want of the difference, or add --force (FORCE=1) to overwrite your edits"};
+  return {.rule = "GEN003",
+          .severity = Severity::Warning,
+          .where = display_path(op.folder / file),
+          .what = "this file was edited, so it stays as it is",
+          .fix = "merge what you need from the diff, or add --force (FORCE=1) to overwrite your edits"};
 }
 
 bool is_written_by_hand(const Operator& op, Vendor vendor) {

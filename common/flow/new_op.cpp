@@ -79,8 +79,8 @@ std::vector<graph::NodeIndex> nodes_to_list(const graph::Model& model,
       {.rule = "SEL006",
        .severity = Severity::Warning,
        .where = model.origin(),
-       .what = sformat("left out {} of the {} selected regions, unlike the first in nodes, constants or "
-                       "shapes; one starts at {}",
+       .what = sformat("left out {} of the {} selected regions, which differ from the first in nodes, "
+                       "constants or shapes; one starts at {}",
                        unlike.size(), regions.size(), graph::describe(model.nodes()[unlike.front()])),
        .fix = "make another operator for them"});
   return listed;

@@ -48,7 +48,7 @@ report::Written reviewed(const Context& context, const Operator& op) {
     return std::ranges::count(result.diagnostics, severity, &Diagnostic::severity);
   };
   result.summary = {sformat("{}: {}; {}, {}", op.name, result.ok() ? "PASSED" : "FAILED",
-                            counted(count(Severity::Error), "red line"),
+                            counted(count(Severity::Error), "blocking finding"),
                             counted(count(Severity::Warning), "warning"))};
   return result;
 }

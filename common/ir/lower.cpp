@@ -104,7 +104,8 @@ void require_exact_codes(const graph::Model& spec, const Formula& formula) {
     const Family family = find_map(value.primitive).family;
     if (family == Family::Attention || family == Family::Recurrent)
       throw refusal(
-          spec, "a QuantizeLinear behind attention or a recurrent layer, whose kernels keep too few bits");
+          spec,
+          "a QuantizeLinear after attention or a recurrent layer, whose kernels are not precise enough");
   }
 }
 
@@ -162,7 +163,7 @@ Formula lower(const graph::Model& source) {
     const Value& value = formula.values[id];
     const auto is_constant = [&](ValueId each) { return formula.values[each].kind == Value::Kind::Constant; };
     if (value.kind > Value::Kind::Apply && std::ranges::any_of(value.arguments, is_constant))
-      throw refusal(spec, sformat("a {} of a constant, which should be an input", value.primitive));
+      throw refusal(spec, "a non-elementwise operator on a constant, which should be an input");
   }
   return formula;
 }

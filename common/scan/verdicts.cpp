@@ -168,9 +168,9 @@ Verdict judge_bracket(const Model& model, const Node& node, const std::vector<Ve
     return !kernels.empty() && std::ranges::all_of(kernels, holds);
   };
   if (all_kernels([&](NodeIndex kernel) { return verdicts[kernel].place == Place::Cpu; }))
-    return on_cpu(Reason::Operator, "brackets a node on the CPU");
+    return on_cpu(Reason::Operator, "in a QDQ pair around a CPU node");
   if (all_kernels([&](NodeIndex kernel) { return in_bracket[kernel]; })) return kOnNpu;
-  return uncertain(Reason::Operator, "not part of a bracket; alone it may fall back");
+  return uncertain(Reason::Operator, "not part of a QDQ pair; alone it may fall back");
 }
 
 }  // namespace

@@ -186,4 +186,4 @@ def test_a_quantiser_behind_a_recurrent_layer_is_refused(workspace):
     graph = """g (float[5,1,8] x, float[1,8,8] w, float[1,8,8] r, float s) => (uint8[5,1,1,8] y) {
         h = RNN <hidden_size = 8> (x, w, r)  y = QuantizeLinear (h, s) }"""
     refusal = workspace.run("new-op", "tried", "--spec", workspace.write_model("m.onnxtxt", graph))
-    assert "too few bits" in refusal.only("GEN001", 2)["what"]
+    assert "not precise enough" in refusal.only("GEN001", 2)["what"]

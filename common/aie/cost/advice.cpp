@@ -17,11 +17,11 @@ const std::map<std::string, std::string> kComputeAdvice{
      "counters"},
     {"scalar", "the kernel works one element at a time; use aie::vector and whole-vector loads and stores"},
     {"vector",
-     "the vector unit is the limit; prefer bf16 products to fp32 ones, and mmul to lane-wise products"},
-    {"move", "shuffles, selects and compares are the limit; let the transfers do the reordering"},
-    {"load", "loads are the limit; keep what is used again in registers"},
-    {"store", "stores are the limit; keep partial results in accumulators"},
-    {"overhead", "calls and loops are short for their start-up; do more in each call"},
+     "bound by the vector unit; prefer bf16 multiplies to fp32 ones, and mmul to lane-wise multiplies"},
+    {"move", "bound by shuffles, selects and compares; let the DMA do the reordering"},
+    {"load", "bound by loads; keep reused values in registers"},
+    {"store", "bound by stores; keep partial results in accumulators"},
+    {"overhead", "call and loop overhead dominates; do more in each call"},
 };
 
 std::map<std::string, double> busy_times(const Played& played) {
@@ -101,7 +101,7 @@ std::vector<Advice> on_traffic(const Played& played, double least_bytes) {
       {"memory", sformat("{:.0f} B pass through DDR scratch; merge phases to keep them on the chip", scratch),
        scratch / bytes_per_us},
       {"copies",
-       sformat("runs in DDR are shorter than a {} B burst; make the innermost rows longer",
+       sformat("contiguous DDR accesses are shorter than a {} B burst; make the innermost rows longer",
                played.figures["ddr_burst_bytes"]),
        gain_with(played, played.figures.with("ddr_burst_bytes", 1))},
       {"copies", "a channel is at its limit; spread a tensor over two, and send each core only its own share",
@@ -134,8 +134,7 @@ std::vector<Advice> advice_on(const Played& played, double least_bytes) {
        {"tiling",
         sformat("the plan uses {} of the device's {} stamps", stamps_used, played.plan.device.stamps),
         busy_us * (1 - stamps_used / played.plan.device.stamps)},
-       {"pipelining",
-        "nothing overlaps the first tile's way in and the last one's way out; use smaller tiles",
+       {"pipelining", "pipeline fill and drain overlap no compute; use smaller tiles",
         total_us - busy_us - start_up_us - buffering.saving_us}});
   std::erase_if(advice, [&](const Advice& each) { return each.saving_us < total_us / 100; });
   std::ranges::stable_sort(advice, std::greater{}, &Advice::saving_us);

@@ -123,7 +123,7 @@ void check_access(const Access& access, Findings& findings) {
   if (access.transfer.route == Route::L1ToL2 && std::ranges::any_of(access.pattern.dims, repeats)) {
     findings.error("AIE011", origin,
                    sformat("{} has a Repeat, which the output merge refuses", access.text()),
-                   "drop the Repeat, and let the L2 buffer turn over with setTemporalIterations");
+                   "drop the Repeat, and refill the L2 buffer with setTemporalIterations");
   }
   if (const std::string fault = misalignment(access); !fault.empty()) {
     findings.error("AIE021", origin, sformat("{} {}, but a DMA moves words of 4 B", access.text(), fault),

@@ -30,7 +30,7 @@ std::vector<Symptom> compile_symptoms() {
         .fix = "correct the tiler's reshape or repeat; if it is a generated one, try \"optimize_level\": 2"}},
       {{"custom op shape infer get shape and data_type failed"},
        {.rule = "VAI007",
-        .what = "the compiler cannot tell a custom node's output",
+        .what = "the compiler cannot infer a custom node's output type",
         .fix = "give the node the attributes `shape` and `data_type`, as `opsmith stitch` does"}},
       {{"is not a registered function/op"},
        {.rule = "VAI007",
@@ -40,7 +40,7 @@ std::vector<Symptom> compile_symptoms() {
        {.rule = "VAI006",
         .severity = Severity::Warning,
         .what = "the compiler inserted a transpose around a custom operator, which costs a pass over memory",
-        .fix = "give the operator its neighbour's layout, or take the neighbour into it"}}};
+        .fix = "give the operator its neighbour's layout, or fuse the neighbour into it"}}};
 }
 
 std::vector<Symptom> run_symptoms() {

@@ -63,9 +63,10 @@ TEST_CASE("other families are refused by name") {
   const auto refusal = [](const std::string& expression) {
     return thrown_by([&] { static_cast<void>(kernel_text(expression)); }).what;
   };
-  CHECK_THAT(refusal("y = MatMul(a, b)"), ContainsSubstring("matmul, of the matmul family"));
-  CHECK_THAT(refusal("y = Relu(a); z = Neg(b)"), ContainsSubstring("none depends on all inputs"));
-  CHECK_THAT(refusal("y = Transpose(x)"), ContainsSubstring("transpose, of the layout family"));
+  CHECK_THAT(refusal("y = MatMul(a, b)"), ContainsSubstring("MatMul or Gemm"));
+  CHECK_THAT(refusal("y = Relu(a); z = Neg(b)"),
+             ContainsSubstring("unless one of them depends on all inputs"));
+  CHECK_THAT(refusal("y = Transpose(x)"), ContainsSubstring("layout operator such as Transpose"));
   CHECK_THAT(refusal("y = Softmax(Softmax(x, axis=-2), axis=-1)"), ContainsSubstring("different axes"));
 }
 

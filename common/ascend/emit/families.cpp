@@ -31,6 +31,33 @@ void drop_last_casts(ir::Formula& formula) {
   }
 }
 
+/// What to call the work that this target lacks. Conv and others also lower to layout changes, so those
+/// are named only if there is nothing else.
+std::string unsupported_operator(const Source& source) {
+  static const std::map<std::string, std::string> operators{
+      {"attention", "attention"},
+      {"convolution", "Conv or ConvTranspose"},
+      {"gru", "GRU"},
+      {"integer_convolution", "a quantised convolution"},
+      {"integer_matmul", "a quantised MatMul"},
+      {"interpolate", "Resize or Upsample"},
+      {"iota", "an operator that generates indices, such as OneHot, Trilu or AffineGrid"},
+      {"lstm", "LSTM"},
+      {"matmul", "MatMul or Gemm"},
+      {"max_pool_indices", "MaxPool with Indices"},
+      {"pad", "Pad"},
+      {"resize_nearest", "Resize or Upsample"},
+      {"rnn", "RNN"},
+      {"running_sum", "CumSum"},
+      {"sample", "GridSample"}};
+  std::string name = "a layout operator such as Transpose, Slice or Concat";
+  for (const ir::ValueId id : ir::values_needed(source.formula, source.formula.results)) {
+    const auto found = operators.find(source.at(id).primitive);
+    if (found != operators.end()) name = found->second;
+  }
+  return name;
+}
+
 }  // namespace
 
 Source source_of(const ir::Formula& formula, const std::string& origin) {
@@ -58,9 +85,7 @@ Kernel kernel_of(const Source& source) {
   for (const ir::ValueId id : ir::values_needed(source.formula, source.formula.results)) {
     const ir::Value& value = source.at(id);
     if (value.kind != ir::Value::Kind::Map || is_view(value)) continue;
-    if (!families.contains(value.primitive))
-      throw source.refusal(
-          sformat("{}, of the {} family", value.primitive, name_of(ir::find_map(value.primitive).family)));
+    if (!families.contains(value.primitive)) throw source.refusal(unsupported_operator(source));
     maps.push_back(id);
   }
   // Each of these refuses all that it does not do itself.
@@ -68,9 +93,9 @@ Kernel kernel_of(const Source& source) {
   for (const ir::ValueId result : source.formula.results) {
     const ir::Value& behind = source.at(viewed(source.formula, result));
     if (behind.kind != ir::Value::Kind::Input) continue;
-    if (is_view(source.at(result)))
-      throw source.refusal(source.at(result).primitive + ", of the layout family");
-    if (!is_float(behind.dtype) && size_of(behind.dtype) > 2) throw source.refusal("a copy of integers");
+    if (is_view(source.at(result))) throw source.refusal("an output that only reshapes an input");
+    if (!is_float(behind.dtype) && size_of(behind.dtype) > 2)
+      throw source.refusal("an output that only copies a 32-bit or 64-bit integer input");
   }
   return rows_kernel(source);
 }

@@ -65,7 +65,7 @@ Lanes applied(const Source& source, const ir::Value& value, const std::vector<La
     const bool becomes_float = value.primitive == "cast" && !is_integer(value.dtype);
     if (!is_integer(source.at(argument).dtype) || becomes_float) continue;
     if (!for_places.contains(value.primitive) || !holds_places(source, argument))
-      throw source.refusal(sformat("the function {} of integers", value.primitive));
+      throw source.refusal(sformat("integer arithmetic ({})", value.primitive));
   }
   if (value.primitive == "where") refuse_inexact_choices(source, value);
   if (value.primitive == "cast")

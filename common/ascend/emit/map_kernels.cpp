@@ -18,7 +18,7 @@ std::int64_t integer_setting(const ir::Value& map, const std::string& name) {
 
 Argument input_at(const Source& source, ir::ValueId id, const std::string& family) {
   if (source.at(id).kind != ir::Value::Kind::Input)
-    throw source.refusal(sformat("other work before a {}", family));
+    throw source.refusal(sformat("{} fused with the nodes before it", family));
   return source.inputs[source.at(id).input];
 }
 
@@ -31,7 +31,7 @@ LaneId function_of(const Source& source, ir::ValueId given, const std::string& n
     const ir::Value& value = source.at(each);
     if (each == given) continue;
     if (value.kind != ir::Value::Kind::Apply && value.kind != ir::Value::Kind::Constant)
-      throw source.refusal("a pool together with work on other tensors");
+      throw source.refusal("a pool fused with nodes that read other tensors");
     std::vector<Lanes> arguments;
     for (const ir::ValueId argument : value.arguments) arguments.push_back(lanes.at(argument));
     lanes.emplace(each, applied(source, value, arguments, program));
@@ -84,7 +84,7 @@ Kernel sort_kernel(const Source& source, ir::ValueId top_k) {
         result.primitive == "take_along" && result.arguments == std::vector{operand, top_k};
     const bool has_places =
         result.primitive == "cast" && result.arguments == std::vector{top_k} && result.dtype == DType::Int64;
-    if (!has_values && !has_places) throw source.refusal("other work after a TopK");
+    if (!has_values && !has_places) throw source.refusal("TopK fused with the nodes after it");
     tensors.push_back(kernel.output_shapes.emplace_back(sformat("WithExtent({}, {}, {})", space, axis, k)));
     kernel.body.push_back(operand_declaration("Output", output, output.name, 1 + number, 2));
     kernel.buffers.push_back(queue_of(output, "VECOUT"));
@@ -124,7 +124,8 @@ Kernel index_kernel(const Source& source, ir::ValueId take) {
   const ir::Value& map = source.at(take);
   const bool takes_slices = map.primitive == "take";
   const std::string name = takes_slices ? "Gather" : "GatherElements";
-  if (source.formula.results != std::vector{take}) throw source.refusal("other work after a " + name);
+  if (source.formula.results != std::vector{take})
+    throw source.refusal(name + " fused with the nodes after it");
   const Argument data = input_at(source, map.arguments[0], name);
   const Argument indices = input_at(source, map.arguments[1], name);
   const Argument& result = source.outputs.front();
@@ -149,7 +150,7 @@ Kernel pool_kernel(const Source& source, ir::ValueId pool) {
   if (std::get<ir::Axes>(map.settings.at("kernel")).size() > oplib::kPoolAxes)
     throw source.refusal("a pool over more than three axes");
   if (source.inputs.size() > 1 || source.outputs.size() > 1)
-    throw source.refusal("a pool together with work on other tensors");
+    throw source.refusal("a pool fused with nodes that read other tensors");
   const Argument& input = source.inputs.front();
   const Argument& result = source.outputs.front();
   if (!is_float(input.dtype) || !is_float(result.dtype)) throw source.refusal("a pool of integers");

@@ -39,7 +39,7 @@ class RowsWriter {
       throw source.refusal("a constant result");
     for (const ir::ValueId id : results_) roots_.push_back(lanes_of(id).id);
     if (std::ranges::none_of(results_, [&](ir::ValueId id) { return needs_all_leaves(id); }))
-      throw source.refusal("outputs of which none depends on all inputs, whose shapes need not broadcast");
+      throw source.refusal("several outputs, unless one of them depends on all inputs");
     if (std::max(leaves_.size(), results_.size()) > kMostQueueBuffers)
       throw source.refusal(sformat("more than {} inputs or outputs", kMostQueueBuffers));
   }
@@ -121,8 +121,7 @@ class RowsWriter {
 
   Lanes leaf(ir::ValueId id) {
     const ir::Value& input = source_.at(viewed(formula_, id));
-    if (input.kind != ir::Value::Kind::Input)
-      throw source_.refusal(sformat("a {} between two computations", source_.at(id).primitive));
+    if (input.kind != ir::Value::Kind::Input) throw source_.refusal("a reshape of an intermediate result");
     const Argument& argument = source_.inputs[input.input];
     const bool is_second =
         std::ranges::any_of(leaves_, [&](const Leaf& each) { return each.name == argument.name; });
