@@ -47,3 +47,11 @@ def test_the_page_of_commands_has_every_verb_option_and_variable():
 
     code = " ".join(re.findall(r"`(.*?)`", (ROOT / "docs/reference/commands.md").read_text()))
     assert {*verbs, *options, *goals, *variables} - set(re.findall(r"[\w-]+=?", code)) == set()
+
+
+def test_the_manual_verb_prints_a_page_of_any_folder_by_its_name_or_its_path():
+    for page in ("docs/architecture.md", "docs/guide/scan.md", "docs/reference/rules.md"):
+        path = ROOT / page
+        for name in (path.stem, page):
+            printed = subprocess.check_output([OPSMITH, "manual", name], text=True)
+            assert printed.splitlines()[0] == path.read_text().splitlines()[0]
