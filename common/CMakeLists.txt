@@ -39,7 +39,6 @@ add_custom_target(unit_tests)
 
 opsmith_share(scaffold ../scaffold)
 opsmith_share(device aie/device)
-opsmith_share(oplib aie/oplib)
 opsmith_share(ascend_device ascend/device)
 opsmith_share(docs ../docs)
 opsmith_share(verbs.mk verbs.mk)

@@ -27,7 +27,7 @@ def test_a_wrong_sign(negate):
 
 def test_one_core_that_drops_its_offset(negate):
     # A header beside the kernel takes the place of the library's.
-    loop = (ROOT / "common/aie/oplib/oplib/pointwise.h").read_text()
+    loop = (ROOT / "common/aie/oplib/pointwise/pointwise.h").read_text()
     negate.write("ops/negate/oplib/pointwise.h", loop)
     dropped = "core.col == 2 && core.row == 3 ? 0 : core.row & last_place"
     negate.edit("ops/negate/oplib/pointwise.h", "core.row & last_place", dropped)

@@ -98,7 +98,7 @@ def test_the_pages_that_the_sources_name_exist():
 
 def test_any_modules_of_the_library_can_be_bundled_together():
     owners = {}
-    for module in sorted((ROOT / "common/aie/oplib/oplib").glob("*.py")):
+    for module in sorted((ROOT / "common/aie/oplib").glob("*/*.py")):
         for statement in ast.parse(module.read_text()).body:
             targets = ast.walk(statement.targets[0]) if isinstance(statement, ast.Assign) else [statement]
             for name in (getattr(each, "name", None) or getattr(each, "id", None) for each in targets):

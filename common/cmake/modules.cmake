@@ -46,7 +46,7 @@ function(opsmith_share name folder)
     return()
   elseif(IS_DIRECTORY "${folder}")
     install(DIRECTORY "${folder}/" DESTINATION "share/opsmith/${name}"
-      REGEX "/(CMakeLists\\.txt|__pycache__|testing\\.h|bundle\\.(h|cpp)|[^/]*_test\\.[a-z]+)$" EXCLUDE)
+      REGEX "/(CMakeLists\\.txt|__pycache__|testing\\.h|[^/]*_test\\.[a-z]+)$" EXCLUDE)
   else()
     install(FILES "${folder}" DESTINATION share/opsmith RENAME "${name}")
   endif()

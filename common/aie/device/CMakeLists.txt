@@ -13,7 +13,7 @@ function(compile_as_kernel target version)
     target_compile_options(${target} PRIVATE -fno-sanitize-address-use-after-scope)
   endif()
   target_compile_definitions(${target} PRIVATE __AIE_ARCH__=${version})
-  target_include_directories(${target} PRIVATE "${device}" "${device}/../oplib")
+  target_include_directories(${target} PRIVATE "${device}" "${OPSMITH_SHARE_DIR}/oplib")
 endfunction()
 
 # opsmith_device_test(NAME SOURCES file... [USES target...]): the programs NAME_aie2ps and NAME_aie2p, compiled
