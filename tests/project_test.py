@@ -1,6 +1,5 @@
 """The project's own scripts and documents."""
 
-import ast
 import re
 import shutil
 import subprocess
@@ -94,12 +93,3 @@ def test_the_pages_that_the_sources_name_exist():
         for name in re.findall(r"\bdocs/[\w/-]+\.md", path.read_text(errors="replace"))
     }
     assert named and {(name, source) for name, source in named if not (ROOT / name).is_file()} == set()
-
-
-def test_any_modules_of_the_library_can_be_bundled_together():
-    owners = {}
-    for module in sorted((ROOT / "common/aie/oplib").glob("*/*.py")):
-        for statement in ast.parse(module.read_text()).body:
-            targets = ast.walk(statement.targets[0]) if isinstance(statement, ast.Assign) else [statement]
-            for name in (getattr(each, "name", None) or getattr(each, "id", None) for each in targets):
-                assert name is None or owners.setdefault(name, module.name) == module.name, name

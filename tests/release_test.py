@@ -63,7 +63,7 @@ def test_the_operator_ships_as_three_files_that_stand_alone(released, release):
     shipped = files_of(release / "custom_ops/demo_gelu")
     assert set(shipped) == {"demo_gelu.cpp", "demo_gelu_tiling.py", "demo_gelu.yaml"}
     assert (
-        b'#include "' not in shipped["demo_gelu.cpp"] and b"from oplib" not in shipped["demo_gelu_tiling.py"]
+        b'#include "' not in shipped["demo_gelu.cpp"] and b"from oplib." not in shipped["demo_gelu_tiling.py"]
     )
     assert len(released.ok("check", "--model", release / "model.onnx").json["nodes"]) == 2
 

@@ -1,8 +1,11 @@
 #include "aie/oplib/bundle.h"
 
+#include <algorithm>
 #include <optional>
+#include <regex>
 #include <set>
 
+#include "base/hash.h"
 #include "base/installation.h"
 #include "base/text.h"
 
@@ -70,28 +73,101 @@ std::string inline_includes(const Source& source, std::set<fs::path>& skipped) {
   return text;
 }
 
-std::optional<Source> imported_source(std::string_view line) {
-  constexpr std::string_view prefix = "from oplib.";
-  if (!line.starts_with(prefix)) return std::nullopt;
-  const std::string_view rest = line.substr(prefix.size());
-  const Source module{installation::share("oplib"), sformat("oplib/{}.py", rest.substr(0, rest.find(' ')))};
-  return fs::is_regular_file(module.path()) ? std::optional(module) : std::nullopt;
+/// What makes modules of the functions that follow it. Its argument is the package's name.
+constexpr std::string_view kModuleLoader = R"(def _oplib_module(name: str):
+    """Runs a function below as oplib.<name>, with globals of its own, and binds `oplib` to the package."""
+    import builtins, sys, types
+
+    def load(body):
+        # Tilers may share a process, so the package is named after its contents.
+        package = sys.modules.setdefault("{0}", types.ModuleType("oplib"))
+        if name not in package.__dict__:
+            module = types.ModuleType("oplib." + name)
+            module.__dict__.update(builtins.eval(body.__code__, module.__dict__))
+            sys.modules["{0}." + name] = package.__dict__[name] = module
+        return package
+
+    return load
+)";
+
+Source module_source(const std::string& name) {
+  return {installation::share("oplib"), sformat("oplib/{}.py", name)};
 }
 
-void inline_imports(const Source& source, std::set<fs::path>& inlined, TilerBundle& bundle) {
-  const std::vector<std::string> lines = lines_of(source);
-  for (std::size_t index = 0; index < lines.size(); ++index) {
-    const std::optional<Source> module = imported_source(lines[index]);
-    if (!module) {
-      bundle.text += lines[index] + '\n';
-      bundle.origins.push_back(sformat("{}:{}", source.name.string(), index + 1));
-      continue;
-    }
-    bundle.uses_library = true;
-    if (inlined.insert(module->name).second) inline_imports(*module, inlined, bundle);
-    if (lines[index].find('(') == std::string::npos) continue;
-    while (index + 1 < lines.size() && lines[index].find(')') == std::string::npos) ++index;
+/// The library's modules that an import statement names, if one starts at `lines[index]`.
+std::vector<std::string> imported_modules(const std::vector<std::string>& lines, std::size_t index) {
+  if (lines[index].find("oplib") == std::string::npos) return {};
+  std::string statement = trim(lines[index]);
+  if (!statement.starts_with("from ") && !statement.starts_with("import ")) return {};
+
+  static const std::regex after_package(R"([ ,]oplib\.(\w+))");
+  static const std::regex any_word(R"((\w+))");
+  const bool lists_modules = statement.starts_with("from oplib import");
+  while (
+      lists_modules && ++index < lines.size() &&
+      (statement.ends_with('\\') || std::ranges::count(statement, '(') > std::ranges::count(statement, ')')))
+    statement += ' ' + trim(lines[index]);
+
+  std::vector<std::string> modules;
+  const std::regex& pattern = lists_modules ? any_word : after_package;
+  for (std::sregex_iterator name(statement.begin(), statement.end(), pattern), end; name != end; ++name) {
+    if (fs::is_regular_file(module_source(name->str(1)).path())) modules.push_back(name->str(1));
   }
+  return modules;
+}
+
+struct PythonFile {
+  std::string module;
+  std::string name;
+  std::vector<std::string> lines;
+  /// The indices of the lines that import from the library.
+  std::vector<std::size_t> imports;
+};
+
+/// Adds the modules that `source` needs to `library`, each after those that it needs itself.
+PythonFile read_python(const Source& source, std::vector<PythonFile>& library) {
+  PythonFile file{.module = source.name.stem(), .name = source.name, .lines = lines_of(source)};
+  for (std::size_t index = 0; index < file.lines.size(); ++index) {
+    const std::vector<std::string> modules = imported_modules(file.lines, index);
+    if (!modules.empty()) file.imports.push_back(index);
+    for (const std::string& module : modules) {
+      if (std::ranges::count(library, module, &PythonFile::module) == 0)
+        library.push_back(read_python(module_source(module), library));
+    }
+  }
+  return file;
+}
+
+/// The line of the tiler before which the library goes: its first import of it, unless that is in a block.
+std::size_t place_of_library(const PythonFile& tiler) {
+  std::size_t place = tiler.imports.front();
+  if (!tiler.lines[place].starts_with(' ') && !tiler.lines[place].starts_with('\t')) return place;
+  while (place > 0 && !tiler.lines[place - 1].starts_with("from __future__ ")) --place;
+  return place;
+}
+
+void add_line(TilerBundle& bundle, const std::string& text, const PythonFile& file, std::size_t index) {
+  bundle.text += text + '\n';
+  bundle.origins.push_back(sformat("{}:{}", file.name, index + 1));
+}
+
+/// The line, with `package` for the library if it imports from that.
+std::string bundled_line(const PythonFile& file, std::size_t index, const std::string& package) {
+  static const std::regex library(R"(([ ,])oplib\b)");
+  const std::string& line = file.lines[index];
+  return std::ranges::binary_search(file.imports, index) ? std::regex_replace(line, library, "$1" + package)
+                                                         : line;
+}
+
+void add_module(TilerBundle& bundle, const PythonFile& file, const std::string& package) {
+  add_line(bundle, "", file, 0);
+  add_line(bundle, sformat("@_oplib_module({})", quote(file.module)), file, 0);
+  add_line(bundle, "def oplib():", file, 0);
+  for (std::size_t index = 0; index < file.lines.size(); ++index)
+    add_line(bundle, file.lines[index].empty() ? "" : "    " + bundled_line(file, index, package), file,
+             index);
+  add_line(bundle, "    return locals()", file, 0);
+  add_line(bundle, "", file, 0);
 }
 
 }  // namespace
@@ -102,9 +178,23 @@ std::string bundle_kernel(const fs::path& folder, const std::string& file) {
 }
 
 TilerBundle bundle_tiler(const fs::path& folder, const std::string& file) {
-  TilerBundle bundle;
-  std::set<fs::path> inlined;
-  inline_imports({folder, file}, inlined, bundle);
+  std::vector<PythonFile> library;
+  const PythonFile tiler = read_python({folder, file}, library);
+  std::vector<std::string_view> contents;
+  for (const PythonFile& module : library)
+    contents.insert(contents.end(), module.lines.begin(), module.lines.end());
+  const std::string package = "oplib_" + fingerprint(contents).substr(0, 8);
+
+  TilerBundle bundle{.uses_library = !library.empty()};
+  const std::size_t place = bundle.uses_library ? place_of_library(tiler) : tiler.lines.size();
+  for (std::size_t index = 0; index < tiler.lines.size(); ++index) {
+    if (index == place) {
+      for (const std::string& line : split(sformat(kModuleLoader, package), '\n'))
+        add_line(bundle, line, tiler, index);
+      for (const PythonFile& module : library) add_module(bundle, module, package);
+    }
+    add_line(bundle, bundled_line(tiler, index, package), tiler, index);
+  }
   return bundle;
 }
 

@@ -20,7 +20,8 @@ struct TilerBundle {
   bool uses_library = false;
 };
 
-/// The tiler `file` of `folder`, with every `from oplib.NAME import ...` replaced by that module.
+/// The tiler `file` of `folder`, with the modules that it imports of the library in the same file. Each keeps
+/// a namespace of its own, so the imports mean what they do in Python.
 [[nodiscard]] TilerBundle bundle_tiler(const fs::path& folder, const std::string& file);
 
 }  // namespace opsmith::aie

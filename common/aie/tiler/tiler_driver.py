@@ -79,6 +79,8 @@ class Run:
             self.fail(rule, what, fix, line)
         elif isinstance(error, SystemExit):
             self.fail("TIL003", f"the tiler called exit({text})", "return from getTiling instead", line)
+        elif isinstance(error, ImportError) and (error.name or "").partition(".")[0] == "oplib":
+            self.fail("TIL001", raised, "import a module and a name that the operator library has", line)
         elif isinstance(error, ImportError):
             self.fail("TIL001", raised, "keep a tiler to one file that imports only standard modules", line)
         else:

@@ -1,1 +1,1 @@
-"""Schedules that tilers share. Bundling pastes these modules into one file, so their names must differ."""
+"""Schedules that tilers share. Bundling indents each module into a function, where `import *` cannot be."""
