@@ -12,6 +12,10 @@ from onnx import helper, numpy_helper
 
 MODEL = """<ir_version: 8, opset_import: ["" : 13]>
 g (float[64] x) => (float[64] y) <float k = {1.702}> { [n] y = Mul (x, k) }"""
+GELU = """<ir_version: 8, opset_import: ["" : 13]>
+g (float[64] x) => (float[64] y) <float root = {1.4142135}, float one = {1}, float half = {0.5}> {
+    [d] d = Div (x, root)  [e] e = Erf (d)  [a] a = Add (e, one)  [m] m = Mul (x, a)  [n] y = Mul (m, half)
+}"""
 KERNELS = {"aie": "ops/gain/gain.cpp", "ascend": "ops/gain/ascend/op_kernel/gain_custom_kernel.h"}
 RELEASE = ("release", "--model", "m", "--no-memcheck")
 
@@ -62,6 +66,19 @@ def test_a_kernel_of_an_earlier_generator_ships_with_a_warning(workspace):
     assert (result.status, result.rules("warning")) == (0, ["REL011"])
     workspace.ok("generate", "gain")
     workspace.ok(*release)
+
+
+def test_a_stored_gelu_ships_under_either_of_its_names(workspace):
+    workspace.write("m.onnxtxt", GELU)
+    workspace.ok("new-op", "act", "--model", "m.onnxtxt", "--nodes", "d,e,a,m,n")
+    workspace.write_cases("act", [[64]])
+    kernel = workspace / "ops/act/act.cpp"
+    now = hashlib.sha256(kernel.read_bytes()).hexdigest()
+    assert "//   y = gelu(x)" in kernel.read_text()
+    kernel.write_text(kernel.read_text().replace("gelu", "gelu_halved_last"))
+    workspace.edit("ops/act/op.yaml", now, hashlib.sha256(kernel.read_bytes()).hexdigest())
+    result = workspace.run(*RELEASE)
+    assert (result.status, result.rules("warning")) == (0, ["REL011"])
 
 
 def test_activations_and_the_source_hash_cover_external_weights(workspace):

@@ -1,6 +1,7 @@
 #include "flow/stale_kernel.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -20,7 +21,8 @@ std::string stated_formula(const std::string& source) {
     if (line.starts_with(kIndent)) formula += line.substr(kIndent.size());
   }
   std::erase_if(formula, [](char letter) { return letter == ' ' || letter == '\r'; });
-  return formula;
+  // Stored kernels may have either name for this one function.
+  return boost::replace_all_copy(formula, "gelu_halved_last(", "gelu(");
 }
 
 bool has_users_kernel(const Operator& op, Vendor vendor) {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "graph/adapter.h"
 #include "graph/draft.h"
 #include "graph/ort_corrections.h"
+#include "graph/shapes.h"
 #include "graph/spec.h"
 
 namespace opsmith::graph {
@@ -38,6 +40,18 @@ void retype_to_float32(onnx::GraphProto& graph) {
     }
     for (onnx::GraphProto* body : mutable_bodies_of(node)) retype_to_float32(*body);
   }
+}
+
+/// The place of the operand that `node` halves, if it does.
+std::optional<int> halved_operand(const Model& spec, const Node& node) {
+  const auto is_constant = [&](int place, double number) {
+    const std::optional<Tensor> value = constant_value(spec, node.inputs.at(place));
+    return value && is_float(value->type.dtype) && to_doubles(*value) == std::vector{number};
+  };
+  const std::string type = qualified_type(node);
+  if ((type == "Mul" && is_constant(1, 0.5)) || (type == "Div" && is_constant(1, 2))) return 0;
+  if (type == "Mul" && is_constant(0, 0.5)) return 1;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -78,6 +92,24 @@ Model float32_form(const Model& spec, double largest, const std::vector<std::str
     *graph.add_node() = make_node("Mul", {unscaled, factor}, tensor);
   }
   correct_ort_kernels(graph, spec);
+  return finish(std::move(draft));
+}
+
+std::optional<Model> with_halves_first(const Model& spec) {
+  Draft draft = spec.data().draft;
+  FreshNames names(spec);
+  for (NodeIndex index = 0; index < spec.nodes().size(); ++index) {
+    const Node& node = spec.nodes()[index];
+    const std::optional<int> place = halved_operand(spec, node);
+    const std::optional<NodeIndex> product = place ? spec.producer(node.inputs[*place]) : std::nullopt;
+    if (!product || qualified_type(spec.nodes()[*product]) != "Mul") continue;
+    const std::vector<std::string>& factors = spec.nodes()[*product].inputs;
+    onnx::NodeProto& halving = *draft.graph().mutable_node(static_cast<int>(index));
+    halving.set_input(*place, factors[0]);
+    halving.set_output(0, names.take(factors[0] + "/half"));
+    *draft.graph().add_node() = make_node("Mul", {halving.output(0), factors[1]}, node.outputs[0]);
+  }
+  if (draft.graph().node_size() == std::ssize(spec.nodes())) return std::nullopt;
   return finish(std::move(draft));
 }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -49,5 +50,9 @@ namespace opsmith::graph {
 /// input of its own; these inputs follow the spec's.
 [[nodiscard]] Model float32_form(const Model& spec, double largest,
                                  const std::vector<std::string>& scaled = {});
+
+/// The spec with each halved product of floats, (a b) / 2, as (a / 2) b, which overflows only if its result
+/// does. None if it has no such product. Exporters write GELU in the first order.
+[[nodiscard]] std::optional<Model> with_halves_first(const Model& spec);
 
 }  // namespace opsmith::graph

@@ -24,7 +24,7 @@ std::string formula_of_x(const std::string& body) {
 TEST_CASE("the five nodes of a GELU become one primitive, in either order of the products") {
   const std::string gate = "d = Div (x, root) e = Erf (d) a = Add (one, e) ";
   CHECK(formula_of_x(gate + "m = Mul (x, half) y = Mul (a, m)") == "y = gelu(x)");
-  CHECK(formula_of_x(gate + "m = Mul (x, a) y = Mul (m, half)") == "y = gelu_halved_last(x)");
+  CHECK(formula_of_x(gate + "m = Mul (x, a) y = Mul (m, half)") == "y = gelu(x)");
   CHECK(formula_of_x(gate + "m = Mul (x, a) y = Mul (m, two)") == "y = (x * (1 + erf(x * 0.70710677))) * 2");
 }
 

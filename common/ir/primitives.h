@@ -54,7 +54,6 @@ inline constexpr auto kPrimitives = std::to_array<Primitive>({
     {"floor", "Floor", 1},
     {"fmod", "", 2},
     {"gelu", "", 1},
-    {"gelu_halved_last", "", 1},
     {"gelu_tanh", "", 1},
     {"is_nan", "IsNaN", 1, "", Gives::Truth},
     {"join_terms", "", 3},

@@ -166,10 +166,7 @@ ValueId apply_simplified(Formula& formula, std::string_view primitive,
   if (primitive == "div") simpler = simpler_quotient(formula, arguments[0], arguments[1]);
   if (primitive == "mul") {
     // The direct form has no cancellation in 1 + erf, and takes half the work.
-    const bool halves_last = formula.is_constant(arguments[0], 0.5) || formula.is_constant(arguments[1], 0.5);
-    if (const auto x = gelu_argument(formula, arguments)) {
-      simpler = formula.apply(halves_last ? "gelu_halved_last" : "gelu", {*x});
-    }
+    if (const auto x = gelu_argument(formula, arguments)) simpler = formula.apply("gelu", {*x});
   }
   return simpler ? *simpler : formula.apply(primitive, arguments);
 }

@@ -78,18 +78,20 @@ class Tally {
     errors.mare = std::max(errors.mare, error);
   }
 
-  [[nodiscard]] bool agrees_with_flushed(std::int64_t index, double actual, double golden) const {
-    if (leeway_.flushed.empty() || verdict_.exact) return false;
-    const double flushed = leeway_.flushed[index];
-    const double allowed = 10 * verdict_.threshold * (std::abs(flushed) + verdict_.eps);
-    return !same_value(flushed, golden) &&
-           (same_value(actual, flushed) || std::abs(actual - flushed) < allowed);
+  /// Whether the golden has another value when it is computed as `others` were, and `actual` is near that.
+  [[nodiscard]] bool agrees_with(const std::vector<double>& others, std::int64_t index, double actual,
+                                 double golden) const {
+    if (others.empty() || verdict_.exact) return false;
+    const double other = others[index];
+    const double allowed = 10 * verdict_.threshold * (std::abs(other) + verdict_.eps);
+    return !same_value(other, golden) && (same_value(actual, other) || std::abs(actual - other) < allowed);
   }
 
   bool excuse(std::int64_t index, double actual, double golden) {
     const bool both_at_top = !verdict_.exact && std::signbit(actual) == std::signbit(golden) &&
                              std::abs(actual) >= last_binade_ && std::abs(golden) >= last_binade_;
-    if ((both_at_top && std::isinf(actual)) || agrees_with_flushed(index, actual, golden)) {
+    if ((both_at_top && std::isinf(actual)) || agrees_with(leeway_.flushed, index, actual, golden) ||
+        agrees_with(leeway_.halved_first, index, actual, golden)) {
       ++verdict_.at_range_limit;
       return true;
     }

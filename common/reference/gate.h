@@ -75,7 +75,8 @@ struct Verdict {
   std::int64_t allowed_off_by_one = 0;
   /// Wrong elements within rounding of a pole or a step. More than 1% fails the case.
   std::int64_t left_out = 0;
-  /// Elements that differ only because the device flushes subnormals or overflows in its last binade.
+  /// Elements that differ only because the device flushes subnormals, or it or the golden overflows in the
+  /// last binade.
   std::int64_t at_range_limit = 0;
   /// Up to five, worst first; none that is exactly right.
   std::vector<WrongElement> worst;
@@ -85,6 +86,8 @@ struct Verdict {
 struct Leeway {
   /// The golden as computed with subnormals flushed to zero.
   std::vector<double> flushed;
+  /// The golden as computed with no overflow in a product that is then halved.
+  std::vector<double> halved_first;
   /// Whether one rounding on the way to a pole or a step would move the golden beyond the gate.
   std::vector<bool> unstable;
   /// Whether a quantised value is so near a tie that float32's own rounding decides it.

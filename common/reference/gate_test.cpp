@@ -117,6 +117,27 @@ TEST_CASE("a result that differs only by a flushed subnormal passes") {
   CHECK_FALSE(oracle.judge(inputs, row({-kInf, -kInf}), golden).passed);
 }
 
+TEST_CASE("a golden that overflows only before it is halved is excused, and a true infinity is not") {
+  const std::string gate = "d = Div (x, root) e = Erf (d) a = Add (e, one) m = Mul (x, a) ";
+  const std::string constants =
+      "<float root = {1.4142135}, float one = {1}, float half = {0.5}, float two = {2}>";
+  const auto verdict_on = [&](const std::string& rest, const std::vector<double>& x,
+                              const std::vector<double>& y) {
+    const Oracle oracle = oracle_of(gate + rest, constants);
+    return oracle.judge({row(x)}, row(y), oracle.golden({row(x)}).at(0));
+  };
+  constexpr double kLarge = 0x1.8p127;
+  for (const char* halving : {"y = Mul (m, half)", "y = Mul (half, m)", "y = Div (m, two)"}) {
+    const Verdict verdict = verdict_on(halving, {8, kLarge, kInf}, {8, kLarge, kInf});
+    CHECK((verdict.passed && verdict.at_range_limit == 1));
+    CHECK(verdict_on(halving, {8, kLarge}, {8, kInf}).passed);
+    CHECK_FALSE(verdict_on(halving, {8, kLarge}, {8, 0x1p127}).passed);
+    CHECK_FALSE(verdict_on(halving, {8, kLarge, kInf}, {8, kLarge, 0x1.fep127}).passed);
+  }
+  CHECK(verdict_on("g = Mul (m, half) y = Sqrt (g)", {16, 0x1p127}, {4, 0x1.6ap63}).passed);
+  CHECK_FALSE(verdict_on("g = Mul (m, half) y = Mul (g, two)", {8, kLarge}, {16, 0x1.fep127}).passed);
+}
+
 TEST_CASE("similarity is the cosine for floats and the share that agrees for integers") {
   CHECK(similarity(row({3, 4}), row({4, 3})) == 0.96);
   CHECK(similarity(row({0, kInf}), row({0, kInf})) == 1);

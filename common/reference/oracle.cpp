@@ -133,6 +133,12 @@ Verdict Oracle::judge(const std::vector<Tensor>& inputs, const Tensor& actual, c
     leeway.ties = near_ties(spec_, largest_finite(device_), seen, output, golden);
     leeway.any_ties = quantizes_sums(spec_, *quantizer);
   }
+  if (const std::optional<graph::Model> reordered = graph::with_halves_first(spec_)) {
+    const ort::Session halving_first =
+        graph::open_precise_session(graph::float32_form(*reordered, largest_finite(device_)));
+    const Tensor other = run_on(halving_first, seen).at(output);
+    if (other.type == golden.type) leeway.halved_first = to_doubles(other);
+  }
   {
     // The session runs on the calling thread.
     const FlushSubnormals flush;

@@ -24,8 +24,8 @@ class Oracle {
   [[nodiscard]] GateOptions gate_for(std::size_t output, const Tolerance& tolerance = {},
                                      std::optional<double> eps = {}) const;
 
-  /// Applies that gate. On a failure it looks for poles, steps and flushed subnormals, and judges positions
-  /// that were found among rounded values by the values there.
+  /// Applies that gate. On a failure it looks for poles, steps, flushed subnormals and needless overflows,
+  /// and judges positions that were found among rounded values by the values there.
   [[nodiscard]] Verdict judge(const std::vector<Tensor>& inputs, const Tensor& actual, const Tensor& golden,
                               const Tolerance& tolerance = {}, std::optional<double> eps = {},
                               std::size_t output = 0) const;

@@ -1,5 +1,5 @@
 // The AIE kernel of minilm_feed_forward:
-//   y = w4 + matmul(gelu_halved_last(w2 + matmul(x, w1)), w3)
+//   y = w4 + matmul(gelu(w2 + matmul(x, w1)), w3)
 // Generated from spec.onnxtxt and scaffold/aie/generated/kernel.cpp.inja. Edit it as you like;
 // `make generate OP=minilm_feed_forward` renders it again and keeps an edited file.
 #include <adf.h>
@@ -7,7 +7,7 @@
 #include <aie_api/aie.hpp>
 
 #include "oplib/add.h"
-#include "oplib/gelu_halved_last.h"
+#include "oplib/gelu.h"
 #include "oplib/matmul.h"
 #include "oplib/reorder.h"
 
@@ -22,7 +22,7 @@ __attribute__((noinline)) void minilm_feed_forward_part1(
     const uint32_t (&lp_params)[oplib::kMatmulParams]) {
   const auto after = [](auto sum, auto w2) __attribute__((always_inline)) {
     const auto t1 = oplib::add(w2, sum);
-    const auto t2 = oplib::gelu_halved_last(t1);
+    const auto t2 = oplib::gelu(t1);
     return t2;
   };
   oplib::matmul<float, bfloat16, bfloat16, bfloat16>(in1, in2, out, lp_params, oplib::Unchanged{},

@@ -151,19 +151,29 @@ Term pow(Term x, Term exponent) {
 }  // namespace
 
 Term with_all_bits(Term x) {
-  static const std::map<std::string, Term (*)(Term)> unary{
-      {"acos", fine::acos},   {"acosh", fine::acosh},
-      {"asin", fine::asin},   {"asinh", fine::asinh},
-      {"atan", fine::atan},   {"atanh", fine::atanh},
-      {"cos", fine::cos},     {"cosh", fine::cosh},
-      {"erf", fine::erf},     {"exp", fine::exp},
-      {"expm1", fine::expm1}, {"exp_nonpositive", fine::exp},
-      {"gelu", fine::gelu},   {"gelu_halved_last", fine::gelu},
-      {"log", fine::log},     {"gelu_tanh", fine::gelu_tanh},
-      {"log1p", fine::log1p}, {"reciprocal", fine::reciprocal},
-      {"sin", fine::sin},     {"sigmoid", fine::sigmoid},
-      {"sinh", fine::sinh},   {"sqrt", fine::sqrt},
-      {"tan", fine::tan},     {"tanh", fine::tanh}};
+  static const std::map<std::string, Term (*)(Term)> unary{{"acos", fine::acos},
+                                                           {"acosh", fine::acosh},
+                                                           {"asin", fine::asin},
+                                                           {"asinh", fine::asinh},
+                                                           {"atan", fine::atan},
+                                                           {"atanh", fine::atanh},
+                                                           {"cos", fine::cos},
+                                                           {"cosh", fine::cosh},
+                                                           {"erf", fine::erf},
+                                                           {"exp", fine::exp},
+                                                           {"expm1", fine::expm1},
+                                                           {"exp_nonpositive", fine::exp},
+                                                           {"gelu", fine::gelu},
+                                                           {"gelu_tanh", fine::gelu_tanh},
+                                                           {"log", fine::log},
+                                                           {"log1p", fine::log1p},
+                                                           {"reciprocal", fine::reciprocal},
+                                                           {"sin", fine::sin},
+                                                           {"sigmoid", fine::sigmoid},
+                                                           {"sinh", fine::sinh},
+                                                           {"sqrt", fine::sqrt},
+                                                           {"tan", fine::tan},
+                                                           {"tanh", fine::tanh}};
   static const std::map<std::string, Term (*)(Term, Term)> binary{
       {"div", fine::over}, {"mul", fine::times}, {"mul_finite", fine::times}, {"pow", fine::pow}};
   const ir::Value value = x.formula->values[x.id];

@@ -200,7 +200,6 @@ const std::map<std::string, Lanes (*)(Lanes)>& unary_primitives() {
       {"floor", rounded_down},
       {"gelu", gelu},
       // Written so, it overflows in the last binade, and so must we.
-      {"gelu_halved_last", [](Lanes x) { return gelu(x) * 2.0F * 0.5F; }},
       {"gelu_tanh", gelu_tanh},
       {"is_nan", [](Lanes x) { return truth(x, "NE", x); }},
       {"log", logarithm},

@@ -60,7 +60,6 @@ std::string torch_primitive(const ir::Value& value, const PythonTerms& arguments
                                                           {"fine_div", "div"},
                                                           {"fine_mul", "mul"},
                                                           {"gelu", "nn.functional.gelu"},
-                                                          {"gelu_halved_last", "nn.functional.gelu"},
                                                           {"is_nan", "isnan"},
                                                           {"max", "maximum"},
                                                           {"min", "minimum"},

@@ -280,8 +280,7 @@ double gelu_bound(double x) {
 
 TEST_CASE("gelu keeps 12 bits down to -2, and fewer where it vanishes") {
   check_unary(NARROW_AND_WIDE(oplib::gelu(x)), FORMULA(gelu_formula(x)), FORMULA(gelu_bound(x)));
-  check_unary(NARROW_AND_WIDE(oplib::gelu_halved_last(x)), FORMULA(x >= 0x1p127 ? HUGE_VAL : gelu_formula(x)),
-              FORMULA(gelu_bound(x)));
+  check_unary(NARROW_AND_WIDE(oplib::gelu_halved_last(x)), FORMULA(gelu_formula(x)), FORMULA(gelu_bound(x)));
   check_unary(NARROW_AND_WIDE(oplib::gelu_tanh(x)),
               FORMULA(x / (1 + std::exp(-1.5957691216057308 * (x + 0.044715 * x * x * x)))),
               FORMULA(loses_low_term(x) ? 0x1p-7
