@@ -4,12 +4,10 @@ The column port brings each core its queries once per tile, and the core holds t
 port brings all cores the same keys, values and mask. Only that port has a second slot in L1.
 """
 
-import math
-
 import tensor_expr
 
 from oplib.broadcast import Axis
-from oplib.cores import CORES, records_of, records_view
+from oplib.cores import records_of, records_view
 from oplib.tile_block import Box, TilePort
 from oplib.tile_phase import TileBlock, TilePhase
 
@@ -57,29 +55,17 @@ class AttentionPhase(TilePhase):
         queries_l1 = tensor_expr.TensorVar.make([tensor_expr.Location(start)], shapes[0], ports[0].carrier)
         return [queries_l1, keys_l1, output_l1]
 
-    def set_core_transfers(
+    def feed_cores(
         self,
         phase: tensor_expr.StampPhaseUnit,
         l2: list[tensor_expr.TensorVar],
         l1: list[tensor_expr.TensorVar],
     ) -> None:
-        steps = self.block.steps.size
-        sizes = [port.record_bytes // port.carrier_bytes for port in self.block.ports]
-
-        def repeated(source: tensor_expr.TensorExpr, port: int, times: int) -> tensor_expr.TensorExpr:
-            loops = self.block.loops_of(self.block.ports[port], self.loops)
-            fills = math.prod(loop.size for loop in loops)
-            return source.Repeat(times // fills) if fills < times else source
-
+        size, steps = self.ports[0].record_carriers, self.block.steps.size
         for channel in phase.get_l2_to_l1_channels(broadcast=tensor_expr.broadcast_on.COLUMNS):
             records = records_of(phase, channel)
-            source = repeated(records_view(l2[0], records, sizes[0]), 0, self.calls // steps)
-            target = l1[0].Slice(0, 0, len(records) * sizes[0]).TileBy(0, sizes[0])
+            source = self.repeated(records_view(l2[0], records, size), 0, self.calls // steps)
+            target = l1[0].Slice(0, 0, len(records) * size).TileBy(0, size)
             phase.set_l2_to_l1_transfer(channel, source, target, ratio=steps)
         for channel in phase.get_l2_to_l1_channels(broadcast=tensor_expr.broadcast_on.ROWS):
-            phase.set_l2_to_l1_transfer(channel, repeated(l2[1], 1, self.calls), l1[1])
-
-        results = l2[2].SpatialDistribute(dimension=0, tileCount=CORES)
-        for drain in phase.get_l1_to_l2_channels():
-            targets = [results[place] for place in records_of(phase, drain)]
-            phase.set_l1_to_l2_transfer(drain, l1[2].Slice(0, 0, sizes[2]), targets, ratio=steps)
+            phase.set_l2_to_l1_transfer(channel, self.repeated(l2[1], 1, self.calls), l1[1])

@@ -141,14 +141,17 @@ def dense_array(storage: Storage, shape: list[int], axis: int | None) -> Array:
     return Array(storage, shape, strides)
 
 
+def operand_storage(tensor: tensor_expr.OperandInfo) -> Storage:
+    """The buffer of an input of the operator, or of its result."""
+    flat = tensor.getTensorVar().Reshape([math.prod(tensor.getPaddedShape())])
+    return Storage(flat, Element(tensor.getDType()), tensor.modelShape[-1] if tensor.modelShape else 1)
+
+
 def operand_array(tensor: tensor_expr.OperandInfo) -> Array:
-    """An input of the operator, or its result."""
-    shape, padded = list(tensor.modelShape), tensor.getPaddedShape()
     if tensor.getDType() in (tensor_expr.OperandType.Float32, tensor_expr.OperandType.Float64):
         raise ValueError(f"floats must be 16-bit, or float32 converted to bfloat16, not {tensor.getDType()}")
-    flat = tensor.getTensorVar().Reshape([math.prod(padded)])
-    storage = Storage(flat, Element(tensor.getDType()), shape[-1] if shape else 1)
-    if padded[-1] != storage.pitch:
+    shape, storage = list(tensor.modelShape), operand_storage(tensor)
+    if tensor.getPaddedShape()[-1] != storage.pitch:
         raise ValueError(f"the rows of shape {shape} are not whole words: set `auto_pad: true` in the YAML")
     return dense_array(storage, shape, len(shape) - 1 if shape else None)
 

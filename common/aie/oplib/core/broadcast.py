@@ -34,10 +34,6 @@ class Space:
             elif axis.size > 1 or axis is axes[-1]:
                 self.axes.append(axis)
 
-    def of_tensors(self, tensors: list[int]) -> "Space":
-        axes = [Axis(axis.size, [axis.strides[tensor] for tensor in tensors]) for axis in self.axes]
-        return Space(axes, [self.offsets[tensor] for tensor in tensors])
-
     def part(self, cut: Axis, start: int, size: int) -> "Space":
         axes = [Axis(size, axis.strides) if axis is cut else axis for axis in self.axes]
         return Space(axes, advanced(self.offsets, cut, start))

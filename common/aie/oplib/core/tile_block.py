@@ -1,8 +1,4 @@
-"""How the tiles that the cores do at one time lie in L2 and L1.
-
-A core has two input ports and one output. Each port's L2 buffer has one record per core, which holds that
-core's box of each of the port's tensors. If all cores need the same record, it is stored once.
-"""
+"""How the tiles that the cores do at one time lie in L2 and L1."""
 
 import itertools
 import math
@@ -10,6 +6,7 @@ import math
 from oplib.arrays import WORD_BYTES, Array
 from oplib.broadcast import Axis
 from oplib.cores import LANES
+from oplib.phase import Port
 from oplib.strided import Dims, round_up
 
 VECTOR_BYTES = 64
@@ -53,16 +50,13 @@ class Box:
         return max(1, WORD_BYTES // self.carrier_bytes)
 
 
-class TilePort:
-    """The boxes, by number, that share one buffer."""
+class TilePort(Port):
+    """A port whose record has its boxes one after the other."""
 
     def __init__(self, numbers: list[int], boxes: list[Box], is_common: bool) -> None:
-        self.numbers = numbers
-        self.is_common = is_common
-        self.carrier = boxes[numbers[0]].element.carrier
-        self.carrier_bytes = boxes[numbers[0]].carrier_bytes
         sizes = [boxes[number].l1_bytes for number in numbers]
-        *starts, self.record_bytes = itertools.accumulate(sizes, initial=0)
+        *starts, record_bytes = itertools.accumulate(sizes, initial=0)
+        super().__init__(numbers, boxes[numbers[0]].element, record_bytes, is_common)
         self.starts = dict(zip(numbers, starts, strict=True))
 
 

@@ -1,14 +1,12 @@
-"""The schedule of elementwise operators, for any shapes that broadcast. Its kernel side is pointwise.h."""
-
-import math
+"""Operators that are only Pointwise steps on bfloat16, written as stages. The kernel side is pointwise.h."""
 
 import tensor_expr
 
-from oplib.arrays import ELEMENTS
-from oplib.broadcast import broadcast_space, share_among_stamps
+from oplib.arrays import Array, Storage, operand_storage
+from oplib.broadcast import Space, broadcast_space, share_among_stamps
 from oplib.pointwise_knobs import PointwiseKnobs
-from oplib.pointwise_phase import MOST_OPERANDS, set_up_phase
-from oplib.pointwise_sweeps import cover
+from oplib.pointwise_phase import MOST_OPERANDS
+from oplib.pointwise_step import Pointwise
 from oplib.stamp import StampPlan
 
 
@@ -58,6 +56,12 @@ def planes_written(stages: list[Stage], result_shape: list[int]) -> dict[int, in
     return planes
 
 
+def array_in(space: Space, tensor: int, storage: Storage, start: int = 0) -> Array:
+    """A tensor's part of the space. Its rows are whole words, so a Pointwise step never has to copy it."""
+    strides = [axis.strides[tensor] for axis in space.axes]
+    return Array(storage, [axis.size for axis in space.axes], strides, start + space.offsets[tensor])
+
+
 def schedule_pointwise(
     operator: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig, kernel_file: str, stages: list[Stage]
 ) -> None:
@@ -68,24 +72,30 @@ def schedule_pointwise(
 
     planes = planes_written(stages, operator.getResultInfo().getShape())
     space = broadcast_space(operator, stacked=any(stage.output is not None for stage in stages))
-    tensors = [tensor.getTensorVar().Reshape([math.prod(tensor.getPaddedShape())]) for tensor in operator]
-    plane_size = tensors[result].getShape()[0] // len(planes)
-    partials: dict[int, tensor_expr.TensorExpr] = {}
-    for number in range(len(stages)):
-        if number not in planes:
-            partial = tiling.create_l3_scratch(shape=[2 * plane_size], type=ELEMENTS["float"].carrier)
-            partials[number] = partial
+    storages = [operand_storage(tensor) for tensor in operator]
+    plane_size = storages[result].flat.getShape()[0] // len(planes)
+    steps: list[Pointwise] = []
+    for number, stage in enumerate(stages):
+        reads = stage.inputs + [result + partial for partial in stage.partials]
+        steps.append(
+            Pointwise(stage.function, reads=reads, element="bfloat16" if number in planes else "float")
+        )
+    partials = {
+        number: Storage(
+            tiling.create_l3_scratch(shape=[2 * plane_size], type=step.element.carrier),
+            step.element,
+            plane_size,
+        )
+        for number, step in enumerate(steps)
+        if number not in planes
+    }
 
     # A stamp takes the same elements through all stages, so it reads only scratch that it wrote.
     for place, share in enumerate(share_among_stamps(space, len(tiling), knobs.stamps)):
         stamp = StampPlan(tiling, place, kernel_file, knobs)
-        for number, stage in enumerate(stages):
-            ddr = [tensors[index] for index in stage.inputs] + [partials[index] for index in stage.partials]
-            target = partials.get(number, tensors[result])
-            kinds = ["bfloat16"] * len(stage.inputs) + ["float"] * len(stage.partials)
-            elements = [ELEMENTS[kind] for kind in [*kinds, "bfloat16" if number in planes else "float"]]
+        arrays = [array_in(share, tensor, storages[tensor]) for tensor in range(result)]
+        for number, step in enumerate(steps):
             # Scratch has the shape of a plane.
-            stage_space = share.of_tensors(stage.inputs + [result] * (len(stage.partials) + 1))
-            stage_space.offsets[-1] += planes.get(number, 0) * plane_size
-            for sweep in cover(stage_space, elements, knobs):
-                set_up_phase(stamp.new_phase(stage.function), sweep, [*ddr, target], knobs)
+            storage = partials.get(number, storages[result])
+            target = array_in(share, result, storage, planes.get(number, 0) * plane_size)
+            arrays.append(step.run(stamp, [arrays[tensor] for tensor in step.reads], target.shape, target))

@@ -1,19 +1,17 @@
 """How one block of pointwise work lies in L2 and L1.
 
 A block is what the 16 cores do in one call: each has a tile of rows and columns, and they divide either the
-block's rows or its columns. A core has two inputs and one output, here called ports. Each port's L2 buffer
-has one record per core, which holds that core's tile of each of the port's tensors. A tensor that is
-broadcast along the rows has one row there, and one that is broadcast along the columns has one word per row.
-If all cores need the same record, it is stored once.
+block's rows or its columns. In a port's record (phase.py), a tensor that is broadcast along the rows has one
+row, and one that is broadcast along the columns has one word per row.
 """
 
 from oplib.arrays import WORD_BYTES, Element
 from oplib.broadcast import Axis
 from oplib.cores import LANES
+from oplib.phase import SLOT_ALIGNMENT
 from oplib.strided import round_up
 
 CORES_PER_BROADCAST = 4
-SLOT_ALIGNMENT = 64
 
 
 class Cut:

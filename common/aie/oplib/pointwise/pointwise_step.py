@@ -5,7 +5,7 @@ import math
 from oplib.arrays import Array, broadcast_shapes
 from oplib.broadcast import Axis, Space
 from oplib.cores import LANES
-from oplib.pointwise_phase import MOST_OPERANDS, set_up_phase
+from oplib.pointwise_phase import MOST_OPERANDS, PointwisePhase
 from oplib.pointwise_sweeps import PHASE_CYCLES, cover
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, broadcast_axes, readable
@@ -87,5 +87,5 @@ class Pointwise(Step):
 
         tensors = [array.storage.flat for array in arrays]
         for sweep in cover(space_of_arrays(arrays, axis), [array.element for array in arrays], stamp.knobs):
-            set_up_phase(stamp.new_phase(self.function), sweep, tensors, stamp.knobs)
+            PointwisePhase(stamp, sweep, tensors).issue(self.function)
         return arrays[-1]

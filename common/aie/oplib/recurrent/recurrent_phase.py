@@ -8,6 +8,7 @@ import tensor_expr
 
 from oplib.arrays import Array
 from oplib.cores import COLUMN_TILE, CORES, LANES, MEMORY_TILE_BYTES, OUTPUT_TILE, records_of
+from oplib.phase import drain_cores
 from oplib.recurrent_memory import RecurrentMemory
 from oplib.stamp import StampPlan
 from oplib.strided import strided_view
@@ -118,11 +119,7 @@ class RecurrentPhase:
             l1_slots(memory.state_l1), [memory.state_rows * row], element.carrier
         )
 
-        source = state_l1.Slice(0, first_row * row, record)
-        records = states_l2.SpatialDistribute(dimension=0, tileCount=CORES)
-        for channel in self.phase.get_l1_to_l2_channels():
-            targets = [records[core] for core in records_of(self.phase, channel)]
-            self.phase.set_l1_to_l2_transfer(channel, source, targets, ratio=memory.calls_per_step)
+        drain_cores(self.phase, state_l1.Slice(0, first_row * row, record), states_l2, memory.calls_per_step)
         in_ddr, in_l2 = self.ddr_and_l2_views(states, states_l2)
         self.phase.set_l2_to_l3_transfer(self.phase.get_l2_to_l3_channels()[0], in_l2, in_ddr)
         return state_l1
