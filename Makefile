@@ -47,7 +47,7 @@ test-models: build
 
 conformance: configure
 	@$(MAKE) --no-print-directory build TARGETS="tools opsmith-trial"
-	@python tests/conformance.py --jobs $(JOBS) $(call option,TARGET,--target) $(addprefix --part=,$(PART)) \
+	@python tests/support/conformance.py --jobs $(JOBS) $(call option,TARGET,--target) $(addprefix --part=,$(PART)) \
 	  $(addprefix --seed=,$(SEED)) "$(ONLY)"
 
 fuzz: env

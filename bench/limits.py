@@ -1,4 +1,4 @@
-"""The time of the slowest verb for each refusal in tests/*_limits_test.py, under a memory cap of 2 GiB."""
+"""The time of the slowest verb for each refusal in tests/robustness/*_limits_test.py, under a memory cap of 2 GiB."""
 
 import shutil
 import sys
@@ -7,7 +7,7 @@ from functools import partial
 
 from figures import ROOT, Figure, scratch_workspace, seconds
 
-sys.path.append(str(ROOT / "tests"))
+sys.path += [str(ROOT / "tests/robustness"), str(ROOT / "tests/support")]
 import file_limits_test
 from model_limits_test import OVER_LIMIT
 from support import refusal_under_cap

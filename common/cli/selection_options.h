@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "cli/arguments.h"
-#include "graph/selection.h"
+#include "graph/surgery/selection.h"
 
 namespace opsmith::cli {
 

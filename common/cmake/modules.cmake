@@ -1,12 +1,13 @@
-# opsmith_module(NAME [USES target...] [EXCEPT file...] [SEPARATE])
+# opsmith_module(NAME [FOLDERS folder...] [USES target...] [EXCEPT file...] [SEPARATE])
 #
-# Makes the library NAME from the folder's *.cpp, and the program NAME_test from its *_test.cpp.
+# Makes the library NAME from the *.cpp here and in FOLDERS, and the program NAME_test from the *_test.cpp.
 # A module's files compile together in batches, since parsing the headers of ONNX, JSON and Catch2 once
 # per file would triple the time of a cold build and lint. So file-local names must differ within a module.
 # SEPARATE compiles file by file, so that a program links only the parts that it calls.
 function(opsmith_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "SEPARATE" "" "USES;EXCEPT")
-  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SEPARATE" "" "FOLDERS;USES;EXCEPT")
+  list(TRANSFORM arg_FOLDERS APPEND "/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp ${arg_FOLDERS})
   list(REMOVE_ITEM sources ${arg_EXCEPT})
   set(tests ${sources})
   list(FILTER tests INCLUDE REGEX "_test\\.cpp$")

@@ -5,7 +5,7 @@
 #include "flow/documents.h"
 #include "flow/idle_tuning.h"
 #include "flow/review.h"
-#include "graph/packing.h"
+#include "graph/surgery/packing.h"
 #include "ir/lower.h"
 
 namespace opsmith::flow {

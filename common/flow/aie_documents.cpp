@@ -9,7 +9,7 @@
 #include "flow/operator_nodes.h"
 #include "flow/split.h"
 #include "flow/target.h"
-#include "graph/io.h"
+#include "graph/io/io.h"
 #include "report/document.h"
 #include "templates/render.h"
 

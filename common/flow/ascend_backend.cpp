@@ -9,7 +9,7 @@
 #include "flow/backend.h"
 #include "flow/create_operator.h"
 #include "flow/documents.h"
-#include "graph/shapes.h"
+#include "graph/analysis/shapes.h"
 #include "ir/lower.h"
 #include "templates/render.h"
 

@@ -6,9 +6,9 @@
 #include "base/text.h"
 #include "flow/manifest.h"
 #include "flow/package.h"
-#include "graph/retype.h"
-#include "graph/run_in_parts.h"
-#include "graph/shapes.h"
+#include "graph/analysis/shapes.h"
+#include "graph/run.h"
+#include "graph/surgery/retype.h"
 
 namespace opsmith::flow {
 namespace {

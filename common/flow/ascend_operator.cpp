@@ -4,7 +4,7 @@
 
 #include "ascend/emit/emit.h"
 #include "base/text.h"
-#include "graph/shapes.h"
+#include "graph/analysis/shapes.h"
 
 namespace opsmith::flow {
 namespace {

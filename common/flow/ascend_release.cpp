@@ -13,7 +13,7 @@
 #include "flow/recorded_case.h"
 #include "flow/release_folder.h"
 #include "flow/release_steps.h"
-#include "graph/io.h"
+#include "graph/io/io.h"
 #include "graph/run.h"
 
 namespace opsmith::flow {

@@ -9,7 +9,7 @@
 #include "base/diagnostic.h"
 #include "base/process.h"
 #include "board/settings.h"
-#include "graph/shapes.h"
+#include "graph/analysis/shapes.h"
 #include "project/workspace.h"
 #include "report/runner.h"
 

@@ -6,9 +6,8 @@
 #include "flow/backend.h"
 #include "flow/documents.h"
 #include "flow/workspace_files.h"
-#include "graph/generalize.h"
-#include "graph/io.h"
-#include "graph/spec.h"
+#include "graph/io/io.h"
+#include "graph/spec/spec.h"
 #include "ir/lower.h"
 
 namespace opsmith::flow {

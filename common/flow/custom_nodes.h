@@ -5,7 +5,7 @@
 
 #include "aie/build/operator.h"
 #include "flow/context.h"
-#include "graph/stitch.h"
+#include "graph/surgery/stitch.h"
 
 // From models with custom nodes to programs for the simulator. Every command that compiles comes through
 // here.

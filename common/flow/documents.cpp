@@ -4,9 +4,9 @@
 
 #include "base/text.h"
 #include "flow/backend.h"
-#include "graph/io.h"
-#include "graph/shapes.h"
-#include "graph/spec.h"
+#include "graph/analysis/shapes.h"
+#include "graph/io/io.h"
+#include "graph/spec/spec.h"
 #include "ir/lower.h"
 #include "report/document.h"
 #include "templates/marked_part.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "graph/products.h"
-#include "graph/shapes.h"
+#include "graph/analysis/products.h"
+#include "graph/analysis/shapes.h"
 
 namespace opsmith::flow {
 namespace {

@@ -7,7 +7,7 @@
 #include "flow/backend.h"
 #include "flow/create_operator.h"
 #include "flow/status.h"
-#include "graph/spec.h"
+#include "graph/spec/spec.h"
 #include "ir/lower.h"
 
 namespace opsmith::flow {

@@ -6,7 +6,7 @@
 #include "aie/plan/provenance.h"
 #include "base/elements.h"
 #include "base/text.h"
-#include "graph/packing.h"
+#include "graph/surgery/packing.h"
 
 namespace opsmith::flow {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "graph/shapes.h"
+#include "graph/analysis/shapes.h"
 #include "scan/tensors.h"
 
 namespace opsmith::flow {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "graph/shapes.h"
-#include "graph/stitch.h"
+#include "graph/analysis/shapes.h"
+#include "graph/surgery/stitch.h"
 
 namespace opsmith::flow {
 namespace {

@@ -7,7 +7,7 @@
 #include "aie/vitis/timers.h"
 #include "flow/judge.h"
 #include "flow/runner.h"
-#include "graph/region.h"
+#include "graph/surgery/region.h"
 
 namespace opsmith::flow {
 namespace {

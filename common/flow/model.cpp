@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "graph/model_files.h"
+#include "graph/io/model_files.h"
 #include "reference/model_inputs.h"
 
 namespace opsmith::flow {

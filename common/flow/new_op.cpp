@@ -12,10 +12,9 @@
 #include "flow/spec_advice.h"
 #include "flow/split.h"
 #include "flow/workspace_files.h"
-#include "graph/expression.h"
-#include "graph/io.h"
-#include "graph/region.h"
-#include "graph/spec.h"
+#include "graph/io/io.h"
+#include "graph/spec/spec.h"
+#include "graph/surgery/region.h"
 
 namespace opsmith::flow {
 namespace {

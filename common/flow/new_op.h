@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "flow/context.h"
-#include "graph/selection.h"
+#include "graph/surgery/selection.h"
 #include "report/split.h"
 #include "report/written.h"
 

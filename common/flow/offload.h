@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "flow/release.h"
-#include "graph/selection.h"
+#include "graph/surgery/selection.h"
 #include "report/offload.h"
 
 namespace opsmith::flow {

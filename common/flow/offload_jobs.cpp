@@ -7,7 +7,7 @@
 #include "flow/operator_nodes.h"
 #include "flow/scan.h"
 #include "flow/vendors.h"
-#include "graph/spec.h"
+#include "graph/spec/spec.h"
 
 namespace opsmith::flow {
 namespace {

@@ -10,9 +10,9 @@
 #include "base/diagnostic.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "graph/io.h"
-#include "graph/shapes.h"
-#include "graph/spec.h"
+#include "graph/analysis/shapes.h"
+#include "graph/io/io.h"
+#include "graph/spec/spec.h"
 
 namespace opsmith::flow {
 namespace {

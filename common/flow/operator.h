@@ -5,7 +5,7 @@
 
 #include "aie/plan/instance.h"
 #include "flow/context.h"
-#include "graph/stitch.h"
+#include "graph/surgery/stitch.h"
 #include "project/case_file.h"
 #include "project/op_config.h"
 #include "project/release_config.h"

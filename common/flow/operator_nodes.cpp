@@ -8,8 +8,8 @@
 #include "aie/tiler/knobs.h"
 #include "base/text.h"
 #include "flow/generate.h"
-#include "graph/shapes.h"
-#include "graph/spec.h"
+#include "graph/analysis/shapes.h"
+#include "graph/spec/spec.h"
 
 namespace opsmith::flow {
 namespace {

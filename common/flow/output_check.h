@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "flow/stitch_steps.h"
-#include "graph/exact_products.h"
+#include "golden/exact_products.h"
 #include "report/release.h"
 
 // A stitched model's outputs against the original's, for any target.
@@ -15,7 +15,7 @@ namespace opsmith::flow {
 /// a run of the whole model.
 struct Evidence {
   /// The faulty products that stay on the CPU. The rest holds only while these are the same.
-  graph::NodesByOutputs spared;
+  golden::NodesByOutputs spared;
   /// The original's outputs.
   std::optional<TensorMap> original;
   /// Its outputs in another process, where ONNX Runtime's random operators have another seed.

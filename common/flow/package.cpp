@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "flow/manifest.h"
 #include "flow/simulate.h"
-#include "graph/io.h"
+#include "graph/io/io.h"
 #include "report/html.h"
 #include "report/pages.h"
 #include "runtime/oldest_onnxruntime.h"

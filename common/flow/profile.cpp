@@ -17,7 +17,7 @@
 #include "flow/target.h"
 #include "flow/validate.h"
 #include "flow/vendors.h"
-#include "graph/spec.h"
+#include "graph/spec/spec.h"
 #include "report/html.h"
 #include "report/pages.h"
 #include "report/trace.h"

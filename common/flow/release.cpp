@@ -9,7 +9,7 @@
 #include "flow/runner.h"
 #include "flow/validate.h"
 #include "flow/verify.h"
-#include "graph/shapes.h"
+#include "graph/analysis/shapes.h"
 
 namespace opsmith::flow {
 namespace {

@@ -5,7 +5,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "flow/stale_kernel.h"
-#include "graph/region.h"
+#include "graph/surgery/region.h"
 
 namespace opsmith::flow {
 namespace {

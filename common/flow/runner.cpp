@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "flow/vitis_job.h"
-#include "graph/io.h"
-#include "graph/side_by_side.h"
+#include "graph/io/io.h"
+#include "graph/run.h"
 
 namespace opsmith::flow {
 namespace {

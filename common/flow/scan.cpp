@@ -7,7 +7,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "flow/compiler_verdicts.h"
-#include "graph/selection.h"
+#include "graph/surgery/selection.h"
 #include "report/html.h"
 #include "report/pages.h"
 

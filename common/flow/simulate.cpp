@@ -6,7 +6,7 @@
 #include "base/installation.h"
 #include "base/text.h"
 #include "flow/own_output.h"
-#include "graph/io.h"
+#include "graph/io/io.h"
 #include "graph/run.h"
 #include "runtime/worker.h"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "graph/analysis/shapes.h"
 #include "graph/rearranging.h"
-#include "graph/shapes.h"
-#include "graph/spec.h"
+#include "graph/spec/spec.h"
 #include "reference/cases.h"
 
 namespace opsmith::flow {

@@ -9,8 +9,8 @@
 #include "flow/operator_nodes.h"
 #include "flow/profile.h"
 #include "flow/target.h"
-#include "graph/packing.h"
-#include "graph/spec.h"
+#include "graph/spec/spec.h"
+#include "graph/surgery/packing.h"
 #include "ir/lower.h"
 
 namespace opsmith::flow {

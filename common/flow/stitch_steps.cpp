@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "flow/operator_nodes.h"
 #include "flow/vendors.h"
-#include "graph/retype.h"
+#include "graph/surgery/retype.h"
 
 namespace opsmith::flow {
 namespace {

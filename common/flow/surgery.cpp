@@ -10,11 +10,11 @@
 #include "flow/operator.h"
 #include "flow/operator_nodes.h"
 #include "flow/own_output.h"
-#include "graph/io.h"
-#include "graph/model_files.h"
-#include "graph/operator_names.h"
-#include "graph/replacements.h"
-#include "graph/spec.h"
+#include "graph/io/io.h"
+#include "graph/io/model_files.h"
+#include "graph/spec/spec.h"
+#include "graph/surgery/operator_names.h"
+#include "graph/surgery/replacements.h"
 
 namespace opsmith::flow {
 namespace {

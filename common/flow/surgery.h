@@ -5,7 +5,7 @@
 
 #include "flow/context.h"
 #include "flow/operator_nodes.h"
-#include "graph/selection.h"
+#include "graph/surgery/selection.h"
 #include "report/written.h"
 
 // Cut and stitch on their own, for scripts. Both write one model, or nothing if they throw.

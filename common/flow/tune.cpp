@@ -11,7 +11,7 @@
 #include "flow/target.h"
 #include "flow/tune_shape.h"
 #include "flow/vendors.h"
-#include "graph/spec.h"
+#include "graph/spec/spec.h"
 #include "project/yaml_edit.h"
 
 namespace opsmith::flow {

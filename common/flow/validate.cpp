@@ -12,7 +12,7 @@
 #include "flow/chosen_cases.h"
 #include "flow/run_cases.h"
 #include "flow/stages.h"
-#include "graph/shapes.h"
+#include "graph/analysis/shapes.h"
 #include "report/junit.h"
 
 namespace opsmith::flow {

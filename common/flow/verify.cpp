@@ -58,7 +58,7 @@ Diagnostics judge_instances(const StitchStep& step, const BuiltModel& built, con
 /// The model with exact nodes for the products that the candidate takes from ONNX Runtime, whose faults are
 /// not to be matched. Those that it leaves have the same faults on both sides.
 graph::Model comparable(const graph::Model& model, const Candidate& candidate) {
-  return graph::with_exact_products(model, candidate.evidence.spared);
+  return golden::with_exact_products(model, candidate.evidence.spared);
 }
 
 OutputCheck output_check(const Context& context, const Candidate& candidate) {
@@ -124,7 +124,7 @@ void verify(const Context& context, const Candidate& candidate, report::Release&
                                                    *run.tensors, result.operators[index]));
   }
 
-  const graph::NodesByOutputs spared = graph::faulty_products(candidate.steps.back().after);
+  const golden::NodesByOutputs spared = golden::faulty_products(candidate.steps.back().after);
   if (spared != candidate.evidence.spared) candidate.evidence = {.spared = spared};
   std::optional<TensorMap>& original = candidate.evidence.original;
   if (!original) original = original_outputs(context, candidate, candidate.inputs);

@@ -11,8 +11,8 @@
 #include "base/text.h"
 #include "flow/measured.h"
 #include "flow/target.h"
-#include "graph/io.h"
-#include "graph/side_by_side.h"
+#include "graph/io/io.h"
+#include "graph/run.h"
 
 namespace opsmith::flow {
 namespace {

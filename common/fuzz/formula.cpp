@@ -1,6 +1,6 @@
 #include "fuzz/targets.h"
-#include "graph/expression.h"
-#include "graph/io.h"
+#include "graph/io/io.h"
+#include "graph/spec/spec.h"
 
 namespace opsmith::fuzz {
 

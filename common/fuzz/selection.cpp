@@ -1,8 +1,8 @@
-#include "graph/selection.h"
+#include "graph/surgery/selection.h"
 
 #include "base/text.h"
 #include "fuzz/targets.h"
-#include "graph/io.h"
+#include "graph/io/io.h"
 
 namespace opsmith::fuzz {
 namespace {

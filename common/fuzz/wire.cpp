@@ -1,4 +1,4 @@
-#include "graph/wire.h"
+#include "graph/io/wire.h"
 
 #include "fuzz/targets.h"
 

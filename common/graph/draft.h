@@ -8,11 +8,11 @@
 #include "base/diagnostic.h"
 #include "base/files.h"
 #include "base/mapped_file.h"
-#include "graph/node_facts.h"
-#include "graph/proto.h"
+#include "graph/analysis/node_facts.h"
+#include "graph/io/proto.h"
 #include "ort/session.h"
 
-// Private to this module: what a Model holds, and the mutable form from which one is made.
+// Private to this module and `golden`: what a Model holds, and the mutable form from which one is made.
 namespace opsmith::graph {
 
 /// Initializers from this size on keep their bytes outside the protobuf message.

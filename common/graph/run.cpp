@@ -4,7 +4,7 @@
 
 #include <unordered_set>
 
-#include "graph/analysis.h"
+#include "graph/analysis/analysis.h"
 
 namespace opsmith::graph {
 namespace {

@@ -1,11 +1,11 @@
-#include "graph/run_in_parts.h"
+#include "graph/run.h"
 
 #include <unordered_set>
 #include <utility>
 
-#include "graph/analysis.h"
-#include "graph/node_facts.h"
-#include "graph/proto.h"
+#include "graph/analysis/analysis.h"
+#include "graph/analysis/node_facts.h"
+#include "graph/io/proto.h"
 
 namespace opsmith::graph {
 namespace {

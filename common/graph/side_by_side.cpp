@@ -1,4 +1,4 @@
-#include "graph/side_by_side.h"
+#include "graph/run.h"
 
 #include "base/text.h"
 #include "graph/draft.h"

@@ -3,11 +3,11 @@
 
 #include "base/testing.h"
 #include "base/text.h"
-#include "graph/io.h"
+#include "graph/analysis/shapes.h"
+#include "graph/io/io.h"
 #include "graph/run.h"
-#include "graph/shapes.h"
-#include "graph/spec.h"
-#include "graph/stitch.h"
+#include "graph/spec/spec.h"
+#include "graph/surgery/stitch.h"
 
 // For tests: small models, and a way to run a stitched model without any operator library.
 namespace opsmith::graph {

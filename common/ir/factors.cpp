@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "ir/fusion.h"
 #include "ir/maps.h"
 
 namespace opsmith::ir {
@@ -62,19 +61,6 @@ Term with_views_first(Term factor) {
 }
 
 }  // namespace
-
-bool is_light_function(const Formula& formula, ValueId source, ValueId factor) {
-  constexpr int kMostSteps = 3;
-  static const std::set<std::string> light{"abs", "add", "cast", "max", "min", "mul", "neg", "relu", "sub"};
-  int steps = 0;
-  for (const ValueId id : values_needed(formula, {factor}, {source})) {
-    const Value& value = formula.values[id];
-    if (id == source || value.kind == Value::Kind::Constant) continue;
-    if (!light.contains(value.primitive) || ++steps > kMostSteps) return false;
-  }
-  // A port with wider elements could carry no extras.
-  return size_of(device_storage(formula.values[source].dtype)) <= 2;
-}
 
 std::pair<Factor, Factor> dequantized_factors(const Lowering& node, std::optional<std::int64_t> right_axis) {
   const std::optional<Lowering> left = dequantizer_of(node, 0, std::nullopt);

@@ -25,10 +25,6 @@ struct Factor {
 /// The factor with this many axes of one element after those of its zero point and its scale.
 [[nodiscard]] Factor with_unsqueezed_parameters(Factor factor, std::int64_t axes);
 
-/// Whether a matmul's kernel should compute a factor from `source`. It does so for each tile that takes a
-/// value, so only a few simple steps pay.
-[[nodiscard]] bool is_light_function(const Formula& formula, ValueId source, ValueId factor);
-
 /// The map `name` of two float factors, or "integer_<name>" of integer ones, without their scales.
 [[nodiscard]] Term unscaled_product(const Lowering& node, const std::string& name, const Factor& left,
                                     const Factor& right, Settings settings = {});

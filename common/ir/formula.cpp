@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/text.h"
 #include "ir/primitives.h"
@@ -131,6 +132,18 @@ std::vector<ValueId> values_needed(const Formula& formula, const std::vector<Val
   }
   std::ranges::reverse(needed);
   return needed;
+}
+
+bool is_light_function(const Formula& formula, ValueId source, ValueId factor) {
+  constexpr int kMostSteps = 3;
+  static const std::set<std::string> light{"abs", "add", "cast", "max", "min", "mul", "neg", "relu", "sub"};
+  int steps = 0;
+  for (const ValueId id : values_needed(formula, {factor}, {source})) {
+    const Value& value = formula.values[id];
+    if (id == source || value.kind == Value::Kind::Constant) continue;
+    if (!light.contains(value.primitive) || ++steps > kMostSteps) return false;
+  }
+  return true;
 }
 
 std::vector<ValueId> quantizers_of(const Formula& formula) {

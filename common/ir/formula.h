@@ -101,6 +101,10 @@ struct Formula {
 [[nodiscard]] std::vector<ValueId> values_needed(const Formula& formula, const std::vector<ValueId>& roots,
                                                  const std::vector<ValueId>& given = {});
 
+/// Whether a matmul's kernel should compute a factor from `source`. It does so for each tile that takes a
+/// value, so only a few simple steps pay.
+[[nodiscard]] bool is_light_function(const Formula& formula, ValueId source, ValueId factor);
+
 /// The values that apply "quantize", of those that the results need.
 [[nodiscard]] std::vector<ValueId> quantizers_of(const Formula& formula);
 

@@ -4,10 +4,9 @@
 #include <set>
 
 #include "base/text.h"
-#include "graph/exact_inputs.h"
-#include "graph/functions.h"
-#include "graph/shapes.h"
-#include "graph/spec.h"
+#include "graph/analysis/shapes.h"
+#include "graph/spec/exact_inputs.h"
+#include "graph/spec/spec.h"
 #include "ir/attention.h"
 #include "ir/lowering.h"
 #include "ir/maps.h"

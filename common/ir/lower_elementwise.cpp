@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "graph/exact_inputs.h"
 #include "graph/periodic.h"
+#include "graph/spec/exact_inputs.h"
 #include "ir/lowering.h"
 #include "ir/primitives.h"
 

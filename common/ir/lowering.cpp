@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "graph/shapes.h"
+#include "graph/analysis/shapes.h"
 
 namespace opsmith::ir {
 namespace {

@@ -11,6 +11,12 @@ namespace opsmith::ir {
 /// A kernel template with its schedule.
 enum class Family { Pointwise, Rowwise, Window, Gather, Layout, Matmul, Attention, Recurrent };
 
+[[nodiscard]] constexpr std::string_view name_of(Family family) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"pointwise", "rowwise", "window", "gather", "layout", "matmul", "attention", "recurrent"});
+  return kNames.at(static_cast<std::size_t>(family));
+}
+
 /// What a map does with the values of its arguments.
 enum class Handling {
   /// Places those of its first argument, unchanged. Any other argument only says where.

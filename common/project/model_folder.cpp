@@ -8,8 +8,8 @@
 #include "base/hash.h"
 #include "base/installation.h"
 #include "base/text.h"
-#include "graph/io.h"
-#include "graph/model_files.h"
+#include "graph/io/io.h"
+#include "graph/io/model_files.h"
 #include "project/download.h"
 
 namespace opsmith::project {

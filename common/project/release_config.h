@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "graph/shapes.h"
+#include "graph/analysis/shapes.h"
 
 namespace opsmith::project {
 

@@ -4,7 +4,7 @@
 
 #include "base/diagnostic.h"
 #include "base/text.h"
-#include "graph/spec.h"
+#include "graph/spec/spec.h"
 
 namespace opsmith::project {
 namespace {

@@ -3,10 +3,9 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "graph/products.h"
-#include "graph/shapes.h"
-#include "graph/sound_shapes.h"
-#include "graph/spec.h"
+#include "graph/analysis/products.h"
+#include "graph/analysis/shapes.h"
+#include "graph/spec/spec.h"
 #include "reference/declared_shapes.h"
 #include "reference/product_values.h"
 #include "reference/usage.h"

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "base/text.h"
+#include "graph/analysis/shapes.h"
 #include "graph/periodic.h"
-#include "graph/shapes.h"
-#include "graph/spec.h"
+#include "graph/spec/spec.h"
 #include "reference/case_shapes.h"
 #include "reference/domain.h"
 #include "reference/product_values.h"

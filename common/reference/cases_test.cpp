@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/npy.h"
-#include "graph/generalize.h"
+#include "graph/spec/spec.h"
 #include "graph/testing.h"
 #include "reference/model_inputs.h"
 #include "reference/oracle.h"

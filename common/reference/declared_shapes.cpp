@@ -5,9 +5,9 @@
 #include <set>
 
 #include "base/text.h"
-#include "graph/products.h"
-#include "graph/shapes.h"
-#include "graph/sound_shapes.h"
+#include "graph/analysis/products.h"
+#include "graph/analysis/shapes.h"
+#include "graph/spec/spec.h"
 #include "reference/product_values.h"
 #include "reference/usage.h"
 

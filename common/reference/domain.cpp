@@ -4,10 +4,10 @@
 #include <cmath>
 #include <limits>
 
-#include "graph/precise_session.h"
-#include "graph/products.h"
-#include "graph/shapes.h"
-#include "graph/spec.h"
+#include "golden/golden.h"
+#include "graph/analysis/products.h"
+#include "graph/analysis/shapes.h"
+#include "graph/spec/spec.h"
 #include "reference/usage.h"
 
 namespace opsmith::reference {
@@ -45,7 +45,7 @@ ort::Session session_with_inner_floats(const graph::Model& spec) {
       if (dtype && is_float(*dtype)) taps.push_back(output);
     }
   }
-  return graph::open_precise_session(graph::float32_form(spec, std::numeric_limits<float>::max()), taps);
+  return golden::open_precise_session(golden::float32_form(spec, std::numeric_limits<float>::max()), taps);
 }
 
 std::span<const float> floats_named(const TensorMap& tensors, const std::string& name) {

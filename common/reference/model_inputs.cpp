@@ -6,8 +6,8 @@
 #include "base/letter_case.h"
 #include "base/npy.h"
 #include "base/text.h"
+#include "graph/analysis/shapes.h"
 #include "graph/run.h"
-#include "graph/shapes.h"
 #include "reference/product_values.h"
 #include "reference/usage.h"
 

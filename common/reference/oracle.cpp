@@ -7,10 +7,10 @@
 #include <limits>
 
 #include "base/elements.h"
-#include "graph/exact_inputs.h"
-#include "graph/precise_session.h"
-#include "graph/shapes.h"
-#include "graph/spec.h"
+#include "golden/golden.h"
+#include "graph/analysis/shapes.h"
+#include "graph/spec/exact_inputs.h"
+#include "graph/spec/spec.h"
 #include "reference/cases.h"
 #include "reference/rounding.h"
 #include "reference/selection.h"
@@ -60,7 +60,7 @@ std::vector<bool> unstable_elements(const graph::Model& spec, DType device, std:
   const std::vector<std::string> rounded = rounded_before_poles(spec);
   if (rounded.empty()) return {};
   const ort::Session session =
-      graph::open_precise_session(graph::float32_form(spec, largest_finite(device), rounded));
+      golden::open_precise_session(golden::float32_form(spec, largest_finite(device), rounded));
   const auto factor = [](double value) { return make_tensor({DType::Float32, {}}, {value}); };
   const std::size_t first_factor = inputs.size();
   inputs.resize(first_factor + rounded.size(), factor(1));
@@ -91,7 +91,8 @@ Oracle::Oracle(const graph::Model& spec, DType device)
 
 const ort::Session& Oracle::session() const {
   const std::scoped_lock lock(opening_);
-  if (!session_) session_ = graph::open_precise_session(graph::float32_form(spec_, largest_finite(device_)));
+  if (!session_)
+    session_ = golden::open_precise_session(golden::float32_form(spec_, largest_finite(device_)));
   return *session_;
 }
 
@@ -118,8 +119,8 @@ Verdict Oracle::judge(const std::vector<Tensor>& inputs, const Tensor& actual, c
 
   const std::vector<Tensor> seen = as_the_device_sees(inputs, device_, is_exact_);
   if (const std::optional<Selection> selection = selection_among_rounded(spec_, spec_.outputs()[output])) {
-    const ort::Session tapped = graph::open_precise_session(
-        graph::float32_form(spec_, largest_finite(device_)), {selection->candidates});
+    const ort::Session tapped = golden::open_precise_session(
+        golden::float32_form(spec_, largest_finite(device_)), {selection->candidates});
     const auto& names = tapped.output_names();
     const Tensor candidates =
         run_on(tapped, seen).at(std::ranges::find(names, selection->candidates) - names.begin());
@@ -133,7 +134,7 @@ Verdict Oracle::judge(const std::vector<Tensor>& inputs, const Tensor& actual, c
     leeway.ties = near_ties(spec_, largest_finite(device_), seen, output, golden);
     leeway.any_ties = quantizes_sums(spec_, *quantizer);
   }
-  if (const std::optional<graph::Model> reordered = graph::with_halves_first(spec_)) {
+  if (const std::optional<graph::Model> reordered = golden::with_halves_first(spec_)) {
     const ort::Session halving_first =
         graph::open_precise_session(graph::float32_form(*reordered, largest_finite(device_)));
     const Tensor other = run_on(halving_first, seen).at(output);

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "base/text.h"
-#include "graph/products.h"
-#include "graph/shapes.h"
+#include "graph/analysis/products.h"
+#include "graph/analysis/shapes.h"
 #include "reference/uses.h"
 
 namespace opsmith::reference {

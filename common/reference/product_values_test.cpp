@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "graph/generalize.h"
+#include "graph/spec/spec.h"
 #include "graph/testing.h"
 #include "reference/case_shapes.h"
 #include "reference/model_inputs.h"

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "graph/analysis/shapes.h"
 #include "graph/rearranging.h"
-#include "graph/shapes.h"
 
 namespace opsmith::reference {
 namespace {

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "base/elements.h"
-#include "graph/precise_session.h"
-#include "graph/spec.h"
+#include "golden/golden.h"
+#include "graph/spec/spec.h"
 #include "reference/rounding.h"
 #include "reference/usage.h"
 
@@ -56,7 +56,7 @@ std::vector<bool> near_ties(const graph::Model& spec, double largest, std::vecto
   const std::string& real = quantizer->inputs.front();
   const std::string& codes = quantizer->outputs.front();
   const ort::Session session =
-      graph::open_precise_session(graph::float32_form(spec, largest, {real}), {real, codes});
+      golden::open_precise_session(golden::float32_form(spec, largest, {real}), {real, codes});
   const auto run_with = [&](const Tensor& factors) {
     std::vector<const Tensor*> pointers;
     for (const Tensor& input : inputs) pointers.push_back(&input);

@@ -14,7 +14,7 @@ namespace opsmith::reference {
 [[nodiscard]] bool quantizes_sums(const graph::Model& spec, const graph::Node& quantizer);
 
 /// The elements of an output that are within about 1/64 of a step from a tie. `inputs` are as the golden took
-/// them, and `largest` is as for graph::float32_form.
+/// them, and `largest` is as for golden::float32_form.
 [[nodiscard]] std::vector<bool> near_ties(const graph::Model& spec, double largest,
                                           std::vector<Tensor> inputs, std::size_t output,
                                           const Tensor& golden);

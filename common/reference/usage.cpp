@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
-#include "graph/products.h"
-#include "graph/shapes.h"
+#include "graph/analysis/products.h"
+#include "graph/analysis/shapes.h"
 #include "reference/product_values.h"
 #include "reference/rounding.h"
 #include "reference/uses.h"

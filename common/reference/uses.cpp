@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "graph/analysis/shapes.h"
 #include "graph/rearranging.h"
-#include "graph/shapes.h"
 
 namespace opsmith::reference {
 namespace {

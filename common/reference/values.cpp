@@ -10,7 +10,7 @@
 #include "base/elements.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "graph/shapes.h"
+#include "graph/analysis/shapes.h"
 #include "reference/cases.h"
 
 namespace opsmith::reference {

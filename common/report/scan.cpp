@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/text.h"
-#include "graph/shapes.h"
+#include "graph/analysis/shapes.h"
 
 namespace opsmith::report {
 namespace {

@@ -8,7 +8,7 @@
 #include "base/json.h"
 #include "base/tensor_store.h"
 #include "base/write_failure.h"
-#include "graph/io.h"
+#include "graph/io/io.h"
 #include "graph/run.h"
 #include "runtime/worker.h"
 

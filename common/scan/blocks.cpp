@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "graph/node_facts.h"
-#include "graph/shapes.h"
+#include "graph/analysis/node_facts.h"
+#include "graph/analysis/shapes.h"
 #include "scan/tensors.h"
 
 namespace opsmith::scan {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "graph/shapes.h"
+#include "graph/analysis/shapes.h"
 #include "scan/stages.h"
 #include "scan/tensors.h"
 

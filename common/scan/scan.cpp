@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "graph/node_facts.h"
-#include "graph/shapes.h"
+#include "graph/analysis/node_facts.h"
+#include "graph/analysis/shapes.h"
 #include "scan/stages.h"
 
 namespace opsmith::scan {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "graph/region.h"
+#include "graph/surgery/region.h"
 
 // A prediction, from the vendor's documents, of where a model's nodes will run and what is worth replacing.
 // Bytes are counted with float32 as bf16, and a tensor without a static shape counts as none.

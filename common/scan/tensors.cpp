@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "graph/node_facts.h"
-#include "graph/shapes.h"
+#include "graph/analysis/node_facts.h"
+#include "graph/analysis/shapes.h"
 
 namespace opsmith::scan {
 namespace {

@@ -4,8 +4,8 @@
 #include <unordered_set>
 
 #include "base/text.h"
-#include "graph/node_facts.h"
-#include "graph/shapes.h"
+#include "graph/analysis/node_facts.h"
+#include "graph/analysis/shapes.h"
 #include "scan/limits.h"
 #include "scan/stages.h"
 #include "scan/tensors.h"

@@ -1,1 +1,1 @@
-opsmith_module(aie_emit USES ir templates)
+opsmith_module(aie_emit FOLDERS fusion USES ir templates)

@@ -35,7 +35,7 @@ std::string onnx_type_name(DType dtype) {
 }  // namespace
 
 std::string operands_adapter(const std::string& name, const ir::Formula& formula,
-                             const std::vector<ir::WeightFactor>& weights) {
+                             const std::vector<fusion::WeightFactor>& weights) {
   Lines inputs;
   Lines outputs;
   Lines lesser_terms;
@@ -56,7 +56,7 @@ std::string operands_adapter(const std::string& name, const ir::Formula& formula
       lesser_terms.push_back(sformat("float[] {0}_middle, float[] {0}_low", operand));
       continue;
     }
-    const auto weight = std::ranges::find(weights, input, &ir::WeightFactor::input);
+    const auto weight = std::ranges::find(weights, input, &fusion::WeightFactor::input);
     if (weight == weights.end()) {
       nodes.push_back(sformat("{} = Identity({})", operand, tensor));
       continue;

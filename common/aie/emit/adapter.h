@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/weights.h"
+#include "aie/emit/fusion/weights.h"
 
 // Private to this module.
 namespace opsmith::aie {
@@ -10,6 +10,6 @@ namespace opsmith::aie {
 /// The text of before.onnxtxt: it lays these weights out in panels, splits the exact inputs as
 /// with_exact_codes takes them, and passes on the formula's other inputs.
 [[nodiscard]] std::string operands_adapter(const std::string& name, const ir::Formula& formula,
-                                           const std::vector<ir::WeightFactor>& weights);
+                                           const std::vector<fusion::WeightFactor>& weights);
 
 }  // namespace opsmith::aie

@@ -44,7 +44,7 @@ class Emitter {
   FileSet emit() {
     nlohmann::json functions = nlohmann::json::array();
     nlohmann::json schedule = nlohmann::json::array();
-    for (const ir::Step& step : steps_.all()) {
+    for (const fusion::Step& step : steps_.all()) {
       const StepText text = text_of(step);
       schedule.push_back(is_plain_ ? stage_line(step) : step_line(step, text));
       if (!text.body.empty()) functions.push_back(function_data(text, steps_.purpose_of(step)));
@@ -82,9 +82,9 @@ class Emitter {
   }
 
   /// The step's template arguments: the result's type, then those of the reads.
-  static Lines types_of(const ir::Step& step) {
+  static Lines types_of(const fusion::Step& step) {
     Lines types{stored_type_name(step.result.type)};
-    for (const ir::Stored& read : step.reads) types.push_back(stored_type_name(read.type));
+    for (const fusion::Stored& read : step.reads) types.push_back(stored_type_name(read.type));
     return types;
   }
 
@@ -94,16 +94,16 @@ class Emitter {
     return *aliases_.insert(type == DType::BFloat16 ? "Narrow" : "Wide").first;
   }
 
-  StepText text_of(const ir::Step& step) {
+  StepText text_of(const fusion::Step& step) {
     if (step.map) return map_text(step, formula_.values[*step.map]);
     return step.family == Family::Rowwise ? rowwise_text(step) : pointwise_text(step);
   }
 
-  StepText pointwise_text(const ir::Step& step) {
+  StepText pointwise_text(const fusion::Step& step) {
     ValueNames names;
     Lines parameters;
     Lines kinds{is_plain_ ? lanes_of(step.result.type) : ""};
-    for (const ir::Stored& read : step.reads) {
+    for (const fusion::Stored& read : step.reads) {
       names[read.value] = steps_.tensor_name(read.tensor);
       kinds.push_back(lanes_of(read.type));
       parameters.push_back(sformat("{} {}", kinds.back(), names[read.value]));
@@ -121,9 +121,9 @@ class Emitter {
             "Pointwise"};
   }
 
-  StepText rowwise_text(const ir::Step& step) {
+  StepText rowwise_text(const fusion::Step& step) {
     Lines names;
-    for (const ir::Stored& read : step.reads) names.push_back(steps_.tensor_name(read.tensor));
+    for (const fusion::Stored& read : step.reads) names.push_back(steps_.tensor_name(read.tensor));
     StatementWriter writer(formula_, headers_);
     RowwiseFunction function = rowwise_function(formula_, step, names, writer);
     function.lines.push_back(
@@ -139,7 +139,7 @@ class Emitter {
     return tile_text(step, "rowwise", "rowwise", function.lines, settings);
   }
 
-  StepText map_text(const ir::Step& step, const ir::Value& map) {
+  StepText map_text(const fusion::Step& step, const ir::Value& map) {
     const ir::MapKind& kind = ir::find_map(map.primitive);
     const std::string module(kind.module.empty() ? kind.name : kind.module);
     Lines settings;
@@ -183,17 +183,17 @@ class Emitter {
   }
 
   /// The function `after` of a product's sum and its extras.
-  Lines epilogue_of(const ir::Step& step, const ir::Value& product) {
+  Lines epilogue_of(const fusion::Step& step, const ir::Value& product) {
     ValueNames names{{step.map.value(), ir::unused_name(formula_, "sum")}};
     Lines parameters{"auto " + names.begin()->second};
-    for (const ir::Stored& extra : std::span(step.reads).subspan(product.arguments.size())) {
+    for (const fusion::Stored& extra : std::span(step.reads).subspan(product.arguments.size())) {
       names[extra.value] = steps_.tensor_name(extra.tensor);
       parameters.push_back("auto " + names[extra.value]);
     }
     return StatementWriter(formula_, headers_).function("after", parameters, names, step.result.value);
   }
 
-  StepText tile_text(const ir::Step& step, std::string_view name, const std::string& module,
+  StepText tile_text(const fusion::Step& step, std::string_view name, const std::string& module,
                      const Lines& body, const Lines& settings, int held_inputs = 0) {
     headers_.insert(module);
     imports_[module].insert(camel_case(name));
@@ -203,11 +203,11 @@ class Emitter {
   }
 
   /// For schedule_pointwise.
-  [[nodiscard]] std::string stage_line(const ir::Step& step) const {
+  [[nodiscard]] std::string stage_line(const fusion::Step& step) const {
     const int first_partial = static_cast<int>(formula_.inputs.size());
     std::vector<int> inputs;
     std::vector<int> partials;
-    for (const ir::Stored& read : step.reads)
+    for (const fusion::Stored& read : step.reads)
       read.tensor < first_partial ? inputs.push_back(read.tensor)
                                   : partials.push_back(read.tensor - first_partial);
     Lines arguments{quote(steps_.function_name(step))};
@@ -218,9 +218,9 @@ class Emitter {
   }
 
   /// For schedule_chain.
-  [[nodiscard]] std::string step_line(const ir::Step& step, const StepText& text) const {
+  [[nodiscard]] std::string step_line(const fusion::Step& step, const StepText& text) const {
     std::vector<int> reads;
-    for (const ir::Stored& read : step.reads) reads.push_back(read.tensor);
+    for (const fusion::Stored& read : step.reads) reads.push_back(read.tensor);
     Lines arguments;
     if (!text.body.empty()) arguments.push_back(quote(steps_.function_name(step)));
     arguments.push_back(sformat("reads=[{}]", join(reads)));
@@ -242,14 +242,14 @@ class Emitter {
 
 bool is_plain_pointwise(const ir::Formula& formula) {
   const auto is_bfloat16 = [](DType type) { return type == DType::BFloat16; };
-  const auto is_plain = [&](const ir::Step& step) {
-    const auto fits = [&](const ir::Stored& read) {
+  const auto is_plain = [&](const fusion::Step& step) {
+    const auto fits = [&](const fusion::Stored& read) {
       return read.tensor < std::ssize(formula.inputs) ? is_bfloat16(read.type) : read.type == DType::Float32;
     };
     return std::ranges::all_of(step.reads, fits) && (!step.output || is_bfloat16(step.result.type));
   };
   return formula.is_pointwise() && !has_exact_inputs(formula) &&
-         std::ranges::all_of(ir::split_into_steps(formula), is_plain);
+         std::ranges::all_of(fusion::split_into_steps(formula), is_plain);
 }
 
 FileSet emit_generated(const std::string& name, const ir::Formula& formula) {

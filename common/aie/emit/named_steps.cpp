@@ -11,22 +11,22 @@ namespace opsmith::aie {
 NamedSteps::NamedSteps(std::string name, const ir::Formula& formula)
     : name_(std::move(name)),
       formula_(with_exact_codes(formula)),
-      weights_(ir::take_out_weight_views(formula_)),
-      steps_(ir::split_into_steps(formula_)) {
-  for (const ir::Step& step : steps_) {
+      weights_(fusion::take_out_weight_views(formula_)),
+      steps_(fusion::split_into_steps(formula_)) {
+  for (const fusion::Step& step : steps_) {
     if (step.family != ir::Family::Layout) kernel_steps_.push_back(step.result.tensor);
   }
 }
 
-std::size_t NamedSteps::pass_number(const ir::Step& step) const {
+std::size_t NamedSteps::pass_number(const fusion::Step& step) const {
   return std::ranges::find(kernel_steps_, step.result.tensor) - kernel_steps_.begin() + 1;
 }
 
-std::string NamedSteps::function_name(const ir::Step& step) const {
+std::string NamedSteps::function_name(const fusion::Step& step) const {
   return pass_number(step) == kernel_steps_.size() ? name_ : sformat("{}_part{}", name_, pass_number(step));
 }
 
-std::string NamedSteps::purpose_of(const ir::Step& step) const {
+std::string NamedSteps::purpose_of(const fusion::Step& step) const {
   if (kernel_steps_.size() == 1) return "";
   const std::string name = tensor_name(step.result.tensor);
   const std::string what = step.output                          ? "the output " + name
@@ -38,7 +38,7 @@ std::string NamedSteps::purpose_of(const ir::Step& step) const {
 std::string NamedSteps::tensor_name(int tensor) const {
   const int inputs = static_cast<int>(formula_.inputs.size());
   if (tensor < inputs) return formula_.inputs[tensor];
-  const ir::Step& step = steps_[tensor - inputs];
+  const fusion::Step& step = steps_[tensor - inputs];
   if (step.output) return formula_.outputs[*step.output];
   if (step.family != ir::Family::Layout)
     return ir::unused_name(formula_, sformat("part{}", pass_number(step)));
@@ -55,10 +55,10 @@ std::string NamedSteps::tensor_name(int tensor) const {
 std::vector<StepSummary> summarize_steps(const std::string& name, const ir::Formula& formula) {
   const NamedSteps steps(name, formula);
   std::vector<StepSummary> all;
-  for (const ir::Step& step : steps.all()) {
+  for (const fusion::Step& step : steps.all()) {
     ir::Formula own = steps.formula();
     own.inputs.clear();
-    for (const ir::Stored& read : step.reads) {
+    for (const fusion::Stored& read : step.reads) {
       own.values[read.value] = {.input = static_cast<int>(own.inputs.size())};
       own.inputs.push_back(steps.tensor_name(read.tensor));
     }

@@ -2,8 +2,8 @@
 #include <string>
 #include <vector>
 
-#include "ir/program.h"
-#include "ir/weights.h"
+#include "aie/emit/fusion/steps.h"
+#include "aie/emit/fusion/weights.h"
 
 // Private to this module.
 namespace opsmith::aie {
@@ -16,22 +16,22 @@ class NamedSteps {
   [[nodiscard]] const std::string& name() const { return name_; }
   /// Of the custom node's operands: weights are laid out, and exact inputs split, at stitch time.
   [[nodiscard]] const ir::Formula& formula() const { return formula_; }
-  [[nodiscard]] const std::vector<ir::WeightFactor>& weights() const { return weights_; }
-  [[nodiscard]] const std::vector<ir::Step>& all() const { return steps_; }
+  [[nodiscard]] const std::vector<fusion::WeightFactor>& weights() const { return weights_; }
+  [[nodiscard]] const std::vector<fusion::Step>& all() const { return steps_; }
 
   /// Requires a step that has a kernel.
-  [[nodiscard]] std::string function_name(const ir::Step& step) const;
+  [[nodiscard]] std::string function_name(const fusion::Step& step) const;
   /// A sentence for the comment on that function. Empty if it is the only one.
-  [[nodiscard]] std::string purpose_of(const ir::Step& step) const;
+  [[nodiscard]] std::string purpose_of(const fusion::Step& step) const;
   [[nodiscard]] std::string tensor_name(int tensor) const;
 
  private:
-  [[nodiscard]] std::size_t pass_number(const ir::Step& step) const;
+  [[nodiscard]] std::size_t pass_number(const fusion::Step& step) const;
 
   std::string name_;
   ir::Formula formula_;
-  std::vector<ir::WeightFactor> weights_;
-  std::vector<ir::Step> steps_;
+  std::vector<fusion::WeightFactor> weights_;
+  std::vector<fusion::Step> steps_;
   /// The results of the steps that have a kernel function.
   std::vector<int> kernel_steps_;
 };

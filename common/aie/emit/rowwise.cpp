@@ -18,7 +18,7 @@ bool is_cheap(std::string_view primitive) {
 
 class RowwiseWriter {
  public:
-  RowwiseWriter(const ir::Formula& formula, const ir::Step& step, const Lines& read_names,
+  RowwiseWriter(const ir::Formula& formula, const fusion::Step& step, const Lines& read_names,
                 StatementWriter& writer)
       : formula_(formula),
         step_(step),
@@ -111,7 +111,7 @@ class RowwiseWriter {
   }
 
   const ir::Formula& formula_;
-  const ir::Step& step_;
+  const fusion::Step& step_;
   StatementWriter& writer_;
   std::string row_;
   std::string at_;
@@ -124,8 +124,8 @@ class RowwiseWriter {
 
 }  // namespace
 
-RowwiseFunction rowwise_function(const ir::Formula& formula, const ir::Step& step, const Lines& read_names,
-                                 StatementWriter& writer) {
+RowwiseFunction rowwise_function(const ir::Formula& formula, const fusion::Step& step,
+                                 const Lines& read_names, StatementWriter& writer) {
   return RowwiseWriter(formula, step, read_names, writer).function();
 }
 

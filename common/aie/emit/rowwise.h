@@ -1,6 +1,6 @@
 #pragma once
+#include "aie/emit/fusion/steps.h"
 #include "aie/emit/statements.h"
-#include "ir/program.h"
 
 namespace opsmith::aie {
 
@@ -14,7 +14,7 @@ struct RowwiseFunction {
   bool keeps = false;
 };
 
-[[nodiscard]] RowwiseFunction rowwise_function(const ir::Formula& formula, const ir::Step& step,
+[[nodiscard]] RowwiseFunction rowwise_function(const ir::Formula& formula, const fusion::Step& step,
                                                const Lines& read_names, StatementWriter& writer);
 
 }  // namespace opsmith::aie

@@ -47,9 +47,9 @@ std::int64_t live_bytes(const ir::Formula& formula, const std::vector<ir::ValueI
   return most;
 }
 
-std::int64_t step_bytes(const ir::Formula& formula, const ir::Step& step) {
+std::int64_t step_bytes(const ir::Formula& formula, const fusion::Step& step) {
   std::vector<ir::ValueId> reads;
-  for (const ir::Stored& read : step.reads) reads.push_back(read.value);
+  for (const fusion::Stored& read : step.reads) reads.push_back(read.value);
   const std::vector<ir::ValueId> ids = ir::values_needed(formula, {step.result.value}, reads);
   std::int64_t routine = 0;
   std::int64_t passes = 1;
@@ -67,10 +67,10 @@ std::int64_t step_bytes(const ir::Formula& formula, const ir::Step& step) {
 
 }  // namespace
 
-std::int64_t stack_bytes(const ir::Formula& formula, const std::vector<ir::Step>& steps) {
+std::int64_t stack_bytes(const ir::Formula& formula, const std::vector<fusion::Step>& steps) {
   constexpr std::int64_t kGrain = 1024;
   std::int64_t most = kUsualStackBytes;
-  for (const ir::Step& step : steps) most = std::max(most, step_bytes(formula, step));
+  for (const fusion::Step& step : steps) most = std::max(most, step_bytes(formula, step));
   return std::min((most + kGrain - 1) / kGrain * kGrain, kMostStackBytes);
 }
 

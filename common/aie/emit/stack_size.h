@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ir/program.h"
+#include "aie/emit/fusion/steps.h"
 
 // Private to this module.
 namespace opsmith::aie {
@@ -11,6 +11,6 @@ namespace opsmith::aie {
 inline constexpr std::int64_t kUsualStackBytes = 4096;
 
 /// An estimate, from above, of the stack that the kernels of these steps need.
-[[nodiscard]] std::int64_t stack_bytes(const ir::Formula& formula, const std::vector<ir::Step>& steps);
+[[nodiscard]] std::int64_t stack_bytes(const ir::Formula& formula, const std::vector<fusion::Step>& steps);
 
 }  // namespace opsmith::aie

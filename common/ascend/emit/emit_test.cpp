@@ -6,8 +6,7 @@
 #include "ascend/emit/names.h"
 #include "ascend/oplib/oplib_shapes.h"
 #include "base/testing.h"
-#include "graph/expression.h"
-#include "graph/spec.h"
+#include "graph/spec/spec.h"
 #include "ir/lower.h"
 
 namespace opsmith::ascend {

@@ -7,8 +7,8 @@
 #include "ascend/emit/shapes.h"
 #include "base/letter_case.h"
 #include "base/text.h"
-#include "graph/spec.h"
-#include "ir/program.h"
+#include "graph/spec/spec.h"
+#include "ir/maps.h"
 
 namespace opsmith::ascend {
 namespace {

@@ -1,0 +1,53 @@
+#include "graph/surgery/operator_names.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "graph/spec/spec.h"
+#include "graph/surgery/selection.h"
+
+namespace opsmith::graph {
+namespace {
+
+/// "layer_normalization" for "LayerNormalization", and "is_nan" for "IsNaN".
+std::string snake_case(const std::string& type) {
+  const std::string letters = to_identifier(type);
+  std::string name;
+  for (std::size_t i = 0; i < letters.size(); ++i) {
+    const bool starts_word = i > 0 && std::islower(letters[i - 1]) != 0 && std::isupper(letters[i]) != 0 &&
+                             std::islower(letters[i + 1]) != 0;
+    if (starts_word) name += '_';
+    name += static_cast<char>(std::tolower(letters[i]));
+  }
+  return name;
+}
+
+}  // namespace
+
+std::string OperatorNames::take(const std::string& stem) {
+  int& count = counts_.try_emplace(stem, 1).first->second;
+  std::string name = stem;
+  while (!taken_.insert(name).second) name = sformat("{}_{}", stem, ++count);
+  return name;
+}
+
+std::string OperatorNames::take_for(const Model& model, const Region& region) {
+  constexpr std::size_t kMostTypes = 4;
+  constexpr std::size_t kMostLetters = 48;
+  std::vector<std::string> types;
+  for (const NodeIndex index : region.nodes) {
+    const std::string type = snake_case(model.nodes()[index].op_type);
+    if (type.ends_with("quantize_linear") || std::ranges::find(types, type) != types.end()) continue;
+    if (types.size() == kMostTypes || join(types, "_").size() + type.size() > kMostLetters) break;
+    types.push_back(type);
+  }
+  // Alone, a type's name may be a keyword (not) or a function of the C library (exp).
+  const std::string stem = join(types, "_") + (types.size() == 1 ? "_op" : "");
+  return take(is_safe_identifier(stem) ? stem : "custom_op");
+}
+
+std::string suggested_name(const Model& model, const Region& region, const std::vector<std::string>& taken) {
+  return OperatorNames(taken).take_for(model, region);
+}
+
+}  // namespace opsmith::graph
