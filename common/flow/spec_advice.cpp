@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "graph/analysis/shapes.h"
-#include "graph/rearranging.h"
+#include "graph/op_traits.h"
 #include "graph/spec/spec.h"
 #include "reference/cases.h"
 

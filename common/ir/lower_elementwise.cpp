@@ -2,8 +2,7 @@
 
 #include <cmath>
 
-#include "graph/periodic.h"
-#include "graph/spec/exact_inputs.h"
+#include "graph/op_traits.h"
 #include "ir/lowering.h"
 #include "ir/primitives.h"
 

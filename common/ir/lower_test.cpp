@@ -1,10 +1,12 @@
 #include "ir/lower.h"
 
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 
 #include "base/testing.h"
 #include "base/text.h"
 #include "graph/io/io.h"
+#include "graph/op_traits.h"
 
 namespace opsmith::ir {
 namespace {
@@ -32,6 +34,14 @@ TEST_CASE("operands keep their order, and what is computed twice gets a name") {
   CHECK(formula_of_x("y = Clip (x, \"\", half)") == "y = min(x, 0.5)");
 }
 
+TEST_CASE("every operator that has a rule has a row of traits") {
+  REQUIRE(supported_operators().size() > 100);
+  for (const std::string& type : supported_operators()) {
+    CAPTURE(type);
+    CHECK(graph::has_traits_row(type));
+  }
+}
+
 TEST_CASE("what cannot be generated is refused by name") {
   CHECK(thrown_by([] { return formula_of_x("a = Det (x) y = NonZero (a)"); }).what ==
         "cannot generate Det, NonZero");
@@ -43,9 +53,9 @@ TEST_CASE("what cannot be generated is refused by name") {
 }
 
 TEST_CASE("an operator without a rule takes the body that ONNX gives it") {
-  const Formula formula = lowered(
-      "(float[4] x) => (uint8[4] y, float scale, uint8 zero) { y, scale, zero = DynamicQuantizeLinear (x) }");
-  CHECK(formula.applies(formula.results.front(), "quantize"));
+  const Formula formula =
+      lowered("(float[4,3] x, int64[4] t) => (float y) { y = NegativeLogLikelihoodLoss (x, t) }");
+  CHECK(std::ranges::count(formula.values, "take_along", &Value::primitive) == 1);
 }
 
 TEST_CASE("a quotient is exact before it is rounded to a whole number") {

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
+#include "graph/op_traits.h"
 #include "graph/spec/spec.h"
 #include "reference/declared_shapes.h"
 #include "reference/product_values.h"
@@ -89,7 +90,7 @@ std::int64_t product_work(const graph::Model& bound) {
 
 std::vector<NamedShapes> shapes_to_test(const graph::Model& spec, bool rank_free,
                                         const std::vector<std::vector<Shape>>& production) {
-  std::vector<NamedShapes> candidates = rank_free && std::ranges::all_of(spec.nodes(), is_pointwise)
+  std::vector<NamedShapes> candidates = rank_free && std::ranges::all_of(spec.nodes(), graph::is_elementwise)
                                             ? any_rank_shapes(spec)
                                             : shapes_as_declared(spec, rank_free, production);
   for (std::size_t i = 0; i < production.size(); ++i) {

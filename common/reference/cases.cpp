@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "graph/analysis/shapes.h"
-#include "graph/periodic.h"
+#include "graph/op_traits.h"
 #include "graph/spec/spec.h"
 #include "reference/case_shapes.h"
 #include "reference/domain.h"
@@ -23,11 +23,7 @@ constexpr std::size_t kFewestCases = 30;
 
 /// Whether integers of any size pass the node without overflow.
 bool cannot_overflow(const graph::Node& node) {
-  static const std::set<std::string> types{
-      "ArgMax", "ArgMin",    "BitShift",  "BitwiseAnd",     "BitwiseNot", "BitwiseOr",   "BitwiseXor",
-      "Clip",   "Equal",     "Greater",   "GreaterOrEqual", "Less",       "LessOrEqual", "Max",
-      "Min",    "ReduceMax", "ReduceMin", "Relu",           "Sign",       "TopK"};
-  return only_moves_data(node) || types.contains(node.op_type);
+  return only_moves_data(node) || has_trait(node, graph::kNeverOverflows);
 }
 
 /// With integers that float32 cannot tell apart, or that need their upper half.
@@ -73,10 +69,8 @@ std::vector<Case> mask_cases(const Case& typical) {
 /// Whether the spec has a function that is 0 at 0, and nothing that could cancel. A sound kernel then keeps
 /// its relative error however small the inputs, and one that takes a difference of exponentials does not.
 bool stays_precise_near_zero(const graph::Model& spec) {
-  static const std::set<std::string> vanishing{"Asin", "Asinh", "Atan", "Atanh", "Celu", "Elu",
-                                               "Erf",  "Selu",  "Sin",  "Sinh",  "Tan",  "Tanh"};
   static const std::set<std::string> scaling{"Abs", "Div", "Mul", "Neg"};
-  const auto vanishes = [](const graph::Node& node) { return vanishing.contains(node.op_type); };
+  const auto vanishes = [](const graph::Node& node) { return has_trait(node, graph::kVanishesAtZero); };
   // Such inputs are subnormal in float16.
   const auto is_half = [&](const std::string& input) { return dtype_of(spec, input) == DType::Float16; };
   return std::ranges::any_of(spec.nodes(), vanishes) && std::ranges::none_of(spec.inputs(), is_half) &&
@@ -110,8 +104,8 @@ bool subtracts_mean(const graph::Model& spec) {
   const auto has = [&](std::string_view type) {
     return std::ranges::count(spec.nodes(), type, &graph::Node::op_type) > 0;
   };
-  return has("GroupNormalization") || has("InstanceNormalization") || has("LayerNormalization") ||
-         has("MeanVarianceNormalization") || (has("ReduceMean") && has("Sub"));
+  const auto centres = [](const graph::Node& node) { return has_trait(node, graph::kSubtractsMean); };
+  return std::ranges::any_of(spec.nodes(), centres) || (has("ReduceMean") && has("Sub"));
 }
 
 /// The cases that keep `typical`'s shapes and vary its data.

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
+#include "graph/op_traits.h"
 #include "graph/spec/spec.h"
 #include "reference/product_values.h"
 #include "reference/usage.h"
@@ -171,7 +172,7 @@ class ShapeSpace {
 /// The symbol of the last axis along which the spec's first such node reduces, normalises or searches.
 std::optional<std::string> symbol_of_rows(const graph::Model& spec) {
   for (graph::NodeIndex index = 0; index < spec.nodes().size(); ++index) {
-    if (!works_along_rows(spec.nodes()[index])) continue;
+    if (traits_of(spec.nodes()[index]).pattern != graph::Pattern::Rowwise) continue;
     const graph::Node node = graph::plain_form(spec, index);
     const auto dimensions = graph::value_info(spec, node.inputs.at(0)).dimensions;
     if (!dimensions || dimensions->empty()) continue;

@@ -7,6 +7,7 @@
 #include "golden/golden.h"
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
+#include "graph/op_traits.h"
 #include "graph/spec/spec.h"
 #include "reference/usage.h"
 

@@ -9,6 +9,7 @@
 #include "base/elements.h"
 #include "golden/golden.h"
 #include "graph/analysis/shapes.h"
+#include "graph/op_traits.h"
 #include "graph/spec/exact_inputs.h"
 #include "graph/spec/spec.h"
 #include "reference/cases.h"
@@ -107,7 +108,7 @@ GateOptions Oracle::gate_for(std::size_t output, const Tolerance& tolerance,
   return {.device = is_float(dtype) ? stored_dtype(dtype, device_) : device_,
           .tolerance = tolerance,
           .eps = eps,
-          .exact = std::ranges::all_of(spec_.nodes(), only_moves_data),
+          .exact = std::ranges::all_of(spec_.nodes(), graph::only_moves_data),
           .quantized = quantizer_of(spec_, name) != nullptr};
 }
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
+#include "graph/op_traits.h"
 #include "reference/uses.h"
 
 namespace opsmith::reference {
@@ -162,7 +163,7 @@ struct Quantized {
 std::optional<Quantized> quantized_at(const graph::Model& model, const Use& use) {
   const graph::Node& node = *use.node;
   const std::size_t owner = use.position / 3 * 3;
-  if (node.op_type.starts_with("QLinear") && graph::product_kind(node)) {
+  if (requantizes(node)) {
     if (use.position == 6 || use.position == 7)
       return Quantized{.is_scale = use.position == 6, .is_result = true};
     if (use.position == owner || use.position > 7) return std::nullopt;
@@ -170,7 +171,7 @@ std::optional<Quantized> quantized_at(const graph::Model& model, const Use& use)
                      .fan_in = fan_in_as_weights(model, {&node, owner}),
                      .dtype = dtype_of(model, node.inputs[owner])};
   }
-  if (use.position == 0 || !node.op_type.ends_with("uantizeLinear")) return std::nullopt;
+  if (use.position == 0 || traits_of(node).scales.empty()) return std::nullopt;
   Quantized quantized{.is_scale = use.position == 1,
                       .is_result = node.op_type == "QuantizeLinear",
                       .dtype = dtype_of(model, node.inputs[0])};

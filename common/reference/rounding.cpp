@@ -5,7 +5,7 @@
 #include <set>
 
 #include "graph/analysis/shapes.h"
-#include "graph/rearranging.h"
+#include "graph/op_traits.h"
 
 namespace opsmith::reference {
 namespace {
@@ -26,10 +26,6 @@ bool is_inner_quantization(const graph::Model& spec, const graph::Node& node) {
 
 /// The operands in which the node has a pole or a step, or at which its domain ends.
 std::vector<std::string> critical_operands(const graph::Model& spec, const graph::Node& node) {
-  static const std::set<std::string> in_all{
-      "Acos", "Acosh",          "Asin", "Atanh", "Ceil",       "Equal", "Floor",  "Greater", "GreaterOrEqual",
-      "Less", "LessOrEqual",    "Log",  "Mod",   "Reciprocal", "Round", "Shrink", "Sign",    "Sqrt",
-      "Tan",  "ThresholdedRelu"};
   if (node.op_type == "Div") return {node.inputs.at(1)};
   if (is_inner_quantization(spec, node)) return {node.inputs.at(0)};
   if (node.op_type == "GridSample") {
@@ -47,24 +43,10 @@ std::vector<std::string> critical_operands(const graph::Model& spec, const graph
   const bool truncates =
       node.op_type == "Cast" &&
       !is_float(graph::value_info(spec, node.outputs.at(0)).dtype.value_or(DType::Float32));
-  return truncates || in_all.contains(node.op_type) ? node.inputs : std::vector<std::string>{};
+  return truncates || has_trait(node, graph::kHasPoles) ? node.inputs : std::vector<std::string>{};
 }
 
 }  // namespace
-
-bool only_moves_data(const graph::Node& node) {
-  static const std::set<std::string> other_movers{"Concat",   "Constant", "DepthToSpace", "GatherElements",
-                                                  "GatherND", "OneHot",   "Pad",          "SpaceToDepth",
-                                                  "Trilu",    "Where"};
-  return graph::rearranges(node) || other_movers.contains(graph::qualified_type(node));
-}
-
-bool never_rounds(const graph::Node& node) {
-  static const std::set<std::string> exact{"Abs",       "Ceil",    "Clip",  "Floor", "GlobalMaxPool",
-                                           "Max",       "MaxPool", "Min",   "Neg",   "ReduceMax",
-                                           "ReduceMin", "Relu",    "Round", "Sign",  "TopK"};
-  return only_moves_data(node) || exact.contains(node.op_type);
-}
 
 bool is_rounded(const graph::Model& spec, const std::string& tensor) {
   std::set<std::string> sources{tensor};

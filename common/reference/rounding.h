@@ -7,11 +7,6 @@
 // Private to this module: where in a spec a sound kernel may round, and where that shows.
 namespace opsmith::reference {
 
-[[nodiscard]] bool only_moves_data(const graph::Node& node);
-
-/// Whether each value that it gives is one of its operands', or as exact.
-[[nodiscard]] bool never_rounds(const graph::Node& node);
-
 /// Whether float arithmetic lies between the spec's inputs and the tensor.
 [[nodiscard]] bool is_rounded(const graph::Model& spec, const std::string& tensor);
 

@@ -4,17 +4,16 @@
 #include <set>
 #include <utility>
 
+#include "graph/op_traits.h"
 #include "reference/rounding.h"
 
 namespace opsmith::reference {
 
 std::optional<Selection> selection_among_rounded(const graph::Model& spec, std::string output) {
-  static const std::set<std::string> keep_order{"Cast",    "Flatten", "Identity",
-                                                "Reshape", "Squeeze", "Unsqueeze"};
   while (const std::optional<graph::NodeIndex> producer = spec.producer(output)) {
     const graph::Node node = graph::plain_form(spec, *producer);
     const std::string type = graph::qualified_type(node);
-    if (keep_order.contains(type)) {
+    if ((type == "Cast" || has_trait(node, graph::kReshapes))) {
       output = node.inputs.at(0);
       continue;
     }

@@ -6,9 +6,8 @@
 
 #include "base/elements.h"
 #include "golden/golden.h"
+#include "graph/op_traits.h"
 #include "graph/spec/spec.h"
-#include "reference/rounding.h"
-#include "reference/usage.h"
 
 namespace opsmith::reference {
 namespace {
@@ -31,8 +30,7 @@ double reach_of(const std::vector<double>& values, const Tensor& codes) {
 const graph::Node* quantizer_of(const graph::Model& spec, std::string tensor) {
   while (const auto producer = spec.producer(tensor)) {
     const graph::Node& node = spec.nodes()[*producer];
-    if (node.op_type == "QuantizeLinear" || node.op_type.starts_with("QLinear")) return &node;
-    if (node.op_type == "DynamicQuantizeLinear" && tensor == node.outputs.front()) return &node;
+    if ((quantizes_floats(node) || requantizes(node)) && tensor == node.outputs.front()) return &node;
     if (!only_moves_data(node) || node.inputs.empty()) break;
     tensor = node.inputs.front();
   }
@@ -43,7 +41,7 @@ bool quantizes_sums(const graph::Model& spec, const graph::Node& quantizer) {
   std::set<std::string> sources{quantizer.inputs.front()};
   for (auto node = spec.nodes().rbegin(); node != spec.nodes().rend(); ++node) {
     if (node->outputs.empty() || !sources.contains(node->outputs.front())) continue;
-    if (!is_pointwise(*node) && !never_rounds(*node)) return true;
+    if (!is_elementwise(*node) && !never_rounds(*node)) return true;
     sources.insert(node->inputs.begin(), node->inputs.end());
   }
   return false;
@@ -52,7 +50,7 @@ bool quantizes_sums(const graph::Model& spec, const graph::Node& quantizer) {
 std::vector<bool> near_ties(const graph::Model& spec, double largest, std::vector<Tensor> inputs,
                             std::size_t output, const Tensor& golden) {
   const graph::Node* quantizer = quantizer_of(spec, spec.outputs().at(output));
-  if (quantizer == nullptr || quantizer->op_type.starts_with("QLinear")) return {};
+  if (quantizer == nullptr || requantizes(*quantizer)) return {};
   const std::string& real = quantizer->inputs.front();
   const std::string& codes = quantizer->outputs.front();
   const ort::Session session =

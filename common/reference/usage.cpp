@@ -7,6 +7,7 @@
 
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
+#include "graph/op_traits.h"
 #include "reference/product_values.h"
 #include "reference/rounding.h"
 #include "reference/uses.h"
@@ -39,21 +40,16 @@ std::optional<std::int64_t> index_count(const graph::Model& model, const Use& us
     // ONNX's shape inference does not tie their number to the classes.
     return has_weights ? std::min(classes, least_extent(model, node.inputs[2], 0)) : classes;
   }
-  if (use.position != 1 || !(node.op_type.starts_with("Gather") || node.op_type.starts_with("Scatter")))
-    return std::nullopt;
+  if (!traits_of(node).indices.contains(use.position)) return std::nullopt;
   const auto dimensions = graph::value_info(model, node.inputs[0]).dimensions;
   if (!dimensions || dimensions->empty()) return 1;
   const auto extent = [](const graph::Dimension& dimension) { return dimension.extent.value_or(1); };
-  if (node.op_type.ends_with("ND")) return extent(std::ranges::min(*dimensions, {}, extent));
+  if (has_trait(node, graph::kIndexesByTuples)) return extent(std::ranges::min(*dimensions, {}, extent));
   const auto found = node.attributes.find("axis");
   const auto* written = found == node.attributes.end() ? nullptr : std::get_if<std::int64_t>(&found->second);
   const std::int64_t rank = std::ssize(*dimensions);
   const std::int64_t axis = written == nullptr ? 0 : (*written % rank + rank) % rank;
   return extent((*dimensions)[axis]);
-}
-
-bool has_in_type(const graph::Node& node, std::string_view part) {
-  return node.op_type.find(part) != std::string::npos;
 }
 
 std::optional<std::int64_t> fewest_indices(const graph::Model& model, const std::vector<Use>& uses) {
@@ -92,8 +88,7 @@ std::optional<Values> required_at(const graph::Model& model, const Use& use, DTy
   if (is_loss(node) && use.position == 2) return uniform_values(0.25, 2);
   if (is_operand(use, "Dropout", 1)) return uniform_values(0, 0.75);
   if (is_float(dtype)) {
-    const bool is_scale =
-        use.position > 0 && (node.op_type.ends_with("uantizeLinear") || node.op_type.starts_with("QLinear"));
+    const bool is_scale = traits_of(node).scales.contains(use.position);
     return is_scale ? std::optional(uniform_values(0.01, 0.05)) : std::nullopt;
   }
   if (is_operand(use, "Div", 1) || is_operand(use, "Mod", 1)) return uniform_values(1, 10);
@@ -150,33 +145,9 @@ std::optional<Values> values_for_shapes(const graph::Model& bound, const std::st
 
 bool is_parameter(const graph::Model& model, const std::string& input) {
   return std::ranges::all_of(final_uses(model, input), [](const Use& use) {
-    return use.position > 0 &&
-           (has_in_type(*use.node, "Normalization") || has_in_type(*use.node, "uantizeLinear"));
+    return use.position > 0 && (has_trait(*use.node, graph::kNormalizes) ||
+                                (is_elementwise(*use.node) && !traits_of(*use.node).scales.empty()));
   });
-}
-
-bool works_along_rows(const graph::Node& node) {
-  const auto has = [&](std::string_view part) { return has_in_type(node, part); };
-  return node.domain.empty() && node.op_type != "BatchNormalization" &&
-         std::ranges::any_of(
-             std::array{"ArgM", "CumSum", "Global", "Hardmax", "Normalization", "Reduce", "Softmax", "TopK"},
-             has);
-}
-
-bool is_pointwise(const graph::Node& node) {
-  static const std::set<std::string> in_place{"Cast", "Constant", "Identity", "QuantizeLinear", "Where"};
-  return (!node.domain.empty() && !graph::product_kind(node)) || in_place.contains(node.op_type) ||
-         (keeps_elements_apart(node) && !only_moves_data(node));
-}
-
-bool keeps_elements_apart(const graph::Node& node) {
-  static const std::set<std::string> mixing{
-      "AffineGrid", "Attention",       "Cast",    "DFT",  "DynamicQuantizeLinear", "Einsum", "Gemm",
-      "GRU",        "GridSample",      "LRN",     "LSTM", "QuantizeLinear",        "Resize", "RNN",
-      "RoiAlign",   "RotaryEmbedding", "Upsample"};
-  const auto has = [&](std::string_view part) { return has_in_type(node, part); };
-  return node.domain.empty() && !mixing.contains(node.op_type) && !works_along_rows(node) &&
-         std::ranges::none_of(std::array{"Conv", "MatMul", "Normalization", "Pool"}, has);
 }
 
 bool is_used_as_mask(const graph::Model& model, const std::string& input) {

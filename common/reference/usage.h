@@ -22,17 +22,6 @@ namespace opsmith::reference {
 /// Whether the input is only ever a normalisation's or a quantisation's parameter.
 [[nodiscard]] bool is_parameter(const graph::Model& model, const std::string& input);
 
-/// Whether the node reduces, normalises, accumulates or searches along axes.
-[[nodiscard]] bool works_along_rows(const graph::Node& node);
-
-/// Whether each element of the node's result comes from the elements at its place, as far as we know its
-/// type.
-[[nodiscard]] bool is_pointwise(const graph::Node& node);
-
-/// Whether ONNX says what NaN and infinity give, and they stay in their place. Elsewhere one of them spreads
-/// over a whole row, or its effect is left open.
-[[nodiscard]] bool keeps_elements_apart(const graph::Node& node);
-
 /// Whether the input switches other values on and off.
 [[nodiscard]] bool is_used_as_mask(const graph::Model& model, const std::string& input);
 

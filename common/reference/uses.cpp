@@ -3,7 +3,7 @@
 #include <set>
 
 #include "graph/analysis/shapes.h"
-#include "graph/rearranging.h"
+#include "graph/op_traits.h"
 
 namespace opsmith::reference {
 namespace {

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "graph/analysis/node_facts.h"
 #include "graph/analysis/shapes.h"
+#include "graph/op_traits.h"
 #include "graph/spec/spec.h"
 #include "graph/surgery/operator_names.h"
 #include "graph/surgery/selection.h"
@@ -52,8 +53,7 @@ std::vector<Nodes> convex_pieces(const graph::Model& model, const Nodes& scope, 
 
 /// Views move no data, and a bracket is part of the kernel inside it.
 bool is_kernel(const graph::Node& node) {
-  static const std::set<std::string> views{"Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"};
-  return !views.contains(node.op_type) && !is_quantize(node) && !is_dequantize(node);
+  return !has_trait(node, graph::kReshapes) && !is_quantize(node) && !is_dequantize(node);
 }
 
 std::int64_t total_bytes(const graph::Model& model, const std::vector<std::string>& tensors) {

@@ -7,14 +7,10 @@
 #include "base/tensor_limits.h"
 #include "graph/analysis/analysis.h"
 #include "graph/io/model_limits.h"
+#include "graph/op_traits.h"
 
 namespace opsmith::graph {
 namespace {
-
-bool is_random(const Node& node) {
-  return node.op_type.starts_with("Random") || node.op_type == "Bernoulli" || node.op_type == "Multinomial" ||
-         node.op_type == "Dropout";
-}
 
 Tensor integer_tensor(const Shape& shape, const std::vector<std::int64_t>& values) {
   Tensor tensor = zeros({DType::Int64, shape});
@@ -78,7 +74,7 @@ bool Analysis::is_foldable(NodeIndex index) const {
   const Node& node = data_.nodes[index];
   if (reads_only_shape(index)) return true;
   const auto constant = [&](const std::string& input) { return input.empty() || is_constant(input); };
-  return std::ranges::all_of(node.inputs, constant) && node.domain.empty() && !is_random(node) &&
+  return std::ranges::all_of(node.inputs, constant) && node.domain.empty() && !has_trait(node, kRandom) &&
          bodies_of(data_.node_proto(index)).empty();
 }
 

@@ -6,6 +6,7 @@
 #include "graph/analysis/respell.h"
 #include "graph/analysis/shapes.h"
 #include "graph/draft.h"
+#include "graph/op_traits.h"
 
 namespace opsmith::graph {
 namespace {
@@ -46,7 +47,7 @@ std::optional<Attribute> spell(const Tensor& value, Spelling spelling) {
 }
 
 void move_operands_to_attributes(const Model& model, Node& node) {
-  const std::string family = node.op_type.starts_with("Reduce") ? "Reduce" : node.op_type;
+  const std::string family = has_trait(node, kReduces) ? "Reduce" : node.op_type;
   for (const FormerAttribute& former : kFormerAttributes) {
     if (former.op_type != family || former.position >= node.inputs.size()) continue;
     const std::optional<Tensor> value = constant_value(model, node.inputs[former.position]);
@@ -135,7 +136,7 @@ std::optional<Respelled> respell(const Model& model, NodeIndex index, int opset)
   if (schema == nullptr || meaning_differs(written, model.opset(), opset)) return std::nullopt;
 
   Node node = plain_form(model, index);
-  const std::string family = node.op_type.starts_with("Reduce") ? "Reduce" : node.op_type;
+  const std::string family = has_trait(node, kReduces) ? "Reduce" : node.op_type;
   if (family == "Split" && opset >= 18 && node.inputs.size() == 1 && !node.attributes.contains("split"))
     node.attributes["num_outputs"] = std::int64_t{std::ssize(node.outputs)};
   Respelled result;

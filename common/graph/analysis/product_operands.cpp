@@ -2,6 +2,7 @@
 
 #include "graph/analysis/products.h"
 #include "graph/analysis/shaped_node.h"
+#include "graph/op_traits.h"
 
 namespace opsmith::graph {
 namespace {
@@ -21,8 +22,8 @@ bool quantization_fits(const ShapedNode& node, OfData fits_data, OfWeights fits_
   const auto fits = [&](std::size_t position, const auto& predicate) {
     return is_absent_or_single(node, position) || predicate(node.operand(position));
   };
-  if (node.node.op_type.ends_with("Integer")) return fits(2, fits_data) && fits(3, fits_weights);
-  if (!node.node.op_type.starts_with("QLinear")) return true;
+  if (traits_of(node.node).zero_points.empty()) return true;
+  if (!requantizes(node.node)) return fits(2, fits_data) && fits(3, fits_weights);
   return fits(1, fits_data) && fits(2, fits_data) && fits(4, fits_weights) && fits(5, fits_weights) &&
          is_absent_or_single(node, 6) && is_absent_or_single(node, 7);
 }

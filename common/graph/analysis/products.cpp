@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "graph/analysis/shaped_node.h"
+#include "graph/op_traits.h"
 
 namespace opsmith::graph {
 namespace {
@@ -79,23 +80,18 @@ std::array<std::optional<Shape>, 3> attention_operands(const ShapedNode& node) {
 }  // namespace
 
 std::optional<ProductKind> product_kind(const Node& node) {
-  using enum ProductKind;
-  static const std::map<std::string, ProductKind> kinds{{"Attention", Attention},
-                                                        {"Conv", Convolution},
-                                                        {"ConvInteger", Convolution},
-                                                        {"ConvTranspose", Convolution},
-                                                        {"GRU", Recurrent},
-                                                        {"Gemm", MatMul},
-                                                        {"LSTM", Recurrent},
-                                                        {"MatMul", MatMul},
-                                                        {"MatMulInteger", MatMul},
-                                                        {"QLinearConv", Convolution},
-                                                        {"QLinearMatMul", MatMul},
-                                                        {"RNN", Recurrent},
-                                                        {"com.microsoft.GroupQueryAttention", Attention},
-                                                        {"com.microsoft.MultiHeadAttention", Attention}};
-  const auto found = kinds.find(qualified_type(node));
-  return found == kinds.end() ? std::nullopt : std::optional(found->second);
+  switch (traits_of(node).pattern) {
+    case Pattern::MatMul:
+      return ProductKind::MatMul;
+    case Pattern::Convolution:
+      return ProductKind::Convolution;
+    case Pattern::Attention:
+      return ProductKind::Attention;
+    case Pattern::Recurrent:
+      return ProductKind::Recurrent;
+    default:
+      return std::nullopt;
+  }
 }
 
 bool has_products(const Model& model) {
@@ -103,7 +99,7 @@ bool has_products(const Model& model) {
 }
 
 std::size_t weights_position(const Node& node) {
-  return node.op_type.starts_with("QLinear") ? 3 : 1;
+  return traits_of(node).weights;
 }
 
 std::optional<AttentionExtents> attention_extents(const Model& model, NodeIndex index) {

@@ -10,9 +10,6 @@ namespace opsmith::graph {
 /// quantiser, such as a bias. Matrices and tables are not, since a device multiplies 16-bit floats.
 [[nodiscard]] std::vector<bool> exact_inputs(const Model& spec);
 
-/// Whether it is a QuantizeLinear or a DynamicQuantizeLinear.
-[[nodiscard]] bool quantizes_floats(const Node& node);
-
 /// Whether the name is w, w1, w2, ..., which make_spec gives the constants of a model.
 [[nodiscard]] bool is_weight_name(const std::string& name);
 

@@ -14,24 +14,14 @@
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
 #include "graph/io/io.h"
+#include "graph/op_traits.h"
 
 namespace opsmith::graph {
 namespace {
 
-/// Whether operand number `position` says how to compute (a shape, axes, a count) rather than on what.
-bool is_shape_like(const Node& node, std::size_t position) {
-  static const std::set<std::string, std::less<>> after_first{
-      "AffineGrid", "CenterCropPad", "Col2Im",  "CumSum", "DFT",       "Expand",
-      "OneHot",     "Pad",           "Reshape", "Resize", "Slice",     "Split",
-      "Squeeze",    "Tile",          "TopK",    "Trilu",  "Unsqueeze", "Upsample"};
-  if (!node.domain.empty()) return false;
-  if (node.op_type == "ConstantOfShape") return true;
-  return position > 0 && (node.op_type.starts_with("Reduce") || after_first.contains(node.op_type));
-}
-
 bool is_quantization_parameter(const Node& node, std::size_t position) {
-  return position > 0 && (node.op_type == "QuantizeLinear" || node.op_type == "DequantizeLinear" ||
-                          node.op_type.starts_with("QLinear") || node.op_type.ends_with("Integer"));
+  // An integer product reads all but its first operand from memory, as it does its zero points.
+  return position > 0 && !traits_of(node).zero_points.empty();
 }
 
 /// A factor of a matrix product is read from memory, even if it has one element.
@@ -62,7 +52,7 @@ std::unordered_set<std::string> kept_constants(const Model& model, const Region&
   for (const NodeIndex index : region.nodes) {
     const Node& node = model.nodes()[index];
     for (std::size_t position = 0; position < node.inputs.size(); ++position) {
-      if (is_shape_like(node, position)) shape_like.insert(node.inputs[position]);
+      if (traits_of(node).shape_like.contains(position)) shape_like.insert(node.inputs[position]);
       if (is_quantization_parameter(node, position) || is_factor(node, position))
         parameters.insert(node.inputs[position]);
     }

@@ -8,6 +8,7 @@
 #include "base/elements.h"
 #include "graph/analysis/shapes.h"
 #include "graph/draft.h"
+#include "graph/op_traits.h"
 
 namespace opsmith::graph {
 namespace {
@@ -25,7 +26,7 @@ Attribute with_plain_axes(Attribute attribute, const Node& node, std::int64_t ra
   if (auto* axis = std::get_if<std::int64_t>(&attribute)) *axis = from_front(*axis);
   if (auto* axes = std::get_if<Shape>(&attribute)) {
     std::ranges::transform(*axes, axes->begin(), from_front);
-    if (node.op_type.starts_with("Reduce") || node.op_type.ends_with("queeze")) std::ranges::sort(*axes);
+    if (has_trait(node, kReduces) || has_trait(node, kReshapes)) std::ranges::sort(*axes);
   }
   return attribute;
 }

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "graph/analysis/analysis.h"
 #include "graph/analysis/shapes.h"
-#include "graph/rearranging.h"
+#include "graph/op_traits.h"
 #include "graph/surgery/adapter.h"
 
 namespace opsmith::graph {

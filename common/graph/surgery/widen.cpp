@@ -5,6 +5,7 @@
 #include <set>
 
 #include "graph/analysis/analysis.h"
+#include "graph/op_traits.h"
 #include "graph/surgery/boundary.h"
 #include "graph/surgery/selection.h"
 
@@ -12,8 +13,7 @@ namespace opsmith::graph {
 namespace {
 
 bool only_rearranges(const Node& node) {
-  static const std::set<std::string> types{"Flatten", "Reshape", "Squeeze", "Transpose", "Unsqueeze"};
-  return node.domain.empty() && types.contains(node.op_type);
+  return (has_trait(node, kReshapes) && !is_elementwise(node)) || qualified_type(node) == "Transpose";
 }
 
 /// Grows one region. `owned` marks the nodes of all regions.

@@ -1,0 +1,244 @@
+#include "graph/op_traits.h"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+namespace opsmith::graph {
+namespace {
+
+struct TraitsRow {
+  std::string_view type;
+  OpTraits traits;
+};
+
+consteval auto traits_table() {
+  using enum Pattern;
+  return std::to_array<TraitsRow>({
+      {"Abs", {Elementwise, kNeverRounds}},
+      {"Acos", {Elementwise, kHasPoles}},
+      {"Acosh", {Elementwise, kHasPoles}},
+      {"Add", {Elementwise}},
+      {"AffineGrid", {.pattern = Opaque, .shape_like = {1}}},
+      {"And", {Elementwise}},
+      {"ArgMax", {Rowwise, kNeverOverflows}},
+      {"ArgMin", {Rowwise, kNeverOverflows}},
+      {"Asin", {Elementwise, kHasPoles | kVanishesAtZero}},
+      {"Asinh", {Elementwise, kVanishesAtZero}},
+      {"Atan", {Elementwise, kVanishesAtZero}},
+      {"Atanh", {Elementwise, kHasPoles | kVanishesAtZero}},
+      {"Attention", {Attention}},
+      {"AveragePool", {Window}},
+      {"BatchNormalization", {Opaque, kNormalizes}},
+      {"Bernoulli", {Opaque, kRandom}},
+      {"BitShift", {Elementwise, kNeverOverflows}},
+      {"BitwiseAnd", {Elementwise, kNeverOverflows}},
+      {"BitwiseNot", {Elementwise, kNeverOverflows}},
+      {"BitwiseOr", {Elementwise, kNeverOverflows}},
+      {"BitwiseXor", {Elementwise, kNeverOverflows}},
+      {"Cast", {Elementwise, kConverts}},
+      {"CastLike", {Elementwise}},
+      {"Ceil", {Elementwise, kNeverRounds | kHasPoles}},
+      {"Celu", {Elementwise, kVanishesAtZero}},
+      {"CenterCropPad", {.pattern = Layout, .traits = kCopies, .shape_like = {1}}},
+      {"Clip", {Elementwise, kNeverRounds | kNeverOverflows}},
+      {"Col2Im", {.pattern = Opaque, .shape_like = {1, 2}}},
+      {"Concat", {Layout, kCopies}},
+      {"Constant", {Elementwise, kCopies}},
+      {"ConstantOfShape", {.pattern = Opaque, .shape_like = {0}}},
+      {"Conv", {Convolution}},
+      {"ConvInteger", {.pattern = Convolution, .zero_points = {2, 3}}},
+      {"ConvTranspose", {Convolution}},
+      {"Cos", {Elementwise, kPeriodic}},
+      {"Cosh", {Elementwise}},
+      {"CumSum", {.pattern = Rowwise, .shape_like = {1}}},
+      {"DFT", {.pattern = Opaque, .shape_like = {1, 2}}},
+      {"DepthToSpace", {Layout, kCopies}},
+      {"DequantizeLinear", {.pattern = Elementwise, .scales = {1}, .zero_points = {2}}},
+      {"Div", {Elementwise}},
+      {"Dropout", {Elementwise, kRandom}},
+      {"DynamicQuantizeLinear", {Opaque, kConverts | kQuantizes}},
+      {"Elu", {Elementwise, kVanishesAtZero}},
+      {"Equal", {Elementwise, kNeverOverflows | kHasPoles}},
+      {"Erf", {Elementwise, kVanishesAtZero}},
+      {"Exp", {Elementwise}},
+      {"Expand", {.pattern = Layout, .traits = kRearranges, .shape_like = {1}}},
+      {"Flatten", {Layout, kReshapes}},
+      {"Floor", {Elementwise, kNeverRounds | kHasPoles}},
+      {"GRU", {Recurrent}},
+      {"Gather", {.pattern = Indexing, .traits = kRearranges, .indices = {1}}},
+      {"GatherElements", {.pattern = Indexing, .traits = kCopies, .indices = {1}}},
+      {"GatherND", {.pattern = Indexing, .traits = kCopies | kIndexesByTuples, .indices = {1}}},
+      {"Gelu", {Elementwise}},
+      {"Gemm", {MatMul}},
+      {"GlobalAveragePool", {Rowwise}},
+      {"GlobalLpPool", {Rowwise}},
+      {"GlobalMaxPool", {Rowwise, kNeverRounds}},
+      {"Greater", {Elementwise, kNeverOverflows | kHasPoles}},
+      {"GreaterOrEqual", {Elementwise, kNeverOverflows | kHasPoles}},
+      {"GridSample", {Window}},
+      {"GroupNormalization", {Rowwise, kNormalizes | kSubtractsMean}},
+      {"HardSigmoid", {Elementwise}},
+      {"HardSwish", {Elementwise}},
+      {"Hardmax", {Rowwise}},
+      {"Identity", {Elementwise, kReshapes}},
+      {"InstanceNormalization", {Rowwise, kNormalizes | kSubtractsMean}},
+      {"IsInf", {Elementwise}},
+      {"IsNaN", {Elementwise}},
+      {"LRN", {Window}},
+      {"LSTM", {Recurrent}},
+      {"LayerNormalization", {Rowwise, kNormalizes | kSubtractsMean}},
+      {"LeakyRelu", {Elementwise}},
+      {"Less", {Elementwise, kNeverOverflows | kHasPoles}},
+      {"LessOrEqual", {Elementwise, kNeverOverflows | kHasPoles}},
+      {"Log", {Elementwise, kHasPoles}},
+      {"LogSoftmax", {Rowwise}},
+      {"LpNormalization", {Rowwise, kNormalizes}},
+      {"LpPool", {Window}},
+      {"MatMul", {MatMul}},
+      {"MatMulInteger", {.pattern = MatMul, .zero_points = {2, 3}}},
+      {"Max", {Elementwise, kNeverRounds | kNeverOverflows}},
+      {"MaxPool", {Window, kNeverRounds}},
+      {"Mean", {Elementwise}},
+      {"MeanVarianceNormalization", {Rowwise, kNormalizes | kSubtractsMean}},
+      {"Min", {Elementwise, kNeverRounds | kNeverOverflows}},
+      {"Mish", {Elementwise}},
+      {"Mod", {Elementwise, kHasPoles | kPeriodic}},
+      {"Mul", {Elementwise}},
+      {"Multinomial", {Opaque, kRandom}},
+      {"Neg", {Elementwise, kNeverRounds}},
+      {"Not", {Elementwise}},
+      {"OneHot", {.pattern = Indexing, .traits = kCopies, .shape_like = {1, 2}}},
+      {"Or", {Elementwise}},
+      {"PRelu", {Elementwise}},
+      {"Pad", {.pattern = Layout, .traits = kCopies, .shape_like = {1, 2, 3}}},
+      {"Pow", {Elementwise}},
+      {"QLinearConv", {.pattern = Convolution, .scales = {1, 4, 6}, .zero_points = {2, 5, 7}, .weights = 3}},
+      {"QLinearMatMul", {.pattern = MatMul, .scales = {1, 4, 6}, .zero_points = {2, 5, 7}, .weights = 3}},
+      {"QuantizeLinear",
+       {.pattern = Elementwise, .traits = kConverts | kQuantizes, .scales = {1}, .zero_points = {2}}},
+      {"RMSNormalization", {Rowwise, kNormalizes}},
+      {"RNN", {Recurrent}},
+      {"RandomNormal", {Opaque, kRandom}},
+      {"RandomNormalLike", {Opaque, kRandom}},
+      {"RandomUniform", {Opaque, kRandom}},
+      {"RandomUniformLike", {Opaque, kRandom}},
+      {"Reciprocal", {Elementwise, kHasPoles}},
+      {"ReduceL1", {.pattern = Rowwise, .traits = kReduces, .shape_like = {1}}},
+      {"ReduceL2", {.pattern = Rowwise, .traits = kReduces, .shape_like = {1}}},
+      {"ReduceLogSum", {.pattern = Rowwise, .traits = kReduces, .shape_like = {1}}},
+      {"ReduceLogSumExp", {.pattern = Rowwise, .traits = kReduces, .shape_like = {1}}},
+      {"ReduceMax",
+       {.pattern = Rowwise, .traits = kReduces | kNeverRounds | kNeverOverflows, .shape_like = {1}}},
+      {"ReduceMean", {.pattern = Rowwise, .traits = kReduces, .shape_like = {1}}},
+      {"ReduceMin",
+       {.pattern = Rowwise, .traits = kReduces | kNeverRounds | kNeverOverflows, .shape_like = {1}}},
+      {"ReduceProd", {.pattern = Rowwise, .traits = kReduces, .shape_like = {1}}},
+      {"ReduceSum", {.pattern = Rowwise, .traits = kReduces, .shape_like = {1}}},
+      {"ReduceSumSquare", {.pattern = Rowwise, .traits = kReduces, .shape_like = {1}}},
+      {"Relu", {Elementwise, kNeverRounds | kNeverOverflows}},
+      {"Reshape", {.pattern = Layout, .traits = kReshapes, .shape_like = {1}}},
+      {"Resize", {.pattern = Window, .shape_like = {1, 2, 3}}},
+      {"RoiAlign", {Window}},
+      {"RotaryEmbedding", {Opaque}},
+      {"Round", {Elementwise, kNeverRounds | kHasPoles}},
+      {"Scatter", {.pattern = Indexing, .traits = kCopies, .indices = {1}}},
+      {"ScatterElements", {.pattern = Indexing, .traits = kCopies, .indices = {1}}},
+      {"ScatterND", {.pattern = Indexing, .traits = kCopies | kIndexesByTuples, .indices = {1}}},
+      {"Selu", {Elementwise, kVanishesAtZero}},
+      {"Shrink", {Elementwise, kHasPoles}},
+      {"Sigmoid", {Elementwise}},
+      {"Sign", {Elementwise, kNeverRounds | kNeverOverflows | kHasPoles}},
+      {"Sin", {Elementwise, kPeriodic | kVanishesAtZero}},
+      {"Sinh", {Elementwise, kVanishesAtZero}},
+      {"Slice", {.pattern = Layout, .traits = kRearranges, .shape_like = {1, 2, 3, 4}}},
+      {"Softmax", {Rowwise}},
+      {"SoftmaxCrossEntropyLoss", {Rowwise}},
+      {"Softplus", {Elementwise}},
+      {"Softsign", {Elementwise}},
+      {"SpaceToDepth", {Layout, kCopies}},
+      {"Split", {.pattern = Layout, .traits = kRearranges, .shape_like = {1}}},
+      {"Sqrt", {Elementwise, kHasPoles}},
+      {"Squeeze", {.pattern = Layout, .traits = kReshapes, .shape_like = {1}}},
+      {"Sub", {Elementwise}},
+      {"Sum", {Elementwise}},
+      {"Swish", {Elementwise}},
+      {"Tan", {Elementwise, kHasPoles | kPeriodic | kVanishesAtZero}},
+      {"Tanh", {Elementwise, kVanishesAtZero}},
+      {"ThresholdedRelu", {Elementwise, kHasPoles}},
+      {"Tile", {.pattern = Layout, .traits = kRearranges, .shape_like = {1}}},
+      {"TopK", {.pattern = Rowwise, .traits = kNeverRounds | kNeverOverflows, .shape_like = {1}}},
+      {"Transpose", {Layout, kRearranges}},
+      {"Trilu", {.pattern = Layout, .traits = kCopies, .shape_like = {1}}},
+      {"Unsqueeze", {.pattern = Layout, .traits = kReshapes, .shape_like = {1}}},
+      {"Upsample", {.pattern = Window, .shape_like = {1}}},
+      {"Where", {Elementwise, kCopies}},
+      {"Xor", {Elementwise}},
+      {"com.microsoft.GroupQueryAttention", {Attention}},
+      {"com.microsoft.MultiHeadAttention", {Attention}},
+  });
+}
+
+constexpr auto kTraits = traits_table();
+static_assert(std::ranges::is_sorted(kTraits, {}, &TraitsRow::type));
+
+const TraitsRow* find_row(std::string_view type) {
+  const auto* row = std::ranges::lower_bound(kTraits, type, {}, &TraitsRow::type);
+  return row != kTraits.end() && row->type == type ? row : nullptr;
+}
+
+/// A scatter with a reduction computes.
+bool has_reduction(const Node& node) {
+  const auto reduction = node.attributes.find("reduction");
+  return reduction != node.attributes.end() && reduction->second != Attribute("none");
+}
+
+}  // namespace
+
+const OpTraits& traits_of(const Node& node) {
+  static constexpr OpTraits kOpaque{};
+  const TraitsRow* row = find_row(qualified_type(node));
+  return row != nullptr ? row->traits : kOpaque;
+}
+
+bool has_traits_row(const std::string& type) {
+  return find_row(type) != nullptr;
+}
+
+bool has_trait(const Node& node, Trait trait) {
+  return (traits_of(node).traits & trait) == trait;
+}
+
+bool is_elementwise(const Node& node) {
+  return traits_of(node).pattern == Pattern::Elementwise;
+}
+
+bool only_moves_data(const Node& node) {
+  return has_trait(node, kCopies) && !has_reduction(node);
+}
+
+bool rearranges(const Node& node) {
+  return has_trait(node, kRearranges);
+}
+
+bool never_rounds(const Node& node) {
+  return only_moves_data(node) || has_trait(node, kNeverRounds);
+}
+
+bool is_periodic(const Node& node) {
+  return has_trait(node, kPeriodic);
+}
+
+bool quantizes_floats(const Node& node) {
+  return has_trait(node, kQuantizes);
+}
+
+bool requantizes(const Node& node) {
+  return !is_elementwise(node) && !traits_of(node).scales.empty();
+}
+
+bool keeps_elements_apart(const Node& node) {
+  return only_moves_data(node) || (is_elementwise(node) && !has_trait(node, kConverts));
+}
+
+}  // namespace opsmith::graph
