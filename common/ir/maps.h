@@ -33,59 +33,92 @@ enum class Handling {
   PreparesAndContracts,
 };
 
-/// An operation on whole tensors that each target's library provides under this name.
+/// An operation on whole tensors.
 struct MapKind {
   std::string_view name;
   Family family = Family::Layout;
   Handling handling = Handling::MovesFirst;
-  /// The library's file that has it, if that is not its name.
-  std::string_view module;
-  /// How many of its first arguments a kernel keeps at hand while further tiles of the others arrive.
-  int held_arguments = 0;
 };
 
-/// Those of the layout family have no kernel of their own.
+/// What each means, on every target. Axes count from the end, and settings that are not named here are the
+/// attributes of that ONNX operator.
 inline constexpr auto kMaps = std::to_array<MapKind>({
+    // CumSum along `axis`, added up in the type `total`.
     {"running_sum", Family::Rowwise, Handling::Computes},
+    // TopK's indices, sorted, with the lowest first among equal values.
     {"top_k", Family::Rowwise, Handling::Computes},
-    {"average_pool", Family::Window, Handling::Computes, "pools"},
-    {"interpolate", Family::Window, Handling::Computes, "resize"},
-    {"max_pool", Family::Window, Handling::Computes, "pools"},
+
+    // AveragePool over the last axes, one for each extent of `kernel`.
+    {"average_pool", Family::Window, Handling::Computes},
+    // Resize with a linear or a cubic filter, as ONNX Runtime places its samples.
+    {"interpolate", Family::Window, Handling::Computes},
+    // MaxPool's values. A NaN in a window makes its maximum NaN.
+    {"max_pool", Family::Window, Handling::Computes},
+    // MaxPool's Indices, of the first among equal values.
     {"max_pool_indices", Family::Window, Handling::Computes},
+    // Pad. A second argument is the value.
     {"pad", Family::Window, Handling::MovesAll},
-    {"resize_nearest", Family::Window, Handling::MovesFirst, "resize"},
-    {"sum_pool", Family::Window, Handling::Computes, "pools"},
-    {"gru", Family::Recurrent, Handling::Computes, "recurrent", 2},
-    {"lstm", Family::Recurrent, Handling::Computes, "recurrent", 2},
-    {"rnn", Family::Recurrent, Handling::Computes, "recurrent", 2},
+    // Resize to the nearest element.
+    {"resize_nearest", Family::Window, Handling::MovesFirst},
+    // The sum of each window, with zeros for padding.
+    {"sum_pool", Family::Window, Handling::Computes},
+
+    // The recurrence of GRU, LSTM and RNN, on inputs that a matmul has projected.
+    {"gru", Family::Recurrent, Handling::Computes},
+    {"lstm", Family::Recurrent, Handling::Computes},
+    {"rnn", Family::Recurrent, Handling::Computes},
+
+    // The int32 numbers from 0 up to the argument's extent along an axis. It reads only the shape.
     {"iota", Family::Gather, Handling::Computes},
+    // GridSample of an image at a grid. The variant is the interpolation.
     {"sample", Family::Gather, Handling::Computes},
-    // On every target, an index from -length to -1 counts from the end, and one out of range gives zero.
+    // Gather and GatherElements along `axis`. An index from -length to -1 counts from the end, and one out of
+    // range gives zero.
     {"take", Family::Gather, Handling::MovesFirst},
-    {"take_along", Family::Gather, Handling::MovesFirst, "take"},
+    {"take_along", Family::Gather, Handling::MovesFirst},
+
+    // Conv or, if `transposed`, ConvTranspose, with filters as [group, input channels x taps, output
+    // channel].
     {"convolution", Family::Matmul, Handling::Contracts},
-    {"integer_convolution", Family::Matmul, Handling::Contracts, "convolution"},
-    {"integer_matmul", Family::Matmul, Handling::Contracts, "matmul"},
+    // The same and NumPy's matmul on bytes, with exact int32 sums. Further arguments are the zero points that
+    // the
+    // variant names.
+    {"integer_convolution", Family::Matmul, Handling::Contracts},
+    {"integer_matmul", Family::Matmul, Handling::Contracts},
+    // NumPy's matmul.
     {"matmul", Family::Matmul, Handling::PreparesAndContracts},
-    {"attention", Family::Attention, Handling::Computes, "attention", 1},
-    {"concat", Family::Layout, Handling::MovesAll, "slices"},
-    {"depth_to_space", Family::Layout, Handling::MovesFirst, "rearrangements"},
-    {"expand", Family::Layout, Handling::MovesFirst, "rearrangements"},
-    {"flatten", Family::Layout, Handling::MovesFirst, "views"},
-    {"repeat", Family::Layout, Handling::MovesFirst, "rearrangements"},
-    {"repeat_blocks", Family::Layout, Handling::MovesFirst, "blocks"},
-    {"repeat_heads", Family::Layout, Handling::MovesFirst, "attention"},
-    {"reshape", Family::Layout, Handling::MovesFirst, "views"},
-    {"reshape_like", Family::Layout, Handling::MovesFirst, "views"},
-    {"reverse", Family::Layout, Handling::MovesFirst, "views"},
-    {"slice", Family::Layout, Handling::MovesFirst, "slices"},
-    {"space_to_depth", Family::Layout, Handling::MovesFirst, "rearrangements"},
-    {"split_axis", Family::Layout, Handling::MovesFirst, "views"},
-    {"split_part", Family::Layout, Handling::MovesFirst, "slices"},
-    {"squeeze", Family::Layout, Handling::MovesFirst, "views"},
-    {"squeeze_all", Family::Layout, Handling::MovesFirst, "views"},
-    {"transpose", Family::Layout, Handling::MovesFirst, "views"},
-    {"unsqueeze", Family::Layout, Handling::MovesFirst, "views"},
+
+    // softmax(scale q k^T + mask) v; attention.h has the arguments.
+    {"attention", Family::Attention, Handling::Computes},
+
+    // As the ONNX operator of that name.
+    {"concat", Family::Layout, Handling::MovesAll},
+    {"depth_to_space", Family::Layout, Handling::MovesFirst},
+    {"expand", Family::Layout, Handling::MovesFirst},
+    {"flatten", Family::Layout, Handling::MovesFirst},
+    {"reshape", Family::Layout, Handling::MovesFirst},
+    {"slice", Family::Layout, Handling::MovesFirst},
+    {"space_to_depth", Family::Layout, Handling::MovesFirst},
+    {"squeeze", Family::Layout, Handling::MovesFirst},
+    {"transpose", Family::Layout, Handling::MovesFirst},
+    {"unsqueeze", Family::Layout, Handling::MovesFirst},
+    // Tile.
+    {"repeat", Family::Layout, Handling::MovesFirst},
+    // Each element `size` times along `axis`, up to the shape of the second argument.
+    {"repeat_blocks", Family::Layout, Handling::MovesFirst},
+    // Each head of keys or values once for each head of its group, as the queries in the second argument have
+    // them.
+    {"repeat_heads", Family::Layout, Handling::MovesFirst},
+    // Reshape to the shape of the second argument.
+    {"reshape_like", Family::Layout, Handling::MovesFirst},
+    // The last axis backwards.
+    {"reverse", Family::Layout, Handling::MovesFirst},
+    // `axis` as two, of which the first has `count` elements.
+    {"split_axis", Family::Layout, Handling::MovesFirst},
+    // Part `index` of `count` equal ones along `axis`. The last may be shorter.
+    {"split_part", Family::Layout, Handling::MovesFirst},
+    // Without all axes of one element.
+    {"squeeze_all", Family::Layout, Handling::MovesFirst},
 });
 
 constexpr const MapKind& find_map(std::string_view name) {

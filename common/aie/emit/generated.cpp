@@ -7,6 +7,7 @@
 #include "aie/emit/adapter.h"
 #include "aie/emit/emit.h"
 #include "aie/emit/exact_codes.h"
+#include "aie/emit/map_homes.h"
 #include "aie/emit/named_steps.h"
 #include "aie/emit/rowwise.h"
 #include "aie/emit/scaffold.h"
@@ -141,7 +142,8 @@ class Emitter {
 
   StepText map_text(const fusion::Step& step, const ir::Value& map) {
     const ir::MapKind& kind = ir::find_map(map.primitive);
-    const std::string module(kind.module.empty() ? kind.name : kind.module);
+    const MapHome home = home_of(kind.name);
+    const std::string module(home.module);
     Lines settings;
     for (const auto& [name, setting] : map.settings) settings.push_back(name + "=" + ir::to_text(setting));
     if (kind.family == Family::Layout) {
@@ -179,7 +181,7 @@ class Emitter {
     append(arguments, types_of(step));
     body.push_back(
         sformat("oplib::{}<{}>(in1, in2, out, lp_params{});", kind.name, join(arguments), functions));
-    return tile_text(step, kind.name, module, body, settings, kind.held_arguments);
+    return tile_text(step, kind.name, module, body, settings, home.held_arguments);
   }
 
   /// The function `after` of a product's sum and its extras.
