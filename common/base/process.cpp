@@ -52,21 +52,30 @@ class OutputRelay {
     std::array ends{-1, -1};
     std::ignore = pipe2(ends.data(), O_CLOEXEC);
     inlet_ = output_stream(ends[1], "w");
-    reader_ = std::jthread(pass_on, output_stream(ends[0], "r"));
+    reader_ = std::jthread([this](const Stream& outlet) { pass_on(outlet); }, output_stream(ends[0], "r"));
   }
 
   [[nodiscard]] std::FILE* inlet() const { return inlet_.get(); }
 
+  /// Waits for the last line, and says whether there was any.
+  bool finish() {
+    inlet_.reset();
+    reader_.join();
+    return has_passed_any_;
+  }
+
  private:
-  static void pass_on(const Stream& outlet) {
+  void pass_on(const Stream& outlet) {
     std::string line;
     for (int letter = 0; letter != EOF;) {
       letter = std::getc(outlet.get());
       if (letter != EOF) line += static_cast<char>(letter);
+      has_passed_any_ |= letter != EOF;
       if (letter == '\n' || letter == EOF) std::fputs(for_terminal(std::exchange(line, {})).c_str(), stderr);
     }
   }
 
+  bool has_passed_any_ = false;
   /// Joined after the inlet has closed, which ends it.
   std::jthread reader_;
   Stream inlet_{nullptr, std::fclose};
@@ -121,7 +130,8 @@ ProcessResult run_to_end(const Command& command) {
   return {.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
           .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
           .timed_out = timed_out,
-          .output = read_file(sformat("/proc/self/fd/{}", fileno(capture.get())))};
+          .output = read_file(sformat("/proc/self/fd/{}", fileno(capture.get()))),
+          .showed_output = relay && relay->finish()};
 }
 
 }  // namespace

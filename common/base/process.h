@@ -37,6 +37,8 @@ struct ProcessResult {
   bool timed_out = false;
   /// Standard output and standard error, interleaved.
   std::string output;
+  /// Whether it wrote any, with Command::show_output.
+  bool showed_output = false;
 
   [[nodiscard]] bool succeeded() const { return exit_code == 0 && signal == 0 && !timed_out; }
 };

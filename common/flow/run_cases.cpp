@@ -23,6 +23,7 @@ struct CaseRun {
   std::optional<TensorMap> outputs;
   bool has_error = false;
   bool memory_checked = false;
+  bool printed = false;
   report::RanOn ran_on;
 };
 
@@ -68,6 +69,7 @@ void simulate_cases(const Context& context, const Operator& op, const Build& bui
     }
     run.memory_checked =
         flavor == aie::Flavor::Memcheck && (result.tensors || has_errors(result.diagnostics));
+    run.printed |= result.printed;
     if (!run.outputs) run.outputs = std::move(result.tensors);
   }
 }
@@ -129,6 +131,7 @@ void run_cases(const Context& context, const Operator& op, const aie::Device& de
   for (std::size_t index = 0; index < runs.size(); ++index) {
     CaseRun& run = runs[index];
     validation.ran_on = run.ran_on;
+    validation.printed |= run.printed;
     std::vector<report::CaseResult> results{
         {.name = run.test->name, .input_shapes = shapes_of(run.test->inputs)}};
     if (run.outputs) {

@@ -34,6 +34,7 @@ std::vector<TrialResult> run_and_place(const Context& context, runtime::Job job,
   std::vector<TrialResult> results;
   for (runtime::RunResult& run : runtime::run_job(job, work)) {
     TrialResult& result = results.emplace_back(std::move(run.outputs));
+    result.printed = run.printed;
     result.counts = std::move(run.counts);
     for (const auto& [type, diagnostics] : run.diagnostics) {
       merge_into(

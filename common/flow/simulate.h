@@ -26,6 +26,8 @@ struct TrialResult {
   std::string counts;
   report::RanOn ran_on;
   std::optional<report::Measurement> measured;
+  /// As in runtime::RunResult.
+  bool printed = false;
 };
 
 /// Runs the trials in order in one child process, which stops at the first that fails.

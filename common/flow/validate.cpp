@@ -18,7 +18,7 @@
 namespace opsmith::flow {
 namespace {
 
-/// None if the user is after something that only a real run gives: prints, dumps, a job to debug, the word of
+/// None if the user is after something that only a real run gives: dumps, a job to debug, the word of
 /// another runner.
 std::optional<std::string> result_key(const Context& context, const Operator& op,
                                       const report::Validation& blank, const aie::Device& device,
@@ -36,11 +36,7 @@ std::optional<std::string> result_key(const Context& context, const Operator& op
       json_line(settings) + installation::build_id() + aie::toolchain_key({device.architecture});
   std::vector<std::string_view> parts{common};
   const FileSet sources = sources_of(op);
-  for (const auto& [name, text] : sources) {
-    if (text.find("printf") != std::string::npos || text.find("cout") != std::string::npos)
-      return std::nullopt;
-    parts.insert(parts.end(), {name, text});
-  }
+  for (const auto& [name, text] : sources) parts.insert(parts.end(), {name, text});
   std::vector<std::string> labels;
   for (const Activations& real : activations) {
     for (const Tensor& input : real.inputs) {
@@ -84,7 +80,7 @@ report::Validation validate(const Context& context, const Operator& op, const ai
   const std::vector<TestCase> cases =
       chosen_cases(op, file, std::move(activations), options, op.config.dtypes.front());
   run_cases(context, op, device, cases, validation);
-  if (key && validation.ok()) {
+  if (key && validation.ok() && !validation.printed) {
     std::string bytes;
     nlohmann::json::to_cbor(validation, bytes);
     context.cache().get("validations", *key,

@@ -54,6 +54,8 @@ struct Validation {
   Diagnostics diagnostics;
   /// Nothing that the result depends on had changed, so it is the stored one.
   bool reused = false;
+  /// Whether a kernel printed, which only another run would show again.
+  bool printed = false;
   RanOn ran_on;
   /// Empty for aie.
   std::string target;

@@ -73,6 +73,7 @@ std::vector<RunResult> run_job(const Job& job, const fs::path& folder) {
   for (std::size_t index = 0; index < results.size(); ++index) {
     const fs::path run = run_folder(folder, index);
     RunResult& result = results[index] = read_result(run);
+    result.printed = end.showed_output;
     if (result.outputs) continue;
     if (has_failed_operator(result)) break;
     if (fs::exists(run / "refusal.json")) {

@@ -34,6 +34,8 @@ struct RunResult {
   std::map<std::string, Diagnostics> diagnostics;
   /// What counted kernels did, for aie::price_work.
   std::string counts;
+  /// Whether the worker printed anything, in this run or another of the job.
+  bool printed = false;
 };
 
 /// Writes `job` into the empty `folder`, where `opsmith-worker FOLDER` finds it.

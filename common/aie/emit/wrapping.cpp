@@ -3,24 +3,13 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "templates/render.h"
 
 namespace opsmith::aie {
 namespace {
 
-constexpr std::size_t kColumnLimit = 110;
 /// Of a function's statements.
 constexpr std::size_t kBodyIndent = 2;
-
-/// Breaks `line` after commas so that its pieces fit `width`, as far as they can.
-void add_filled(std::vector<std::string>& lines, std::string line, std::size_t width, std::size_t indent) {
-  while (line.size() > width) {
-    const std::size_t comma = line.rfind(", ", width - 1);
-    if (comma == std::string::npos || comma < indent) break;
-    lines.push_back(line.substr(0, comma + 1));
-    line = std::string(indent, ' ') + line.substr(comma + 2);
-  }
-  lines.push_back(line);
-}
 
 }  // namespace
 
@@ -60,17 +49,15 @@ std::vector<std::string> wrapped_statements(const std::vector<std::string>& line
   std::vector<std::string> wrapped;
   for (const std::string& line : lines) {
     const std::size_t head = line.find('(') + 1;
-    std::vector<std::string> aligned;
-    add_filled(aligned, line, kColumnLimit - kBodyIndent, head);
+    std::vector<std::string> aligned = filled(line, kColumnLimit - kBodyIndent, head);
     if (!fits_function_body(line.substr(0, head))) {
       // The template arguments alone are too long.
-      aligned.clear();
-      add_filled(aligned, line, kColumnLimit - kBodyIndent, line.find('<') + 1);
+      aligned = filled(line, kColumnLimit - kBodyIndent, line.find('<') + 1);
     } else if (head > 0 && !std::ranges::all_of(aligned, fits_function_body)) {
       // The head leaves its arguments no room beside it.
-      aligned = {line.substr(0, head)};
       const std::size_t indent = line.find_first_not_of(' ') + 4;
-      add_filled(aligned, std::string(indent, ' ') + line.substr(head), kColumnLimit - kBodyIndent, indent);
+      aligned = filled(std::string(indent, ' ') + line.substr(head), kColumnLimit - kBodyIndent, indent);
+      aligned.insert(aligned.begin(), line.substr(0, head));
     }
     wrapped.insert(wrapped.end(), aligned.begin(), aligned.end());
   }
@@ -81,7 +68,8 @@ std::vector<std::string> wrapped_comment(const std::vector<std::string>& lines) 
   constexpr std::size_t kMarkWidth = std::string_view("//   ").size();
   constexpr std::size_t kContinuation = 4;
   std::vector<std::string> wrapped;
-  for (const std::string& line : lines) add_filled(wrapped, line, kColumnLimit - kMarkWidth, kContinuation);
+  for (const std::string& line : lines)
+    std::ranges::copy(filled(line, kColumnLimit - kMarkWidth, kContinuation), std::back_inserter(wrapped));
   return wrapped;
 }
 

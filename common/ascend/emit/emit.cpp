@@ -12,8 +12,6 @@
 namespace opsmith::ascend {
 namespace {
 
-constexpr std::size_t kLineWidth = 110;
-
 nlohmann::json argument_data(const Source& source, const Argument& argument) {
   Lines dtypes;
   for (const DType type : float_types(source))
@@ -25,18 +23,9 @@ nlohmann::json argument_data(const Source& source, const Argument& argument) {
           {"inferred", follows_signature ? "context->GetInputDataType(kFloatInput)" : dtypes.front()}};
 }
 
-/// `head` and the items, with as many on each line as fit, as clang-format lays them out.
+/// `head` and the items, with as many on each line as fit.
 std::string packed(const std::string& head, const Lines& items, const std::string& tail) {
-  std::string text = head;
-  std::size_t column = head.size();
-  for (std::size_t place = 0; place < items.size(); ++place) {
-    const std::string item = items[place] + (place + 1 == items.size() ? tail : ",");
-    const bool fits = column + 1 + item.size() <= kLineWidth;
-    if (place > 0) text += fits ? " " : "\n" + std::string(head.size(), ' ');
-    column = (place == 0 ? column : fits ? column + 1 : head.size()) + item.size();
-    text += item;
-  }
-  return text;
+  return join(filled(head + join(items) + tail, kColumnLimit, head.size()), "\n");
 }
 
 nlohmann::json signatures(const Source& source, const std::string& op_type) {

@@ -1,5 +1,9 @@
 #include "graph/io/wire.h"
 
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/wire_format_lite.h>
+
+#include <array>
 #include <fstream>
 
 #include "base/text.h"
@@ -11,53 +15,31 @@
 namespace opsmith::graph {
 namespace {
 
-enum WireType { kVarint = 0, kFixed64 = 1, kBytes = 2, kFixed32 = 5 };
+using Wire = google::protobuf::internal::WireFormatLite;
 
 constexpr int kGraphField = onnx::ModelProto::kGraphFieldNumber;
 constexpr int kNodeField = onnx::GraphProto::kNodeFieldNumber;
 constexpr int kInitializerField = onnx::GraphProto::kInitializerFieldNumber;
 constexpr int kRawDataField = onnx::TensorProto::kRawDataFieldNumber;
 
-std::optional<std::uint64_t> take_varint(std::string_view& bytes) {
-  std::uint64_t value = 0;
-  for (int shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
-    const auto byte = static_cast<std::uint8_t>(bytes.front());
-    bytes.remove_prefix(1);
-    value |= std::uint64_t{byte & 0x7FU} << shift;
-    if (byte < 0x80) return value;
-  }
-  return std::nullopt;
-}
-
-/// Takes what stands between a field's tag and its payload, and returns the payload's size.
-std::optional<std::uint64_t> take_payload_size(std::string_view& bytes, std::uint64_t wire_type) {
-  switch (wire_type) {
-    case kVarint:
-      return take_varint(bytes) ? std::optional<std::uint64_t>(0) : std::nullopt;
-    case kFixed64:
-      return 8;
-    case kFixed32:
-      return 4;
-    case kBytes:
-      return take_varint(bytes);
-    default:
-      return std::nullopt;
-  }
-}
-
 /// Calls `handle` with each occurrence of `field`: all its bytes, and its payload. False if `bytes` are no
 /// message, or if `handle` is.
 bool visit_field(std::string_view bytes, int field,
                  const std::function<bool(std::string_view, std::string_view)>& handle) {
-  while (!bytes.empty()) {
-    const std::string_view rest = bytes;
-    const auto tag = take_varint(bytes);
-    const auto size = tag ? take_payload_size(bytes, *tag & 7) : std::nullopt;
-    if (!size || *size > bytes.size()) return false;
-    const std::string_view payload = bytes.substr(0, *size);
-    bytes.remove_prefix(*size);
-    const std::string_view whole = rest.substr(0, rest.size() - bytes.size());
-    if (*tag == (static_cast<std::uint64_t>(field) << 3 | kBytes) && !handle(whole, payload)) return false;
+  if (bytes.size() > std::numeric_limits<int>::max()) return false;
+  const auto end = static_cast<int>(bytes.size());
+  google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()), end);
+  while (stream.CurrentPosition() < end) {
+    const int start = stream.CurrentPosition();
+    const std::uint32_t tag = stream.ReadTag();
+    if (tag != Wire::MakeTag(field, Wire::WIRETYPE_LENGTH_DELIMITED)) {
+      if (!Wire::SkipField(&stream, tag)) return false;
+      continue;
+    }
+    int size = 0;
+    if (!stream.ReadVarintSizeAsInt(&size) || !stream.Skip(size)) return false;
+    const std::string_view whole = bytes.substr(start, stream.CurrentPosition() - start);
+    if (!handle(whole, whole.substr(whole.size() - size))) return false;
   }
   return true;
 }
@@ -79,9 +61,11 @@ bool parse_except(std::string_view bytes, google::protobuf::MessageLite& message
 
 /// The tag and the size of a field of bytes.
 std::string field_header(int field, std::size_t size) {
-  std::string header(1, static_cast<char>(field << 3 | kBytes));
-  for (; size >= 0x80; size >>= 7) header += static_cast<char>(size | 0x80);
-  return header + static_cast<char>(size);
+  using Stream = google::protobuf::io::CodedOutputStream;
+  std::array<std::uint8_t, 16> header{};
+  std::uint8_t* end =
+      Stream::WriteTagToArray(Wire::MakeTag(field, Wire::WIRETYPE_LENGTH_DELIMITED), header.data());
+  return {header.data(), Stream::WriteVarint64ToArray(size, end)};
 }
 
 fs::path data_file_beside(const fs::path& model) {

@@ -148,9 +148,6 @@ TEST_CASE("a wrapped spec and a replaced node follow the vendor's convention") {
   CHECK(parse_model(to_text(wrapped)).nodes().at(0).attributes ==
         Attributes{{"data_type", "float32"}, {"shape", Shape{}}, {"tune_tile", std::int64_t{64}}});
   CHECK(to_text(wrapped).find("\"my\" : 1") != std::string::npos);
-
-  const Model model = model_of("g (float[2] x) => (float[2] y) { y = Mul (x, x) }");
-  CHECK(replace_nodes(model, {0}, {"my", "op"}).nodes().at(0).inputs == std::vector<std::string>{"x", "x"});
 }
 
 }  // namespace opsmith::graph

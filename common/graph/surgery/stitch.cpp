@@ -178,21 +178,6 @@ Model wrap(const Model& bound_spec, const CustomOp& op) {
   return stitch(bound_spec, {whole}, op);
 }
 
-Model replace_nodes(const Model& model, const std::vector<NodeIndex>& nodes, const CustomOp& op) {
-  std::vector<Match> matches;
-  for (const NodeIndex index : nodes) {
-    const Node& node = model.nodes().at(index);
-    Match& match = matches.emplace_back(
-        Match{.nodes = {index}, .inputs = reads_of(node), .attributes = node.attributes});
-    match.outputs = make_region(model, {index}).outputs;
-    for (const std::string& input : match.inputs)
-      match.input_types.push_back(require_static_type(model, input));
-    for (const std::string& output : match.outputs)
-      match.output_types.push_back(require_static_type(model, output));
-  }
-  return stitch(model, matches, op);
-}
-
 std::vector<CustomNode> custom_nodes(const Model& model, const std::vector<std::string>& types) {
   std::vector<CustomNode> found;
   for (NodeIndex index = 0; index < model.nodes().size(); ++index) {

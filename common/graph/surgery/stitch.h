@@ -45,10 +45,6 @@ struct CustomOp {
 /// The model that computes a spec from bind_spec by the custom node: same inputs, same outputs.
 [[nodiscard]] Model wrap(const Model& bound_spec, const CustomOp& op);
 
-/// Replaces each of these nodes by a custom node with its operands and attributes.
-[[nodiscard]] Model replace_nodes(const Model& model, const std::vector<NodeIndex>& nodes,
-                                  const CustomOp& op);
-
 struct CustomNode {
   NodeIndex index = 0;
   /// Its attributes include `shape` and `data_type`.
