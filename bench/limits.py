@@ -1,4 +1,4 @@
-"""The time of the slowest verb for each refusal in tests/robustness/*_limits_test.py, under a memory cap of 2 GiB."""
+"""The slowest verb's time for each refusal in tests/robustness/*_limits_test.py, under a cap of 2 GiB."""
 
 import shutil
 import sys

@@ -137,7 +137,7 @@ Verdict Oracle::judge(const std::vector<Tensor>& inputs, const Tensor& actual, c
   }
   if (const std::optional<graph::Model> reordered = golden::with_halves_first(spec_)) {
     const ort::Session halving_first =
-        graph::open_precise_session(graph::float32_form(*reordered, largest_finite(device_)));
+        golden::open_precise_session(golden::float32_form(*reordered, largest_finite(device_)));
     const Tensor other = run_on(halving_first, seen).at(output);
     if (other.type == golden.type) leeway.halved_first = to_doubles(other);
   }

@@ -5,7 +5,7 @@
 #include "aie/plan/plan.h"
 #include "base/diagnostic.h"
 
-// What a reviewer would object to and a program can find: REV001 and on. Red lines are errors, and
+// What a reviewer would object to and a program can find: REV001 and on. Blocking findings are errors, and
 // anti-patterns warnings.
 namespace opsmith::aie {
 
