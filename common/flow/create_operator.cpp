@@ -18,15 +18,18 @@ graph::Model any_shape_spec(const graph::Model& spec) {
 
 Blueprint generated_blueprint(const std::string& name, const graph::Model& spec, const std::string& domain,
                               Vendor vendor) {
-  const Implementation implementation = backend_of(vendor).generate(name, spec);
+  const graph::Model stored = any_shape_spec(spec);
+  const bool is_rank_free = ir::lower(spec).is_rank_free;
+  // An adapter declares ranks, and must be the one that `generate` renders from the stored spec.
+  const Implementation implementation = backend_of(vendor).generate(name, is_rank_free ? stored : spec);
   return {.name = name,
           .config = {.domain = domain,
                      .targets = {name_of(vendor)},
                      .dtypes = {device_dtype(spec)},
-                     .rank_free = ir::lower(spec).is_rank_free,
+                     .rank_free = is_rank_free,
                      .stacks_outputs = implementation.stacks_outputs.value_or(false),
                      .generated = project::hashes_of(implementation.files)},
-          .spec = any_shape_spec(spec),
+          .spec = stored,
           .implementation = implementation.files};
 }
 

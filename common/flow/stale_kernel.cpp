@@ -25,6 +25,22 @@ std::string stated_formula(const std::string& source) {
   return boost::replace_all_copy(formula, "gelu_halved_last(", "gelu(");
 }
 
+/// Without its comment lines and its spacing.
+std::string code_of(const std::string& source) {
+  std::string code;
+  for (const std::string& line : split(source, '\n')) {
+    if (!trim(line).starts_with("//")) code += line;
+  }
+  std::erase_if(code, [](char letter) { return letter == ' ' || letter == '\r'; });
+  return code;
+}
+
+/// An AIE kernel calls the library, whose corrections thus reach it. An Ascend kernel spells its maths out.
+bool has_other_maths(const fs::path& file, const std::string& rendered, const Operator& op, Vendor vendor) {
+  return vendor == Vendor::Ascend && file == op.folder / backend_of(vendor).kernel_file(op.name) &&
+         fs::exists(file) && code_of(read_text(file)) != code_of(rendered);
+}
+
 bool has_users_kernel(const Operator& op, Vendor vendor) {
   const fs::path kernel_folder = fs::path(backend_of(vendor).kernel_file(op.name)).parent_path();
   return !is_generated(op, vendor) ||
@@ -52,14 +68,15 @@ Diagnostics require_current_kernel(const Operator& op, Vendor vendor) {
     if (recorded != op.config.generated.end() && recorded->second == sha256(text)) continue;
     outdated.push_back(name);
     const std::string stated = stated_formula(fs::exists(file) ? read_text(file) : "");
-    if (stated == stated_formula(text) && !has_other_float_type(op)) continue;
-    throw InputError(
-        {.rule = "REL010",
-         .where = display_path(file),
-         .what =
-             sformat("this kernel is stale: it was generated for another formula or dtype than {} has now",
-                     kSpecFile),
-         .fix = generate});
+    const bool has_other_spec = stated != stated_formula(text) || has_other_float_type(op);
+    if (!has_other_spec && !has_other_maths(file, text, op, vendor)) continue;
+    const std::string cause =
+        has_other_spec ? sformat("it was generated for another formula or dtype than {} has now", kSpecFile)
+                       : "the generator has since corrected how it computes this formula";
+    throw InputError({.rule = "REL010",
+                      .where = display_path(file),
+                      .what = "this kernel is stale: " + cause,
+                      .fix = generate});
   }
   if (outdated.empty()) return {};
   return {{.rule = "REL011",

@@ -56,6 +56,17 @@ def test_a_kernel_for_another_float_type_does_not_ship(workspace, target):
     workspace.run(*RELEASE, "--target", target).only("REL010", 2)
 
 
+def test_an_ascend_kernel_with_an_earlier_generators_maths_does_not_ship(workspace):
+    release = make_gain(workspace, "ascend")
+    kernel = workspace / KERNELS["ascend"]
+    now = hashlib.sha256(kernel.read_bytes()).hexdigest()
+    kernel.write_text(kernel.read_text() + "constexpr int kSteps = 1;\n")
+    workspace.edit("ops/gain/op.yaml", now, hashlib.sha256(kernel.read_bytes()).hexdigest())
+    assert "corrected" in workspace.run(*release).only("REL010", 2)["what"]
+    workspace.ok("generate", "gain")
+    workspace.ok(*release)
+
+
 def test_a_kernel_of_an_earlier_generator_ships_with_a_warning(workspace):
     release = make_gain(workspace, "aie")
     kernel = workspace / KERNELS["aie"]
