@@ -24,6 +24,18 @@ bool replays(const std::optional<TensorMap>& actual, const TensorMap& expected, 
          });
 }
 
+/// A replay compares integers for equality, so it gets the release's own codes where those may be off by one.
+TensorMap replayable_outputs(const RecordedCase& verified, const CaseRuns& runs,
+                             const report::Release& result) {
+  TensorMap expected = verified.expected;
+  if (std::ranges::none_of(result.outputs, &report::OutputMatch::rounded_codes)) return expected;
+  const std::optional<TensorMap> released = runs.released(verified.inputs);
+  for (const report::OutputMatch& output : result.outputs) {
+    if (released && output.rounded_codes) expected.at(output.name) = released->at(output.name);
+  }
+  return expected;
+}
+
 /// Generated inputs need not suit a model that was given inputs of its own.
 CaseOrigin record_generated_case(const fs::path& folder, const OpenModel& opened, const CaseRuns& runs,
                                  double least_similarity) try {
@@ -52,7 +64,8 @@ void record_case(const fs::path& folder, const OpenModel& opened, const ReleaseO
   const bool are_given = options.inputs || opened.folder.config.inputs;
   if (!are_given || options.ship_inputs) {
     result.case_origin = are_given ? CaseOrigin::Given : CaseOrigin::Generated;
-    return write_case(folder, verified);
+    const TensorMap expected = replayable_outputs(verified, runs, result);
+    return write_case(folder, {verified.inputs, expected});
   }
   result.case_origin = record_generated_case(folder, opened, runs, result.least_similarity);
   if (result.case_origin != CaseOrigin::Withheld) return;

@@ -74,8 +74,8 @@ OutputCheck output_check(const Context& context, const Candidate& candidate) {
 void compare_again(const Candidate& candidate, const TensorMap& tensors, report::Release& result) {
   for (report::OutputMatch& output : result.outputs) {
     const double simulated = output.similarity;
-    output.similarity =
-        reference::similarity(tensors.at(output.name), candidate.evidence.original.value().at(output.name));
+    output.similarity = reference::similarity(
+        tensors.at(output.name), candidate.evidence.original.value().at(output.name), output.rounded_codes);
     output.passed = output.similarity >= result.least_similarity;
     if (output.passed) continue;
     result.diagnostics.push_back(

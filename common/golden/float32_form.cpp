@@ -7,8 +7,8 @@
 #include "golden/ort_corrections.h"
 #include "graph/analysis/shapes.h"
 #include "graph/draft.h"
-#include "graph/surgery/adapter.h"
 #include "graph/spec/spec.h"
+#include "graph/surgery/adapter.h"
 
 namespace opsmith::golden {
 

@@ -217,12 +217,14 @@ Verdict judge(const Tensor& actual, const Tensor& golden, const GateOptions& opt
   return tally.finish(std::ssize(goldens));
 }
 
-double similarity(const Tensor& actual, const Tensor& expected) {
+double similarity(const Tensor& actual, const Tensor& expected, bool rounded_codes) {
   if (actual.type.shape != expected.type.shape) return 0;
   if (element_count(expected.type.shape) == 0) return 1;
   if (!is_float(expected.type.dtype)) {
     const Verdict verdict = judge(actual, expected);
-    return 1 - static_cast<double>(verdict.mismatches) / static_cast<double>(verdict.elements);
+    std::int64_t wrong = verdict.mismatches;
+    if (rounded_codes) wrong -= count_off_by_one(actual, expected, {}).count;
+    return 1 - static_cast<double>(wrong) / static_cast<double>(verdict.elements);
   }
   double product = 0;
   double left_square = 0;

@@ -144,6 +144,7 @@ TEST_CASE("similarity is the cosine for floats and the share that agrees for int
   CHECK(similarity(row({0, 0}), row({0, 1})) == 0);
   CHECK(similarity(row({1, kNan}), row({1, 1})) == 0);
   CHECK(similarity(row({1, 2, 3, 4}, DType::Int64), row({1, 2, 3, 5}, DType::Int64)) == 0.75);
+  CHECK(similarity(row({1, 2, 3, 4}, DType::Int8), row({1, 3, 2, 6}, DType::Int8), true) == 0.75);
 }
 
 }  // namespace opsmith::reference

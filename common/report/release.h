@@ -37,6 +37,9 @@ struct OutputMatch {
   /// The cosine to the original's output; for integers, the share that agrees.
   double similarity = 0;
   bool passed = false;
+  /// Whether these are 8-bit quantised values of an activation that an operator gets as a 16-bit float. That
+  /// rounding alone moves some by one, so those count as equal.
+  bool rounded_codes = false;
 };
 
 /// What a release's case/ holds.

@@ -87,7 +87,14 @@ def test_a_validation_is_reused_unless_its_kernel_printed(workspace):
     graph = "g (float[8] x) => (float[8] y) { y = Sub (x, x) }"
     workspace.ok("new-op", "mine", "--spec", workspace.write_model("spec.onnxtxt", graph), "--by-hand")
     workspace.write_cases("mine", [[8]])
-    workspace.edit("ops/mine/mine.cpp", "Out* result", "// cout is the number of output channels\n  Out* result")
-    assert [workspace.ok("validate", "mine", "--no-memcheck").json["reused"] for _ in range(2)] == [False, True]
-    workspace.edit("ops/mine/mine.cpp", "  Out* result", '#ifdef __X86SIM__\nprintf("here");\n#endif\nOut* result')
+    workspace.edit(
+        "ops/mine/mine.cpp", "Out* result", "// cout is the number of output channels\n  Out* result"
+    )
+    assert [workspace.ok("validate", "mine", "--no-memcheck").json["reused"] for _ in range(2)] == [
+        False,
+        True,
+    ]
+    workspace.edit(
+        "ops/mine/mine.cpp", "  Out* result", '#ifdef __X86SIM__\nprintf("here");\n#endif\nOut* result'
+    )
     assert all("here" in workspace.ok("validate", "mine", "--no-memcheck").stderr for _ in range(2))

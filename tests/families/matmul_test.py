@@ -67,7 +67,8 @@ def test_a_product_between_quantisations_multiplies_the_integers(workspace):
         product = MatMul(a, b)  positive = Relu(product)  y = QuantizeLinear(positive, sy, zy) }"""
     sizes = [(3, 20, 5), (65, 100, 72)]
     passes(workspace, graph, [[[m, k], [], [], [k, n], [n], [n], [], []] for m, k, n in sizes])
-    assert steps_of(workspace) == ["Pointwise", "Pointwise", "IntegerMatmul"]
+    # The pointwise steps prepare only scales and zero points.
+    assert steps_of(workspace) == ["Pointwise"] * 5 + ["IntegerMatmul"]
 
 
 def test_either_factor_stays_in_l2_so_that_ddr_is_read_once(workspace):

@@ -155,11 +155,28 @@ def test_a_scale_that_is_computed_in_the_operator_stays_wide(workspace):
 
 
 def test_a_dynamic_quantiser_passes_its_own_cases(workspace):
-    graph = "g (float[1,64,384] x) => (uint8[1,64,384] q, float s, uint8 z) { q, s, z = DynamicQuantizeLinear (x) }"
+    graph = """g (float[1,64,384] x) => (uint8[1,64,384] q, float s, uint8 z) {
+        q, s, z = DynamicQuantizeLinear (x) }"""
     workspace.ok("new-op", "dynamic", "--spec", workspace.write_model("m.onnxtxt", graph))
     cases = workspace.ok("validate", "dynamic").json["cases"]
     assert {"around_zero, z", "zeros, s"} <= {case["name"] for case in cases}
     assert sum(case["verdict"]["off_by_one"] for case in cases) == 0
+
+
+def test_codes_of_a_rounded_activation_release_and_replay(workspace):
+    graph = """g (float[8,384] x) => (int8[8,384] y) <float s = {0.0079}, int8 z = {0}> {
+        [t] t = Tanh (x)  [q] y = QuantizeLinear (t, s, z) }"""
+    workspace.write_model("m.onnxtxt", graph)
+    workspace.ok("new-op", "tried", "--model", "m.onnxtxt", "--nodes", "t,q")
+    workspace.write_cases("tried", [[8, 384], [], []])
+    released = workspace.run("release", "--model", "m", "--no-memcheck")
+    assert (released.status, released.rules("warning")) == (0, [])
+    workspace.ok("verify", "build/release/m")
+
+
+def test_a_float_matrix_before_a_quantiser_keeps_its_bits(workspace):
+    matrix = RANDOM.normal(0, 0.2, (32, 32)).astype(np.float32)
+    between_quantizers(workspace, "r = MatMul (f, w)", codes(np.int8, 256, 32), (-2, 2), (-4, 4), w=matrix)
 
 
 def test_the_gate_fails_a_kernel_that_rounds_its_scale(workspace):

@@ -138,7 +138,8 @@ def test_the_design_names_the_families_and_buffers_of_a_chain_that_takes_any_ran
 
 def test_the_stack_grows_with_the_kernel(workspace):
     graph = """(int64[8] a, float[4,8] b, float[8] w) => (float[4,8] y) <int64 c = {7}> {
-        rest = Mod (a, c)  offset = Cast <to = 1> (rest)  t = Add (b, offset)  y = LayerNormalization (t, w) }"""
+        rest = Mod (a, c)  offset = Cast <to = 1> (rest)  t = Add (b, offset)
+        y = LayerNormalization (t, w) }"""
     passes(workspace, graph, [[[8], [4, 8], [8]]], "--memcheck")
     config = workspace / "ops/tried/tried.yaml"
     config.write_text(re.sub(r"stack_size: \d+", "stack_size: 4096", config.read_text()))

@@ -3,7 +3,6 @@
 #include <functional>
 #include <set>
 
-#include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
 #include "graph/op_traits.h"
 #include "graph/spec/spec.h"
@@ -35,29 +34,19 @@ std::vector<bool> exact_inputs(const Model& source) {
   const Model spec = inline_functions(source);
   Tensors scales;
   Tensors quantized;
-  Tensors matrices;
   for (const Node& node : spec.nodes()) {
     for (std::size_t position = 0; position < node.inputs.size(); ++position) {
       if (traits_of(node).scales.contains(position)) scales.insert(node.inputs[position]);
     }
     if (quantizes_floats(node)) quantized.insert(node.inputs.at(0));
-    const std::optional<ProductKind> kind = product_kind(node);
-    if (kind == ProductKind::Attention || kind == ProductKind::Recurrent) {
-      matrices.insert(node.inputs.begin(), node.inputs.end());
-    } else if (kind) {
-      matrices.insert({node.inputs.at(0), node.inputs.at(weights_position(node))});
-    } else if (!traits_of(node).indices.empty()) {
-      matrices.insert(node.inputs.at(0));
-    }
   }
   scales = with_sources(spec, scales,
                         [](const Node& node) { return is_elementwise(node) || only_moves_data(node); });
   quantized = with_sources(spec, quantized, [](const Node&) { return true; });
-  matrices = with_sources(spec, matrices, rearranges);
 
   std::vector<bool> exact;
   for (const std::string& input : spec.inputs()) {
-    const bool is_parameter = is_weight_name(input) && quantized.contains(input) && !matrices.contains(input);
+    const bool is_parameter = is_weight_name(input) && quantized.contains(input);
     exact.push_back(value_info(spec, input).dtype == DType::Float32 &&
                     (scales.contains(input) || is_parameter));
   }

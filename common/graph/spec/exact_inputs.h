@@ -7,7 +7,7 @@ namespace opsmith::graph {
 
 /// For each input of a spec, whether it is a float32 that needs all its bits, because rounding it to 16 would
 /// change quantised values: a scale, what a scale is computed from elementwise, or a weight on the way to a
-/// quantiser, such as a bias. Matrices and tables are not, since a device multiplies 16-bit floats.
+/// quantiser, such as a bias or a matrix.
 [[nodiscard]] std::vector<bool> exact_inputs(const Model& spec);
 
 /// Whether the name is w, w1, w2, ..., which make_spec gives the constants of a model.
