@@ -1,7 +1,7 @@
 """Generated pools, resizes and pads pass the gate for awkward shapes, and for windows larger than L1."""
 
 import pytest
-from operator_cases import passes, profiles
+from operator_cases import passes, profiles, steps_of
 
 # Between them: one tile, odd rows, several tiles along each axis, and more planes than cores.
 IMAGES = [[[1, 1, 5, 5]], [[1, 2, 7, 33]], [[1, 17, 16, 17]], [[1, 1, 67, 301]]]
@@ -27,6 +27,7 @@ def test_pools_take_pointwise_neighbours_and_transposes_in(workspace):
                             count_include_pad = 1> (size)
         root = Sqrt (mean)  y = Transpose <perm = [0, 2, 3, 1]> (root) }"""
     passes(workspace, of_images(body), [*IMAGES, [[1, 40, 21, 3]]])
+    assert len(steps_of(workspace)) == 1
 
 
 def test_windows_larger_than_l1_are_streamed(workspace):
@@ -78,6 +79,10 @@ def test_lrn_takes_channels_that_lie_further_apart_than_a_descriptor_steps(works
 def test_stamps_share_the_planes(workspace):
     config = workspace.write_config(overlay="aie2_6x4x4.yaml", tp_size=6)
     passes(workspace, of_images(DOUBLING), [[[1, 7, 90, 91]]], "--no-memcheck", "--vitisai-config", config)
+    (shared,) = workspace.ok("profile", "tried", "--vitisai-config", config).json["cases"]
+    one_stamp = workspace.write_config(overlay="aie2_6x4x4.yaml", tp_size=1)
+    (alone,) = workspace.ok("profile", "tried", "--vitisai-config", one_stamp).json["cases"]
+    assert shared["estimate_us"] < 0.9 * alone["estimate_us"]
 
 
 @pytest.mark.parametrize(
