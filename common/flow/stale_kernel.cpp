@@ -37,8 +37,9 @@ std::string code_of(const std::string& source) {
 
 /// An AIE kernel calls the library, whose corrections thus reach it. An Ascend kernel spells its maths out.
 bool has_other_maths(const fs::path& file, const std::string& rendered, const Operator& op, Vendor vendor) {
-  return vendor == Vendor::Ascend && file == op.folder / backend_of(vendor).kernel_file(op.name) &&
-         fs::exists(file) && code_of(read_text(file)) != code_of(rendered);
+  const fs::path kernel = op.folder / backend_of(vendor).kernel_file(op.name);
+  return vendor == Vendor::Ascend && file.parent_path() == kernel.parent_path() && fs::exists(file) &&
+         code_of(read_text(file)) != code_of(rendered);
 }
 
 bool has_users_kernel(const Operator& op, Vendor vendor) {

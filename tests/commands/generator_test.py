@@ -1,8 +1,10 @@
 """Generated pointwise operators pass the gate."""
 
+import subprocess
+
 import numpy as np
 import pytest
-from support import random_bf16, to_bf16
+from support import OPSMITH, random_bf16, to_bf16
 
 
 @pytest.mark.parametrize(
@@ -90,11 +92,15 @@ def test_a_validation_is_reused_unless_its_kernel_printed(workspace):
     workspace.edit(
         "ops/mine/mine.cpp", "Out* result", "// cout is the number of output channels\n  Out* result"
     )
-    assert [workspace.ok("validate", "mine", "--no-memcheck").json["reused"] for _ in range(2)] == [
-        False,
-        True,
-    ]
+    workspace.ok("validate", "mine", "--no-memcheck")
+    again = subprocess.check_output(
+        [OPSMITH, "validate", "mine", "--no-memcheck"], cwd=workspace.root, text=True
+    )
+    assert "nothing changed since that run" in again
     workspace.edit(
         "ops/mine/mine.cpp", "  Out* result", '#ifdef __X86SIM__\nprintf("here");\n#endif\nOut* result'
+    )
+    workspace.write(
+        "ops/mine/mine.cpp", "#include <cstdio>\n" + (workspace / "ops/mine/mine.cpp").read_text()
     )
     assert all("here" in workspace.ok("validate", "mine", "--no-memcheck").stderr for _ in range(2))
