@@ -1,6 +1,7 @@
 #include "flow/output_check.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "base/text.h"
@@ -36,9 +37,8 @@ bool has_rounded_codes(const OutputCheck& check, const std::string& output) {
 
   std::set<std::string> sources{output};
   const auto is_source = [&](const std::string& name) { return !name.empty() && sources.contains(name); };
-  for (auto node = model.nodes().rbegin(); node != model.nodes().rend(); ++node) {
-    if (std::ranges::any_of(node->outputs, is_source))
-      sources.insert(node->inputs.begin(), node->inputs.end());
+  for (const graph::Node& node : model.nodes() | std::views::reverse) {
+    if (std::ranges::any_of(node.outputs, is_source)) sources.insert(node.inputs.begin(), node.inputs.end());
   }
   return std::ranges::any_of(rounded_activations(check.steps), is_source);
 }

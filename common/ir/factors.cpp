@@ -15,7 +15,7 @@ bool is_byte(DType dtype) {
 /// The DequantizeLinear that gives an operand, if its scale is the same for all values that one sum takes.
 std::optional<Lowering> dequantizer_of(const Lowering& node, std::size_t position,
                                        std::optional<std::int64_t> scaled_axis) {
-  const std::optional<Lowering> source = node.producer(position);
+  std::optional<Lowering> source = node.producer(position);
   if (!source || source->node().op_type != "DequantizeLinear" || size_of(source->operand().dtype()) > 2)
     return {};
   // The kernel reads its zero points from memory.

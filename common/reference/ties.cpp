@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <ranges>
 #include <set>
 
 #include "base/elements.h"
@@ -39,10 +40,10 @@ const graph::Node* quantizer_of(const graph::Model& spec, std::string tensor) {
 
 bool quantizes_sums(const graph::Model& spec, const graph::Node& quantizer) {
   std::set<std::string> sources{quantizer.inputs.front()};
-  for (auto node = spec.nodes().rbegin(); node != spec.nodes().rend(); ++node) {
-    if (node->outputs.empty() || !sources.contains(node->outputs.front())) continue;
-    if (!is_elementwise(*node) && !never_rounds(*node)) return true;
-    sources.insert(node->inputs.begin(), node->inputs.end());
+  for (const graph::Node& node : spec.nodes() | std::views::reverse) {
+    if (node.outputs.empty() || !sources.contains(node.outputs.front())) continue;
+    if (!is_elementwise(node) && !never_rounds(node)) return true;
+    sources.insert(node.inputs.begin(), node.inputs.end());
   }
   return false;
 }

@@ -80,7 +80,7 @@ std::optional<std::string> oracle_fault(const graph::Model& spec, const std::vec
 }
 
 Outcome validate_blueprint(const flow::Context& context, const flow::Blueprint& blueprint,
-                           flow::TestCase test, const fs::path& folder) {
+                           const flow::TestCase& test, const fs::path& folder) {
   write_files(folder, blueprint.implementation);
   write_file(folder / "op.yaml", project::to_yaml(blueprint.config));
   write_file(folder / flow::kSpecFile, graph::to_text(blueprint.spec));

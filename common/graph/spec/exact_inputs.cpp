@@ -1,6 +1,7 @@
 #include "graph/spec/exact_inputs.h"
 
 #include <functional>
+#include <ranges>
 #include <set>
 
 #include "graph/analysis/shapes.h"
@@ -14,12 +15,12 @@ using Tensors = std::set<std::string>;
 
 /// `tensors`, and all that they come from by way of nodes for which `passes` holds.
 Tensors with_sources(const Model& spec, Tensors tensors, const std::function<bool(const Node&)>& passes) {
-  for (auto node = spec.nodes().rbegin(); node != spec.nodes().rend(); ++node) {
+  for (const Node& node : spec.nodes() | std::views::reverse) {
     const auto is_wanted = [&](const std::string& output) {
       return !output.empty() && tensors.contains(output);
     };
-    if (passes(*node) && std::ranges::any_of(node->outputs, is_wanted))
-      tensors.insert(node->inputs.begin(), node->inputs.end());
+    if (passes(node) && std::ranges::any_of(node.outputs, is_wanted))
+      tensors.insert(node.inputs.begin(), node.inputs.end());
   }
   return tensors;
 }
