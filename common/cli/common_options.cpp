@@ -5,7 +5,7 @@
 #include "base/escapes.h"
 #include "base/text.h"
 #include "cli/runner_options.h"
-#include "flow/simulate.h"
+#include "aie/target/run/simulate.h"
 
 namespace opsmith::cli {
 namespace {

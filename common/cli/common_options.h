@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "cli/arguments.h"
-#include "flow/context.h"
+#include "target/context.h"
 #include "reference/gate.h"
 
 namespace opsmith::cli {

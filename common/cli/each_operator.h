@@ -1,7 +1,7 @@
 #pragma once
 #include "base/text.h"
 #include "cli/verb.h"
-#include "flow/vendors.h"
+#include "target/targets.h"
 
 namespace opsmith::cli {
 

@@ -1,9 +1,9 @@
 #include "cli/common_options.h"
 #include "cli/selection_options.h"
 #include "cli/verb.h"
-#include "flow/compare.h"
-#include "flow/operator_nodes.h"
-#include "flow/scan.h"
+#include "flow/verify/compare.h"
+#include "aie/target/operator_nodes.h"
+#include "flow/offload/scan.h"
 #include "flow/surgery.h"
 
 namespace opsmith::cli {

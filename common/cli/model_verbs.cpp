@@ -7,14 +7,14 @@
 #include "cli/runner_options.h"
 #include "cli/selection_options.h"
 #include "cli/verb.h"
-#include "flow/ascend_projects.h"
-#include "flow/ascend_release.h"
-#include "flow/doctor.h"
-#include "flow/offload.h"
-#include "flow/release.h"
-#include "flow/run_model.h"
-#include "flow/stitch_steps.h"
-#include "flow/verify_shipped.h"
+#include "ascend/target/projects.h"
+#include "ascend/target/deployment.h"
+#include "aie/target/run/probes.h"
+#include "flow/offload/offload.h"
+#include "flow/release/release.h"
+#include "aie/target/run/model_run.h"
+#include "flow/release/stitch_steps.h"
+#include "flow/release/verify_shipped.h"
 
 namespace opsmith::cli {
 namespace {

@@ -4,13 +4,13 @@
 #include "cli/each_operator.h"
 #include "cli/runner_options.h"
 #include "cli/selection_options.h"
-#include "flow/compile.h"
-#include "flow/documents.h"
-#include "flow/generate.h"
-#include "flow/new_op.h"
-#include "flow/review.h"
-#include "flow/status.h"
-#include "flow/validate.h"
+#include "aie/target/compile.h"
+#include "flow/author/documents.h"
+#include "flow/author/generate.h"
+#include "flow/author/new_op.h"
+#include "aie/target/review.h"
+#include "flow/author/status.h"
+#include "flow/verify/validate.h"
 
 namespace opsmith::cli {
 namespace {

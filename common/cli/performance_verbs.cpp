@@ -1,8 +1,8 @@
 #include "cli/common_options.h"
 #include "cli/each_operator.h"
 #include "cli/runner_options.h"
-#include "flow/ascend_profile.h"
-#include "flow/tune.h"
+#include "ascend/target/profile.h"
+#include "flow/performance/tune.h"
 
 namespace opsmith::cli {
 namespace {

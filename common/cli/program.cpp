@@ -12,7 +12,7 @@
 #include "cli/common_options.h"
 #include "cli/completion.h"
 #include "cli/verb.h"
-#include "flow/vitis_job.h"
+#include "aie/target/run/vitis_job.h"
 
 namespace opsmith::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/arguments.h"
-#include "flow/context.h"
+#include "target/context.h"
 #include "report/document.h"
 
 namespace opsmith::cli {

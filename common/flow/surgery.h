@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "flow/context.h"
-#include "flow/operator_nodes.h"
+#include "target/context.h"
+#include "aie/target/operator_nodes.h"
 #include "graph/surgery/selection.h"
 #include "report/written.h"
 

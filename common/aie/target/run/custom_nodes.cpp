@@ -1,0 +1,118 @@
+#include "aie/target/run/custom_nodes.h"
+
+#include <algorithm>
+
+#include "base/paths.h"
+#include "base/text.h"
+#include "aie/target/run/match_on.h"
+
+namespace opsmith::flow {
+namespace {
+
+void require_known_types(const graph::Model& model, const std::vector<std::string>& types) {
+  for (const graph::Node& node : model.nodes()) {
+    const bool is_custom = !node.domain.empty() && node.attributes.contains("data_type");
+    const std::string type = graph::qualified_type(node);
+    if (!is_custom || std::ranges::find(types, type) != types.end()) continue;
+    throw InputError(
+        {.rule = "CHK001",
+         .where = model.origin(),
+         .what = sformat("the model has the custom operator {}, and no config names its files", quote(type)),
+         .fix = did_you_mean(type, types,
+                             "list it under custom_ops in a vitisai_config.json, and pass "
+                             "that with --vitisai-config (CONFIG=)")});
+  }
+}
+
+/// Builds one operator for its nodes in all models.
+void build_nodes_of(const Context& context, const std::string& type, const aie::OperatorConfig& config,
+                    const aie::BuildOptions& options, Build& build) {
+  std::vector<std::pair<BuiltModel*, BuiltNode*>> users;
+  std::vector<aie::Instance> instances;
+  for (BuiltModel& model : build.models) {
+    for (BuiltNode& built : model.nodes) {
+      if (graph::qualified_type(built.node.node) != type) continue;
+      users.emplace_back(&model, &built);
+      instances.push_back(instance_of(built.node));
+    }
+  }
+
+  aie::BuiltOperator result = aie::build_operator(config, instances, options, context.cache());
+  build.bundles[type] = result.bundle;
+  merge_into(build.warnings, result.warnings);
+  std::string log;
+  for (std::size_t index = 0; index < users.size(); ++index) {
+    const auto [model, node] = users[index];
+    aie::BuiltInstance& instance = result.instances[index];
+    merge_into(model->diagnostics, instance.diagnostics);
+    for (std::size_t flavor = 0; flavor < instance.programs.size(); ++flavor) {
+      node->programs[options.flavors[flavor]] = std::move(instance.programs[flavor]);
+    }
+    if (!instance.log.empty())
+      log += sformat("# output {}\n{}", to_text(node->node.output_type), instance.log);
+  }
+  if (log.empty()) return;
+  const fs::path log_file = context.workspace.build_folder() / "logs" / (to_identifier(type) + ".log");
+  write_file(log_file, log);
+  context.progress(sformat("What the tiler of {} printed is in {}", type, display_path(log_file)));
+}
+
+}  // namespace
+
+aie::Instance instance_of(const graph::CustomNode& custom) {
+  return {.inputs = custom.input_types,
+          .output = custom.output_type,
+          .attributes = tiler_attributes(custom.node)};
+}
+
+Build build_models(const Context& context, const std::vector<graph::Model>& models,
+                   const OperatorFiles& operators, const aie::Device& device,
+                   const std::vector<aie::Flavor>& flavors) {
+  std::vector<std::string> types;
+  std::map<std::string, aie::OperatorConfig> configs;
+  for (const auto& [type, yaml] : operators) {
+    types.push_back(type);
+    configs[type] = aie::read_operator_config(yaml);
+  }
+
+  Build build{.operators = operators};
+  for (graph::Model model : models) {
+    for (const auto& [type, config] : configs) {
+      if (config.match_on) model = apply_pattern(model, aie::read_match_pattern(*config.match_on));
+    }
+    require_known_types(model, types);
+    build.models.push_back({.model = model});
+    for (const graph::CustomNode& node : graph::custom_nodes(model, types))
+      build.models.back().nodes.push_back({node});
+  }
+
+  const aie::BuildOptions options{.device = device, .flavors = flavors, .time_limit = context.sim.time_limit};
+  for (const auto& [type, config] : configs) build_nodes_of(context, type, config, options, build);
+  return build;
+}
+
+Diagnostics diagnostics_of(const Build& build) {
+  Diagnostics diagnostics = build.warnings;
+  for (const BuiltModel& model : build.models) merge_first_of_each_rule(diagnostics, model.diagnostics);
+  return diagnostics;
+}
+
+const FileSet& bundle_to_ship(const Build& build, const std::string& type) {
+  const FileSet& bundle = build.bundles.at(type);
+  for (const auto& file : bundle) {
+    if (stays_inside(fs::path(file.first).lexically_normal())) continue;
+    throw InputError({.rule = "REL005",
+                      .where = display_path(build.operators.at(type)),
+                      .what = sformat("{} lies outside the operator's folder, so it cannot ship with it",
+                                      quote(file.first)),
+                      .fix = "move the file beside the YAML"});
+  }
+  return bundle;
+}
+
+aie::Flavor main_flavor(const SimSettings& settings) {
+  if (settings.debug) return aie::Flavor::Debug;
+  return settings.memcheck.value_or(false) ? aie::Flavor::Memcheck : aie::Flavor::Fast;
+}
+
+}  // namespace opsmith::flow

@@ -1,0 +1,122 @@
+#include "ascend/target/model_run.h"
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "base/text.h"
+#include "target/manifest.h"
+#include "flow/release/records.h"
+#include "graph/analysis/shapes.h"
+#include "graph/run.h"
+#include "graph/surgery/retype.h"
+
+namespace opsmith::flow {
+namespace {
+
+std::set<std::string> node_types(const HostOperators& operators) {
+  std::set<std::string> types;
+  for (const auto& entry : operators) types.insert(entry.first);
+  return types;
+}
+
+ascend::Call call_of_node(const graph::Node& node, std::vector<Tensor> inputs) {
+  ascend::Call call{.inputs = std::move(inputs)};
+  for (const auto& [name, attribute] : node.attributes) {
+    std::visit(
+        [&]<typename Value>(const Value& value) {
+          if constexpr (std::is_constructible_v<ascend::AttributeValue, Value>) call.attributes[name] = value;
+        },
+        attribute);
+  }
+  return call;
+}
+
+void require_declared_types(const graph::Model& model, const graph::Node& node,
+                            const ascend::HostOperator& op, const std::vector<Tensor>& outputs) {
+  std::vector<std::string> actual;
+  std::vector<std::string> declared;
+  for (const Tensor& output : outputs) actual.push_back(to_text(output.type));
+  for (const std::string& name : node.outputs)
+    declared.push_back(to_text(graph::require_static_type(model, name)));
+  if (actual == declared) return;
+  throw CheckError({.rule = "REL009",
+                    .where = display_path(op.folder / "op_host"),
+                    .what = sformat("for {}, the operator infers {}, and the model has {}",
+                                    graph::describe(node), join(actual), join(declared)),
+                    .fix = "correct its shape or type inference"});
+}
+
+HostOperators shipped_operators(const Context& context, const fs::path& release) {
+  HostOperators operators;
+  for (const auto& [op_type, files] : read_manifest(release, release).ascend_sources) {
+    FileSet sources;
+    for (const std::string& name : files) sources[name] = read_text(release / kCannFolder / name);
+    operators.emplace(op_type, ascend::load_on_host(sources, release / kCannFolder, context.cache()));
+  }
+  return operators;
+}
+
+}  // namespace
+
+graph::Model shipping_form(const graph::Model& model, const HostOperators& operators) {
+  return graph::with_domain(model, node_types(operators), "");
+}
+
+TrialResult run_on_host_model(const Context& context, const graph::Model& model,
+                              const HostOperators& operators, const TensorMap& inputs,
+                              const NodeWatcher& watch) {
+  // Only outside ONNX's own domain do a node's attributes give its types.
+  const graph::Model typed = graph::with_domain(model, node_types(operators), "ascend");
+  TrialResult result;
+  const auto run_node = [&](const graph::Node& node, std::vector<Tensor> operands) {
+    const ascend::HostOperator& op = operators.at(node.op_type);
+    const std::vector<ascend::Call> calls{call_of_node(node, std::move(operands))};
+    ascend::CallResult done = std::move(
+        ascend::run_on_host(op, calls, context.cache(), {.time_limit = context.sim.time_limit}).front());
+    if (!done.outputs) throw CheckError(done.diagnostics);
+    merge_first_of_each_rule(result.diagnostics, done.diagnostics);
+    require_declared_types(typed, node, op, *done.outputs);
+    if (watch) watch(node, calls.front().inputs, *done.outputs);
+    return std::move(*done.outputs);
+  };
+  try {
+    result.tensors = graph::run_in_parts(typed, inputs, node_types(operators), run_node);
+  } catch (const CheckError& error) {
+    merge_into(result.diagnostics, error.diagnostics());
+  }
+  return result;
+}
+
+void describe_in_manifest(nlohmann::json& entry, const std::string& op_type, const ascend::HostOperator& op) {
+  entry["op_type"] = op_type;
+  for (const auto& file : op.sources) entry["sources"].push_back(file.first);
+}
+
+bool is_in_ascend_release(const fs::path& model_file) {
+  const fs::path folder = fs::absolute(model_file).parent_path();
+  return model_file.filename() == "model.onnx" && fs::exists(folder / "manifest.json") &&
+         fs::exists(folder / kCannFolder / "CMakePresets.json");
+}
+
+TrialResult run_ascend_release(const Context& context, const OpenModel& opened, const TensorMap& inputs,
+                               report::ModelRun& run) {
+  if (!is_in_ascend_release(opened.file) || context.runner.kind != report::Runner::Sim) {
+    throw InputError(
+        {.rule = "USE001",
+         .where = display_path(opened.file),
+         .what = "for Ascend, only a release's model.onnx can be run, and only on the host model",
+         .fix = "give the model that `release --target ascend` wrote, and no --runner"});
+  }
+  run.device = "the host model of " + describe(ascend::Platform{});
+  const auto list_node = [&](const graph::Node& node, const std::vector<Tensor>& operands,
+                             const std::vector<Tensor>& results) {
+    report::CustomNodeSummary summary{
+        .type = node.op_type, .output = node.outputs.front(), .output_type = results.front().type};
+    for (const Tensor& operand : operands) summary.input_types.push_back(operand.type);
+    run.nodes.push_back(summary);
+  };
+  return run_on_host_model(context, opened.model, shipped_operators(context, opened.file.parent_path()),
+                           inputs, list_node);
+}
+
+}  // namespace opsmith::flow

@@ -1,0 +1,94 @@
+#include "flow/author/documents.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "target/target.h"
+#include "graph/analysis/shapes.h"
+#include "graph/io/io.h"
+#include "graph/spec/spec.h"
+#include "ir/lower.h"
+#include "report/document.h"
+#include "templates/marked_part.h"
+
+namespace opsmith::flow {
+namespace {
+
+std::optional<ir::Formula> formula_of(const graph::Model& spec) {
+  try {
+    return ir::lower(spec);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+report::Table tensor_table(const Operator& op, const std::vector<std::string>& tensors) {
+  report::Table table{.header = {"name", "type"}};
+  for (const std::string& tensor : tensors) {
+    const graph::ValueInfo info = graph::value_info(op.spec, tensor);
+    const bool is_generic = op.config.rank_free && !graph::static_type(op.spec, tensor);
+    table.rows.push_back(
+        {tensor, is_generic ? sformat("{}, any shape", name_of(*info.dtype)) : to_text(info)});
+  }
+  return table;
+}
+
+/// A spec that was edited by hand may have any names. The tables spell them out.
+std::vector<std::string> names_as_code(std::vector<std::string> names) {
+  for (std::string& name : names) {
+    if (!graph::is_safe_identifier(name)) name = to_identifier(name);
+  }
+  return names;
+}
+
+std::string shape_rule(const Operator& op, const std::optional<ir::Formula>& formula) {
+  if (!op.config.rank_free) return "Shapes are those of the spec, where one name stands for one extent.";
+  if (formula && !formula->is_pointwise())
+    return "Any shapes and ranks that the spec's nodes take; its axes count from the end.";
+  return op.spec.inputs().size() == 1 ? "Any shape and rank."
+                                      : "Any shapes and ranks that broadcast as in NumPy.";
+}
+
+}  // namespace
+
+nlohmann::json interface_data(const Operator& op) {
+  const std::optional<ir::Formula> formula = formula_of(op.spec);
+  const std::string computation = formula ? join(ir::to_lines(*formula), "\n") : graph::to_text(op.spec);
+  return {{"name", op.name},
+          {"inputs", names_as_code(op.spec.inputs())},
+          {"outputs", names_as_code(op.spec.outputs())},
+          {"shapes", shape_rule(op, formula)},
+          {"case_count", load_cases(op).cases.size()},
+          {"computation", report::to_markdown({report::Verbatim{computation}})},
+          {"parameters", report::to_markdown({tensor_table(op, op.spec.inputs())})},
+          {"returns", report::to_markdown({tensor_table(op, op.spec.outputs())})}};
+}
+
+FileSet render_documents(const Context& context, const Operator& op) {
+  return backend_of(context, op).documents(context, op);
+}
+
+FileSet outdated_documents(const Context& context, const Operator& op) {
+  FileSet outdated;
+  for (const auto& [name, rendered] : render_documents(context, op)) {
+    const fs::path path = op.folder / name;
+    const std::string wanted = fs::exists(path) ? with_marked_part(path, rendered) : rendered;
+    if (!fs::exists(path) || read_file(path) != wanted) outdated[name] = wanted;
+  }
+  return outdated;
+}
+
+report::Written refresh_documents(const Context& context, const std::string& name) {
+  const FileLock lock = lock_operator(context, name);
+  const Operator op = load_operator(context, name);
+  report::Written written;
+  for (const auto& [file, text] : outdated_documents(context, op)) {
+    write_file(op.folder / file, text);
+    written.files.push_back(op.folder / file);
+    written.summary.push_back(sformat("Refreshed {}.", display_path(op.folder / file)));
+  }
+  if (written.files.empty()) written.summary = {sformat("The documents of {} are up to date.", name)};
+  return written;
+}
+
+}  // namespace opsmith::flow

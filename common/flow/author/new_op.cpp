@@ -1,0 +1,217 @@
+#include "flow/author/new_op.h"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "base/text.h"
+#include "target/target.h"
+#include "flow/author/create_operator.h"
+#include "target/model.h"
+#include "aie/target/operator_nodes.h"
+#include "flow/author/spec_advice.h"
+#include "aie/target/estimate/split.h"
+#include "flow/workspace_files.h"
+#include "graph/io/io.h"
+#include "graph/spec/spec.h"
+#include "graph/surgery/region.h"
+
+namespace opsmith::flow {
+namespace {
+
+Blueprint blueprint_for(const Context& context, const NewOpRequest& request, const graph::Model& spec) {
+  const Vendor vendor = context.target.value_or(Vendor::Aie);
+  if (!request.adopt_from && !request.by_hand)
+    return generated_blueprint(request.name, spec, request.domain, vendor);
+  const Backend& backend = backend_of(vendor);
+  const FileSet files = request.adopt_from ? backend.adopt(*request.adopt_from, request.name)
+                                           : backend.skeleton(request.name, spec);
+  return {.name = request.name,
+          .config = {.domain = request.domain, .targets = {name_of(vendor)}, .dtypes = {device_dtype(spec)}},
+          .spec = spec,
+          .implementation = files};
+}
+
+report::Written report_of(const Context& context, const Blueprint& blueprint, std::vector<fs::path> files) {
+  report::Written written{.files = std::move(files), .next = sformat("make validate OP={}", blueprint.name)};
+  written.diagnostics = coarse_grid_warnings(blueprint);
+  const fs::path folder = context.workspace.op_folder(blueprint.name);
+  std::vector<std::string> names;
+  for (const fs::path& file : written.files) names.push_back(file.lexically_relative(folder));
+  written.summary = {sformat("Created {}: {}", display_path(folder), join(names))};
+  return written;
+}
+
+Blueprint from_spec(const Context& context, const NewOpRequest& request) {
+  const graph::Model source = request.spec ? graph::load_model(*request.spec)
+                                           : graph::parse_expression(request.formula.value_or("y = x"));
+  const graph::Model spec = graph::normalize_spec(graph::fix_dimensions(source, context.dims), request.name);
+  Blueprint blueprint = blueprint_for(context, request, spec);
+  if (graph::free_dimensions(spec).empty()) add_production_case(blueprint, graph::input_types(spec));
+  return blueprint;
+}
+
+/// The nodes of the first region, and of the others that are instances of its spec.
+std::vector<graph::NodeIndex> nodes_to_list(const graph::Model& model,
+                                            const std::vector<graph::Region>& regions,
+                                            const Blueprint& blueprint, Diagnostics& diagnostics) {
+  std::vector<graph::NodeIndex> listed = regions.front().nodes;
+  if (regions.size() == 1) return listed;
+  std::vector<graph::NodeIndex> others;
+  for (const graph::Region& region : regions | std::views::drop(1))
+    others.insert(others.end(), region.nodes.begin(), region.nodes.end());
+  std::set<std::vector<graph::NodeIndex>> instances;
+  const graph::MatchOptions options{.rank_free = blueprint.config.rank_free, .within = others};
+  for (const graph::Match& match : graph::find_matches(blueprint.spec, model, options))
+    instances.insert(match.nodes);
+
+  std::vector<graph::NodeIndex> unlike;
+  for (const graph::Region& region : regions | std::views::drop(1)) {
+    if (instances.contains(region.nodes)) {
+      listed.insert(listed.end(), region.nodes.begin(), region.nodes.end());
+    } else {
+      unlike.push_back(region.nodes.front());
+    }
+  }
+  if (unlike.empty()) return listed;
+  diagnostics.push_back(
+      {.rule = "SEL006",
+       .severity = Severity::Warning,
+       .where = model.origin(),
+       .what = sformat("left out {} of the {} selected regions, which differ from the first in nodes, "
+                       "constants or shapes; one starts at {}",
+                       unlike.size(), regions.size(), graph::describe(model.nodes()[unlike.front()])),
+       .fix = "make another operator for them"});
+  return listed;
+}
+
+/// An operator for nodes of a model, before anything is written.
+struct CutOperator {
+  Blueprint blueprint;
+  project::ReleaseOperator entry;
+  /// "2 instances of this node"
+  std::string instances;
+  Diagnostics warnings;
+  /// The model's own config, if it has one.
+  fs::path vitis_config;
+};
+
+CutOperator from_regions(const Context& context, const NewOpRequest& request, const OpenModel& opened,
+                         const std::vector<graph::Region>& regions) {
+  const graph::Region& region = regions.front();
+  Blueprint blueprint = blueprint_for(context, request, graph::make_spec(opened.model, region, request.name));
+
+  Diagnostics warnings;
+  const project::ReleaseOperator entry{
+      request.name,
+      graph::node_words(opened.model, nodes_to_list(opened.model, regions, blueprint, warnings))};
+  const Operator op{request.name, context.workspace.op_folder(request.name), blueprint.config,
+                    blueprint.spec};
+  const std::vector<graph::Match> matches = instances_in(opened.model, op, entry);
+  for (const graph::Match& match : matches) add_production_case(blueprint, match.input_types);
+  const std::string instances =
+      sformat("{} of {}", counted(matches.size(), "instance"),
+              region.nodes.size() == 1 ? "this node" : sformat("these {} nodes", region.nodes.size()));
+  return {blueprint, entry, instances, warnings, opened.target.config.path};
+}
+
+bool lists(const project::ModelFolder& folder, const std::string& name) {
+  return std::ranges::count(folder.config.operators, name, &project::ReleaseOperator::name) > 0;
+}
+
+/// The operator's files, if a killed command has made this very operator and has not come to list it.
+std::optional<std::vector<fs::path>> unlisted_twin(const Context& context, const project::ModelFolder& model,
+                                                   const Blueprint& blueprint) {
+  if (lists(model, blueprint.name)) return std::nullopt;
+  std::vector<fs::path> files;
+  for (const auto& [name, text] : source_files(blueprint)) {
+    files.push_back(context.workspace.op_folder(blueprint.name) / name);
+    if (!fs::is_regular_file(files.back()) || read_file(files.back()) != text) return std::nullopt;
+  }
+  return files;
+}
+
+report::Written created_and_listed(const Context& context, const std::string& model, const CutOperator& cut) {
+  // The folder is read again under the lock, so that two commands at once both keep their entries.
+  const FileLock lock = lock_workspace(context.workspace);
+  const project::ModelFolder folder = project::resolve_model(context.workspace, model);
+  const std::string release = project::recorded_release(folder, context.dims, {cut.entry});
+  const fs::path op_folder = context.workspace.op_folder(cut.blueprint.name);
+  const auto twin = fs::exists(op_folder) ? unlisted_twin(context, folder, cut.blueprint) : std::nullopt;
+  report::Written written =
+      report_of(context, cut.blueprint, twin ? *twin : create_operator(context, cut.blueprint));
+  try {
+    write_file(folder.release_file(), release);
+  } catch (const InputError&) {
+    if (!twin) fs::remove_all(op_folder);
+    throw;
+  }
+  written.files.push_back(folder.release_file());
+  written.summary.push_back(
+      sformat("Listed it in {}; the model has {}.", display_path(folder.release_file()), cut.instances));
+  merge_into(written.diagnostics, cut.warnings);
+  return written;
+}
+
+/// `models/encoder.onnx, nodes "gate", "scale"`
+std::string place_of(const graph::Model& model, const graph::Region& region) {
+  constexpr std::size_t kMostNamed = 6;
+  std::vector<std::string> words = graph::node_words(model, region.nodes);
+  std::ranges::transform(words, words.begin(), quote);
+  if (words.size() > kMostNamed) {
+    words.erase(words.begin() + kMostNamed - 1, words.end() - 2);
+    words[kMostNamed - 1] = "...";
+  }
+  return sformat("{}, {} {}", model.origin(), words.size() == 1 ? "node" : "nodes", join(words));
+}
+
+/// Returns what `use` makes of the CutOperator.
+template <typename Use>
+auto from_model(const Context& context, const NewOpRequest& request, Use use) {
+  const OpenModel opened = open_model(context, *request.model);
+  const std::vector<graph::Region> regions =
+      graph::select_regions(opened.model, request.nodes, request.widening);
+  graph::require_fixed_dimensions(opened.model);
+  try {
+    return use(from_regions(context, request, opened, regions));
+  } catch (const InputError& error) {
+    // The spec is no file yet, so what is said of it names only the model, or the operator, or nothing.
+    Diagnostics diagnostics = error.diagnostics();
+    for (Diagnostic& diagnostic : diagnostics) {
+      if (diagnostic.where.empty() || diagnostic.where == opened.model.origin() ||
+          diagnostic.where == request.name)
+        diagnostic.where = place_of(opened.model, regions.front());
+    }
+    throw InputError(diagnostics);
+  }
+}
+
+}  // namespace
+
+report::Written new_op(const Context& context, const NewOpRequest& request) {
+  project::check_operator_name(request.name);
+  project::check_domain(request.domain);
+  if (!request.model) {
+    context.workspace.require_new_operator(request.name);
+    const Blueprint blueprint = from_spec(context, request);
+    return report_of(context, blueprint, create_operator(context, blueprint));
+  }
+  return from_model(context, request,
+                    [&](const CutOperator& cut) { return created_and_listed(context, *request.model, cut); });
+}
+
+report::Split preview_new_op(const Context& context, const NewOpRequest& request) {
+  require_aie(context, "--dry-run");
+  context.workspace.require_new_operator(request.name);
+  project::check_domain(request.domain);
+  if (!request.model) return estimated_split(context, from_spec(context, request));
+  return from_model(context, request, [&](const CutOperator& cut) {
+    Context on_its_target = context;
+    if (!cut.vitis_config.empty()) on_its_target.vitis_config = cut.vitis_config;
+    report::Split split = estimated_split(on_its_target, cut.blueprint);
+    split.diagnostics = cut.warnings;
+    return split;
+  });
+}
+
+}  // namespace opsmith::flow

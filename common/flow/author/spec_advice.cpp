@@ -1,0 +1,66 @@
+#include "flow/author/spec_advice.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "graph/analysis/shapes.h"
+#include "graph/op_traits.h"
+#include "graph/spec/spec.h"
+#include "reference/cases.h"
+
+namespace opsmith::flow {
+namespace {
+
+/// Rounding to bfloat16 moves a coordinate between 0.5 and 1 by up to 2^-9, and the image spans 2.
+constexpr double kLargestShiftPerPixel = 0x1p-10;
+
+/// Whether the tensor is an input of the spec, at most rearranged.
+bool arrives_from_outside(const graph::Model& spec, const std::string& tensor) {
+  const std::optional<graph::NodeIndex> producer = spec.producer(tensor);
+  if (!producer) return true;
+  const graph::Node& node = spec.nodes()[*producer];
+  const bool passes_on = graph::rearranges(node) || node.op_type == "Cast" || node.op_type == "Concat";
+  return passes_on && arrives_from_outside(spec, node.inputs.at(0));
+}
+
+/// The longest side that the image has in the shapes in use, or 0 if none is known.
+std::int64_t longest_side(const Blueprint& blueprint, const std::string& image) {
+  std::int64_t longest = 0;
+  for (const std::vector<Shape>& shapes : blueprint.production) {
+    const graph::Model bound = graph::bind_spec(blueprint.spec, shapes, blueprint.config.rank_free);
+    const Shape shape = graph::require_static_type(bound, image).shape;
+    for (std::size_t axis = 2; axis < shape.size(); ++axis) longest = std::max(longest, shape[axis]);
+  }
+  return longest;
+}
+
+}  // namespace
+
+Diagnostics coarse_grid_warnings(const Blueprint& blueprint) {
+  Diagnostics warnings;
+  for (const graph::Node& node : blueprint.spec.nodes()) {
+    if (graph::qualified_type(node) != "GridSample" ||
+        !arrives_from_outside(blueprint.spec, node.inputs.at(1)))
+      continue;
+    const DType dtype = graph::value_info(blueprint.spec, node.inputs[1]).dtype.value_or(DType::Float32);
+    // A model that has its grid in 16 bits loses nothing more.
+    if (size_of(dtype) == 2 ||
+        reference::stored_dtype(dtype, blueprint.config.dtypes.front()) != DType::BFloat16)
+      continue;
+    const std::int64_t known = longest_side(blueprint, node.inputs[0]);
+    const std::int64_t side = known > 0 ? known : 1024;
+    warnings.push_back(
+        {.rule = "GEN004",
+         .severity = Severity::Warning,
+         .where = blueprint.name,
+         .what =
+             sformat("GridSample's grid {} arrives as bfloat16, which moves a sample by up to {:.2g} pixels "
+                     "along a side of {}",
+                     quote(node.inputs[1]), static_cast<double>(side) * kLargestShiftPerPixel, side),
+         .fix = "select the AffineGrid or the other nodes that compute the grid too; within one operator, "
+                "coordinates stay in float32"});
+  }
+  return warnings;
+}
+
+}  // namespace opsmith::flow

@@ -1,0 +1,35 @@
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "flow/author/create_operator.h"
+#include "flow/offload/offload.h"
+
+// The first phase of an offload: which operator is to replace which nodes.
+namespace opsmith::flow {
+
+/// One operator on its way through the phases.
+struct OffloadJob {
+  report::OffloadedOperator summary;
+  project::ReleaseOperator entry;
+  /// For an operator that ops/ does not have yet.
+  std::optional<Blueprint> blueprint;
+  Diagnostics diagnostics;
+
+  [[nodiscard]] bool is_alive() const { return !summary.failed_in; }
+  /// Keeps `found`, and ends the job in `phase` if there is an error among them.
+  void note(report::Phase phase, const Diagnostics& found);
+};
+
+struct OffloadJobs {
+  /// In the order of stitching: first those of release.yaml.
+  std::vector<OffloadJob> jobs;
+  std::vector<report::LeftOnCpu> left;
+  Diagnostics diagnostics;
+};
+
+/// Changes nothing. Throws InputError for a selection or a name that cannot be used.
+[[nodiscard]] OffloadJobs choose_jobs(const Context& context, const OpenModel& opened,
+                                      const OffloadRequest& request);
+
+}  // namespace opsmith::flow

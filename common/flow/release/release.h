@@ -1,0 +1,37 @@
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "target/model.h"
+#include "flow/release/verdict.h"
+#include "report/release.h"
+
+namespace opsmith::flow {
+
+struct ReleaseOptions {
+  /// In place of build/release/<model>, or <model>-ascend.
+  std::optional<fs::path> folder;
+  /// These prevail over the model's release.yaml.
+  std::optional<std::vector<project::ReleaseOperator>> operators;
+  std::optional<fs::path> inputs;
+  std::optional<double> least_similarity;
+  bool rename_instances = false;
+  /// Also writes <folder>.tar.gz.
+  bool archive = false;
+  /// Lets the user's inputs, and the figures computed from them, into the release.
+  bool ship_inputs = false;
+  /// A further input of the command, which the release must not replace.
+  fs::path also_read;
+  /// For a caller that tries again with fewer operators.
+  Evidence* evidence = nullptr;
+};
+
+/// Throws the InputError with which a release would refuse the model, its inputs or its folder.
+void require_releasable(const Context& context, const OpenModel& opened, const ReleaseOptions& options);
+
+/// Validates every listed operator, stitches them in, verifies the result and packages it. The release
+/// appears whole, and only if all of that passed; otherwise an earlier one stays as it was.
+[[nodiscard]] report::Release release(const Context& context, const OpenModel& opened,
+                                      const ReleaseOptions& options = {});
+
+}  // namespace opsmith::flow
