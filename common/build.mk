@@ -5,6 +5,8 @@ export PATH := $(ROOT)/build/env/bin:$(PATH)
 # Paths relative to the checkout let several checkouts share one compiler cache.
 export CCACHE_BASEDIR := $(ROOT)
 export CCACHE_NOHASHDIR := 1
+# Without this, nothing that uses a precompiled header is cached.
+export CCACHE_SLOPPINESS := pch_defines,time_macros
 
 .PHONY: env configure build build-tests
 

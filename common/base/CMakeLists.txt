@@ -1,7 +1,7 @@
 opsmith_module(base SEPARATE USES nlohmann_json::nlohmann_json Threads::Threads EXCEPT keeper_main.cpp)
 target_link_libraries(base PRIVATE Boost::process Boost::filesystem LibArchive::LibArchive yaml-cpp::yaml-cpp)
 target_compile_definitions(base PRIVATE OPSMITH_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(hash.cpp tensor.cpp PROPERTIES COMPILE_OPTIONS -O3)
+opsmith_hot_files(-O3 hash.cpp tensor.cpp)
 
 # It starts once for every child process, so it loads no library but C's. Its symbols would be most of the
 # bytes that each command hashes for the build's id.

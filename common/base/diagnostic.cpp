@@ -31,6 +31,11 @@ void merge_first_of_each_rule(Diagnostics& diagnostics, const Diagnostics& more)
   }
 }
 
+Diagnostics blamed_on(const std::string& culprit, Diagnostics diagnostics) {
+  for (Diagnostic& diagnostic : diagnostics) diagnostic.culprit = culprit;
+  return diagnostics;
+}
+
 std::string to_text(const Diagnostic& diagnostic) {
   const auto indented = [](const std::string& lines) {
     return join(split(for_terminal(lines), '\n'), "\n    ");

@@ -15,6 +15,8 @@ struct Diagnostic {
   std::string where;
   std::string what;
   std::string fix;
+  /// The "domain.name" of the operator at fault, in a command on several. It is not shown.
+  std::string culprit;
   bool operator==(const Diagnostic&) const = default;
 };
 
@@ -28,6 +30,9 @@ void merge_into(Diagnostics& diagnostics, const Diagnostics& more);
 /// Appends those of `more` whose rule, severity and place `diagnostics` lacks: one fault met by many cores or
 /// in many cases is told once.
 void merge_first_of_each_rule(Diagnostics& diagnostics, const Diagnostics& more);
+
+/// The same, each with this culprit.
+[[nodiscard]] Diagnostics blamed_on(const std::string& culprit, Diagnostics diagnostics);
 
 /// The lines "error[ID]: what", "  where: ..." and "  fix: ...".
 [[nodiscard]] std::string to_text(const Diagnostic& diagnostic);

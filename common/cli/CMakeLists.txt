@@ -1,4 +1,4 @@
-opsmith_module(cli USES flow EXCEPT main.cpp)
+opsmith_module(cli GLUE USES aie_target ascend_target flow EXCEPT main.cpp)
 target_link_libraries(cli PRIVATE Boost::program_options)
 
 add_executable(opsmith main.cpp)

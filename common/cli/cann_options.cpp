@@ -10,11 +10,14 @@ std::vector<Option> cann_options() {
           {"compute-unit", "SOC", "for Ascend: the chips to build for (default: ascend910b)"}};
 }
 
-ascend::CannOptions cann_options_of(const Arguments& arguments, bool for_ascend) {
+void require_no_cann_options(const Arguments& arguments, const Target& target) {
   for (const Option& option : cann_options()) {
-    if (!for_ascend && arguments.has(option.name))
+    if (target.facts.name != "ascend" && arguments.has(option.name))
       throw usage_error(sformat("--{} is for the Ascend target", option.name), "add --target ascend");
   }
+}
+
+ascend::CannOptions cann_options_of(const Arguments& arguments) {
   ascend::CannOptions options;
   options.type = arguments.text("type").value_or(options.type);
   options.vendor_name = arguments.text("vendor-name").value_or(options.vendor_name);

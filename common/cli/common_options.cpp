@@ -2,10 +2,13 @@
 
 #include <iostream>
 
+#include "aie/target/aie_target.h"
+#include "aie/target/run/simulate.h"
+#include "ascend/target/ascend_target.h"
 #include "base/escapes.h"
 #include "base/text.h"
+#include "cli/cann_options.h"
 #include "cli/runner_options.h"
-#include "aie/target/run/simulate.h"
 
 namespace opsmith::cli {
 namespace {
@@ -33,12 +36,15 @@ int chosen(const Arguments& arguments, const std::string& option, const Choices&
                     sformat("choose from: {}", join(names)));
 }
 
-std::optional<flow::Vendor> chosen_target(const Arguments& arguments) {
-  if (!arguments.has("target")) return std::nullopt;
-  return static_cast<flow::Vendor>(chosen(arguments, "target", {{"aie", 0}, {"ascend", 1}}));
+const Target* chosen_target(const Arguments& arguments,
+                            const std::vector<std::shared_ptr<const Target>>& targets) {
+  if (!arguments.has("target")) return nullptr;
+  Choices places;
+  for (int place = 0; place < std::ssize(targets); ++place) places[targets[place]->facts.name] = place;
+  return targets[chosen(arguments, "target", places)].get();
 }
 
-aie::TileId parse_core(const std::string& text) {
+std::pair<int, int> parse_core(const std::string& text) {
   for (int col = 0; col < kMostColumns; ++col) {
     for (int row = 0; row < kRows; ++row) {
       if (text == sformat("{},{}", col, row)) return {col, row};
@@ -48,23 +54,23 @@ aie::TileId parse_core(const std::string& text) {
                     sformat("write COLUMN,ROW, from 0,0 to {},{}", kMostColumns - 1, kRows - 1));
 }
 
-flow::SimSettings sim_settings(const Arguments& arguments, const project::Workspace& workspace) {
+SimSettings sim_settings(const Arguments& arguments) {
   arguments.allow_one_of({"memcheck", "no-memcheck"});
   arguments.allow_one_of({"memcheck", "debug"});
-  flow::SimSettings settings{.threads = static_cast<int>(arguments.number("threads").value_or(0)),
-                             .debug = arguments.has("debug")};
+  SimSettings settings{.threads = static_cast<int>(arguments.number("threads").value_or(0)),
+                       .debug = arguments.has("debug")};
   if (arguments.has("memcheck") || arguments.has("no-memcheck"))
     settings.memcheck = arguments.has("memcheck");
   if (const auto seconds = arguments.number("time-limit")) settings.time_limit = Seconds(*seconds);
   if (settings.time_limit.count() == 0)
     throw usage_error("--time-limit cannot be 0", "give a number of seconds");
-  if (const auto core = arguments.text("print-core")) settings.options.print_core = parse_core(*core);
-  settings.options.rounding = chosen(arguments, "rounding", kRoundingModes);
-  settings.options.saturation = chosen(arguments, "saturation", kSaturationModes);
+  if (const auto core = arguments.text("print-core")) settings.print_core = parse_core(*core);
+  settings.rounding = chosen(arguments, "rounding", kRoundingModes);
+  settings.saturation = chosen(arguments, "saturation", kSaturationModes);
   for (const std::string& word : arguments.all("dump")) {
-    for (const std::string& name : split(word, ',')) settings.options.dump.push_back(name);
+    for (const std::string& name : split(word, ',')) settings.dump.push_back(name);
   }
-  settings.options.dump_folder = workspace.build_folder() / "dump";
+
   return settings;
 }
 
@@ -111,23 +117,25 @@ reference::Tolerance tolerance_of(const Arguments& arguments) {
       .rtol = arguments.number("rtol"), .atol = arguments.number("atol"), .strict = arguments.has("strict")};
 }
 
-flow::Context make_context(const Arguments& arguments) {
+Context make_context(const Arguments& arguments) {
   const auto runner =
       static_cast<report::Runner>(chosen(arguments, "runner", {{"sim", 0}, {"x86sim", 1}, {"board", 2}}));
   const project::Workspace workspace(arguments.text("workspace").value_or("."));
-  flow::Context context{
-      .workspace = workspace,
-      .vitis_config = arguments.text("vitisai-config"),
-      .dims = graph::parse_dims(arguments.all("dim")),
-      .target = chosen_target(arguments),
-      .sim = sim_settings(arguments, workspace),
-      .runner = runner_settings(arguments, runner),
-      .force = arguments.has("force"),
-      .progress = [](const std::string& step) { std::cerr << for_terminal(step, "") + '\n'; }};
+  const std::vector<std::shared_ptr<const Target>> targets{
+      std::make_shared<aie::AieTarget>(), std::make_shared<ascend::AscendTarget>(cann_options_of(arguments))};
+  Context context{.workspace = workspace,
+                  .vitis_config = arguments.text("vitisai-config"),
+                  .dims = graph::parse_dims(arguments.all("dim")),
+                  .targets = targets,
+                  .target = chosen_target(arguments, targets),
+                  .sim = sim_settings(arguments),
+                  .runner = runner_settings(arguments, runner),
+                  .force = arguments.has("force"),
+                  .progress = [](const std::string& step) { std::cerr << for_terminal(step, "") + '\n'; }};
   std::vector<fs::path> inputs;
   for (const char* name : {"model", "input-dir", "vitisai-config", "RELEASE"})
     inputs.emplace_back(arguments.text(name).value_or(""));
-  flow::require_room_to_debug(context, inputs);
+  aie::require_room_to_debug(context, inputs);
   return context;
 }
 

@@ -2,8 +2,8 @@
 #include <vector>
 
 #include "cli/arguments.h"
-#include "target/context.h"
 #include "reference/gate.h"
+#include "target/context.h"
 
 namespace opsmith::cli {
 
@@ -17,7 +17,7 @@ namespace opsmith::cli {
 [[nodiscard]] reference::Tolerance tolerance_of(const Arguments& arguments);
 
 /// From the general and the simulator's options. Progress goes to standard error.
-[[nodiscard]] flow::Context make_context(const Arguments& arguments);
+[[nodiscard]] Context make_context(const Arguments& arguments);
 
 /// For each verb whose outputs may meet files of the user's.
 [[nodiscard]] Option force_option();

@@ -7,14 +7,14 @@ namespace opsmith::cli {
 
 /// Runs `action` on the operator NAME, or on each one that has the command's target if that is "all".
 template <typename Action>
-Outcome for_named_operators(const flow::Context& context, const Arguments& arguments, Action action) {
+Outcome for_named_operators(const Context& context, const Arguments& arguments, Action action) {
   const std::string name = arguments.required("NAME");
   if (name != "all") return outcome_of(action(name));
-  const std::vector<std::string> names = flow::operators_meant(context);
+  const std::vector<std::string> names = operators_meant(context);
   if (names.empty()) {
-    throw usage_error(
-        "the workspace has no operator" + (context.target ? " for " + flow::name_of(*context.target) : ""),
-        "make one with `opsmith new-op`");
+    throw usage_error("the workspace has no operator" +
+                          (context.target != nullptr ? " for " + context.target->facts.name : ""),
+                      "make one with `opsmith new-op`");
   }
 
   Outcome all;

@@ -1,17 +1,16 @@
 #include "cli/common_options.h"
 #include "cli/selection_options.h"
 #include "cli/verb.h"
-#include "flow/verify/compare.h"
-#include "aie/target/operator_nodes.h"
 #include "flow/offload/scan.h"
 #include "flow/surgery.h"
+#include "flow/verify/compare.h"
 
 namespace opsmith::cli {
 namespace {
 
 const Option kSourceModel{"model", "MODEL", "a name under models/, or a model file"};
 
-Outcome run_scan(const flow::Context& context, const Arguments& arguments) {
+Outcome run_scan(const Context& context, const Arguments& arguments) {
   return outcome_of(flow::scan_model(context, {.model = arguments.required("model"),
                                                .support = arguments.text("support"),
                                                .in_full = arguments.has("all"),
@@ -34,12 +33,12 @@ flow::SurgeryRequest surgery_request(const Arguments& arguments) {
           .output = arguments.required("output")};
 }
 
-Outcome run_cut(const flow::Context& context, const Arguments& arguments) {
+Outcome run_cut(const Context& context, const Arguments& arguments) {
   arguments.require_with("model", {"nodes"});
   return outcome_of(flow::cut_model(context, surgery_request(arguments)));
 }
 
-Outcome run_stitch(const flow::Context& context, const Arguments& arguments) {
+Outcome run_stitch(const Context& context, const Arguments& arguments) {
   arguments.require_with("model", {"nodes", "op"});
   arguments.allow_one_of({"op", "name"});
   arguments.allow_one_of({"op", "domain"});
@@ -49,7 +48,7 @@ Outcome run_stitch(const flow::Context& context, const Arguments& arguments) {
                                          arguments.text("domain").value_or("mydomain")));
 }
 
-Outcome run_compare(const flow::Context& /*context*/, const Arguments& arguments) {
+Outcome run_compare(const Context& /*context*/, const Arguments& arguments) {
   return outcome_of(
       flow::compare(arguments.required("REF"), arguments.required("TEST"), tolerance_of(arguments)));
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ascend/target/export.h"
 #include "base/text.h"
 #include "cli/cann_options.h"
 #include "cli/common_options.h"
@@ -7,14 +8,13 @@
 #include "cli/runner_options.h"
 #include "cli/selection_options.h"
 #include "cli/verb.h"
-#include "ascend/target/projects.h"
-#include "ascend/target/deployment.h"
-#include "aie/target/run/probes.h"
+#include "flow/doctor.h"
 #include "flow/offload/offload.h"
 #include "flow/release/release.h"
-#include "aie/target/run/model_run.h"
 #include "flow/release/stitch_steps.h"
 #include "flow/release/verify_shipped.h"
+#include "flow/verify/run_model.h"
+#include "target/targets.h"
 
 namespace opsmith::cli {
 namespace {
@@ -56,31 +56,31 @@ std::vector<std::string> operator_names(const Arguments& arguments, const std::s
   return names;
 }
 
-Outcome run_release(const flow::Context& context, const Arguments& arguments) {
-  const flow::OpenModel opened = flow::open_model(context, arguments.required("model"));
+Outcome run_release(const Context& context, const Arguments& arguments) {
+  const OpenModel opened = open_model(context, arguments.required("model"));
   flow::ReleaseOptions options = release_options_of(arguments);
   if (arguments.has("ops"))
     options.operators = flow::entries_named(context, opened, operator_names(arguments));
-  const ascend::CannOptions cann = cann_options_of(arguments, context.target == flow::Vendor::Ascend);
-  if (context.target == flow::Vendor::Ascend)
-    return outcome_of(flow::release_for_ascend(context, opened, options, cann));
+  require_no_cann_options(arguments, target_of(context));
   return outcome_of(flow::release(context, opened, options));
 }
 
-Outcome run_export(const flow::Context& context, const Arguments& arguments) {
-  if (context.target == flow::Vendor::Aie)
+Outcome run_export(const Context& context, const Arguments& arguments) {
+  const Target& ascend = *find_target(context, "ascend");
+  if (context.target != nullptr && context.target != &ascend)
     throw usage_error("export-op is for Ascend operators",
                       "`compile` writes an AIE operator's files for the vendor");
-  return outcome_of(flow::export_operators(context, {.names = operator_names(arguments, "NAMES"),
-                                                     .cann = cann_options_of(arguments, true),
-                                                     .tree = arguments.text("into")}));
+  return outcome_of(
+      ascend::export_operators(on_target(context, ascend), {.names = operator_names(arguments, "NAMES"),
+                                                            .cann = cann_options_of(arguments),
+                                                            .tree = arguments.text("into")}));
 }
 
-Outcome run_verify(const flow::Context& context, const Arguments& arguments) {
+Outcome run_verify(const Context& context, const Arguments& arguments) {
   return outcome_of(flow::verify_shipped(context, arguments.required("RELEASE")));
 }
 
-Outcome run_offload(const flow::Context& context, const Arguments& arguments) {
+Outcome run_offload(const Context& context, const Arguments& arguments) {
   const flow::OffloadRequest request{.selections = arguments.all("ops"),
                                      .fuse = arguments.has("fuse"),
                                      .widening = widening_of(arguments),
@@ -88,22 +88,22 @@ Outcome run_offload(const flow::Context& context, const Arguments& arguments) {
                                      .support = arguments.text("support"),
                                      .release = release_options_of(arguments),
                                      .advance = phase_progress()};
-  return outcome_of(flow::offload(context, flow::open_model(context, arguments.required("model")), request));
+  return outcome_of(flow::offload(context, open_model(context, arguments.required("model")), request));
 }
 
-Outcome run_check(const flow::Context& context, const Arguments& arguments) {
+Outcome run_check(const Context& context, const Arguments& arguments) {
   return outcome_of(flow::run_model(
       context, {.model = arguments.required("model"), .inputs = arguments.text("input-dir")}));
 }
 
-Outcome run_run(const flow::Context& context, const Arguments& arguments) {
+Outcome run_run(const Context& context, const Arguments& arguments) {
   const fs::path fallback = context.workspace.build_folder() / "outputs";
   return outcome_of(flow::run_model(context, {.model = arguments.required("model"),
                                               .inputs = arguments.text("input-dir"),
                                               .outputs = arguments.text("output-dir").value_or(fallback)}));
 }
 
-Outcome run_doctor(const flow::Context& context, const Arguments& /*arguments*/) {
+Outcome run_doctor(const Context& context, const Arguments& /*arguments*/) {
   return outcome_of(flow::doctor(context));
 }
 

@@ -4,18 +4,17 @@
 #include "cli/each_operator.h"
 #include "cli/runner_options.h"
 #include "cli/selection_options.h"
-#include "aie/target/compile.h"
+#include "flow/author/checks.h"
 #include "flow/author/documents.h"
 #include "flow/author/generate.h"
 #include "flow/author/new_op.h"
-#include "aie/target/review.h"
 #include "flow/author/status.h"
 #include "flow/verify/validate.h"
 
 namespace opsmith::cli {
 namespace {
 
-Outcome run_new_op(const flow::Context& context, const Arguments& arguments) {
+Outcome run_new_op(const Context& context, const Arguments& arguments) {
   arguments.allow_one_of({"model", "spec", "expr"});
   arguments.allow_one_of({"from", "by-hand"});
   arguments.require_with("model", {"nodes"});
@@ -36,32 +35,38 @@ Outcome run_new_op(const flow::Context& context, const Arguments& arguments) {
   return outcome_of(flow::new_op(context, request));
 }
 
-/// For the verbs that need nothing but the operator's name.
+/// For the verbs that need nothing but the operator.
 template <auto Flow>
-Outcome run_on_operators(const flow::Context& context, const Arguments& arguments) {
-  return for_named_operators(context, arguments,
-                             [&](const std::string& name) { return Flow(context, name); });
+Outcome run_on_operators(const Context& context, const Arguments& arguments) {
+  return for_named_operators(context, arguments, [&](const std::string& name) {
+    return Flow(context, load_operator(context, name));
+  });
 }
 
-Outcome run_generate(const flow::Context& context, const Arguments& arguments) {
+Outcome run_docs(const Context& context, const Arguments& arguments) {
+  return for_named_operators(context, arguments,
+                             [&](const std::string& name) { return flow::refresh_documents(context, name); });
+}
+
+Outcome run_generate(const Context& context, const Arguments& arguments) {
   return for_named_operators(context, arguments, [&](const std::string& name) {
     return flow::generate(context, name, arguments.has("force"));
   });
 }
 
-Outcome run_compile(const flow::Context& context, const Arguments& arguments) {
+Outcome run_compile(const Context& context, const Arguments& arguments) {
   return for_named_operators(context, arguments, [&](const std::string& name) {
-    const bool for_ascend =
-        flow::target_of(context, flow::load_operator(context, name)) == flow::Vendor::Ascend;
-    return flow::compile(context, name, cann_options_of(arguments, for_ascend));
+    const Operator op = load_operator(context, name);
+    require_no_cann_options(arguments, target_of(context, op));
+    return flow::compile(context, op);
   });
 }
 
-Outcome run_validate(const flow::Context& context, const Arguments& arguments) {
+Outcome run_validate(const Context& context, const Arguments& arguments) {
   const flow::ValidateOptions options{
       .tolerance = tolerance_of(arguments), .cases = arguments.all("case"), .force = arguments.has("force")};
   return for_named_operators(context, arguments, [&](const std::string& name) {
-    return flow::validate_and_report(context, name, options);
+    return flow::validate_and_report(context, load_operator(context, name), options);
   });
 }
 
@@ -114,7 +119,7 @@ std::vector<Verb> operator_verbs() {
        .summary = "Refresh the computed parts of README.md and design.md of an operator, or of `all`",
        .operands = {"NAME"},
        .example = "docs gelu",
-       .run = run_on_operators<flow::refresh_documents>},
+       .run = run_docs},
       {.name = "review",
        .summary = "Check an operator, or `all`, for blocking findings and anti-patterns",
        .operands = {"NAME"},

@@ -1,36 +1,30 @@
 #include "cli/common_options.h"
 #include "cli/each_operator.h"
 #include "cli/runner_options.h"
-#include "ascend/target/profile.h"
+#include "flow/performance/profile.h"
 #include "flow/performance/tune.h"
 
 namespace opsmith::cli {
 namespace {
 
-Outcome run_profile(const flow::Context& context, const Arguments& arguments) {
-  const flow::ProfileOptions options{.cases = arguments.all("case"),
-                                     .trace = arguments.text("trace"),
-                                     .measured = arguments.text("measured")};
+Outcome run_profile(const Context& context, const Arguments& arguments) {
+  const ProfileOptions options{.cases = arguments.all("case"),
+                               .trace = arguments.text("trace"),
+                               .measured = arguments.text("measured")};
   if (options.measured && arguments.required("NAME") == "all")
     throw usage_error("--measured holds the times of one operator", "give its name in place of all");
-  // The targets' profiles have little in common, so each has a report of its own.
   return for_named_operators(context, arguments, [&](const std::string& name) {
-    const flow::Operator op = flow::load_operator(context, name);
-    if (flow::target_of(context, op) == flow::Vendor::Aie) {
-      if (options.measured) throw usage_error("--measured is for the target ascend", "add --target ascend");
-      return outcome_of(flow::profile(context, name, options));
-    }
-    if (options.trace) throw usage_error("--trace is for the target aie, and not for ascend", "leave it out");
-    return outcome_of(flow::profile_for_ascend(context, op, options));
+    return flow::profile(context, load_operator(context, name), options);
   });
 }
 
-Outcome run_tune(const flow::Context& context, const Arguments& arguments) {
-  flow::require_aie(context, "tune");
-  flow::Context on_aie = context;
-  on_aie.target = flow::Vendor::Aie;
-  return for_named_operators(on_aie, arguments, [&](const std::string& name) {
-    return flow::tune(on_aie, name, {.cases = arguments.all("case")});
+Outcome run_tune(const Context& context, const Arguments& arguments) {
+  // Not an operator's first target, which may have no tuner.
+  const Context own = on_target(context, target_of(context));
+  require_feature(own, *own.target, Feature::Tuning, "tune");
+  return for_named_operators(own, arguments, [&](const std::string& name) {
+    Operator op = load_operator(own, name);
+    return flow::tune(own, op, {.cases = arguments.all("case")});
   });
 }
 

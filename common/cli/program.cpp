@@ -4,6 +4,7 @@
 #include <csignal>
 #include <iostream>
 
+#include "aie/target/run/vitis_job.h"
 #include "base/escapes.h"
 #include "base/installation.h"
 #include "base/json.h"
@@ -12,7 +13,6 @@
 #include "cli/common_options.h"
 #include "cli/completion.h"
 #include "cli/verb.h"
-#include "aie/target/run/vitis_job.h"
 
 namespace opsmith::cli {
 namespace {
@@ -102,7 +102,7 @@ int run_and_report(const std::vector<std::string>& words) {
   const bool as_json = has_word(words, "--json");
   try {
     return dispatch(words, as_json);
-  } catch (const flow::DryRun& dry) {
+  } catch (const aie::DryRun& dry) {
     return print(
         {.ok = true,
          .text = for_terminal(sformat("A dry run. The first job would be:\n- {}\n", join(dry.steps, "\n- "))),

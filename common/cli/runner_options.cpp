@@ -17,20 +17,20 @@ std::vector<Option> runner_options() {
       {"dry-run", "", "show the first job for the vendor's tools or the board, and stop"}};
 }
 
-flow::RunnerSettings runner_settings(const Arguments& arguments, report::Runner kind) {
+RunnerSettings runner_settings(const Arguments& arguments, report::Runner kind) {
   const auto setting = [&](const std::string& option, const char* variable) {
     const char* value = std::getenv(variable);
     return arguments.text(option).value_or(value != nullptr ? value : "");
   };
-  flow::RunnerSettings settings{.kind = kind,
-                                .vitis_env = setting("vitis-env", "OPSMITH_VITIS_ENV"),
-                                .vitis_cache = arguments.text("vitis-cache"),
-                                .board = {.host = setting("boardhost", "BOARDHOST"),
-                                          .user = setting("board-user", "BOARD_USER"),
-                                          .key = setting("board-key", "BOARD_KEY"),
-                                          .port = arguments.text("ssh-port").value_or(""),
-                                          .ssh_config = arguments.text("ssh-config").value_or("")},
-                                .dry_run = arguments.has("dry-run")};
+  RunnerSettings settings{.kind = kind,
+                          .vitis_env = setting("vitis-env", "OPSMITH_VITIS_ENV"),
+                          .vitis_cache = arguments.text("vitis-cache"),
+                          .board = {.host = setting("boardhost", "BOARDHOST"),
+                                    .user = setting("board-user", "BOARD_USER"),
+                                    .key = setting("board-key", "BOARD_KEY"),
+                                    .port = arguments.text("ssh-port").value_or(""),
+                                    .ssh_config = arguments.text("ssh-config").value_or("")},
+                          .dry_run = arguments.has("dry-run")};
   if (const auto folder = arguments.text("board-dir")) settings.board.folder = *folder;
   if (const auto seconds = arguments.number("board-timeout")) settings.board.time_limit = Seconds(*seconds);
   if (settings.board.time_limit.count() == 0)

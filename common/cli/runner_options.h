@@ -10,6 +10,6 @@ namespace opsmith::cli {
 [[nodiscard]] std::vector<Option> runner_options();
 
 /// From those options and, where one is not given, the environment.
-[[nodiscard]] flow::RunnerSettings runner_settings(const Arguments& arguments, report::Runner kind);
+[[nodiscard]] RunnerSettings runner_settings(const Arguments& arguments, report::Runner kind);
 
 }  // namespace opsmith::cli

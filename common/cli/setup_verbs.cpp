@@ -15,7 +15,7 @@ Outcome plain_text(const std::string& text) {
   return {.ok = true, .text = text, .json = {{"ok", true}, {"text", text}, {"diagnostics", Diagnostics{}}}};
 }
 
-Outcome run_init(const flow::Context& context, const Arguments& arguments) {
+Outcome run_init(const Context& context, const Arguments& arguments) {
   arguments.require_with("force", {"skill", "skill-dir"});
   flow::InitRequest request{.skills = arguments.text("skill-dir"), .force = arguments.has("force")};
   if (arguments.has("skill") && !request.skills) request.skills = ".claude/skills";
@@ -23,11 +23,11 @@ Outcome run_init(const flow::Context& context, const Arguments& arguments) {
   return outcome_of(flow::init_workspace(workspace, request));
 }
 
-Outcome run_rules(const flow::Context& /*context*/, const Arguments& /*arguments*/) {
+Outcome run_rules(const Context& /*context*/, const Arguments& /*arguments*/) {
   return plain_text(flow::make_rules() + '\n');
 }
 
-Outcome run_manual(const flow::Context& /*context*/, const Arguments& arguments) {
+Outcome run_manual(const Context& /*context*/, const Arguments& arguments) {
   // A page is named without its folder, so no two pages may have the same file name.
   std::map<std::string, fs::path> files;
   for (const fs::path& file : fs::recursive_directory_iterator(installation::share("docs"))) {
@@ -46,7 +46,7 @@ Outcome run_manual(const flow::Context& /*context*/, const Arguments& arguments)
   return plain_text(read_file(files.at(name)));
 }
 
-Outcome run_completion(const flow::Context& /*context*/, const Arguments& arguments) {
+Outcome run_completion(const Context& /*context*/, const Arguments& arguments) {
   const std::string shell = arguments.required(kShells);
   if (std::ranges::count(split(kShells, '|'), shell) == 0)
     throw usage_error(sformat("there is no completion for {}", quote(shell)), "choose bash or zsh");

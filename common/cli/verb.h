@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "cli/arguments.h"
-#include "target/context.h"
 #include "report/document.h"
+#include "target/context.h"
 
 namespace opsmith::cli {
 
@@ -38,7 +38,7 @@ struct Verb {
   std::vector<Option> options;
   /// What follows "opsmith".
   std::string example;
-  Outcome (*run)(const flow::Context& context, const Arguments& arguments) = nullptr;
+  Outcome (*run)(const Context& context, const Arguments& arguments) = nullptr;
 };
 
 /// The verbs that work on an operator's folder, and those that work on a model.

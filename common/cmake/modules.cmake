@@ -1,11 +1,13 @@
-# opsmith_module(NAME [FOLDERS folder...] [USES target...] [EXCEPT file...] [SEPARATE])
+# opsmith_module(NAME [FOLDERS folder...] [USES target...] [EXCEPT file...] [SEPARATE] [GLUE | HOT option...])
 #
 # Makes the library NAME from the *.cpp here and in FOLDERS, and the program NAME_test from the *_test.cpp.
 # A module's files compile together in batches, since parsing the headers of ONNX, JSON and Catch2 once
 # per file would triple the time of a cold build and lint. So file-local names must differ within a module.
 # SEPARATE compiles file by file, so that a program links only the parts that it calls.
+# GLUE is for a module without hot loops. It is not optimised, which halves the time that it takes to compile.
+# HOT gives the options of one that is all hot loops.
 function(opsmith_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "SEPARATE" "" "FOLDERS;USES;EXCEPT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SEPARATE;GLUE" "" "FOLDERS;USES;EXCEPT;HOT")
   list(TRANSFORM arg_FOLDERS APPEND "/*.cpp")
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp ${arg_FOLDERS})
   list(REMOVE_ITEM sources ${arg_EXCEPT})
@@ -19,10 +21,22 @@ function(opsmith_module name)
   if(NOT arg_SEPARATE)
     set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
   endif()
+  if(arg_GLUE)
+    opsmith_precompiled(${name} glue)
+  elseif(arg_HOT)
+    target_compile_options(${name} PRIVATE ${arg_HOT})
+  else()
+    opsmith_precompiled(${name} optimised)
+  endif()
   if(tests)
     opsmith_test(${name}_test SOURCES ${tests} USES ${name})
-    target_compile_options(${name}_test PRIVATE -O0)
+    opsmith_precompiled(${name}_test tests)
   endif()
+endfunction()
+
+# opsmith_hot_files(LEVEL file...): files of this module that are optimised more than the rest.
+function(opsmith_hot_files level)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS ${level} SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
 # opsmith_test(NAME SOURCES file... [USES target...]): a Catch2 program in build/tests that ctest runs.

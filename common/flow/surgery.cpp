@@ -6,15 +6,16 @@
 
 #include "base/overwrite.h"
 #include "base/text.h"
-#include "target/model.h"
-#include "target/operator.h"
-#include "aie/target/operator_nodes.h"
-#include "target/own_output.h"
 #include "graph/io/io.h"
 #include "graph/io/model_files.h"
 #include "graph/spec/spec.h"
 #include "graph/surgery/operator_names.h"
 #include "graph/surgery/replacements.h"
+#include "target/instances.h"
+#include "target/model.h"
+#include "target/operator.h"
+#include "target/own_output.h"
+#include "target/targets.h"
 
 namespace opsmith::flow {
 namespace {
@@ -135,8 +136,9 @@ report::Written stitch_operator(const Context& context, const SurgeryRequest& re
     entry.nodes = graph::node_words(opened.model, nodes);
   }
   const std::vector<graph::Match> matches = instances_in(opened.model, op, entry);
-  return saved_model(context, stitch_operator(opened.model, matches, op, opened.target.device), output,
-                     {stitched_text(opened.model, op.custom, matches)});
+  const Context own = for_model(context, opened);
+  return saved_model(context, opsmith::stitch_operator(own, opened.model, matches, op), output,
+                     {stitched_text(opened.model, target_of(own).custom_node(own, op), matches)});
 }
 
 }  // namespace opsmith::flow

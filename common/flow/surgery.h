@@ -3,10 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "target/context.h"
-#include "aie/target/operator_nodes.h"
 #include "graph/surgery/selection.h"
 #include "report/written.h"
+#include "target/context.h"
 
 // Cut and stitch on their own, for scripts. Both write one model, or nothing if they throw.
 namespace opsmith::flow {

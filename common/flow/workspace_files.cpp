@@ -68,10 +68,6 @@ report::Written init_workspace(const project::Workspace& workspace, const InitRe
   return written;
 }
 
-FileLock lock_workspace(const project::Workspace& workspace) {
-  return FileLock(workspace.build_folder() / "models.lock");
-}
-
 std::string make_rules() {
   std::vector<std::string> words;
   for (const char* name : {"verbs.mk", "help.mk", "workspace.mk"})

@@ -24,7 +24,4 @@ struct InitRequest {
 /// The Makefile of a new operator of `workspace`.
 [[nodiscard]] std::string operator_makefile(const project::Workspace& workspace);
 
-/// Held for the moment in which a command changes what all operators share, such as a release.yaml.
-[[nodiscard]] FileLock lock_workspace(const project::Workspace& workspace);
-
 }  // namespace opsmith::flow

@@ -1,1 +1,1 @@
-opsmith_module(report USES aie_cost reference scan)
+opsmith_module(report GLUE USES project reference scan)

@@ -25,7 +25,7 @@ std::string junit_fault(std::string_view tag, const std::string& details) {
 std::string junit_outcome(const CaseResult& result, const Validation& validation) {
   switch (result.status) {
     case CaseResult::Status::Failed:
-      return junit_fault("failure", gate_failure(result, validation.name).what);
+      return junit_fault("failure", describe_failure(result));
     case CaseResult::Status::Error:
       return junit_fault("error", opsmith::to_text(validation.diagnostics));
     case CaseResult::Status::NotRun:

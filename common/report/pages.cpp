@@ -16,16 +16,12 @@ Document as_section(Document document) {
 
 }  // namespace
 
-Document performance_pictures(const std::vector<CaseProfile>& cases) {
-  return {timeline_picture(cases.back().timeline), memory_picture(cases.back().plan),
-          roofline_picture(cases)};
-}
-
 Document operator_page(const Profile& profile, const Validation& validation) {
   Document page{Heading{sformat("The operator {}", profile.name)}};
   append(page, as_section(to_document(profile)));
-  page.emplace_back(Heading{sformat("The plan for the case {}", profile.cases.back().name), 2});
-  append(page, performance_pictures(profile.cases));
+  if (!profile.pictures.empty())
+    page.emplace_back(Heading{sformat("The plan for the case {}", profile.cases.back().name), 2});
+  append(page, profile.pictures);
   Document precision = as_section(to_document(validation));
   precision.insert(precision.begin() + 1, error_picture(validation.cases));
   append(page, precision);

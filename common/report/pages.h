@@ -7,9 +7,6 @@
 // What report.html shows: a result's document with its pictures.
 namespace opsmith::report {
 
-/// The memory map and the timeline of the largest case, and the roofline of all. Requires a case.
-[[nodiscard]] Document performance_pictures(const std::vector<CaseProfile>& cases);
-
 [[nodiscard]] Document operator_page(const Profile& profile, const Validation& validation);
 /// Without its pictures, this is also report.md.
 [[nodiscard]] Document release_page(const Release& release);

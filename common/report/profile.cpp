@@ -1,9 +1,10 @@
 #include "report/profile.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "aie/cost/busiest.h"
 #include "base/text.h"
+#include "report/two_paths.h"
 
 namespace opsmith::report {
 namespace {
@@ -18,33 +19,40 @@ bool has_measured(const std::vector<CaseProfile>& cases) {
   return std::ranges::any_of(cases, [](const CaseProfile& each) { return each.measured_us.has_value(); });
 }
 
-/// Those of the first stamp, each with its busiest core's mean call.
-nlohmann::json phases_of(const CaseProfile& profile) {
-  nlohmann::json phases = nlohmann::json::array();
-  for (const aie::Phase& phase : profile.plan.stamps.front().phases) {
-    const double cycles = aie::busiest_core_cycles(profile.work.front().at(phases.size()));
-    phases.push_back({{"function", phase.kernel.function},
-                      {"calls", phase.kernel.calls},
-                      {"cycles_per_call", cycles / phase.kernel.calls}});
+Document advice_section(const CaseProfile& largest) {
+  List advice;
+  for (const Advice& each : largest.advice.value()) {
+    if (advice.items.size() == kMostAdviceShown) break;
+    advice.items.push_back(sformat("up to {:.1f} us, {}: {}", each.saving_us, each.topic, each.text));
   }
-  return phases;
+  if (advice.items.empty()) advice.items.emplace_back("nothing would gain as much as 1%");
+  return {Heading{sformat("Advice, for the case {}", largest.name), 2}, advice};
 }
 
 }  // namespace
 
 Table estimate_table(const std::vector<CaseProfile>& cases) {
-  Table table{.header = {"case", "output", "estimate us", "floor us", "of floor", "bottleneck",
-                         "node by node us", "speed-up"}};
+  Table table;
   for (const CaseProfile& each : cases) {
-    table.rows.push_back({each.name, opsmith::to_text(each.shape), sformat("{:.1f}", each.estimate_us),
-                          sformat("{:.1f}", each.floor.us()),
-                          sformat("{:.0f}%", 100 * each.floor.us() / each.estimate_us), each.bottleneck,
-                          sformat("{:.1f}", each.nodes_us), sformat("{:.2f}x", speed_up(each))});
+    table.header.clear();
+    std::vector<std::string>& row = table.rows.emplace_back();
+    const auto add = [&](const std::string& heading, const std::string& cell) {
+      table.header.push_back(heading);
+      row.push_back(cell);
+    };
+    add("case", each.name);
+    add("output", opsmith::to_text(each.shape));
+    if (each.dtype) add("dtype", std::string(name_of(*each.dtype)));
+    for (const Usage& usage : each.usage) add(usage.heading, sformat("{}", usage.amount));
+    if (has_measured(cases)) add("measured us", time_cell(each.measured_us));
+    add("estimate us", sformat("{:.1f}", each.estimate_us));
+    add("floor us", sformat("{:.1f}", each.floor.us()));
+    add("of floor", sformat("{:.0f}%", 100 * each.floor.us() / each.estimate_us));
+    add("bottleneck", each.bottleneck);
+    if (cases.front().nodes_us == 0) continue;
+    add("node by node us", sformat("{:.1f}", each.nodes_us));
+    add("speed-up", sformat("{:.2f}x", speed_up(each)));
   }
-  if (!has_measured(cases)) return table;
-  table.header.insert(table.header.begin() + 2, "measured us");
-  for (std::size_t row = 0; row < cases.size(); ++row)
-    table.rows[row].insert(table.rows[row].begin() + 2, time_cell(cases[row].measured_us));
   return table;
 }
 
@@ -54,20 +62,14 @@ Document to_document(const Profile& profile) {
       has_measured(profile.cases) ? "only \"measured us\" is from the board" : "nothing here was measured")}};
   if (profile.cases.empty()) return document;
   document.emplace_back(estimate_table(profile.cases));
-  document.emplace_back(
-      Paragraph{"The floor moves each tensor once at DDR's full rate. Node by node, each of the "
-                "spec's nodes is granted its own floor."});
-
-  const CaseProfile& largest = profile.cases.back();
-  List advice;
-  for (const aie::Advice& each : largest.advice) {
-    if (advice.items.size() == kMostAdviceShown) break;
-    advice.items.push_back(sformat("up to {:.1f} us, {}: {}", each.saving_us, each.topic, each.text));
-  }
-  if (advice.items.empty()) advice.items.emplace_back("nothing would gain as much as 1%");
-  append(document, {Heading{sformat("Advice, for the case {}", largest.name), 2}, advice});
+  for (const std::string& assumption : profile.assumptions) document.emplace_back(Paragraph{assumption});
+  if (profile.cases.back().advice) append(document, advice_section(profile.cases.back()));
+  if (!profile.baseline.empty()) append(document, two_path_report(profile));
   return document;
 }
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Advice, topic, text, saving_us)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(PhaseProfile, function, calls, cycles_per_call)
 
 void to_json(nlohmann::json& json, const CaseProfile& profile) {
   json = {{"name", profile.name},
@@ -76,20 +78,26 @@ void to_json(nlohmann::json& json, const CaseProfile& profile) {
           {"estimate_us", profile.estimate_us},
           {"floor_us", profile.floor.us()},
           {"share_of_floor", profile.floor.us() / profile.estimate_us},
-          {"nodes_us", profile.nodes_us},
-          {"speed_up", speed_up(profile)},
-          {"bottleneck", profile.bottleneck},
-          {"phases", phases_of(profile)},
-          {"advice", nlohmann::json::array()}};
+          {"bottleneck", profile.bottleneck}};
+  if (profile.dtype) json["dtype"] = *profile.dtype;
+  if (profile.nodes_us > 0) json.update({{"nodes_us", profile.nodes_us}, {"speed_up", speed_up(profile)}});
+  if (profile.advice) json["advice"] = *profile.advice;
+  if (!profile.phases.empty()) json["phases"] = profile.phases;
+  for (const Usage& usage : profile.usage) json[usage.key] = usage.amount;
   if (profile.measured_us) json["measured_us"] = *profile.measured_us;
-  for (const aie::Advice& each : profile.advice) {
-    json["advice"].push_back({{"topic", each.topic}, {"text", each.text}, {"saving_us", each.saving_us}});
+  if (profile.baseline_us) {
+    json.update({{"baseline_us", *profile.baseline_us},
+                 {"speedup", *profile.baseline_us / profile.measured_us.value()}});
   }
 }
 
 void to_json(nlohmann::json& json, const Profile& profile) {
-  json = {{"ok", profile.ok()}, {"name", profile.name},   {"device", profile.device},
-          {"estimated", true},  {"cases", profile.cases}, {"diagnostics", profile.diagnostics}};
+  json = {{"ok", profile.ok()},       {"name", profile.name},
+          {"target", profile.target}, {"device", profile.device},
+          {"estimated", true},        {"assumptions", profile.assumptions},
+          {"cases", profile.cases},   {"diagnostics", profile.diagnostics}};
+  if (profile.baseline.empty()) return;
+  json.update({{"baseline", profile.baseline}, {"device_folder", profile.device_folder.string()}});
 }
 
 }  // namespace opsmith::report

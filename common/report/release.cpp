@@ -106,8 +106,7 @@ Document summary_tables(const Release& release) {
 }
 
 std::string describe_verification(const Release& release) {
-  if (release.ran_on.runner == Runner::Sim && !release.ran_on.instead_of_board)
-    return std::string(kSimulatorOnly);
+  if (release.ran_on.runner == Runner::Sim && !release.ran_on.instead_of_board) return release.simulator_only;
   std::string text = sformat("The whole model ran on {}.", describe(release.ran_on));
   for (const ReleasedOperator& op : release.operators)
     text += sformat(" The cases of {} ran on {}.", op.type, describe(op.validation.ran_on));
@@ -115,19 +114,23 @@ std::string describe_verification(const Release& release) {
   return release.ran_on.runner == Runner::X86Sim ? text + " Nothing was run on an NPU." : text;
 }
 
-Document to_document(const Release& release) {
-  return release_summary(release, {Paragraph{"Changes to vitisai_config.json:"}, List{release.config_changes},
-                                   Paragraph{describe_verification(release)}});
+Document integration_notes(const Release& release) {
+  Document notes;
+  if (!release.contents.empty()) notes.emplace_back(List{release.contents});
+  if (release.config_changes)
+    append(notes, {Paragraph{"Changes to vitisai_config.json:"}, List{*release.config_changes}});
+  return notes;
 }
 
-Document release_summary(const Release& release, const Document& facts) {
+Document to_document(const Release& release) {
   Document document{Heading{sformat("Release of {} ({})", release.model, release.device)}};
   append(document, summary_tables(release));
   if (!release.ok()) {
     document.emplace_back(Paragraph{sformat("{}: FAILED; nothing was released", release.model)});
     return document;
   }
-  append(document, facts);
+  append(document, integration_notes(release));
+  document.emplace_back(Paragraph{describe_verification(release)});
   document.emplace_back(Paragraph{describe_inputs(release)});
   document.emplace_back(
       Paragraph{sformat("{}: RELEASED in {}", release.model, display_path(release.folder))});
@@ -151,13 +154,15 @@ void to_json(nlohmann::json& json, const OutputMatch& output) {
 void to_json(nlohmann::json& json, const Release& release) {
   json = {{"ok", release.ok()},
           {"model", release.model},
+          {"target", release.target},
           {"device", release.device},
           {"operators", release.operators},
           {"least_similarity", release.least_similarity},
           {"outputs", release.outputs},
-          {"config_changes", release.config_changes},
+
           {"diagnostics", release.diagnostics}};
   add_runner(json, release.ran_on);
+  if (release.config_changes) json["config_changes"] = *release.config_changes;
   if (release.ok()) json["inputs"] = release.case_origin;
   if (release.measured) json["measured"] = *release.measured;
   if (!release.folder.empty()) json["folder"] = release.folder.string();

@@ -9,9 +9,6 @@
 
 namespace opsmith::report {
 
-inline constexpr std::string_view kSimulatorOnly =
-    "Verified on opsmith's simulator only: not compiled with Vitis AI, and not run on an NPU.";
-
 /// One place in a model where an operator stands in.
 struct ReleasedInstance {
   /// Words that select the nodes it replaced.
@@ -30,6 +27,9 @@ struct ReleasedOperator {
   std::vector<ReleasedInstance> instances;
   /// One for each distinct shape of its instances, smallest first.
   std::vector<CaseProfile> estimates;
+  Document pictures;
+  /// What its target has to say of it, a line each.
+  std::vector<std::string> facts;
 };
 
 struct OutputMatch {
@@ -57,6 +57,7 @@ enum class CaseOrigin {
 
 struct Release {
   std::string model;
+  std::string target;
   std::string device;
   /// Where it is, if it was made.
   fs::path folder;
@@ -65,8 +66,12 @@ struct Release {
   std::vector<ReleasedOperator> operators;
   double least_similarity = 0;
   std::vector<OutputMatch> outputs;
-  /// How the released vitisai_config.json differs from the user's.
-  std::vector<std::string> config_changes;
+  /// What the parts of its folder are for, a sentence each.
+  std::vector<std::string> contents;
+  /// How the released vitisai_config.json differs from the user's, if it has one.
+  std::optional<std::vector<std::string>> config_changes;
+  /// The target's words for a release that has run on nothing but its simulator.
+  std::string simulator_only;
   /// Of the model before and after.
   std::vector<Picture> partitions;
   Diagnostics diagnostics;
@@ -89,8 +94,8 @@ void withhold_private_figures(Release& release, const Diagnostics& known_before)
 [[nodiscard]] std::string describe_verification(const Release& release);
 /// A few lines for the terminal.
 [[nodiscard]] Document to_document(const Release& release);
-/// The same with a target's own `facts`, which show if the release was made.
-[[nodiscard]] Document release_summary(const Release& release, const Document& facts);
+/// Its contents, and the changes to the config.
+[[nodiscard]] Document integration_notes(const Release& release);
 /// The tables of operators and of outputs, and any gate that the user chose.
 [[nodiscard]] Document summary_tables(const Release& release);
 [[nodiscard]] Table output_table(const std::vector<OutputMatch>& outputs, double least_similarity);

@@ -1,20 +1,12 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "report/ascend_release.h"
 #include "report/pages.h"
 #include "report/pictures.h"
 
 // The sections are those of the report that the vendor's own workflow writes.
 namespace opsmith::report {
 namespace {
-
-std::string tiling_summary(const aie::Plan& plan) {
-  std::int64_t calls = 0;
-  for (const aie::Phase& phase : plan.stamps.front().phases) calls += phase.kernel.calls;
-  return sformat("{} of 16 cores, {}, {} per core", counted(plan.stamps.size(), "stamp"),
-                 counted(plan.stamps.front().phases.size(), "phase"), counted(calls, "call"));
-}
 
 Document instance_sections(const ReleasedOperator& op) {
   const std::vector<CaseResult> results = instance_results(op);
@@ -33,14 +25,10 @@ Document operator_results(const ReleasedOperator& op) {
   double difference = 0;
   for (const CaseResult& result : results)
     difference = std::max(difference, result.verdict.amd.largest_difference);
-  const List facts{
-      {"Status: ready for integration",
-       op.validation.ran_on.runner == Runner::Sim ? "Compilation: for the simulator only"
-                                                  : "Compilation: with Vitis AI",
-       "Largest difference in the model: " +
-           (std::ranges::any_of(results, is_judged) ? sformat("{:.3g}", difference) : "withheld"),
-       sformat("Tiling, for the largest instance: {}", tiling_summary(op.estimates.back().plan)),
-       sformat("Directory: custom_ops/{}", op.validation.name)}};
+  List facts{{"Status: ready for integration",
+              "Largest difference in the model: " +
+                  (std::ranges::any_of(results, is_judged) ? sformat("{:.3g}", difference) : "withheld")}};
+  facts.items.insert(facts.items.end(), op.facts.begin(), op.facts.end());
   Document document{Heading{op.type, 3}, facts};
   append(document, instance_sections(op));
   return document;
@@ -59,7 +47,7 @@ Document performance_of(const Release& release) {
     totals.rows.push_back({op.type, sformat("{}", op.instances.size()), sformat("{:.1f}", estimate_us),
                            sformat("{:.1f}", nodes_us), sformat("{:.2f}x", nodes_us / estimate_us)});
     append(details, {Heading{op.type, 3}, estimate_table(op.estimates)});
-    append(details, performance_pictures(op.estimates));
+    append(details, op.pictures);
   }
   Document document{
       Paragraph{"These times are estimates, for the replaced nodes only. Node by node, each is granted the "
@@ -78,45 +66,29 @@ Block issues_of(const Release& release) {
   return table;
 }
 
-/// The title and the summary. `verification` says what the release ran on.
-Document page_opening(const Release& release, std::string_view verification) {
-  Document page{
-      Heading{sformat("Release of {}", release.model)}, Heading{"Summary", 2},
-      Paragraph{sformat("Released with {}, for {}. {} {}", counted(release.operators.size(), "operator"),
-                        release.device, verification, describe_inputs(release))}};
-  append(page, summary_tables(release));
-  return page;
-}
-
 }  // namespace
 
 Document release_page(const Release& release) {
-  Document page = page_opening(release, describe_verification(release));
+  Document page{
+      Heading{sformat("Release of {}", release.model)}, Heading{"Summary", 2},
+      Paragraph{sformat("Released with {}, for {}. {} {}", counted(release.operators.size(), "operator"),
+                        release.device, describe_verification(release), describe_inputs(release))}};
+  append(page, summary_tables(release));
   page.insert(page.end(), release.partitions.begin(), release.partitions.end());
 
   page.emplace_back(Heading{"Per-Op Results", 2});
   for (const ReleasedOperator& op : release.operators) append(page, operator_results(op));
-  append(
-      page,
-      {Heading{"Integration", 2},
-       Paragraph{
-           "The stitched model is model.onnx. It ran from this folder's own files, with the accuracy in the "
-           "summary. Changes to vitisai_config.json:"},
-       List{release.config_changes}, Heading{"Performance", 2}});
-  append(page, performance_of(release));
-  append(page, {Heading{"Issues & Resolutions", 2}, issues_of(release)});
-  return page;
-}
 
-Document release_page(const AscendRelease& release) {
-  Document page = page_opening(release, kHostModelOnly);
-  page.emplace_back(Heading{"Per-Op Results", 2});
-  for (const ReleasedOperator& op : release.operators) {
-    page.emplace_back(Heading{op.type, 3});
-    append(page, instance_sections(op));
+  append(page,
+         {Heading{"Integration", 2},
+          Paragraph{
+              "The stitched model is model.onnx. It ran as it is here, with the accuracy in the summary."}});
+  append(page, integration_notes(release));
+  if (!release.operators.front().estimates.empty()) {
+    page.emplace_back(Heading{"Performance", 2});
+    append(page, performance_of(release));
   }
-  append(page, {Heading{"Integration", 2}, List{release.contents}, Heading{"Issues & Resolutions", 2},
-                issues_of(release)});
+  append(page, {Heading{"Issues & Resolutions", 2}, issues_of(release)});
   return page;
 }
 

@@ -2,30 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "aie/cost/busiest.h"
 #include "base/text.h"
 #include "report/cells.h"
 
 namespace opsmith::report {
 namespace {
-
-/// What explains a plan's time, by name. All but the stamps are of the slowest stamp.
-std::vector<std::pair<std::string, std::string>> plan_traits(const CaseProfile& profile) {
-  const aie::StampTimeline& slowest = profile.timeline.slowest();
-  const aie::Stamp& stamp = *std::ranges::find(profile.plan.stamps, slowest.stamp, &aie::Stamp::index);
-  std::int64_t calls = 0;
-  for (const aie::Phase& phase : stamp.phases) calls += phase.kernel.calls;
-  const double ddr_us = slowest.ddr_burst_bytes * profile.plan.device.stamps / profile.floor.bytes_per_us;
-  return {{"stamps", std::to_string(profile.plan.stamps.size())},
-          {"phases", std::to_string(stamp.phases.size())},
-          {"calls per core", std::to_string(calls)},
-          {"DDR channels",
-           std::to_string(std::ranges::count(slowest.lanes, aie::Lane::Kind::DdrChannel, &aie::Lane::kind))},
-          {"DDR busy", sformat("{:.1f} us", ddr_us)},
-          {"DDR idle", sformat("{:.1f} us", slowest.total_us - ddr_us)},
-          {"compute", sformat("{:.1f} us", aie::busiest_lane_us(slowest, aie::Lane::Kind::Core))},
-          {"bottleneck", profile.bottleneck}};
-}
 
 std::string knobs_cell(const project::Knobs& knobs) {
   return knobs.empty() ? "the defaults" : project::knobs_text(knobs);
@@ -85,18 +66,6 @@ nlohmann::json tuned_shape_json(const TunedShape& shape) {
 }
 
 }  // namespace
-
-std::vector<std::string> plan_changes(const CaseProfile& before, const CaseProfile& after) {
-  const auto old_traits = plan_traits(before);
-  const auto new_traits = plan_traits(after);
-  std::vector<std::string> changes;
-  for (std::size_t index = 0; index < old_traits.size(); ++index) {
-    const auto& [name, was] = old_traits[index];
-    const std::string& is = new_traits[index].second;
-    if (was != is) changes.push_back(sformat("{} {} -> {}", name, was, is));
-  }
-  return changes;
-}
 
 Document to_document(const Tuning& tuning) {
   const Table measured = measured_knobs_table(tuning.shapes);

@@ -61,9 +61,6 @@ struct Tuning {
   [[nodiscard]] bool ok() const { return !has_errors(diagnostics); }
 };
 
-/// What changed from one plan to the other, each as "calls per core 4 -> 16".
-[[nodiscard]] std::vector<std::string> plan_changes(const CaseProfile& before, const CaseProfile& after);
-
 [[nodiscard]] Document to_document(const Tuning& tuning);
 void to_json(nlohmann::json& json, const Tuning& tuning);
 

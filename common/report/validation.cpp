@@ -123,7 +123,7 @@ std::string describe_gate(const Validation& validation) {
                  tolerance.strict ? kStrict : "; the strict and AMD rules are for information");
 }
 
-Diagnostic gate_failure(const CaseResult& result, const std::string& where) {
+std::string describe_failure(const CaseResult& result) {
   std::string what =
       sformat("case {} fails the gate: {}", quote(result.name), failure_reason(result.verdict));
   for (std::size_t index = 0; index < result.verdict.worst.size(); ++index) {
@@ -133,28 +133,25 @@ Diagnostic gate_failure(const CaseResult& result, const std::string& where) {
                     element.golden);
     if (!result.producers.empty()) what += ": " + result.producers.at(index);
   }
-  return {.rule = "VAL001",
-          .where = where,
-          .what = what,
-          .fix =
-              "compare the kernel and the tiler with the spec; docs/guide/debugging.md shows how to look "
-              "inside a core"};
+  return what;
 }
 
 Document to_document(const Validation& validation) {
-  if (!validation.target.empty()) {
-    return {Heading{sformat("{} on the host model ({})", validation.name, validation.device)},
-            case_table(validation.cases), dtype_table(validation.cases), Paragraph{describe_gate(validation)},
-            Paragraph{sformat("{}: {}; {}", validation.name, validation.ok() ? "PASSED" : "FAILED",
-                              tally(validation.cases))}};
-  }
+  const RanOn& ran_on = validation.ran_on;
+  const bool is_simulated = ran_on.runner == Runner::Sim && !ran_on.instead_of_board;
+  Document document{
+      Heading{sformat("{} on {} ({})", validation.name,
+                      is_simulated ? validation.simulator : describe(ran_on), validation.device)},
+      case_table(validation.cases)};
+  if (const Table dtypes = dtype_table(validation.cases); !dtypes.rows.empty()) document.emplace_back(dtypes);
   const auto memory_checked = std::ranges::count_if(validation.cases, &CaseResult::memory_checked);
-  return {
-      Heading{sformat("{} on {} ({})", validation.name, describe(validation.ran_on), validation.device)},
-      case_table(validation.cases), Paragraph{describe_gate(validation)},
-      Paragraph{sformat("{}: {}; {}, {} with the memory check{}", validation.name,
-                        validation.ok() ? "PASSED" : "FAILED", tally(validation.cases), memory_checked,
-                        validation.reused ? " (nothing changed since that run; --force repeats it)" : "")}};
+  append(
+      document,
+      {Paragraph{describe_gate(validation)},
+       Paragraph{sformat("{}: {}; {}, {} with the memory check{}", validation.name,
+                         validation.ok() ? "PASSED" : "FAILED", tally(validation.cases), memory_checked,
+                         validation.reused ? " (nothing changed since that run; --force repeats it)" : "")}});
+  return document;
 }
 
 }  // namespace opsmith::report

@@ -57,8 +57,9 @@ struct Validation {
   /// Whether a kernel printed, which only another run would show again.
   bool printed = false;
   RanOn ran_on;
-  /// Empty for aie.
   std::string target;
+  /// What the target calls the runner `sim`.
+  std::string simulator = "the simulator";
 
   [[nodiscard]] bool ok() const;
 };
@@ -77,8 +78,8 @@ struct Validation {
 /// Which rule decided, and its limits.
 [[nodiscard]] std::string describe_gate(const Validation& validation);
 
-/// The diagnostic for a failed case: its figures, its worst elements, and who produced them.
-[[nodiscard]] Diagnostic gate_failure(const CaseResult& result, const std::string& where);
+/// Its figures, its worst elements, and who produced them.
+[[nodiscard]] std::string describe_failure(const CaseResult& result);
 
 [[nodiscard]] Document to_document(const Validation& validation);
 

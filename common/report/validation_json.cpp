@@ -55,7 +55,7 @@ void to_json(nlohmann::json& json, const Validation& validation) {
   json = {{"ok", validation.ok()},       {"name", validation.name},
           {"device", validation.device}, {"tolerance", tolerance_to_json(validation.tolerance)},
           {"cases", validation.cases},   {"diagnostics", validation.diagnostics}};
-  if (!validation.target.empty()) json["target"] = validation.target;
+  json["target"] = validation.target;
   add_runner(json, validation.ran_on);
 }
 
@@ -63,7 +63,8 @@ void from_json(const nlohmann::json& json, Validation& validation) {
   validation = {.name = json.at("name"),
                 .device = json.at("device"),
                 .tolerance = tolerance_from_json(json.at("tolerance")),
-                .diagnostics = json.at("diagnostics")};
+                .diagnostics = json.at("diagnostics"),
+                .target = json.at("target")};
   for (const nlohmann::json& result : json.at("cases")) {
     validation.cases.push_back({.name = result.at("name"),
                                 .input_shapes = result.at("input_shapes"),

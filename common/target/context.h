@@ -3,8 +3,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
-#include "aie/sim/options.h"
 #include "base/cache.h"
 #include "base/diagnostic.h"
 #include "base/process.h"
@@ -13,7 +14,7 @@
 #include "project/workspace.h"
 #include "report/runner.h"
 
-namespace opsmith::flow {
+namespace opsmith {
 
 /// How the user wants operators simulated.
 struct SimSettings {
@@ -25,8 +26,13 @@ struct SimSettings {
   int threads = 0;
   /// Builds kernels for a debugger, and keeps the worker's job.
   bool debug = false;
-  /// Starting modes, prints and dumps. The rest is filled in from the above.
-  aie::SimOptions options;
+  /// The modes in which a core starts, by the target's own numbers.
+  int rounding = 0;
+  int saturation = 0;
+  /// The column and row of the one core whose prints are shown, or of none if negative.
+  std::optional<std::pair<int, int>> print_core;
+  /// Buffers to write to build/dump/.
+  std::vector<std::string> dump;
 };
 
 /// What a command has learnt of the vendor's tools and the board so far.
@@ -52,8 +58,7 @@ struct RunnerSettings {
   std::shared_ptr<RunnerState> state = std::make_shared<RunnerState>();
 };
 
-/// Whose NPU operators are made for.
-enum class Vendor { Aie, Ascend };
+class Target;
 
 /// What every command works in.
 struct Context {
@@ -61,8 +66,10 @@ struct Context {
   /// From the command line; these prevail over a model's own.
   std::optional<fs::path> vitis_config;
   graph::Dims dims;
-  /// Unset leaves it to the operator: the first of its targets.
-  std::optional<Vendor> target;
+  /// All that there are, the default first.
+  std::vector<std::shared_ptr<const Target>> targets;
+  /// One of those. Null leaves it to the operator, which means its first.
+  const Target* target = nullptr;
   SimSettings sim;
   RunnerSettings runner;
   /// Lets outputs replace files that are not opsmith's own; see base/overwrite.h.
@@ -73,4 +80,19 @@ struct Context {
   [[nodiscard]] Cache cache() const { return Cache(workspace.cache_folder()); }
 };
 
-}  // namespace opsmith::flow
+[[nodiscard]] inline Context on_simulator(Context context) {
+  context.runner.kind = report::Runner::Sim;
+  return context;
+}
+
+[[nodiscard]] inline Context without_prints(Context context) {
+  context.sim.print_core = {-1, -1};
+  return context;
+}
+
+[[nodiscard]] inline Context without_progress(Context context) {
+  context.progress = [](const std::string& /*step*/) {};
+  return context;
+}
+
+}  // namespace opsmith

@@ -3,40 +3,34 @@
 #include <algorithm>
 #include <cmath>
 
-#include "aie/plan/provenance.h"
 #include "base/elements.h"
 #include "base/text.h"
-#include "graph/surgery/packing.h"
+#include "target/targets.h"
 
-namespace opsmith::flow {
+namespace opsmith {
 namespace {
+
+using Status = report::CaseResult::Status;
 
 constexpr std::size_t kMostFailuresExplained = 3;
 
-/// Where the node's one result holds element `index` of output number `output`.
-std::int64_t index_in_result(const Operator& op, const Sample& sample, std::size_t output,
-                             std::int64_t index) {
-  if (op.custom.packing == graph::Packing::Flat || sample.outputs.size() == 1 || op.custom.after) {
-    for (std::size_t earlier = 0; earlier < output; ++earlier) {
-      const TensorType& type = sample.outputs[earlier].type;
-      index +=
-          element_count(type.shape) * graph::plane_count(type.dtype, sample.node->node.output_type.dtype);
-    }
-    return index;
-  }
-  const Shape& stack = sample.node->node.output_type.shape;
-  Shape coordinates = coordinates_of(index, sample.outputs[output].type.shape);
-  coordinates.insert(coordinates.begin(), stack.size() - coordinates.size(), 0);
-  coordinates.front() = static_cast<std::int64_t>(output);
-  std::int64_t stacked = 0;
-  for (std::size_t axis = 0; axis < stack.size(); ++axis) stacked = stacked * stack[axis] + coordinates[axis];
-  return stacked;
-}
+/// Below 2^-14, float16's values are this far apart, so even perfect rounding has a large relative error.
+constexpr double kSubnormalStep = 0x1p-24;
+constexpr double kSmallestNormalHalf = 0x1p-14;
 
-std::string producer_text(const Operator& op, const BuiltNode& node, std::int64_t index) {
-  if (op.custom.after) return "rearranged by after.onnxtxt";
-  const std::optional<aie::Producer> producer = aie::producer_of(node.programs.begin()->second.plan, index);
-  return producer ? "from " + to_text(*producer) : "no core wrote it";
+/// Puts the float16 result in place of each subnormal golden of which it is a neighbour. Returns how many.
+std::int64_t accept_subnormal_neighbours(const Tensor& actual, Tensor& golden) {
+  const std::vector<double> actuals = to_doubles(actual);
+  std::int64_t accepted = 0;
+  for (std::size_t index = 0; index < actuals.size(); ++index) {
+    float& wanted = golden.as<float>()[index];
+    const double difference = std::abs(actuals[index] - wanted);
+    if (std::abs(wanted) < kSmallestNormalHalf && difference > 0 && difference < kSubnormalStep) {
+      wanted = static_cast<float>(actuals[index]);
+      ++accepted;
+    }
+  }
+  return accepted;
 }
 
 report::ErrorHistogram histogram_of(const Tensor& actual, const Tensor& golden, double eps) {
@@ -52,59 +46,149 @@ report::ErrorHistogram histogram_of(const Tensor& actual, const Tensor& golden, 
   return histogram;
 }
 
-}  // namespace
+void judge_in_precision(const Context& context, const Operator& op, const Precision& precision,
+                        const std::vector<TestCase>& cases, report::Validation& validation) {
+  const Target& target = target_of(context, op);
+  std::vector<const TestCase*> selected;
+  for (const TestCase& test : cases) {
+    if (test.selected) selected.push_back(&test);
+  }
+  const Judge judge(op, target, precision, validation.tolerance);
+  CaseRuns done = target.run_cases(context, op, precision, selected);
+  // What an earlier precision has shown is not told again.
+  if (validation.cases.empty()) {
+    merge_into(validation.diagnostics, done.diagnostics);
+  } else {
+    merge_first_of_each_rule(validation.diagnostics, done.diagnostics);
+  }
+  validation.ran_on = done.ran_on;
+  validation.printed |= done.printed;
 
-void set_verdict(report::CaseResult& result, const Tensor& actual, const Tensor& golden,
-                 const reference::Verdict& verdict) {
-  result.shape = actual.type.shape;
-  result.verdict = verdict;
-  result.histogram = histogram_of(actual, golden, verdict.eps);
-  result.status = verdict.passed ? report::CaseResult::Status::Passed : report::CaseResult::Status::Failed;
+  const std::vector<double> borrowed_eps = judge.ordinary_eps(cases);
+  for (std::size_t index = 0; index < selected.size(); ++index) {
+    const TestCase& test = *selected[index];
+    CaseRun& run = done.runs.at(index);
+    std::vector<report::CaseResult> results(1);
+    results.front().name = name_of_run(test, precision);
+    results.front().input_shapes = shapes_of(test.inputs);
+    if (precision.is_named) results.front().dtype = precision.floats;
+    if (run.outputs) {
+      const Sample sample{results.front().name,
+                          std::move(run.inputs),
+                          std::move(*run.outputs),
+                          run.source,
+                          test.ordinary ? std::vector<double>{} : borrowed_eps,
+                          test.goldens};
+      results = judge.results_of(sample, validation.diagnostics);
+    }
+    for (report::CaseResult& result : results) {
+      if (run.has_error && result.status != Status::Failed) result.status = Status::Error;
+      result.memory_checked = run.memory_checked;
+      validation.cases.push_back(result);
+    }
+  }
 }
 
-std::vector<report::CaseResult> judge(const reference::Oracle& oracle, const Operator& op,
-                                      const reference::Tolerance& tolerance, const Sample& sample) {
-  const std::vector<Tensor> goldens = sample.goldens.empty() ? oracle.golden(sample.inputs) : sample.goldens;
+}  // namespace
+
+Judge::Judge(const Operator& op, const Target& target, const Precision& precision,
+             const reference::Tolerance& tolerance)
+    : op_(op),
+      target_(target),
+      named_dtype_(precision.is_named ? std::optional(precision.floats) : std::nullopt),
+      tolerance_(tolerance),
+      gate_(std::make_shared<reference::Oracle>(op.spec, precision.floats)),
+      goldens_(precision.constants == precision.floats
+                   ? gate_
+                   : std::make_shared<reference::Oracle>(op.spec, precision.constants)) {}
+
+reference::Verdict Judge::verdict_on(const Sample& sample, std::size_t output, const Tensor& golden) const {
+  const Tensor& actual = sample.outputs.at(output);
+  const auto against = [&](const Tensor& wanted, std::optional<double> eps) {
+    return sample.goldens.empty()
+               ? gate_->judge(sample.inputs, actual, wanted, tolerance_, eps, output)
+               : reference::judge(actual, wanted, gate_->gate_for(output, tolerance_, eps));
+  };
+  reference::Verdict first =
+      against(golden, sample.eps.empty() ? std::nullopt : std::optional(sample.eps[output]));
+  if (first.passed || first.exact || tolerance_.strict || actual.type.dtype != DType::Float16) return first;
+
+  Tensor reachable = cast(golden, DType::Float32);
+  const std::int64_t accepted = accept_subnormal_neighbours(actual, reachable);
+  if (accepted == 0) return first;
+  reference::Verdict second = against(reachable, first.eps);
+  second.at_range_limit += accepted;
+  // The vendor's rule knows no such allowance.
+  second.strict = first.strict;
+  return second;
+}
+
+std::vector<report::CaseResult> Judge::results_of(const Sample& sample, Diagnostics& diagnostics) const {
+  const std::vector<Tensor> goldens =
+      sample.goldens.empty() ? goldens_->golden(sample.inputs) : sample.goldens;
   std::vector<report::CaseResult> results;
   for (std::size_t output = 0; output < goldens.size(); ++output) {
-    const Tensor& actual = sample.outputs[output];
-    const std::optional<double> eps = sample.eps.empty() ? std::nullopt : std::optional(sample.eps[output]);
-    report::CaseResult result{
-        .name = goldens.size() == 1 ? sample.name : sformat("{}, {}", sample.name, op.spec.outputs()[output]),
-        .input_shapes = shapes_of(sample.inputs)};
-    set_verdict(result, actual, goldens[output],
-                sample.goldens.empty()
-                    ? oracle.judge(sample.inputs, actual, goldens[output], tolerance, eps, output)
-                    : reference::judge(actual, goldens[output], oracle.gate_for(output, tolerance, eps)));
-    for (const reference::WrongElement& element : result.verdict.worst) {
-      if (!result.verdict.passed && sample.node != nullptr)
-        result.producers.push_back(
-            producer_text(op, *sample.node, index_in_result(op, sample, output, element.index)));
+    const Tensor& actual = sample.outputs.at(output);
+    const Tensor& golden = goldens[output];
+    const std::string& tensor = op_.spec.outputs()[output];
+    report::CaseResult& result = results.emplace_back();
+    result.name = goldens.size() == 1 ? sample.name : sformat("{}, {}", sample.name, tensor);
+    result.input_shapes = shapes_of(sample.inputs);
+    result.dtype = named_dtype_;
+    if (actual.type.shape != golden.type.shape) {
+      result.status = Status::Error;
+      add_findings_of_case(
+          sample.name,
+          {{.rule = "VAL003",
+            .where = display_path(side_folder(op_, target_)),
+            .what = sformat("the output {} has the shape {}, and the spec gives {}", quote(tensor),
+                            to_text(actual.type.shape), to_text(golden.type.shape)),
+            .fix = "correct the operator's shape inference"}},
+          diagnostics);
+      continue;
     }
-    results.push_back(result);
+    result.shape = actual.type.shape;
+    result.verdict = verdict_on(sample, output, golden);
+    result.histogram = histogram_of(actual, golden, result.verdict.eps);
+    result.status = result.verdict.passed ? Status::Passed : Status::Failed;
+    if (result.verdict.passed || !sample.source) continue;
+    for (const reference::WrongElement& element : result.verdict.worst)
+      result.producers.push_back(sample.source(output, element.index));
   }
   return results;
 }
 
-Diagnostics gate_failures(const std::vector<report::CaseResult>& results, const Operator& op) {
+std::vector<double> Judge::ordinary_eps(const std::vector<TestCase>& cases) const {
+  std::vector<double> eps;
+  const auto ordinary = std::ranges::find_if(cases, &TestCase::ordinary);
+  if (ordinary == cases.end() || std::ranges::all_of(cases, &TestCase::ordinary)) return eps;
+  for (const Tensor& golden : goldens_->golden(ordinary->inputs)) eps.push_back(reference::eps_of(golden));
+  return eps;
+}
+
+Diagnostics gate_failures(const std::vector<report::CaseResult>& results, const Operator& op,
+                          const Target& target) {
   Diagnostics diagnostics;
   for (const report::CaseResult& result : results) {
-    if (result.status != report::CaseResult::Status::Failed || diagnostics.size() == kMostFailuresExplained)
-      continue;
-    diagnostics.push_back(report::gate_failure(result, display_path(op.folder)));
+    if (result.status != Status::Failed || diagnostics.size() == kMostFailuresExplained) continue;
+    diagnostics.push_back({.rule = "VAL001",
+                           .where = display_path(side_folder(op, target)),
+                           .what = report::describe_failure(result),
+                           .fix = target.facts.debugging_advice});
   }
   return diagnostics;
 }
 
-void add_findings_of_case(const std::string& name, Diagnostics found, Diagnostics& all) {
-  for (Diagnostic& each : found) each.what = sformat("in case {}, {}", quote(name), each.what);
-  merge_first_of_each_rule(all, found);
+void judge_cases(const Context& context, const Operator& op, const std::vector<TestCase>& cases,
+                 report::Validation& validation, const std::optional<Precision>& only) {
+  const Target& target = target_of(context, op);
+  try {
+    for (const Precision& precision : only ? std::vector{*only} : target.precisions(context, op))
+      judge_in_precision(context, op, precision, cases, validation);
+  } catch (const CheckError& error) {
+    merge_into(validation.diagnostics, error.diagnostics());
+  }
+  merge_into(validation.diagnostics, gate_failures(validation.cases, op, target));
 }
 
-std::vector<Shape> shapes_of(const std::vector<Tensor>& tensors) {
-  std::vector<Shape> shapes;
-  for (const Tensor& tensor : tensors) shapes.push_back(tensor.type.shape);
-  return shapes;
-}
-
-}  // namespace opsmith::flow
+}  // namespace opsmith

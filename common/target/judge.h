@@ -1,13 +1,13 @@
 #pragma once
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "aie/target/run/custom_nodes.h"
-#include "target/operator.h"
 #include "reference/oracle.h"
 #include "report/validation.h"
+#include "target/target.h"
 
-namespace opsmith::flow {
+namespace opsmith {
 
 /// What an operator made of some inputs.
 struct Sample {
@@ -15,29 +15,48 @@ struct Sample {
   /// Both in the spec's order.
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;
-  /// The node that ran, if it is an AIE one, to tell which core produced an element.
-  const BuiltNode* node = nullptr;
+  ElementSource source;
   /// For inputs from which no eps should be taken: an ordinary case's, per output.
   std::vector<double> eps;
-  /// If given, these stand in for the oracle's, and nothing is excused.
+  /// As in TestCase.
   std::vector<Tensor> goldens;
 };
 
-/// With the shape, the status and the histogram that go with it.
-void set_verdict(report::CaseResult& result, const Tensor& actual, const Tensor& golden,
-                 const reference::Verdict& verdict);
+/// The gate for one operator in one precision, on any target.
+class Judge {
+ public:
+  /// `op` and `target` must outlive it.
+  Judge(const Operator& op, const Target& target, const Precision& precision,
+        const reference::Tolerance& tolerance);
 
-/// The gate on each output of a sample.
-[[nodiscard]] std::vector<report::CaseResult> judge(const reference::Oracle& oracle, const Operator& op,
-                                                    const reference::Tolerance& tolerance,
-                                                    const Sample& sample);
+  /// One for each output. An output of another shape than the spec's is an Error, which `diagnostics`
+  /// explains.
+  [[nodiscard]] std::vector<report::CaseResult> results_of(const Sample& sample,
+                                                           Diagnostics& diagnostics) const;
+
+  /// For each output, the eps of the first ordinary case. Empty if there is none, or no other needs it.
+  [[nodiscard]] std::vector<double> ordinary_eps(const std::vector<TestCase>& cases) const;
+
+ private:
+  [[nodiscard]] reference::Verdict verdict_on(const Sample& sample, std::size_t output,
+                                              const Tensor& golden) const;
+
+  const Operator& op_;
+  const Target& target_;
+  std::optional<DType> named_dtype_;
+  reference::Tolerance tolerance_;
+  std::shared_ptr<const reference::Oracle> gate_;
+  /// Another one if a kernel keeps its constants wider than its tensors, as the golden then must.
+  std::shared_ptr<const reference::Oracle> goldens_;
+};
 
 /// Diagnostics for the first few failed cases; a table shows the rest.
-[[nodiscard]] Diagnostics gate_failures(const std::vector<report::CaseResult>& results, const Operator& op);
+[[nodiscard]] Diagnostics gate_failures(const std::vector<report::CaseResult>& results, const Operator& op,
+                                        const Target& target);
 
-/// Adds what was found in the case `name` to `all`. A fault that an earlier case has shown is left out.
-void add_findings_of_case(const std::string& name, Diagnostics found, Diagnostics& all);
+/// Runs and judges the selected cases, in each of the target's precisions or in `only`. Adds results and
+/// diagnostics to `validation`, whose tolerance it applies.
+void judge_cases(const Context& context, const Operator& op, const std::vector<TestCase>& cases,
+                 report::Validation& validation, const std::optional<Precision>& only = {});
 
-[[nodiscard]] std::vector<Shape> shapes_of(const std::vector<Tensor>& tensors);
-
-}  // namespace opsmith::flow
+}  // namespace opsmith

@@ -9,9 +9,9 @@
 #include "base/paths.h"
 #include "base/tar.h"
 #include "base/text.h"
-#include "flow/release/records.h"
+#include "target/targets.h"
 
-namespace opsmith::flow {
+namespace opsmith {
 namespace {
 
 constexpr const char* kOwnHashKey = "manifest_sha256";
@@ -42,24 +42,29 @@ void require_known_format(const nlohmann::json& format, const fs::path& source) 
                     .fix = "use a newer opsmith"});
 }
 
-Manifest manifest_from_json(const nlohmann::json& json) {
+Manifest manifest_from_json(const Context& context, const nlohmann::json& json, const fs::path& source) {
   Manifest manifest;
   json.at("files").get_to(manifest.hashes);
   if (json.contains("case")) manifest.least_similarity = json["case"].at("least_similarity").get<double>();
-  if (json.value("target", "aie") != "ascend") return manifest;
-  manifest.target = Vendor::Ascend;
+  const std::string target = json.value("target", context.targets.front()->facts.name);
+  manifest.target = find_target(context, target);
+  if (manifest.target == nullptr)
+    throw not_a_release(source, sformat("manifest.json names the unknown target {}", quote(target)));
+  // A target without a config has nothing else to say where its operators are.
+  if (!manifest.target->facts.config_file.empty()) return manifest;
   for (const nlohmann::json& entry : json.at("operators"))
-    entry.at("sources").get_to(manifest.ascend_sources[entry.at("op_type")]);
+    entry.at("sources").get_to(manifest.sources[entry.at("op_type")]);
   return manifest;
 }
 
 /// All that a replay reads must be hashed, and inside the release.
 void require_whole_list(const Manifest& manifest, const fs::path& source) {
   std::vector<std::string> needed{"model.onnx"};
-  if (manifest.target == Vendor::Aie) needed.emplace_back("vitisai_config.json");
+  if (const std::string& config = manifest.target->facts.config_file; !config.empty())
+    needed.push_back(config);
   if (manifest.least_similarity) needed.insert(needed.end(), {kCaseInputs, kCaseExpected});
-  for (const auto& [op_type, names] : manifest.ascend_sources) {
-    for (const std::string& name : names) needed.push_back(fs::path(kCannFolder) / name);
+  for (const auto& [op_type, names] : manifest.sources) {
+    for (const std::string& name : names) needed.push_back(fs::path(kSourcesFolder) / name);
   }
   for (const std::string& name : needed) {
     if (!manifest.hashes.contains(name)) throw not_a_release(source, "manifest.json does not list " + name);
@@ -95,7 +100,7 @@ fs::path unpacked_release(const fs::path& tarball, const fs::path& scratch) {
   return releases.size() == 1 && !fs::exists(scratch / "manifest.json") ? releases.front() : scratch;
 }
 
-Manifest read_manifest(const fs::path& folder, const fs::path& source) {
+Manifest read_manifest(const Context& context, const fs::path& folder, const fs::path& source) {
   const fs::path file = folder / "manifest.json";
   if (!fs::exists(file)) throw not_a_release(source, "this has no manifest.json");
   const std::string text = read_within(file, kTextBytes);
@@ -103,7 +108,7 @@ Manifest read_manifest(const fs::path& folder, const fs::path& source) {
   try {
     const nlohmann::json json = nlohmann::json::parse(text, nullptr, true, /*ignore_comments=*/true);
     require_known_format(json.at("format"), source);
-    Manifest manifest = manifest_from_json(json);
+    Manifest manifest = manifest_from_json(context, json, source);
     manifest.is_unedited = is_unedited(text);
     require_whole_list(manifest, source);
     return manifest;
@@ -114,4 +119,4 @@ Manifest read_manifest(const fs::path& folder, const fs::path& source) {
   }
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith

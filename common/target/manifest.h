@@ -7,23 +7,28 @@
 #include "base/diagnostic.h"
 #include "target/context.h"
 
-namespace opsmith::flow {
+namespace opsmith {
+
+inline constexpr int kManifestFormat = 1;
+inline constexpr const char* kCaseInputs = "case/inputs.npz";
+inline constexpr const char* kCaseExpected = "case/expected.npz";
+inline constexpr const char* kSourcesFolder = "cann";
 
 /// What opsmith reads back of a release's manifest.json; docs/reference/formats.md describes all of it.
 struct Manifest {
-  Vendor target = Vendor::Aie;
+  const Target* target = nullptr;
   /// SHA-256 by file name. No name leaves the release.
   std::map<std::string, std::string> hashes;
   /// Of the recorded case, if there is one.
   std::optional<double> least_similarity;
-  /// Each Ascend operator's files below kCannFolder, by its op type.
-  std::map<std::string, std::vector<std::string>> ascend_sources;
+  /// The files below kSourcesFolder of each operator that a replay compiles, by its op type.
+  std::map<std::string, std::vector<std::string>> sources;
   /// Whether the manifest itself says nothing but what `release` wrote.
   bool is_unedited = false;
 };
 
 /// That of the release in `folder`, which messages call `source`. Throws InputError VER001 or LIM001.
-[[nodiscard]] Manifest read_manifest(const fs::path& folder, const fs::path& source);
+[[nodiscard]] Manifest read_manifest(const Context& context, const fs::path& folder, const fs::path& source);
 
 /// The text of manifest.json, with a hash of all else that it says.
 [[nodiscard]] std::string sealed_manifest(nlohmann::json manifest);
@@ -34,4 +39,4 @@ struct Manifest {
 /// VER001
 [[nodiscard]] InputError not_a_release(const fs::path& source, const std::string& what);
 
-}  // namespace opsmith::flow
+}  // namespace opsmith

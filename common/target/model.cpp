@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "graph/io/io.h"
 #include "graph/io/model_files.h"
 #include "reference/model_inputs.h"
+#include "target/targets.h"
 
-namespace opsmith::flow {
+namespace opsmith {
 namespace {
 
 std::optional<fs::path> inputs_source(const OpenModel& opened, const std::optional<fs::path>& given) {
@@ -33,11 +35,13 @@ OpenModel open_model(const Context& context, const project::ModelFolder& folder)
   graph::Dims dims = context.dims;
   dims.insert(folder.config.dims.begin(), folder.config.dims.end());
   const graph::StoredModel stored = graph::load_with_files(file);
+  const graph::Model model = graph::fix_dimensions(stored.model, dims);
+  const ModelConfig own_config = target_of(context).model_config(context, config);
   return {.folder = folder,
           .file = file,
           .dims = dims,
-          .model = graph::fix_dimensions(stored.model, dims),
-          .target = load_target(context, config),
+          .model = model,
+          .config = own_config,
           .files = stored.files};
 }
 
@@ -51,13 +55,13 @@ TensorMap model_inputs(const OpenModel& opened, const std::optional<fs::path>& g
 }
 
 std::vector<fs::path> files_read(const OpenModel& opened, const std::optional<fs::path>& given) {
-  std::set<fs::path> others{opened.folder.release_file(), opened.target.config.path};
+  std::set<fs::path> others{opened.folder.release_file(), opened.config.path};
   others.insert(opened.folder.copy_files.begin(), opened.folder.copy_files.end());
   if (const std::optional<fs::path> source = inputs_source(opened, given)) {
     others.insert({*source, *source / "inputs.npz"});
     add_files_in(*source, {".npy"}, others);
   }
-  for (const auto& [type, yaml] : opened.target.config.custom_ops) {
+  for (const auto& [type, yaml] : opened.config.custom_ops) {
     others.insert(yaml);
     add_files_in(yaml.parent_path(), {".cpp", ".cc", ".h", ".hpp", ".py"}, others);
   }
@@ -69,4 +73,18 @@ std::vector<fs::path> files_read(const OpenModel& opened, const std::optional<fs
   return files;
 }
 
-}  // namespace opsmith::flow
+Context for_model(Context context, const OpenModel& opened) {
+  if (!opened.config.path.empty()) context.vitis_config = opened.config.path;
+  // The user's compile is of the user's file, and the runtime may tell it from a copy that we have rewritten.
+  if (context.runner.vitis_cache && !graph::is_text_model(opened.file))
+    context.runner.precompiled_model = opened.file;
+  return context;
+}
+
+scan::Options scan_options(const OpenModel& opened, const std::optional<fs::path>& support) {
+  scan::Options options{.support = support};
+  for (const auto& entry : opened.config.custom_ops) options.custom_types.push_back(entry.first);
+  return options;
+}
+
+}  // namespace opsmith

@@ -1,12 +1,22 @@
 #pragma once
+#include <map>
 #include <string>
 #include <vector>
 
-#include "aie/target/hardware.h"
 #include "graph/model.h"
 #include "project/model_folder.h"
+#include "scan/scan.h"
+#include "target/context.h"
 
-namespace opsmith::flow {
+namespace opsmith {
+
+/// What concerns all targets of the settings for the vendor's compiler.
+struct ModelConfig {
+  /// Empty if there is no such file.
+  fs::path path;
+  /// The file that describes each of the model's own custom operators, by "domain.name".
+  std::map<std::string, fs::path> custom_ops;
+};
 
 /// What MODEL= stands for, loaded.
 struct OpenModel {
@@ -16,7 +26,7 @@ struct OpenModel {
   graph::Dims dims;
   /// With `dims` fixed. Others may still be free.
   graph::Model model;
-  Target target;
+  ModelConfig config;
   /// `file`, and then its external data files.
   std::vector<fs::path> files;
 };
@@ -24,6 +34,13 @@ struct OpenModel {
 /// Downloads the model if need be.
 [[nodiscard]] OpenModel open_model(const Context& context, const project::ModelFolder& folder);
 [[nodiscard]] OpenModel open_model(const Context& context, const std::string& argument);
+
+/// The context in which the target gets the model's own config.
+[[nodiscard]] Context for_model(Context context, const OpenModel& opened);
+
+/// For a scan of this model: the custom operators of its config count as such.
+[[nodiscard]] scan::Options scan_options(const OpenModel& opened,
+                                         const std::optional<fs::path>& support = {});
 
 /// Those in `given`, or else those that its release.yaml names, or else generated ones, which require fixed
 /// dimensions.
@@ -34,4 +51,4 @@ struct OpenModel {
 [[nodiscard]] std::vector<fs::path> files_read(const OpenModel& opened,
                                                const std::optional<fs::path>& given = {});
 
-}  // namespace opsmith::flow
+}  // namespace opsmith

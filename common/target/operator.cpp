@@ -4,17 +4,14 @@
 #include <set>
 #include <utility>
 
-#include "aie/emit/emit.h"
-#include "aie/oplib/bundle.h"
-#include "base/bounded_read.h"
 #include "base/diagnostic.h"
-#include "base/paths.h"
 #include "base/text.h"
 #include "graph/analysis/shapes.h"
 #include "graph/io/io.h"
 #include "graph/spec/spec.h"
+#include "ir/lower.h"
 
-namespace opsmith::flow {
+namespace opsmith {
 namespace {
 
 std::optional<graph::Model> load_adapter(const fs::path& path) {
@@ -26,13 +23,6 @@ graph::Attributes node_attributes(const graph::Model& spec, const project::OpCon
   for (const auto& [name, given] : config.attributes)
     attributes[name] = std::visit([](const auto& value) { return graph::Attribute(value); }, given);
   return attributes;
-}
-
-/// What editors and Python leave behind.
-bool is_hidden_or_backup(const fs::path& name) {
-  return std::ranges::any_of(name, [](const std::string& part) {
-    return part.starts_with('.') || part.ends_with('~') || part == "__pycache__";
-  });
 }
 
 }  // namespace
@@ -87,34 +77,6 @@ project::CaseFile load_cases(const Operator& op) {
   return project::read_case_file(op.folder / kCasesFile, op.spec.inputs().size());
 }
 
-std::set<std::size_t> split_inputs(const Operator& op) {
-  std::set<std::size_t> places;
-  if (!op.custom.before) return places;
-  const std::vector<std::string>& inputs = op.custom.before->inputs();
-  for (const graph::Node& node : op.custom.before->nodes()) {
-    if (graph::qualified_type(node) == aie::kSplitFunction)
-      places.insert(std::ranges::find(inputs, node.inputs.at(0)) - inputs.begin());
-  }
-  return places;
-}
-
-FileSet sources_of(const Operator& op) {
-  FileSet sources;
-  for (const fs::path name : files_below(op.folder)) {
-    if (name.extension() == ".md" || is_hidden_or_backup(name)) continue;
-    if (*name.begin() == kAscendFolder) continue;
-    if (name.extension() == ".py") {
-      sources[name] = aie::bundle_tiler(op.folder, name).text;
-    } else if (name.extension() == ".cpp") {
-      sources[name] = aie::bundle_kernel(op.folder, name);
-    } else {
-      const fs::path file = op.folder / name;
-      sources[name] = file == op.yaml() ? read_within(file, kSettingsBytes) : read_file(file);
-    }
-  }
-  return sources;
-}
-
 FileLock lock_operator(const Context& context, const std::string& name) {
   static_cast<void>(context.workspace.require_operator(name));
   return FileLock(context.workspace.op_build_folder(name) / ".lock");
@@ -139,4 +101,33 @@ TensorMap by_input_name(const Operator& op, std::vector<Tensor> inputs) {
   return named;
 }
 
-}  // namespace opsmith::flow
+FileLock lock_workspace(const project::Workspace& workspace) {
+  return FileLock(workspace.build_folder() / "models.lock");
+}
+
+LoweredSpec::LoweredSpec(graph::Model given) : model(std::move(given)), formula(ir::lower(model)) {}
+
+graph::Model any_shape_spec(const LoweredSpec& spec) {
+  return spec.formula.is_pointwise() ? graph::generalize_spec(spec.model)
+                                     : graph::generalize_extents(spec.model);
+}
+
+LoweredSpec spec_to_generate(const Operator& op) {
+  // The user may have edited the spec, and its names become C++ identifiers.
+  graph::Model spec = graph::normalize_spec(op.spec, op.name);
+  if (spec.inputs().size() != op.spec.inputs().size()) {
+    throw InputError({.rule = "GEN001",
+                      .where = display_path(op.folder / kSpecFile),
+                      .what = "cannot generate a spec that holds weights",
+                      .fix = "make each constant that has more than one element an input"});
+  }
+  return LoweredSpec(std::move(spec));
+}
+
+std::optional<ir::Formula> formula_of(const Operator& op) try {
+  return ir::lower(op.spec);
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
+}  // namespace opsmith

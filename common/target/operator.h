@@ -3,19 +3,19 @@
 #include <string>
 #include <vector>
 
-#include "aie/plan/instance.h"
-#include "target/context.h"
 #include "graph/surgery/stitch.h"
+#include "ir/formula.h"
 #include "project/case_file.h"
 #include "project/op_config.h"
 #include "project/release_config.h"
 #include "project/tuning_file.h"
+#include "target/context.h"
 
-namespace opsmith::flow {
+namespace opsmith {
 
 inline constexpr std::string_view kSpecFile = "spec.onnxtxt";
 inline constexpr std::string_view kCasesFile = "test/cases.yaml";
-inline constexpr std::string_view kAscendFolder = "ascend";
+
 inline constexpr std::string_view kTuningFile = "tuning.yaml";
 
 /// An operator's folder, read.
@@ -30,9 +30,22 @@ struct Operator {
 
   /// "domain.name"
   [[nodiscard]] std::string type() const { return config.domain + "." + name; }
-  /// The vendor's operator config.
-  [[nodiscard]] fs::path yaml() const { return folder / (name + ".yaml"); }
 };
+
+/// A spec with its formula, so that it is lowered once.
+struct LoweredSpec {
+  /// Throws InputError GEN001.
+  explicit LoweredSpec(graph::Model given);
+
+  graph::Model model;
+  ir::Formula formula;
+};
+
+/// The spec as a generated operator stores it, with free extents.
+[[nodiscard]] graph::Model any_shape_spec(const LoweredSpec& spec);
+
+/// The spec as the generators take it. Throws InputError GEN001, also if it holds weights.
+[[nodiscard]] LoweredSpec spec_to_generate(const Operator& op);
 
 /// A tiler may want the `axis` or `mode` of the one node that its operator stands for.
 [[nodiscard]] graph::Attributes attributes_for_tiler(const graph::Model& spec);
@@ -50,14 +63,11 @@ struct Operator {
 
 [[nodiscard]] project::CaseFile load_cases(const Operator& op);
 
-/// The places of the inputs that before.onnxtxt splits into terms, so that the kernel gets all their bits.
-[[nodiscard]] std::set<std::size_t> split_inputs(const Operator& op);
-
-/// All in the folder that can change a result on the AIE, with the library code that it takes in.
-[[nodiscard]] FileSet sources_of(const Operator& op);
-
 /// Held while writing several of an operator's files or reports, so that they come from one command.
 [[nodiscard]] FileLock lock_operator(const Context& context, const std::string& name);
+
+/// Held for the moment in which a command changes what all operators share, such as a release.yaml.
+[[nodiscard]] FileLock lock_workspace(const project::Workspace& workspace);
 
 /// Throws InputError USE001, with near matches, for a name in `wanted` that is not among `names`.
 void require_cases(const Operator& op, const std::vector<std::string>& wanted,
@@ -66,4 +76,7 @@ void require_cases(const Operator& op, const std::vector<std::string>& wanted,
 /// `inputs` is in the spec's order.
 [[nodiscard]] TensorMap by_input_name(const Operator& op, std::vector<Tensor> inputs);
 
-}  // namespace opsmith::flow
+/// None if the generators do not take the spec.
+[[nodiscard]] std::optional<ir::Formula> formula_of(const Operator& op);
+
+}  // namespace opsmith

@@ -10,7 +10,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 
-namespace opsmith::flow {
+namespace opsmith {
 namespace {
 
 /// One line for each file.
@@ -90,4 +90,4 @@ void publish_file(const Context& context, const OwnOutput& output, const fs::pat
   });
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith

@@ -6,7 +6,7 @@
 
 // Outputs whose names opsmith chooses, and which have no manifest. The proof that base/overwrite.h asks for
 // is a receipt in build/written/, with the hash of each file as it was written.
-namespace opsmith::flow {
+namespace opsmith {
 
 struct OwnOutput {
   /// A file, or a folder that is replaced whole.
@@ -27,4 +27,4 @@ void publish_folder(const Context& context, const OwnOutput& output, const FileS
 /// `staged` is on the output's file system. A file that it replaces passes its permissions on.
 void publish_file(const Context& context, const OwnOutput& output, const fs::path& staged);
 
-}  // namespace opsmith::flow
+}  // namespace opsmith

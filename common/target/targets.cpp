@@ -4,59 +4,76 @@
 
 #include "base/text.h"
 
-namespace opsmith::flow {
+namespace opsmith {
 
-std::string name_of(Vendor vendor) {
-  return vendor == Vendor::Aie ? "aie" : "ascend";
+const Target* find_target(const Context& context, const std::string& name) {
+  for (const std::shared_ptr<const Target>& target : context.targets) {
+    if (target->facts.name == name) return target.get();
+  }
+  return nullptr;
 }
 
-std::vector<Vendor> targets_of(const project::OpConfig& config) {
-  std::vector<Vendor> vendors;
-  for (const std::string& name : config.targets)
-    vendors.push_back(name == name_of(Vendor::Aie) ? Vendor::Aie : Vendor::Ascend);
-  return vendors;
+const Target& target_of(const Context& context) {
+  return context.target != nullptr ? *context.target : *context.targets.at(0);
 }
 
-bool has_target(const project::OpConfig& config, Vendor vendor) {
-  return std::ranges::count(config.targets, name_of(vendor)) > 0;
+const Target& target_of(const Context& context, const Operator& op) {
+  const Target& target = context.target != nullptr ? *context.target : *targets_of(context, op.config).at(0);
+  require_target(op, target);
+  require_runner(context, target);
+  return target;
 }
 
-void require_target(const Operator& op, Vendor vendor) {
-  if (has_target(op.config, vendor)) return;
+Context on_target(Context context, const Target& target) {
+  context.target = &target;
+  return context;
+}
+
+std::vector<const Target*> targets_of(const Context& context, const project::OpConfig& config) {
+  std::vector<const Target*> targets;
+  for (const std::string& name : config.targets) {
+    if (const Target* target = find_target(context, name)) targets.push_back(target);
+  }
+  return targets;
+}
+
+bool has_target(const project::OpConfig& config, const Target& target) {
+  return std::ranges::count(config.targets, target.facts.name) > 0;
+}
+
+void require_target(const Operator& op, const Target& target) {
+  if (has_target(op.config, target)) return;
+  const std::string& name = target.facts.name;
   throw InputError(
       {.rule = "USE001",
        .where = display_path(op.folder / "op.yaml"),
-       .what = sformat("{} is an operator for {}, and not for {}", op.name, join(op.config.targets),
-                       name_of(vendor)),
-       .fix = sformat("add that target with `make generate OP={} TARGET={}`", op.name, name_of(vendor))});
+       .what = sformat("{} is an operator for {}, and not for {}", op.name, join(op.config.targets), name),
+       .fix = sformat("add that target with `make generate OP={} TARGET={}`", op.name, name)});
 }
 
-void require_runner(const Context& context, Vendor vendor) {
-  if (vendor == Vendor::Aie || context.runner.kind == report::Runner::Sim) return;
-  throw InputError({.rule = "USE001",
-                    .what = sformat("the runner {} is AMD's, and cannot run the target {}",
-                                    name_of(context.runner.kind), name_of(vendor)),
-                    .fix = "leave out --runner (RUNNER=); docs/guide/ascend.md says how to get to a device"});
+void require_feature(const Context& context, const Target& target, Feature feature,
+                     const std::string& usage) {
+  if (target.facts.features.contains(feature)) return;
+  std::vector<std::string> able;
+  for (const std::shared_ptr<const Target>& other : context.targets) {
+    if (other->facts.features.contains(feature)) able.push_back(other->facts.name);
+  }
+  const std::string names = join(able, " or ");
+  throw InputError(
+      {.rule = "USE001",
+       .what = sformat("{} is for the target {}, and not for {}", usage, names, target.facts.name),
+       .fix = sformat("give --target {}, or see {} for what {} has", names, target.facts.guide,
+                      target.facts.name)});
 }
 
-void require_aie(const Context& context, const std::string& feature) {
-  const Vendor vendor = context.target.value_or(Vendor::Aie);
-  if (vendor == Vendor::Aie) return;
-  throw InputError({.rule = "USE001",
-                    .what = sformat("{} is for the target aie, and not for {}", feature, name_of(vendor)),
-                    .fix = "see docs/guide/ascend.md for what this target has"});
-}
-
-Vendor target_of(const Context& context, const Operator& op) {
-  const Vendor vendor = context.target.value_or(targets_of(op.config).front());
-  require_target(op, vendor);
-  require_runner(context, vendor);
-  return vendor;
+void require_runner(const Context& context, const Target& target) {
+  if (context.runner.kind == report::Runner::Sim) return;
+  require_feature(context, target, Feature::Runners, sformat("--runner {}", name_of(context.runner.kind)));
 }
 
 std::vector<std::string> operators_meant(const Context& context) {
   std::vector<std::string> names = context.workspace.operators();
-  if (!context.target) return names;
+  if (context.target == nullptr) return names;
   std::erase_if(names, [&](const std::string& name) {
     try {
       return !has_target(project::read_op_config(context.workspace.op_folder(name) / "op.yaml"),
@@ -70,9 +87,21 @@ std::vector<std::string> operators_meant(const Context& context) {
 }
 
 std::string make_command(const Context& context, const Operator& op, std::string_view verb) {
-  const Vendor vendor = target_of(context, op);
-  const bool is_first = vendor == targets_of(op.config).front();
-  return sformat("make {} OP={}{}", verb, op.name, is_first ? "" : " TARGET=" + name_of(vendor));
+  const std::string& name = target_of(context, op).facts.name;
+  return sformat("make {} OP={}{}", verb, op.name,
+                 name == op.config.targets.front() ? "" : " TARGET=" + name);
 }
 
-}  // namespace opsmith::flow
+fs::path side_folder(const Operator& op, const Target& target) {
+  return target.facts.subfolder.empty() ? op.folder : op.folder / target.facts.subfolder;
+}
+
+fs::path report_folder(const Context& context, const Operator& op) {
+  return context.workspace.op_build_folder(op.name) / target_of(context, op).facts.subfolder;
+}
+
+bool is_generated(const Operator& op, const Target& target) {
+  return op.config.generated.contains(target.kernel_file(op.name));
+}
+
+}  // namespace opsmith

@@ -10,19 +10,19 @@
 #include <algorithm>
 #include <iostream>
 
+#include "aie/target/aie_target.h"
+#include "ascend/target/ascend_target.h"
 #include "base/json.h"
 #include "base/npy.h"
 #include "base/text.h"
-#include "ascend/target/cases.h"
 #include "flow/author/create_operator.h"
-#include "aie/target/cases.h"
-#include "aie/target/hardware.h"
 #include "graph/io/io.h"
 #include "graph/spec/spec.h"
 #include "graph/surgery/region.h"
 #include "ir/lower.h"
 #include "reference/model_inputs.h"
 #include "reference/oracle.h"
+#include "target/judge.h"
 
 namespace opsmith {
 namespace {
@@ -79,41 +79,36 @@ std::optional<std::string> oracle_fault(const graph::Model& spec, const std::vec
   return std::nullopt;
 }
 
-Outcome validate_blueprint(const flow::Context& context, const flow::Blueprint& blueprint,
-                           const flow::TestCase& test, const fs::path& folder) {
+Outcome validate_blueprint(const Context& context, const flow::Blueprint& blueprint, const TestCase& test,
+                           const fs::path& folder) {
   write_files(folder, blueprint.implementation);
   write_file(folder / "op.yaml", project::to_yaml(blueprint.config));
-  write_file(folder / flow::kSpecFile, graph::to_text(blueprint.spec));
+  write_file(folder / kSpecFile, graph::to_text(blueprint.spec));
   report::Validation validation;
-  const flow::Operator op = flow::load_operator(blueprint.name, folder);
-  if (context.target == flow::Vendor::Ascend) {
-    // With float32 for float32, every tensor keeps the dtype that the test gives it.
-    flow::run_ascend_cases(context, op, {test}, validation, DType::Float32);
-  } else {
-    flow::run_cases(context, op, flow::load_target(context).device, {test}, validation);
-  }
+  const Operator op = load_operator(blueprint.name, folder);
+  // Of several dtypes, only in the one in which every tensor keeps what the test gives it.
+  judge_cases(context, op, {test}, validation, target_of(context).precision(op));
   if (!validation.ok() || !validation.diagnostics.empty()) return {"failed", to_text(validation.diagnostics)};
   if (!std::ranges::all_of(validation.cases, &report::CaseResult::memory_checked))
     return {"failed", "the inputs are too large for the memory check"};
   return {"passed", ""};
 }
 
-Outcome run_trial(const flow::Context& context, const fs::path& folder) {
+Outcome run_trial(const Context& context, const fs::path& folder) {
   const graph::Model model = graph::load_model(folder / "model.onnx");
   graph::Region region;
   std::optional<flow::Blueprint> blueprint;
   try {
     region = whole_region(model);
     const graph::Model spec = graph::make_spec(model, region, kOperatorName);
-    blueprint = flow::generated_blueprint(kOperatorName, spec, "mydomain",
-                                          context.target.value_or(flow::Vendor::Aie));
+    blueprint = flow::generated_blueprint(kOperatorName, spec, "mydomain", target_of(context));
     flow::add_production_case(*blueprint, graph::input_types(spec));
   } catch (const InputError& error) {
     const Diagnostic& refusal = error.diagnostics().front();
     return {"refused", sformat("{}: {}", refusal.rule, refusal.what)};
   }
 
-  flow::TestCase test{.name = folder.filename(), .inputs = operands_of(model, region, folder)};
+  TestCase test{.name = folder.filename(), .inputs = operands_of(model, region, folder)};
   if (fs::exists(folder / "golden.npz")) {
     test.goldens = read_outputs(folder / "golden.npz", region);
   } else if (fs::exists(folder / "expected.npz")) {
@@ -136,11 +131,10 @@ int main(int count, char** words) {
     }
     if (count != 3 && count != 4)
       throw std::invalid_argument("usage: opsmith-trial WORKSPACE FOLDER [aie|ascend]");
-    const bool is_ascend = count == 4 && std::string_view(words[3]) == "ascend";
-    const Outcome outcome = run_trial({.workspace = project::Workspace(words[1]),
-                                       .target = is_ascend ? flow::Vendor::Ascend : flow::Vendor::Aie,
-                                       .sim = {.threads = 1}},
-                                      words[2]);
+    Context context{.workspace = project::Workspace(words[1]), .sim = {.threads = 1}};
+    context.targets = {std::make_shared<aie::AieTarget>(), std::make_shared<ascend::AscendTarget>()};
+    if (count == 4) context.target = find_target(context, words[3]);
+    const Outcome outcome = run_trial(context, words[2]);
     std::cout << json_line(nlohmann::json{{"outcome", outcome.name}, {"reason", outcome.reason}});
     return 0;
   } catch (const std::exception& error) {

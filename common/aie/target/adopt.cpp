@@ -1,4 +1,4 @@
-#include "aie/target/adopt.h"
+#include "aie/target/aie_target.h"
 
 #include <algorithm>
 #include <set>
@@ -8,7 +8,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 namespace {
 
 bool is_operator_yaml(const fs::path& path) {
@@ -39,8 +39,8 @@ fs::path find_operator_yaml(const fs::path& source) {
 
 }  // namespace
 
-FileSet adopted_files(const fs::path& source, const std::string& name) {
-  const aie::OperatorConfig config = aie::read_operator_config(fs::absolute(find_operator_yaml(source)));
+FileSet AieTarget::adopt(const fs::path& source, const std::string& name) const {
+  const OperatorConfig config = read_operator_config(fs::absolute(find_operator_yaml(source)));
   const fs::path folder = config.path.parent_path();
   // Which kernel files the tiler names is known only per shape, so all sources come along.
   const std::set<fs::path> extensions{".cpp", ".cc", ".h", ".hpp", ".inc", ".pdll"};
@@ -56,4 +56,4 @@ FileSet adopted_files(const fs::path& source, const std::string& name) {
   return files;
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::aie

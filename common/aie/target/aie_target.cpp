@@ -1,50 +1,72 @@
+#include "aie/target/aie_target.h"
+
 #include "aie/emit/emit.h"
-#include "aie/target/adopt.h"
-#include "target/target.h"
-#include "aie/target/compile.h"
-#include "flow/author/documents.h"
-#include "aie/target/estimate/idle_tuning.h"
-#include "aie/target/review.h"
+#include "aie/oplib/bundle.h"
+#include "aie/target/operator_nodes.h"
+#include "base/bounded_read.h"
+#include "base/paths.h"
 #include "graph/surgery/packing.h"
 #include "ir/lower.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 namespace {
 
-Implementation generate_for_aie(const std::string& name, const graph::Model& spec) {
-  const ir::Formula formula = ir::lower(spec);
-  const bool stacks_outputs = spec.outputs().size() > 1 && aie::is_plain_pointwise(formula);
-  return {aie::emit_generated(name, stacks_outputs ? formula : ir::lower(graph::with_packed_output(spec))),
-          stacks_outputs};
-}
-
-report::Validation validate_for_aie(const Context& context, const Operator& op,
-                                    const ValidateOptions& options) {
-  const aie::Device device = load_target(context).device;
-  report::Validation validation = validate(context, op, device, options);
-  merge_into(validation.diagnostics, idle_tuning(context, op, device));
-  return validation;
-}
-
-FileSet aie_skeleton(const std::string& name, const graph::Model& spec) {
-  return aie::emit_by_hand(name, ir::inputs_of(spec));
+/// What editors and Python leave behind.
+bool is_hidden_or_backup(const fs::path& name) {
+  return std::ranges::any_of(name, [](const std::string& part) {
+    return part.starts_with('.') || part.ends_with('~') || part == "__pycache__";
+  });
 }
 
 }  // namespace
 
-constinit const Backend kAieBackend{
-    .subfolder = "",
-    .kernel_file = [](const std::string& name) { return name + ".cpp"; },
-    .has_side =
-        [](const Operator& op) { return has_target(op.config, Vendor::Aie) || fs::exists(op.yaml()); },
-    .generate = generate_for_aie,
-    .skeleton = aie_skeleton,
-    .adopt = adopted_files,
-    .sources = sources_of,
-    .device = [](const Context& context) { return describe(load_target(context).device); },
-    .compile = compile_for_aie,
-    .validate = validate_for_aie,
-    .review = review_for_aie,
-    .documents = aie_documents};
+AieTarget::AieTarget()
+    : Target({.name = "aie",
+              .simulator = "the simulator",
+              .simulator_only =
+                  "Verified on opsmith's simulator only: not compiled with Vitis AI, and not run on an NPU.",
+              .guide = "docs/reference/targets.md",
+              .debugging_advice = "compare the kernel and the tiler with the spec; docs/guide/debugging.md "
+                                  "shows how to look inside a core",
+              .config_file = "vitisai_config.json",
+              .features = {Feature::Placement, Feature::Tuning, Feature::Preview, Feature::Runners,
+                           Feature::Trace, Feature::InstanceTypes}}) {}
 
-}  // namespace opsmith::flow
+std::string AieTarget::kernel_file(const std::string& name) const {
+  return name + ".cpp";
+}
+
+bool AieTarget::has_side(const Operator& op) const {
+  return has_target(op.config, *this) || fs::exists(yaml_of(op));
+}
+
+Implementation AieTarget::generate(const std::string& name, const LoweredSpec& spec) const {
+  const bool has_several = spec.model.outputs().size() > 1;
+  const bool stacks_outputs = has_several && is_plain_pointwise(spec.formula);
+  if (!has_several || stacks_outputs) return {emit_generated(name, spec.formula), stacks_outputs};
+  return {emit_generated(name, ir::lower(graph::with_packed_output(spec.model))), false};
+}
+
+FileSet AieTarget::skeleton(const std::string& name, const graph::Model& spec) const {
+  return emit_by_hand(name, ir::inputs_of(spec));
+}
+
+FileSet AieTarget::sources(const Operator& op) const {
+  FileSet sources;
+  for (const fs::path name : files_below(op.folder)) {
+    if (name.extension() == ".md" || is_hidden_or_backup(name)) continue;
+    // The other target's side.
+    if (*name.begin() == "ascend") continue;
+    if (name.extension() == ".py") {
+      sources[name] = bundle_tiler(op.folder, name).text;
+    } else if (name.extension() == ".cpp") {
+      sources[name] = bundle_kernel(op.folder, name);
+    } else {
+      const fs::path file = op.folder / name;
+      sources[name] = file == yaml_of(op) ? read_within(file, kSettingsBytes) : read_file(file);
+    }
+  }
+  return sources;
+}
+
+}  // namespace opsmith::aie

@@ -1,24 +1,28 @@
-#include "aie/target/cases.h"
+#include "aie/target/aie_target.h"
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "target/judge.h"
+#include "aie/build/compiler.h"
+#include "aie/emit/emit.h"
+#include "aie/plan/plan_json.h"
+#include "aie/target/hardware.h"
 #include "aie/target/operator_nodes.h"
+#include "aie/target/run/element_source.h"
 #include "aie/target/run/runner.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "graph/analysis/shapes.h"
 #include "graph/run.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 namespace {
-
-using Status = report::CaseResult::Status;
 
 /// Unless asked to check all, the memory check takes the smallest cases up to this many operand elements in
 /// all, which keeps it to about half a second.
 constexpr std::int64_t kMemcheckBudget = 400'000;
 
 /// One selected case on its way through. Its model has the same index in the build.
-struct CaseRun {
+struct Attempt {
   const TestCase* test = nullptr;
   std::optional<TensorMap> outputs;
   bool has_error = false;
@@ -26,6 +30,31 @@ struct CaseRun {
   bool printed = false;
   report::RanOn ran_on;
 };
+
+/// A generated tiler takes only bfloat16, and could not say that the config is the cause.
+void require_conversion(const Context& context, const Operator& op, const Device& device) {
+  if (device.converts_to_bf16 || !op.config.generated.contains(op.name + "_tiling.py")) return;
+  if (graph::value_info(op.spec, op.spec.inputs().front()).dtype != DType::Float32) return;
+  throw InputError(
+      {.rule = "CFG006",
+       .where = display_path(context.vitis_config.value_or("vitisai_config.json")),
+       .what = sformat(
+           "\"enable_f32_to_bf16_conversion\" is false, and {} computes its float32 tensors in bfloat16",
+           op.name),
+       .fix = "set it to true, or remove it"});
+}
+
+/// The places of the inputs that before.onnxtxt splits into terms, so that the kernel gets all their bits.
+std::set<std::size_t> split_inputs(const Operator& op) {
+  std::set<std::size_t> places;
+  if (!op.custom.before) return places;
+  const std::vector<std::string>& inputs = op.custom.before->inputs();
+  for (const graph::Node& node : op.custom.before->nodes()) {
+    if (graph::qualified_type(node) == kSplitFunction)
+      places.insert(std::ranges::find(inputs, node.inputs.at(0)) - inputs.begin());
+  }
+  return places;
+}
 
 std::int64_t operand_elements(const BuiltModel& model) {
   const graph::CustomNode& node = model.nodes.front().node;
@@ -44,20 +73,20 @@ std::vector<std::size_t> within_memcheck_budget(const Build& build, std::vector<
   return indices;
 }
 
-void add_diagnostics(CaseRun& run, const Diagnostics& found, Diagnostics& all) {
+void add_diagnostics(Attempt& run, const Diagnostics& found, Diagnostics& all) {
   run.has_error |= has_errors(found);
   add_findings_of_case(run.test->name, found, all);
 }
 
-void simulate_cases(const Context& context, const Operator& op, const Build& build, aie::Flavor flavor,
-                    const std::vector<std::size_t>& indices, std::vector<CaseRun>& runs,
+void simulate_cases(const Context& context, const Operator& op, const Build& build, Flavor flavor,
+                    const std::vector<std::size_t>& indices, std::vector<Attempt>& runs,
                     Diagnostics& diagnostics) {
   std::vector<Trial> trials;
   for (const std::size_t index : indices)
     trials.emplace_back(index, by_input_name(op, runs[index].test->inputs));
   std::vector<TrialResult> results = run_trials(context, build, flavor, trials);
   for (std::size_t position = 0; position < results.size(); ++position) {
-    CaseRun& run = runs[indices[position]];
+    Attempt& run = runs[indices[position]];
     TrialResult& result = results[position];
     if (result.ran_on.runner == report::Runner::Sim && !result.ran_on.instead_of_board) {
       add_diagnostics(run, result.diagnostics, diagnostics);
@@ -67,24 +96,23 @@ void simulate_cases(const Context& context, const Operator& op, const Build& bui
       run.ran_on = result.ran_on;
       merge_first_of_each_rule(diagnostics, result.diagnostics);
     }
-    run.memory_checked =
-        flavor == aie::Flavor::Memcheck && (result.tensors || has_errors(result.diagnostics));
+    run.memory_checked = flavor == Flavor::Memcheck && (result.tensors || has_errors(result.diagnostics));
     run.printed |= result.printed;
     if (!run.outputs) run.outputs = std::move(result.tensors);
   }
 }
 
-Build build_and_simulate(const Context& context, const Operator& op, const aie::Device& device,
-                         std::vector<CaseRun>& runs, Diagnostics& diagnostics) {
+Build build_and_simulate(const Context& context, const Operator& op, const Device& device,
+                         std::vector<Attempt>& runs, Diagnostics& diagnostics) {
   std::vector<graph::Model> models;
-  for (const CaseRun& run : runs) models.push_back(wrapped_node(op, shapes_of(run.test->inputs), device));
+  for (const Attempt& run : runs) models.push_back(wrapped_node(op, shapes_of(run.test->inputs), device));
   std::ranges::for_each(models, graph::require_runnable);
-  std::vector<aie::Flavor> flavors{main_flavor(context.sim)};
-  const bool adds_memcheck = !context.sim.memcheck && !context.sim.debug && context.sim.options.dump.empty();
-  if (adds_memcheck) flavors.push_back(aie::Flavor::Memcheck);
+  std::vector<Flavor> flavors{main_flavor(context.sim)};
+  const bool adds_memcheck = !context.sim.memcheck && !context.sim.debug && context.sim.dump.empty();
+  if (adds_memcheck) flavors.push_back(Flavor::Memcheck);
 
   context.progress(sformat("Compiling {} and simulating {}", op.name, counted(runs.size(), "case")));
-  Build build = build_models(context, models, {{op.type(), op.yaml()}}, device, flavors);
+  Build build = build_models(context, models, {{op.type(), yaml_of(op)}}, device, flavors);
   merge_into(diagnostics, build.warnings);
   std::vector<std::size_t> planned;
   for (std::size_t index = 0; index < runs.size(); ++index) {
@@ -95,62 +123,55 @@ Build build_and_simulate(const Context& context, const Operator& op, const aie::
   simulate_cases(has_errors(diagnostics) ? on_simulator(context) : context, op, build, flavors.front(),
                  planned, runs, diagnostics);
   if (adds_memcheck && !has_errors(diagnostics)) {
-    Context quiet = on_simulator(context);
-    quiet.sim.options.print_core = aie::kNoCore;
-    simulate_cases(quiet, op, build, aie::Flavor::Memcheck, within_memcheck_budget(build, planned), runs,
-                   diagnostics);
+    simulate_cases(without_prints(on_simulator(context)), op, build, Flavor::Memcheck,
+                   within_memcheck_budget(build, planned), runs, diagnostics);
   }
   return build;
 }
 
 }  // namespace
 
-std::vector<double> ordinary_eps(const reference::Oracle& oracle, const std::vector<TestCase>& cases) {
-  std::vector<double> eps;
-  const auto ordinary = std::ranges::find_if(cases, &TestCase::ordinary);
-  if (ordinary == cases.end() || std::ranges::all_of(cases, &TestCase::ordinary)) return eps;
-  for (const Tensor& golden : oracle.golden(ordinary->inputs)) eps.push_back(reference::eps_of(golden));
-  return eps;
+Precision AieTarget::precision(const Operator& op) const {
+  return {op.config.dtypes.front(), op.config.dtypes.front(), split_inputs(op)};
 }
 
-void run_cases(const Context& context, const Operator& op, const aie::Device& device,
-               const std::vector<TestCase>& cases, report::Validation& validation) {
-  const reference::Oracle oracle(op.spec, op.config.dtypes.front());
-  std::vector<CaseRun> runs;
-  for (const TestCase& test : cases) {
-    if (test.selected) runs.push_back({&test});
-  }
-  Build build;
+std::vector<Precision> AieTarget::precisions(const Context& context, const Operator& op) const {
+  require_conversion(context, op, load_hardware(context).device);
+  return {precision(op)};
+}
+
+CaseRuns AieTarget::run_cases(const Context& context, const Operator& op, const Precision& /*precision*/,
+                              std::span<const TestCase* const> cases) const {
+  std::vector<Attempt> attempts;
+  for (const TestCase* test : cases) attempts.push_back({test});
+  CaseRuns done;
+  const auto build = std::make_shared<Build>();
   try {
-    build = build_and_simulate(context, op, device, runs, validation.diagnostics);
+    *build = build_and_simulate(context, op, load_hardware(context).device, attempts, done.diagnostics);
   } catch (const CheckError& error) {
-    merge_into(validation.diagnostics, error.diagnostics());
+    merge_into(done.diagnostics, error.diagnostics());
   }
-
-  const std::vector<double> borrowed_eps = ordinary_eps(oracle, cases);
-  for (std::size_t index = 0; index < runs.size(); ++index) {
-    CaseRun& run = runs[index];
-    validation.ran_on = run.ran_on;
-    validation.printed |= run.printed;
-    std::vector<report::CaseResult> results{
-        {.name = run.test->name, .input_shapes = shapes_of(run.test->inputs)}};
-    if (run.outputs) {
-      Sample sample{.name = run.test->name,
-                    .inputs = run.test->inputs,
-                    .node = &build.models[index].nodes.front(),
-                    .goldens = run.test->goldens};
-      for (const std::string& output : op.spec.outputs())
-        sample.outputs.push_back(std::move(run.outputs->at(output)));
-      if (!run.test->ordinary) sample.eps = borrowed_eps;
-      results = judge(oracle, op, validation.tolerance, sample);
-    }
-    for (report::CaseResult& result : results) {
-      if (run.has_error && result.status != Status::Failed) result.status = Status::Error;
-      result.memory_checked = run.memory_checked;
-      validation.cases.push_back(result);
-    }
+  for (std::size_t index = 0; index < attempts.size(); ++index) {
+    Attempt& attempt = attempts[index];
+    done.ran_on = attempt.ran_on;
+    done.printed |= attempt.printed;
+    CaseRun& run = done.runs.emplace_back();
+    run.has_error = attempt.has_error;
+    run.memory_checked = attempt.memory_checked;
+    if (!attempt.outputs || build->models.empty()) continue;
+    run.inputs = attempt.test->inputs;
+    std::vector<Tensor>& outputs = run.outputs.emplace();
+    std::vector<TensorType> types;
+    for (const std::string& output : op.spec.outputs())
+      types.push_back(outputs.emplace_back(std::move(attempt.outputs->at(output))).type);
+    run.source = element_source(op, {build, &build->models[index].nodes.front()}, types);
   }
-  merge_into(validation.diagnostics, gate_failures(validation.cases, op));
+  return done;
 }
 
-}  // namespace opsmith::flow
+std::optional<std::string> AieTarget::validation_basis(const Context& context) const {
+  const Device device = load_hardware(context).device;
+  return json_line(nlohmann::json{device, sim_options(context)}) + toolchain_key({device.architecture});
+}
+
+}  // namespace opsmith::aie

@@ -1,27 +1,28 @@
-#include "aie/target/compiler_verdicts.h"
+#include "aie/target/aie_target.h"
 
 #include <algorithm>
 
 #include "aie/vitis/cpu_reasons.h"
+#include "graph/surgery/region.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 namespace {
 
 /// A reason without a layer's name is about all nodes of its type.
-bool is_about(const aie::vitis::CpuReason& reason, const graph::Node& node) {
+bool is_about(const vitis::CpuReason& reason, const graph::Node& node) {
   if (reason.layer.empty()) return node.op_type == reason.op_type;
   return node.name == reason.layer || std::ranges::count(node.outputs, reason.layer) > 0;
 }
 
 }  // namespace
 
-void add_compiler_verdicts(const fs::path& log, report::ScanReport& report) {
+void AieTarget::add_compiler_verdicts(const fs::path& log, report::ScanReport& report) const {
   std::vector<report::CompilerVerdict>& verdicts = report.compiler.emplace();
   const std::vector<graph::Node>& nodes = report.model.nodes();
   const auto has_verdict = [&](graph::NodeIndex index) {
     return std::ranges::any_of(verdicts, [&](const auto& each) { return each.node == index; });
   };
-  for (const aie::vitis::CpuReason& reason : aie::vitis::read_cpu_reasons(log)) {
+  for (const vitis::CpuReason& reason : vitis::read_cpu_reasons(log)) {
     const std::string text = reason.message.empty() ? "no reason given" : reason.message;
     if (std::ranges::none_of(nodes, [&](const graph::Node& node) { return is_about(reason, node); }))
       verdicts.push_back({.name = reason.layer, .type = reason.op_type, .cpu_because = text});
@@ -55,4 +56,4 @@ void add_compiler_verdicts(const fs::path& log, report::ScanReport& report) {
   }
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::aie

@@ -1,17 +1,52 @@
-#include "aie/target/deployment.h"
-
 #include <algorithm>
 
-#include "base/text.h"
+#include "aie/target/aie_target.h"
+#include "aie/target/estimate/measured.h"
+#include "aie/target/estimate/pictures.h"
+#include "aie/target/hardware.h"
 #include "aie/target/operator_nodes.h"
-#include "aie/target/estimate/estimate.h"
-#include "flow/offload/scan.h"
+#include "aie/target/run/element_source.h"
+#include "aie/target/run/runner.h"
+#include "base/installation.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "graph/io/io.h"
 #include "report/pictures.h"
+#include "runtime/oldest_onnxruntime.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 namespace {
 
-void estimate_instances(const Context& context, const Operator& op, const aie::Device& device,
+project::Wiring wiring_for(std::span<const StitchStep> steps, const Device& device) {
+  project::Wiring wiring{.overlay = device.overlay, .tp_size = device.stamps};
+  for (const StitchStep& step : steps) {
+    for (const std::string& type : step.types)
+      wiring.custom_ops[type] = sformat("custom_ops/{0}/{0}.yaml", step.op.name);
+  }
+  return wiring;
+}
+
+/// The custom node behind an instance's output, looking past the nodes of its adapter.
+const BuiltNode& node_behind(const BuiltModel& built, const std::string& output) {
+  for (std::vector<std::string> pending{output};; pending.erase(pending.begin())) {
+    const std::optional<graph::NodeIndex> producer = built.model.producer(pending.at(0));
+    if (!producer) continue;
+    const auto found = std::ranges::lower_bound(built.nodes, *producer, {},
+                                                [](const BuiltNode& node) { return node.node.index; });
+    if (found != built.nodes.end() && found->node.index == *producer) return *found;
+    const std::vector<std::string>& inputs = built.model.nodes()[*producer].inputs;
+    pending.insert(pending.end(), inputs.begin(), inputs.end());
+  }
+}
+
+std::string tiling_summary(const Plan& plan) {
+  std::int64_t calls = 0;
+  for (const Phase& phase : plan.stamps.front().phases) calls += phase.kernel.calls;
+  return sformat("{} of 16 cores, {}, {} per core", counted(plan.stamps.size(), "stamp"),
+                 counted(plan.stamps.front().phases.size(), "phase"), counted(calls, "call"));
+}
+
+void estimate_instances(const Context& context, const Operator& op, const Device& device,
                         report::ReleasedOperator& released) {
   // The operator's first case knows what values suit its inputs.
   const std::vector<reference::Values> values = load_cases(op).cases.front().values;
@@ -23,30 +58,116 @@ void estimate_instances(const Context& context, const Operator& op, const aie::D
     const graph::Model wrapped = wrapped_node(op, shapes, device);
     subjects.push_back({{sformat("instance {}", index + 1), shapes, values}, wrapped});
   }
-  released.estimates = estimate(context, op, device, subjects);
-  std::ranges::stable_sort(released.estimates, {}, &report::CaseProfile::estimate_us);
+  std::vector<CaseEstimate> estimates = estimate_subjects(context, op, device, subjects);
+  std::ranges::stable_sort(estimates, {}, &CaseEstimate::estimate_us);
   for (report::ReleasedInstance& instance : released.instances) {
-    const auto same = std::ranges::find(released.estimates, instance.results.front().input_shapes,
-                                        &report::CaseProfile::input_shapes);
+    const auto same =
+        std::ranges::find(estimates, instance.results.front().input_shapes, &CaseEstimate::input_shapes);
     instance.estimate_us = same->estimate_us;
     instance.nodes_us = same->nodes_us;
   }
+  released.estimates = {estimates.begin(), estimates.end()};
+  released.pictures = performance_pictures(estimates);
+  const bool is_simulated = released.validation.ran_on.runner == report::Runner::Sim;
+  released.facts = {is_simulated ? "Compilation: for the simulator only" : "Compilation: with Vitis AI",
+                    "Tiling, for the largest instance: " + tiling_summary(estimates.back().plan),
+                    "Directory: custom_ops/" + op.name};
 }
+
+/// model.onnx, vitisai_config.json, custom_ops/ and lib/.
+class VitisDeployment final : public Deployment {
+ public:
+  VitisDeployment(const Context& context, const OpenModel& opened, std::span<const StitchStep> steps,
+                  const Hardware& hardware)
+      : context_(context),
+        opened_(opened),
+        steps_(steps),
+        device_(hardware.device),
+        wired_(project::wire(hardware.config, wiring_for(steps, device_))) {}
+
+  void write(const fs::path& folder, report::Release& result) override {
+    folder_ = folder;
+    result.config_changes = wired_.changes;
+    OperatorFiles operators;
+    for (const project::CarriedOp& carried : wired_.carried) operators[carried.type] = carried.source;
+    for (const StitchStep& step : steps_) {
+      for (const std::string& type : step.types) operators[type] = yaml_of(step.op);
+    }
+    *build_ = build_models(context_, {steps_.back().after}, operators, device_, {Flavor::Fast});
+    merge_first_of_each_rule(result.diagnostics, diagnostics_of(*build_));
+    if (!result.ok()) return;
+
+    graph::save_model(build_->models.front().model, folder / "model.onnx");
+    write_file(folder / "vitisai_config.json", wired_.text);
+    for (const StitchStep& step : steps_)
+      write_files(folder / "custom_ops" / step.op.name, bundle_to_ship(*build_, step.types.front()));
+    for (const project::CarriedOp& carried : wired_.carried)
+      write_files(folder / carried.destination.parent_path(), bundle_to_ship(*build_, carried.type));
+    runtime::write_catalog(folder / "lib", programs_of(*build_, Flavor::Fast));
+    write_file(folder / "lib" / runtime::kLibraryName,
+               read_file(installation::library(runtime::kLibraryName)));
+  }
+
+  [[nodiscard]] ModelResult run(const TensorMap& inputs,
+                                const std::vector<std::string>& taps) const override {
+    return simulate_release(context_, *build_, folder_, {.inputs = inputs, .taps = taps});
+  }
+
+  [[nodiscard]] ModelResult run_on_runner(const TensorMap& inputs) const override {
+    std::vector<TrialResult> runs(1);
+    repeat_on_runner(context_, *build_, {{.inputs = inputs}}, runs);
+    TrialResult& run = runs.front();
+    if (run.measured) estimate_beside(context_, *build_, device_, inputs, *run.measured);
+    return std::move(run);
+  }
+
+  [[nodiscard]] TensorMap evaluate(const graph::Model& model, const TensorMap& inputs) const override {
+    return aie::evaluate(context_, model, build_->operators, device_, inputs);
+  }
+
+  [[nodiscard]] std::optional<TensorMap> evaluate_in_child(const graph::Model& original,
+                                                           const TensorMap& inputs) const override {
+    const Build build = build_models(context_, {original}, build_->operators, device_, {Flavor::Fast});
+    return simulate(context_, build, Flavor::Fast, {{0, inputs}}).front().tensors;
+  }
+
+  [[nodiscard]] ElementSource source_of(const StitchStep& step, const graph::Match& match) const override {
+    return element_source(step.op, {build_, &node_behind(build_->models.front(), match.outputs.front())},
+                          match.output_types);
+  }
+
+  void add_estimates(report::Release& result) const override {
+    context_.progress("Estimating the operators' times");
+    for (std::size_t index = 0; index < steps_.size(); ++index)
+      estimate_instances(context_, steps_[index].op, device_, result.operators[index]);
+    scan::Options options = scan_options(opened_);
+    result.partitions.push_back(
+        report::partition_picture(opened_.model, scan::scan(opened_.model, options), "Before"));
+    for (const auto& entry : build_->operators) options.custom_types.push_back(entry.first);
+    const graph::Model& stitched = build_->models.front().model;
+    result.partitions.push_back(report::partition_picture(stitched, scan::scan(stitched, options), "After"));
+  }
+
+  void add_to_manifest(nlohmann::json& manifest) const override {
+    manifest["library"] = {
+        {"cpu", kCpuBaseline}, {"glibc", "2.28"}, {"onnxruntime", sformat("1.{}", runtime::kOldestApi)}};
+  }
+
+ private:
+  const Context& context_;
+  const OpenModel& opened_;
+  std::span<const StitchStep> steps_;
+  Device device_;
+  project::WiredConfig wired_;
+  fs::path folder_;
+  std::shared_ptr<Build> build_ = std::make_shared<Build>();
+};
 
 }  // namespace
 
-void add_estimates(const Context& context, const OpenModel& opened, const std::vector<StitchStep>& steps,
-                   const Build& build, report::Release& result) {
-  context.progress("Estimating the operators' times");
-  for (std::size_t index = 0; index < steps.size(); ++index) {
-    estimate_instances(context, steps[index].op, opened.target.device, result.operators[index]);
-  }
-  scan::Options options = scan_options(opened);
-  result.partitions.push_back(
-      report::partition_picture(opened.model, scan::scan(opened.model, options), "Before"));
-  for (const auto& entry : build.operators) options.custom_types.push_back(entry.first);
-  const graph::Model& stitched = build.models.front().model;
-  result.partitions.push_back(report::partition_picture(stitched, scan::scan(stitched, options), "After"));
+std::unique_ptr<Deployment> AieTarget::deployment(const Context& context, const OpenModel& opened,
+                                                  std::span<const StitchStep> steps) const {
+  return std::make_unique<VitisDeployment>(context, opened, steps, load_hardware(context));
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::aie

@@ -1,22 +1,23 @@
 #pragma once
+#include <optional>
 #include <string>
 
 #include "aie/plan/instance.h"
-#include "target/context.h"
 #include "project/vitis_config.h"
+#include "target/context.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 
-/// The user's vitisai_config.json, or the default one, and the hardware that it asks for.
-struct Target {
+/// The user's vitisai_config.json, or the default one, and the device that it asks for.
+struct Hardware {
   project::VitisConfig config;
-  aie::Device device;
+  Device device;
 };
 
-/// From the command line's config, else from `fallback`, else the default.
-[[nodiscard]] Target load_target(const Context& context, const std::optional<fs::path>& fallback = {});
+/// From the context's config, else from `fallback`, else the default.
+[[nodiscard]] Hardware load_hardware(const Context& context, const std::optional<fs::path>& fallback = {});
 
 /// "aie2ps, 1 stamp, aie2_6x4x4.yaml"
-[[nodiscard]] std::string describe(const aie::Device& device);
+[[nodiscard]] std::string describe(const Device& device);
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::aie

@@ -1,21 +1,20 @@
-#include "aie/target/review.h"
+#include "aie/target/aie_target.h"
 
 #include <algorithm>
 #include <set>
 
 #include "aie/build/source_lines.h"
 #include "aie/review/review.h"
+#include "aie/target/run/custom_nodes.h"
 #include "base/text.h"
-#include "target/target.h"
-#include "aie/target/compile.h"
-#include "target/stages.h"
+#include "target/targets.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 namespace {
 
-Diagnostics findings_in_sources(const Operator& op) {
+Diagnostics findings_in_sources(const Operator& op, FileSet sources) {
   const std::set<fs::path> extensions{".cpp", ".cc", ".h", ".hpp", ".inc"};
-  FileSet sources = sources_of(op);
+
   std::erase_if(sources,
                 [&](const auto& file) { return !extensions.contains(fs::path(file.first).extension()); });
   std::string all_code;
@@ -23,7 +22,7 @@ Diagnostics findings_in_sources(const Operator& op) {
   Diagnostics findings;
   for (const auto& file : sources) {
     const fs::path path = op.folder / file.first;
-    merge_into(findings, aie::review_source(display_path(path), read_file(path), all_code));
+    merge_into(findings, review_source(display_path(path), read_file(path), all_code));
   }
   return findings;
 }
@@ -34,7 +33,7 @@ Diagnostics findings_in_build(const Context& context, const Operator& op) {
     Diagnostics findings = diagnostics_of(build);
     for (const BuiltModel& model : build.models) {
       for (const auto& [flavor, program] : model.nodes.front().programs)
-        merge_first_of_each_rule(findings, aie::placed_in(op.folder, aie::review_plan(program.plan)));
+        merge_first_of_each_rule(findings, placed_in(op.folder, review_plan(program.plan)));
     }
     return findings;
   } catch (const CheckError& error) {
@@ -42,21 +41,10 @@ Diagnostics findings_in_build(const Context& context, const Operator& op) {
   }
 }
 
-report::Written reviewed(const Context& context, const Operator& op) {
-  report::Written result{.diagnostics = backend_of(context, op).review(context, op)};
-  const auto count = [&](Severity severity) {
-    return std::ranges::count(result.diagnostics, severity, &Diagnostic::severity);
-  };
-  result.summary = {sformat("{}: {}; {}, {}", op.name, result.ok() ? "PASSED" : "FAILED",
-                            counted(count(Severity::Error), "blocking finding"),
-                            counted(count(Severity::Warning), "warning"))};
-  return result;
-}
-
 }  // namespace
 
-Diagnostics review_for_aie(const Context& context, const Operator& op) {
-  Diagnostics findings = findings_in_sources(op);
+Diagnostics AieTarget::review(const Context& context, const Operator& op) const {
+  Diagnostics findings = findings_in_sources(op, sources(op));
   for (const Diagnostic& finding : findings_in_build(context, op)) {
     // The symbols find again most of what the source shows.
     const bool is_known =
@@ -66,9 +54,4 @@ Diagnostics review_for_aie(const Context& context, const Operator& op) {
   return findings;
 }
 
-report::Written review(const Context& context, const std::string& name) {
-  const Operator op = load_operator(context, name);
-  return run_stage(context, op, Stage::Review, [&] { return reviewed(context, op); });
-}
-
-}  // namespace opsmith::flow
+}  // namespace opsmith::aie

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace opsmith::flow {
+namespace opsmith::ascend {
 namespace {
 
 // Published for the 910B2.
@@ -34,7 +34,7 @@ double cycles_per_repeat(const std::string& call) {
   return call.find("Sort") != std::string::npos ? kSortRepeatCycles : 1;
 }
 
-double vector_us(const ascend::CoreWork& core) {
+double vector_us(const CoreWork& core) {
   double cycles = kVectorCallCycles * static_cast<double>(core.vector_calls) +
                   kScalarAccessCycles * static_cast<double>(core.scalar_accesses);
   for (const auto& [call, repeats] : core.vector_repeats)
@@ -42,7 +42,7 @@ double vector_us(const ascend::CoreWork& core) {
   return cycles / kCoreCyclesPerUs;
 }
 
-double copies_us(const ascend::CoreWork& core) {
+double copies_us(const CoreWork& core) {
   // Loads and stores have a pipe each.
   const auto pipe_cycles = [](std::int64_t copies, std::int64_t bytes) {
     return kCopyCycles * static_cast<double>(copies) + static_cast<double>(bytes) / kCoreBytesPerCycle;
@@ -54,9 +54,9 @@ double copies_us(const ascend::CoreWork& core) {
 
 }  // namespace
 
-report::AscendEstimate ascend_estimate(const ascend::Call& call, const ascend::CallResult& run) {
+report::CaseProfile estimate_call(const Call& call, const CallResult& run) {
   std::map<std::string, double> us{{"memory", 0}, {"copies", 0}, {"vector", 0}};
-  for (const ascend::CoreWork& core : run.cores) {
+  for (const CoreWork& core : run.cores) {
     us["memory"] += static_cast<double>(core.loaded_bytes + core.stored_bytes) / kGmBytesPerUs;
     us["copies"] = std::max(us["copies"], copies_us(core));
     us["vector"] = std::max(us["vector"], vector_us(core));
@@ -68,14 +68,14 @@ report::AscendEstimate ascend_estimate(const ascend::Call& call, const ascend::C
   for (const std::vector<Tensor>* tensors : {&call.inputs, &run.outputs.value()}) {
     for (const Tensor& tensor : *tensors) bytes += tensor.bytes.size();
   }
-  return {.us = kLaunchUs + slowest_us,
-          .floor_us = static_cast<double>(bytes) / kGmBytesPerUs,
+  return {.shape = run.outputs->front().type.shape,
+          .estimate_us = kLaunchUs + slowest_us,
+          .floor = {.bytes = static_cast<double>(bytes), .bytes_per_us = kGmBytesPerUs},
           .bottleneck = slowest_us < kLaunchUs ? "launch" : slowest,
-          .cores = std::ssize(run.cores),
-          .ub_bytes = run.ub_bytes};
+          .usage = {{"cores", "cores", std::ssize(run.cores)}, {"ub_bytes", "UB bytes", run.ub_bytes}}};
 }
 
-std::vector<std::string> ascend_assumptions() {
+std::vector<std::string> cost_assumptions() {
   return {
       "The estimate is a launch plus the longest of three, as if they overlapped fully: all cores' traffic, "
       "the "
@@ -93,4 +93,4 @@ std::vector<std::string> ascend_assumptions() {
           kScalarAccessCycles, kRoutineRepeatCycles)};
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::ascend

@@ -3,14 +3,14 @@
 #include <vector>
 
 #include "ascend/host/host.h"
-#include "report/two_paths.h"
+#include "report/profile.h"
 
-namespace opsmith::flow {
+namespace opsmith::ascend {
 
-/// From what each core did in a call that succeeded.
-[[nodiscard]] report::AscendEstimate ascend_estimate(const ascend::Call& call, const ascend::CallResult& run);
+/// From what each core did in a call that succeeded. It has no name, inputs or dtype yet.
+[[nodiscard]] report::CaseProfile estimate_call(const Call& call, const CallResult& run);
 
 /// The figures behind it, a sentence each.
-[[nodiscard]] std::vector<std::string> ascend_assumptions();
+[[nodiscard]] std::vector<std::string> cost_assumptions();
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::ascend

@@ -1,9 +1,8 @@
 # The host model's logic, built once so that a kernel compiles only thin headers. Kernels, host sides and
 # users' own programs all call the shared library; opsmith-ascend runs one call in a process of its own.
-opsmith_module(ascend_model USES ascend_host ${CMAKE_DL_LIBS} EXCEPT runner_main.cpp)
+opsmith_module(ascend_model USES ascend_host ${CMAKE_DL_LIBS} EXCEPT runner_main.cpp
+  HOT -O3 -march=x86-64-v3 -ffp-contract=off -fno-strict-aliasing -fno-math-errno -fno-semantic-interposition)
 target_include_directories(ascend_model PUBLIC ../device)
-target_compile_options(ascend_model PRIVATE -O3 -march=x86-64-v3 -ffp-contract=off
-  -fno-strict-aliasing -fno-math-errno -fno-semantic-interposition)
 
 add_library(opsmith_ascend SHARED $<TARGET_OBJECTS:ascend_model>)
 target_link_libraries(opsmith_ascend PRIVATE ascend_host ${CMAKE_DL_LIBS})

@@ -1,43 +1,76 @@
+#include "ascend/target/ascend_target.h"
+
 #include <nlohmann/json.hpp>
 
 #include "ascend/emit/emit.h"
 #include "ascend/emit/names.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "ascend/target/compile.h"
+
+#include "ascend/package/cann_build.h"
 #include "ascend/target/operator.h"
-#include "target/target.h"
-#include "flow/author/create_operator.h"
-#include "flow/author/documents.h"
 #include "graph/analysis/shapes.h"
 #include "ir/lower.h"
+#include "target/targets.h"
 #include "templates/render.h"
 
-namespace opsmith::flow {
+namespace opsmith::ascend {
 namespace {
 
-FileSet below_ascend_folder(const FileSet& files) {
+FileSet below_source_folder(const FileSet& files) {
   FileSet moved;
   for (const auto& [name, text] : files) moved[fs::path(kAscendFolder) / name] = text;
   return moved;
 }
 
-std::string ascend_kernel_file(const std::string& name) {
-  return sformat("{}/op_kernel/{}.cpp", kAscendFolder, ascend::stem_of(ascend::op_type_of(name)));
-}
-
-Implementation generate_for_ascend(const std::string& name, const graph::Model& spec) {
-  // From the spec as it is stored, so that `generate` gives the same text again.
-  return {below_ascend_folder(ascend::emit_operator(name, ir::lower(any_shape_spec(spec)), spec.origin()))};
+std::string try_cann(const Context& /*context*/) {
+  const Toolkit toolkit = find_toolkit();
+  return sformat("{}; {}", toolkit.home.string(), toolkit.cmake);
 }
 
 /// How an OpDef lists the tensor's type in the float16, bfloat16 and float32 signatures.
 std::string dtype_column(DType dtype) {
   if (dtype == DType::Float32) return "ge::DT_FLOAT16, ge::DT_BF16, ge::DT_FLOAT";
-  return sformat("{0}, {0}, {0}", ascend::ge_type(dtype));
+  return sformat("{0}, {0}, {0}", ge_type(dtype));
 }
 
-FileSet ascend_skeleton(const std::string& name, const graph::Model& spec) {
+}  // namespace
+
+AscendTarget::AscendTarget(CannOptions options)
+    : Target(
+          {.name = "ascend",
+           .subfolder = std::string(kAscendFolder),
+           .simulator = "the host model",
+           .simulator_only =
+               "Verified on opsmith's host model only: not built with CANN, and not run on an NPU.",
+           .guide = "docs/guide/ascend.md",
+           .debugging_advice = "compare the kernel and the tiling with the spec; --case runs this case alone",
+           .inlines_maths = true,
+           .features = {Feature::DeviceProfile}}),
+      cann(std::move(options)) {}
+
+std::string AscendTarget::device(const Context& /*context*/) const {
+  return describe(Platform{});
+}
+
+std::vector<Probe> AscendTarget::probes(const Context& /*context*/) const {
+  return {{"CANN", "Ascend packages", is_cann_named(), try_cann}};
+}
+
+std::string AscendTarget::kernel_file(const std::string& name) const {
+  return sformat("{}/op_kernel/{}.cpp", kAscendFolder, stem_of(op_type_of(name)));
+}
+
+bool AscendTarget::has_side(const Operator& op) const {
+  return fs::is_directory(source_folder(op));
+}
+
+Implementation AscendTarget::generate(const std::string& name, const LoweredSpec& spec) const {
+  // From the spec as it is stored, so that `generate` gives the same text again.
+  return {below_source_folder(emit_operator(name, ir::lower(any_shape_spec(spec)), spec.model.origin()))};
+}
+
+FileSet AscendTarget::skeleton(const std::string& name, const graph::Model& spec) const {
   const auto described = [&](const std::vector<std::string>& tensors) {
     nlohmann::json list;
     for (const std::string& tensor : tensors) {
@@ -46,18 +79,18 @@ FileSet ascend_skeleton(const std::string& name, const graph::Model& spec) {
     }
     return list;
   };
-  const std::string op_type = ascend::op_type_of(name);
-  const std::string stem = ascend::stem_of(op_type);
+  const std::string op_type = op_type_of(name);
+  const std::string stem = stem_of(op_type);
   const nlohmann::json data{{"op_type", op_type},
                             {"stem", stem},
                             {"inputs", described(spec.inputs())},
                             {"outputs", described(spec.outputs())}};
-  return below_ascend_folder({{"op_host/" + stem + ".cpp", render("ascend/by_hand/host.cpp", data)},
+  return below_source_folder({{"op_host/" + stem + ".cpp", render("ascend/by_hand/host.cpp", data)},
                               {"op_kernel/" + stem + "_tiling.h", render("ascend/by_hand/tiling.h", data)},
                               {"op_kernel/" + stem + ".cpp", render("ascend/by_hand/kernel.cpp", data)}});
 }
 
-FileSet adopt_for_ascend(const fs::path& source, const std::string& /*name*/) {
+FileSet AscendTarget::adopt(const fs::path& source, const std::string& /*name*/) const {
   FileSet files;
   for (const std::string side : {"op_host", "op_kernel"}) {
     if (!fs::is_directory(source / side)) {
@@ -71,30 +104,22 @@ FileSet adopt_for_ascend(const fs::path& source, const std::string& /*name*/) {
       if (file != "CMakeLists.txt") files[fs::path(side) / file] = read_file(source / side / file);
     }
   }
-  return below_ascend_folder(files);
+  return below_source_folder(files);
 }
 
-FileSet ascend_sources(const Operator& op) {
-  FileSet sources = below_ascend_folder(ascend::bundle(ascend_folder(op)));
+FileSet AscendTarget::sources(const Operator& op) const {
+  FileSet sources = below_source_folder(bundle(source_folder(op)));
   for (const std::string_view file : {kSpecFile, kCasesFile})
     sources[std::string(file)] = read_file(op.folder / file);
   return sources;
 }
 
-}  // namespace
+graph::CustomOp AscendTarget::custom_node(const Context& /*context*/, const Operator& op) const {
+  // It has the spec's own inputs and outputs, and so no adapters.
+  return {.domain = op.config.domain,
+          .op_type = op_type_of(op.name),
+          .attributes = op.custom.attributes,
+          .packing = graph::Packing::None};
+}
 
-constinit const Backend kAscendBackend{
-    .subfolder = kAscendFolder,
-    .kernel_file = ascend_kernel_file,
-    .has_side = [](const Operator& op) { return fs::is_directory(ascend_folder(op)); },
-    .generate = generate_for_ascend,
-    .skeleton = ascend_skeleton,
-    .adopt = adopt_for_ascend,
-    .sources = ascend_sources,
-    .device = [](const Context& /*context*/) { return ascend::describe(ascend::Platform{}); },
-    .compile = compile_for_ascend,
-    .validate = validate_for_ascend,
-    .review = review_for_ascend,
-    .documents = ascend_documents};
-
-}  // namespace opsmith::flow
+}  // namespace opsmith::ascend

@@ -2,14 +2,12 @@
 
 #include "ascend/emit/emit.h"
 #include "ascend/emit/names.h"
-#include "base/text.h"
+#include "ascend/target/ascend_target.h"
 #include "ascend/target/operator.h"
-#include "flow/author/documents.h"
-#include "flow/author/generate.h"
-#include "ir/lower.h"
+#include "base/text.h"
 #include "templates/render.h"
 
-namespace opsmith::flow {
+namespace opsmith::ascend {
 namespace {
 
 /// "gelu(Tensor x) -> Tensor"
@@ -20,7 +18,7 @@ std::string torch_schema_text(const std::string& name, const graph::Model& spec)
 }
 
 std::string dtype_sentence(const graph::Model& spec, const std::vector<DType>& dtypes) {
-  if (ascend_dtypes(spec).size() == 1) return "Tensors have the spec's dtypes.";
+  if (float_choices(spec).size() == 1) return "Tensors have the spec's dtypes.";
   std::vector<std::string_view> names;
   for (const DType dtype : dtypes) names.push_back(name_of(dtype));
   return sformat("The spec's float32 tensors may be {}, all alike; the others keep their dtypes.",
@@ -29,20 +27,20 @@ std::string dtype_sentence(const graph::Model& spec, const std::vector<DType>& d
 
 }  // namespace
 
-FileSet ascend_documents(const Context& context, const Operator& op) {
-  nlohmann::json data = interface_data(op);
-  data["is_generated"] = is_generated(op, Vendor::Ascend);
-  if (is_generated(op, Vendor::Ascend)) {
-    const graph::Model spec = spec_to_generate(op);
-    data.update({{"op_type", ascend::op_type_of(op.name)},
-                 {"schema", torch_schema_text(op.name, spec)},
-                 {"dtypes", dtype_sentence(op.spec, ascend_dtypes(op.spec))},
-                 {"design", trim(ascend::describe_design(op.name, ir::lower(spec)))}});
+FileSet AscendTarget::documents(const Context& context, const Operator& op,
+                                const std::optional<ir::Formula>& /*formula*/, nlohmann::json data) const {
+  data["is_generated"] = is_generated(op, *this);
+  if (is_generated(op, *this)) {
+    const LoweredSpec spec = spec_to_generate(op);
+    data.update({{"op_type", op_type_of(op.name)},
+                 {"schema", torch_schema_text(op.name, spec.model)},
+                 {"dtypes", dtype_sentence(op.spec, float_choices(op.spec))},
+                 {"design", trim(describe_design(op.name, spec.formula))}});
   } else {
     try {
-      const ascend::Definition definition = load_ascend_operator(context, op).definition;
+      const Definition definition = load_host_operator(context, op).definition;
       data.update({{"op_type", definition.op_type},
-                   {"dtypes", dtype_sentence(op.spec, ascend_dtypes(op.spec, definition))}});
+                   {"dtypes", dtype_sentence(op.spec, float_choices(op.spec, definition))}});
     } catch (const CheckError&) {
       // Sources that are still wrong can be adopted and documented; `compile` says what is wrong.
       data.update({{"op_type", op.name}, {"dtypes", "The dtypes are unknown until the host side compiles."}});
@@ -52,4 +50,4 @@ FileSet ascend_documents(const Context& context, const Operator& op) {
           {"design.md", render("documents/ascend_design.md", data)}};
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::ascend

@@ -3,14 +3,15 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "ascend/target/ascend_target.h"
+#include "ascend/target/operator.h"
+#include "ascend/target/projects.h"
 #include "base/text.h"
-#include "target/manifest.h"
-#include "flow/release/records.h"
 #include "graph/analysis/shapes.h"
 #include "graph/run.h"
 #include "graph/surgery/retype.h"
 
-namespace opsmith::flow {
+namespace opsmith::ascend {
 namespace {
 
 std::set<std::string> node_types(const HostOperators& operators) {
@@ -19,20 +20,8 @@ std::set<std::string> node_types(const HostOperators& operators) {
   return types;
 }
 
-ascend::Call call_of_node(const graph::Node& node, std::vector<Tensor> inputs) {
-  ascend::Call call{.inputs = std::move(inputs)};
-  for (const auto& [name, attribute] : node.attributes) {
-    std::visit(
-        [&]<typename Value>(const Value& value) {
-          if constexpr (std::is_constructible_v<ascend::AttributeValue, Value>) call.attributes[name] = value;
-        },
-        attribute);
-  }
-  return call;
-}
-
-void require_declared_types(const graph::Model& model, const graph::Node& node,
-                            const ascend::HostOperator& op, const std::vector<Tensor>& outputs) {
+void require_declared_types(const graph::Model& model, const graph::Node& node, const HostOperator& op,
+                            const std::vector<Tensor>& outputs) {
   std::vector<std::string> actual;
   std::vector<std::string> declared;
   for (const Tensor& output : outputs) actual.push_back(to_text(output.type));
@@ -48,10 +37,10 @@ void require_declared_types(const graph::Model& model, const graph::Node& node,
 
 HostOperators shipped_operators(const Context& context, const fs::path& release) {
   HostOperators operators;
-  for (const auto& [op_type, files] : read_manifest(release, release).ascend_sources) {
+  for (const auto& [op_type, files] : read_manifest(context, release, release).sources) {
     FileSet sources;
     for (const std::string& name : files) sources[name] = read_text(release / kCannFolder / name);
-    operators.emplace(op_type, ascend::load_on_host(sources, release / kCannFolder, context.cache()));
+    operators.emplace(op_type, load_on_host(sources, release / kCannFolder, context.cache()));
   }
   return operators;
 }
@@ -62,17 +51,17 @@ graph::Model shipping_form(const graph::Model& model, const HostOperators& opera
   return graph::with_domain(model, node_types(operators), "");
 }
 
-TrialResult run_on_host_model(const Context& context, const graph::Model& model,
+ModelResult run_on_host_model(const Context& context, const graph::Model& model,
                               const HostOperators& operators, const TensorMap& inputs,
                               const NodeWatcher& watch) {
   // Only outside ONNX's own domain do a node's attributes give its types.
   const graph::Model typed = graph::with_domain(model, node_types(operators), "ascend");
-  TrialResult result;
+  ModelResult result;
   const auto run_node = [&](const graph::Node& node, std::vector<Tensor> operands) {
-    const ascend::HostOperator& op = operators.at(node.op_type);
-    const std::vector<ascend::Call> calls{call_of_node(node, std::move(operands))};
-    ascend::CallResult done = std::move(
-        ascend::run_on_host(op, calls, context.cache(), {.time_limit = context.sim.time_limit}).front());
+    const HostOperator& op = operators.at(node.op_type);
+    const std::vector<Call> calls{{std::move(operands), call_attributes(node.attributes)}};
+    CallResult done =
+        std::move(run_on_host(op, calls, context.cache(), {.time_limit = context.sim.time_limit}).front());
     if (!done.outputs) throw CheckError(done.diagnostics);
     merge_first_of_each_rule(result.diagnostics, done.diagnostics);
     require_declared_types(typed, node, op, *done.outputs);
@@ -87,27 +76,22 @@ TrialResult run_on_host_model(const Context& context, const graph::Model& model,
   return result;
 }
 
-void describe_in_manifest(nlohmann::json& entry, const std::string& op_type, const ascend::HostOperator& op) {
-  entry["op_type"] = op_type;
-  for (const auto& file : op.sources) entry["sources"].push_back(file.first);
-}
-
-bool is_in_ascend_release(const fs::path& model_file) {
-  const fs::path folder = fs::absolute(model_file).parent_path();
-  return model_file.filename() == "model.onnx" && fs::exists(folder / "manifest.json") &&
+bool AscendTarget::owns_model(const fs::path& file) const {
+  const fs::path folder = fs::absolute(file).parent_path();
+  return file.filename() == "model.onnx" && fs::exists(folder / "manifest.json") &&
          fs::exists(folder / kCannFolder / "CMakePresets.json");
 }
 
-TrialResult run_ascend_release(const Context& context, const OpenModel& opened, const TensorMap& inputs,
-                               report::ModelRun& run) {
-  if (!is_in_ascend_release(opened.file) || context.runner.kind != report::Runner::Sim) {
+std::optional<TensorMap> AscendTarget::run(const Context& context, const OpenModel& opened,
+                                           const TensorMap& inputs, report::ModelRun& run) const {
+  if (!owns_model(opened.file) || context.runner.kind != report::Runner::Sim) {
     throw InputError(
         {.rule = "USE001",
          .where = display_path(opened.file),
          .what = "for Ascend, only a release's model.onnx can be run, and only on the host model",
          .fix = "give the model that `release --target ascend` wrote, and no --runner"});
   }
-  run.device = "the host model of " + describe(ascend::Platform{});
+  run.device = "the host model of " + describe(Platform{});
   const auto list_node = [&](const graph::Node& node, const std::vector<Tensor>& operands,
                              const std::vector<Tensor>& results) {
     report::CustomNodeSummary summary{
@@ -115,8 +99,10 @@ TrialResult run_ascend_release(const Context& context, const OpenModel& opened, 
     for (const Tensor& operand : operands) summary.input_types.push_back(operand.type);
     run.nodes.push_back(summary);
   };
-  return run_on_host_model(context, opened.model, shipped_operators(context, opened.file.parent_path()),
-                           inputs, list_node);
+  ModelResult result = run_on_host_model(
+      context, opened.model, shipped_operators(context, opened.file.parent_path()), inputs, list_node);
+  merge_into(run.diagnostics, result.diagnostics);
+  return std::move(result.tensors);
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::ascend

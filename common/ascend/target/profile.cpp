@@ -1,28 +1,27 @@
-#include "ascend/target/profile.h"
+#include "ascend/target/ascend_target.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "ascend/cost/estimate.h"
 #include "ascend/package/op_statistic.h"
 #include "ascend/package/torch_baseline.h"
+#include "ascend/target/operator.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "ascend/cost/estimate.h"
-#include "ascend/target/operator.h"
-#include "target/target.h"
 #include "target/own_output.h"
-#include "target/stages.h"
+#include "target/targets.h"
 #include "templates/render.h"
 
-namespace opsmith::flow {
+namespace opsmith::ascend {
 namespace {
 
 constexpr int kWarmUpSteps = 5;
 constexpr int kActiveSteps = 5;
 
 /// Also the name of the case's folder among a device's measurements.
-std::string device_case_name(const report::AscendCaseProfile& profiled) {
-  return sformat("{}_{}", to_identifier(profiled.name), name_of(profiled.dtype));
+std::string device_case_name(const report::CaseProfile& profiled) {
+  return sformat("{}_{}", to_identifier(profiled.name), name_of(profiled.dtype.value()));
 }
 
 /// The script draws other values from the same range.
@@ -38,9 +37,8 @@ nlohmann::json device_input(const std::string& name, const Tensor& tensor) {
           {"high", high}};
 }
 
-std::string device_case_line(const Operator& op, const report::AscendCaseProfile& profiled,
-                             const ascend::Call& call) {
-  nlohmann::json line{{"case", device_case_name(profiled)}, {"dtype", profiled.dtype}};
+std::string device_case_line(const Operator& op, const report::CaseProfile& profiled, const Call& call) {
+  nlohmann::json line{{"case", device_case_name(profiled)}, {"dtype", profiled.dtype.value()}};
   for (std::size_t input = 0; input < call.inputs.size(); ++input)
     line["inputs"].push_back(device_input(op.spec.inputs()[input], call.inputs[input]));
   return json_line(line);
@@ -48,30 +46,32 @@ std::string device_case_line(const Operator& op, const report::AscendCaseProfile
 
 /// Returns the cases as JSON lines.
 std::string add_estimates(const Context& context, const Operator& op,
-                          const std::vector<reference::Case>& cases, report::AscendProfile& profile) {
-  const ascend::HostOperator loaded = load_ascend_operator(context, op);
+                          const std::vector<reference::Case>& cases, report::Profile& profile) {
+  const HostOperator loaded = load_host_operator(context, op);
   std::string lines;
-  for (const DType floats : ascend_dtypes(op.spec, loaded.definition)) {
+  for (const DType floats : float_choices(op.spec, loaded.definition)) {
     context.progress(sformat("Counting the work of {} in {}", op.name, name_of(floats)));
-    std::vector<ascend::Call> calls;
+    std::vector<Call> calls;
     for (const reference::Case& test : cases)
-      calls.push_back(ascend_call(op, reference::make_inputs(op.spec, test, floats), floats));
-    const std::vector<ascend::CallResult> runs = run_ascend_calls(context, loaded, calls);
+      calls.push_back(call_of(op, reference::make_inputs(op.spec, test, floats), floats));
+    const std::vector<CallResult> runs = run_calls(context, loaded, calls);
     for (std::size_t index = 0; index < cases.size(); ++index) {
       if (!runs[index].outputs) throw CheckError(runs[index].diagnostics);
-      profile.cases.push_back(
-          {cases[index].name, cases[index].shapes, floats, ascend_estimate(calls[index], runs[index])});
-      lines += device_case_line(op, profile.cases.back(), calls[index]);
+      report::CaseProfile& profiled = profile.cases.emplace_back(estimate_call(calls[index], runs[index]));
+      profiled.name = cases[index].name;
+      profiled.input_shapes = cases[index].shapes;
+      profiled.dtype = floats;
+      lines += device_case_line(op, profiled, calls[index]);
     }
   }
   return lines;
 }
 
-std::string device_script(const Operator& op, report::AscendProfile& profile) {
-  ascend::TorchBaseline baseline{"the baseline that was written by hand",
-                                 {R"(raise NotImplementedError("write the baseline here"))"}};
+std::string device_script(const Operator& op, report::Profile& profile) {
+  TorchBaseline baseline{"the baseline that was written by hand",
+                         {R"(raise NotImplementedError("write the baseline here"))"}};
   try {
-    baseline = ascend::torch_baseline(op.spec);
+    baseline = torch_baseline(op.spec);
   } catch (const InputError& error) {
     profile.diagnostics.push_back({.rule = "PRF003",
                                    .severity = Severity::Warning,
@@ -87,14 +87,15 @@ std::string device_script(const Operator& op, report::AscendProfile& profile) {
                                           {"active", kActiveSteps}});
 }
 
-void add_measurements(const fs::path& folder, report::AscendProfile& profile) {
+void add_measurements(const fs::path& folder, report::Profile& profile) {
   std::vector<std::string> missing;
-  for (report::AscendCaseProfile& profiled : profile.cases) {
+  for (report::CaseProfile& profiled : profile.cases) {
     const std::string name = device_case_name(profiled);
-    const std::optional<double> custom = ascend::profiled_total_us(folder / name / "custom");
-    const std::optional<double> baseline = ascend::profiled_total_us(folder / name / "baseline");
+    const std::optional<double> custom = profiled_total_us(folder / name / "custom");
+    const std::optional<double> baseline = profiled_total_us(folder / name / "baseline");
     if (custom && baseline) {
-      profiled.measured = {*custom / kActiveSteps, *baseline / kActiveSteps};
+      profiled.measured_us = *custom / kActiveSteps;
+      profiled.baseline_us = *baseline / kActiveSteps;
     } else {
       missing.push_back(name);
     }
@@ -112,38 +113,28 @@ void add_measurements(const fs::path& folder, report::AscendProfile& profile) {
 
 }  // namespace
 
-report::AscendProfile profile_for_ascend(const Context& context, const Operator& op,
-                                         const ProfileOptions& options) {
-  const StageRun stage(context, op, Stage::Performance);
-  const fs::path folder = report_folder(context, op);
-  report::AscendProfile profile{.name = op.name,
-                                .device = ascend::describe(ascend::Platform{}),
-                                .assumptions = ascend_assumptions(),
-                                .device_folder = folder / "device"};
+report::Profile AscendTarget::estimate(const Context& context, const Operator& op,
+                                       const std::vector<reference::Case>& cases,
+                                       const ProfileOptions& options) const {
+  report::Profile profile;
+  profile.assumptions = cost_assumptions();
+  profile.device_folder = report_folder(context, op) / "device";
   // Users put baselines of their own into the script. Once they have measured, they need no new one.
   const std::vector<std::string> device_files =
       options.measured ? std::vector<std::string>{}
                        : std::vector<std::string>{"cases.jsonl", "profile_npu.py"};
   for (const std::string& name : device_files) require_own_output(context, {profile.device_folder / name});
-  const std::vector<reference::Case> cases = performance_cases(op, options.cases);
+
   const std::string lines = add_estimates(context, op, cases, profile);
   const std::string script = device_script(op, profile);
   if (options.measured) add_measurements(*options.measured, profile);
 
-  // A kernel that is still wrong can be timed all the same.
-  ValidateOptions timed;
-  for (const reference::Case& test : cases) timed.cases.push_back(test.name);
-  merge_into(profile.diagnostics, warning_if_wrong(context, op, validate_for_ascend(context, op, timed)));
-
   const FileLock lock = lock_operator(context, op.name);
-  write_files(folder, {{"performance.md", to_markdown(to_document(profile))},
-                       {"performance.json", json_text(nlohmann::json(profile))}});
   const TempFolder staging(profile.device_folder);
   write_files(staging.path(), {{"cases.jsonl", lines}, {"profile_npu.py", script}});
   for (const std::string& name : device_files)
     publish_file(context, {profile.device_folder / name}, staging / name);
-  if (options.cases.empty()) stage.finish(true);
   return profile;
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::ascend

@@ -4,12 +4,21 @@
 #include <vector>
 
 #include "ascend/package/cann_project.h"
+#include "target/manifest.h"
 #include "target/operator.h"
-#include "target/own_output.h"
-#include "report/written.h"
 
 // Ascend operators as the projects that users build.
-namespace opsmith::flow {
+namespace opsmith::ascend {
+
+inline constexpr const char* kCannFolder = kSourcesFolder;
+inline constexpr const char* kTorchFolder = "torch";
+
+[[nodiscard]] ShippedOperator shipped_operator(const Context& context, const Operator& op);
+
+/// Those that a PyTorch project can have, with their test cases. The others get a diagnostic.
+[[nodiscard]] std::vector<ShippedOperator> torch_operators(const Context& context,
+                                                           const std::vector<Operator>& operators,
+                                                           Severity if_lacking, Diagnostics& diagnostics);
 
 struct Projects {
   /// Below cann/ and torch/.
@@ -22,25 +31,6 @@ struct Projects {
 
 /// `opset` is that of the model that the plugins are for.
 [[nodiscard]] Projects make_projects(const Context& context, const std::vector<Operator>& operators,
-                                     const ascend::CannOptions& options,
-                                     int opset = ascend::kLastPluginOpset);
+                                     const CannOptions& options, int opset = kLastPluginOpset);
 
-struct ExportRequest {
-  /// "all" means every operator with an Ascend side.
-  std::vector<std::string> names;
-  ascend::CannOptions cann;
-  /// An ascend-kernel tree to add them to, in place of new projects in build/export.
-  std::optional<fs::path> tree;
-};
-
-/// Writes nothing unless every operator passes its validation.
-[[nodiscard]] report::Written export_operators(const Context& context, const ExportRequest& request);
-
-[[nodiscard]] OwnOutput cann_output(const Context& context, const Operator& op);
-
-/// For `compile`: writes the operator's CANN project to build/ops/<name>/ascend/cann, and builds it there if
-/// ASCEND_HOME_PATH is set.
-void add_cann_build(const Context& context, const Operator& op, const ascend::CannOptions& options,
-                    report::Written& written);
-
-}  // namespace opsmith::flow
+}  // namespace opsmith::ascend

@@ -3,28 +3,24 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "target/target.h"
 #include "flow/author/documents.h"
 #include "flow/workspace_files.h"
 #include "graph/io/io.h"
 #include "graph/spec/spec.h"
-#include "ir/lower.h"
+#include "target/targets.h"
 
 namespace opsmith::flow {
 
-graph::Model any_shape_spec(const graph::Model& spec) {
-  return ir::lower(spec).is_pointwise() ? graph::generalize_spec(spec) : graph::generalize_extents(spec);
-}
-
 Blueprint generated_blueprint(const std::string& name, const graph::Model& spec, const std::string& domain,
-                              Vendor vendor) {
-  const graph::Model stored = any_shape_spec(spec);
-  const bool is_rank_free = ir::lower(spec).is_rank_free;
+                              const Target& target) {
+  const LoweredSpec lowered(spec);
+  const graph::Model stored = any_shape_spec(lowered);
+  const bool is_rank_free = lowered.formula.is_rank_free;
   // An adapter declares ranks, and must be the one that `generate` renders from the stored spec.
-  const Implementation implementation = backend_of(vendor).generate(name, is_rank_free ? stored : spec);
+  const Implementation implementation = target.generate(name, is_rank_free ? LoweredSpec(stored) : lowered);
   return {.name = name,
           .config = {.domain = domain,
-                     .targets = {name_of(vendor)},
+                     .targets = {target.facts.name},
                      .dtypes = {device_dtype(spec)},
                      .rank_free = is_rank_free,
                      .stacks_outputs = implementation.stacks_outputs.value_or(false),

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "target/operator.h"
+#include "target/target.h"
 
 namespace opsmith::flow {
 
@@ -18,13 +18,10 @@ struct Blueprint {
   std::vector<std::vector<Shape>> production;
 };
 
-/// The spec as a generated operator stores it, with free extents.
-[[nodiscard]] graph::Model any_shape_spec(const graph::Model& spec);
-
 /// The blueprint of a generated operator, which takes any shapes. `spec` is from make_spec or normalize_spec.
 /// Throws InputError GEN001 if it cannot be generated.
 [[nodiscard]] Blueprint generated_blueprint(const std::string& name, const graph::Model& spec,
-                                            const std::string& domain, Vendor vendor = Vendor::Aie);
+                                            const std::string& domain, const Target& target);
 
 /// Adds a case for these inputs, unless there is one.
 void add_production_case(Blueprint& blueprint, const std::vector<TensorType>& inputs);

@@ -3,24 +3,15 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
-#include "target/target.h"
 #include "graph/analysis/shapes.h"
 #include "graph/io/io.h"
 #include "graph/spec/spec.h"
-#include "ir/lower.h"
 #include "report/document.h"
+#include "target/targets.h"
 #include "templates/marked_part.h"
 
 namespace opsmith::flow {
 namespace {
-
-std::optional<ir::Formula> formula_of(const graph::Model& spec) {
-  try {
-    return ir::lower(spec);
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-}
 
 report::Table tensor_table(const Operator& op, const std::vector<std::string>& tensors) {
   report::Table table{.header = {"name", "type"}};
@@ -49,10 +40,8 @@ std::string shape_rule(const Operator& op, const std::optional<ir::Formula>& for
                                       : "Any shapes and ranks that broadcast as in NumPy.";
 }
 
-}  // namespace
-
-nlohmann::json interface_data(const Operator& op) {
-  const std::optional<ir::Formula> formula = formula_of(op.spec);
+/// What the templates of every target say of the spec and the cases.
+nlohmann::json interface_data(const Operator& op, const std::optional<ir::Formula>& formula) {
   const std::string computation = formula ? join(ir::to_lines(*formula), "\n") : graph::to_text(op.spec);
   return {{"name", op.name},
           {"inputs", names_as_code(op.spec.inputs())},
@@ -64,8 +53,11 @@ nlohmann::json interface_data(const Operator& op) {
           {"returns", report::to_markdown({tensor_table(op, op.spec.outputs())})}};
 }
 
+}  // namespace
+
 FileSet render_documents(const Context& context, const Operator& op) {
-  return backend_of(context, op).documents(context, op);
+  const std::optional<ir::Formula> formula = formula_of(op);
+  return target_of(context, op).documents(context, op, formula, interface_data(op, formula));
 }
 
 FileSet outdated_documents(const Context& context, const Operator& op) {

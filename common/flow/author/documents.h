@@ -1,15 +1,8 @@
 #pragma once
-#include "target/operator.h"
 #include "report/written.h"
+#include "target/operator.h"
 
 namespace opsmith::flow {
-
-/// What the templates of every target say of the spec and the cases.
-[[nodiscard]] nlohmann::json interface_data(const Operator& op);
-
-/// The tables come from the plan for the operator's largest case, on the command line's device.
-[[nodiscard]] FileSet aie_documents(const Context& context, const Operator& op);
-[[nodiscard]] FileSet ascend_documents(const Context& context, const Operator& op);
 
 /// README.md and design.md as they would be written today, for the target that the command means.
 [[nodiscard]] FileSet render_documents(const Context& context, const Operator& op);

@@ -4,11 +4,10 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "target/target.h"
 #include "flow/author/create_operator.h"
 #include "flow/author/status.h"
 #include "graph/spec/spec.h"
-#include "ir/lower.h"
+#include "target/targets.h"
 
 namespace opsmith::flow {
 namespace {
@@ -47,15 +46,15 @@ Diagnostic kept_edit(const Operator& op, const std::string& file) {
           .fix = "merge what you need from the diff, or add --force (FORCE=1) to overwrite your edits"};
 }
 
-bool is_written_by_hand(const Operator& op, Vendor vendor) {
-  return backend_of(vendor).has_side(op) && !is_generated(op, vendor);
+bool is_written_by_hand(const Operator& op, const Target& target) {
+  return target.has_side(op) && !is_generated(op, target);
 }
 
 /// Whether a file of an operator's folder is part of this target's side.
-bool belongs_to(const fs::path& file, Vendor vendor) {
+bool belongs_to(const fs::path& file, const Target& target) {
   // The name comes from op.yaml, and decides what is removed.
   if (file != file.lexically_normal() || file.is_absolute()) return false;
-  return (file.has_parent_path() ? *file.begin() : "") == backend_of(vendor).subfolder;
+  return (file.has_parent_path() ? *file.begin() : "") == target.facts.subfolder;
 }
 
 /// What the spec gives today.
@@ -66,29 +65,31 @@ struct Rendering {
   std::vector<std::string> outdated;
 };
 
-void add_side(const Operator& op, Vendor vendor, Rendering& rendering) {
-  const graph::Model spec = spec_to_generate(op);
-  Implementation side = backend_of(vendor).generate(op.name, spec);
+void add_side(const Operator& op, const Target& target, Rendering& rendering) {
+  const LoweredSpec spec = spec_to_generate(op);
+  Implementation side = target.generate(op.name, spec);
   for (const auto& [file, hash] : op.config.generated) {
-    if (belongs_to(file, vendor) && !side.files.contains(file)) rendering.outdated.push_back(file);
+    if (belongs_to(file, target) && !side.files.contains(file)) rendering.outdated.push_back(file);
   }
   rendering.files.merge(side.files);
   project::OpConfig& config = rendering.config;
-  if (config.dtypes.size() == 1 && size_of(config.dtypes.front()) == 2) config.dtypes = {device_dtype(spec)};
+  if (config.dtypes.size() == 1 && size_of(config.dtypes.front()) == 2)
+    config.dtypes = {device_dtype(spec.model)};
   config.stacks_outputs = side.stacks_outputs.value_or(config.stacks_outputs);
-  config.rank_free = config.rank_free && ir::lower(spec).is_rank_free;
+  config.rank_free = config.rank_free && spec.formula.is_rank_free;
 }
 
-Rendering render_operator(Operator op, const std::vector<Vendor>& vendors, report::Written& written) {
+Rendering render_operator(Operator op, const std::vector<const Target*>& targets, report::Written& written) {
   Rendering rendering{op.config};
-  for (const Vendor vendor : vendors) {
-    if (!has_target(rendering.config, vendor)) rendering.config.targets.push_back(name_of(vendor));
-    if (is_written_by_hand(op, vendor)) {
+  for (const Target* each : targets) {
+    const Target& target = *each;
+    if (!has_target(rendering.config, target)) rendering.config.targets.push_back(target.facts.name);
+    if (is_written_by_hand(op, target)) {
       written.summary.push_back(
           sformat("The kernel and the tiler of {}{} are written by hand, and stay as they are.", op.name,
-                  rendering.config.targets.size() > 1 ? " for " + name_of(vendor) : ""));
+                  rendering.config.targets.size() > 1 ? " for " + target.facts.name : ""));
     } else {
-      add_side(op, vendor, rendering);
+      add_side(op, target, rendering);
     }
   }
   // The cases must suit what the edited spec allows.
@@ -114,25 +115,9 @@ void announce_side(const Operator& op, const std::vector<std::string>& targets, 
 
 }  // namespace
 
-bool is_generated(const Operator& op, Vendor vendor) {
-  return op.config.generated.contains(backend_of(vendor).kernel_file(op.name));
-}
-
-graph::Model spec_to_generate(const Operator& op) {
-  // The user may have edited the spec, and its names become C++ identifiers.
-  graph::Model spec = graph::normalize_spec(op.spec, op.name);
-  if (spec.inputs().size() != op.spec.inputs().size()) {
-    throw InputError({.rule = "GEN001",
-                      .where = display_path(op.folder / kSpecFile),
-                      .what = "cannot generate a spec that holds weights",
-                      .fix = "make each constant that has more than one element an input"});
-  }
-  return spec;
-}
-
-FileSet rendered_implementation(const Operator& op, Vendor vendor) {
-  if (is_written_by_hand(op, vendor)) return {};
-  return backend_of(vendor).generate(op.name, spec_to_generate(op)).files;
+FileSet rendered_implementation(const Operator& op, const Target& target) {
+  if (is_written_by_hand(op, target)) return {};
+  return target.generate(op.name, spec_to_generate(op)).files;
 }
 
 std::string rendered_cases(const Operator& op) {
@@ -161,8 +146,8 @@ report::Written generate(const Context& context, const std::string& name, bool f
   const Operator op = load_operator(context, name);
   const project::OpConfig& stored = op.config;
   report::Written written;
-  auto [config, files, outdated] =
-      render_operator(op, context.target ? std::vector{*context.target} : targets_of(stored), written);
+  auto [config, files, outdated] = render_operator(
+      op, context.target != nullptr ? std::vector{context.target} : targets_of(context, stored), written);
   const auto must_keep = [&](const std::string& file) {
     return !force && fs::exists(op.folder / file) && !project::is_as_generated(op.config, op.folder, file);
   };
@@ -201,7 +186,7 @@ report::Written generate(const Context& context, const std::string& name, bool f
   written.summary.push_back(renewed.empty()
                                 ? sformat("No file of {} was changed.", name)
                                 : sformat("Generated in {}: {}", display_path(op.folder), join(renewed)));
-  written.next = status(context, name).next();
+  written.next = status(context, load_operator(context, name)).next();
   return written;
 }
 

@@ -2,21 +2,15 @@
 #include <optional>
 #include <string>
 
-#include "target/operator.h"
 #include "report/written.h"
+#include "target/target.h"
 
 // Rendering an existing operator again.
 namespace opsmith::flow {
 
-/// Whether the operator's side for this target was generated, rather than adopted or written by hand.
-[[nodiscard]] bool is_generated(const Operator& op, Vendor vendor);
-
-/// The spec as the generators take it. Throws InputError GEN001 if it holds weights.
-[[nodiscard]] graph::Model spec_to_generate(const Operator& op);
-
 /// The target's files that the spec gives today. None for a side that was adopted or is written by hand.
 /// Throws InputError GEN001.
-[[nodiscard]] FileSet rendered_implementation(const Operator& op, Vendor vendor);
+[[nodiscard]] FileSet rendered_implementation(const Operator& op, const Target& target);
 
 /// The cases.yaml that the spec gives today, with the shapes from models that the present one has.
 [[nodiscard]] std::string rendered_cases(const Operator& op);

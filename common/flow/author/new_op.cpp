@@ -5,31 +5,31 @@
 #include <set>
 
 #include "base/text.h"
-#include "target/target.h"
 #include "flow/author/create_operator.h"
-#include "target/model.h"
-#include "aie/target/operator_nodes.h"
 #include "flow/author/spec_advice.h"
-#include "aie/target/estimate/split.h"
 #include "flow/workspace_files.h"
 #include "graph/io/io.h"
 #include "graph/spec/spec.h"
 #include "graph/surgery/region.h"
+#include "target/instances.h"
+#include "target/model.h"
+#include "target/targets.h"
 
 namespace opsmith::flow {
 namespace {
 
 Blueprint blueprint_for(const Context& context, const NewOpRequest& request, const graph::Model& spec) {
-  const Vendor vendor = context.target.value_or(Vendor::Aie);
+  const Target& target = target_of(context);
   if (!request.adopt_from && !request.by_hand)
-    return generated_blueprint(request.name, spec, request.domain, vendor);
-  const Backend& backend = backend_of(vendor);
-  const FileSet files = request.adopt_from ? backend.adopt(*request.adopt_from, request.name)
-                                           : backend.skeleton(request.name, spec);
-  return {.name = request.name,
-          .config = {.domain = request.domain, .targets = {name_of(vendor)}, .dtypes = {device_dtype(spec)}},
-          .spec = spec,
-          .implementation = files};
+    return generated_blueprint(request.name, spec, request.domain, target);
+
+  const FileSet files = request.adopt_from ? target.adopt(*request.adopt_from, request.name)
+                                           : target.skeleton(request.name, spec);
+  return {
+      .name = request.name,
+      .config = {.domain = request.domain, .targets = {target.facts.name}, .dtypes = {device_dtype(spec)}},
+      .spec = spec,
+      .implementation = files};
 }
 
 report::Written report_of(const Context& context, const Blueprint& blueprint, std::vector<fs::path> files) {
@@ -112,7 +112,7 @@ CutOperator from_regions(const Context& context, const NewOpRequest& request, co
   const std::string instances =
       sformat("{} of {}", counted(matches.size(), "instance"),
               region.nodes.size() == 1 ? "this node" : sformat("these {} nodes", region.nodes.size()));
-  return {blueprint, entry, instances, warnings, opened.target.config.path};
+  return {blueprint, entry, instances, warnings, opened.config.path};
 }
 
 bool lists(const project::ModelFolder& folder, const std::string& name) {
@@ -186,6 +186,24 @@ auto from_model(const Context& context, const NewOpRequest& request, Use use) {
   }
 }
 
+/// Builds the operator outside the workspace and counts its kernels' work, at its first production shapes or
+/// else at case_in_use. Throws CheckError if it does not build or run.
+report::Split estimated_split(const Context& context, const Blueprint& blueprint) {
+  const TempFolder scratch;
+  write_files(scratch / blueprint.name, source_files(blueprint));
+  const Operator op = load_operator(blueprint.name, scratch / blueprint.name);
+  const project::CaseFile file = load_cases(op);
+  const bool has_own_shapes = !blueprint.production.empty();
+  const reference::Case& test =
+      has_own_shapes ? *std::ranges::find(file.cases, blueprint.production.front(), &reference::Case::shapes)
+                     : case_in_use(file);
+  context.progress(sformat("Counting the work of {}", op.name));
+  report::Split split = target_of(context).split(context, op, test);
+  split.shapes_from =
+      has_own_shapes ? "its own shapes" : sformat("the shapes of the default case {}", quote(test.name));
+  return split;
+}
+
 }  // namespace
 
 report::Written new_op(const Context& context, const NewOpRequest& request) {
@@ -201,7 +219,7 @@ report::Written new_op(const Context& context, const NewOpRequest& request) {
 }
 
 report::Split preview_new_op(const Context& context, const NewOpRequest& request) {
-  require_aie(context, "--dry-run");
+  require_feature(context, target_of(context), Feature::Preview, "--dry-run");
   context.workspace.require_new_operator(request.name);
   project::check_domain(request.domain);
   if (!request.model) return estimated_split(context, from_spec(context, request));

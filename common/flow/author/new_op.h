@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "target/context.h"
 #include "graph/surgery/selection.h"
 #include "report/split.h"
 #include "report/written.h"
+#include "target/context.h"
 
 namespace opsmith::flow {
 

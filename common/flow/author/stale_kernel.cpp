@@ -5,8 +5,8 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "target/target.h"
 #include "flow/author/generate.h"
+#include "target/targets.h"
 
 namespace opsmith::flow {
 namespace {
@@ -35,16 +35,16 @@ std::string code_of(const std::string& source) {
   return code;
 }
 
-/// An AIE kernel calls the library, whose corrections thus reach it. An Ascend kernel spells its maths out.
-bool has_other_maths(const fs::path& file, const std::string& rendered, const Operator& op, Vendor vendor) {
-  const fs::path kernel = op.folder / backend_of(vendor).kernel_file(op.name);
-  return vendor == Vendor::Ascend && file.parent_path() == kernel.parent_path() && fs::exists(file) &&
+bool has_other_maths(const fs::path& file, const std::string& rendered, const Operator& op,
+                     const Target& target) {
+  const fs::path kernel = op.folder / target.kernel_file(op.name);
+  return target.facts.inlines_maths && file.parent_path() == kernel.parent_path() && fs::exists(file) &&
          code_of(read_text(file)) != code_of(rendered);
 }
 
-bool has_users_kernel(const Operator& op, Vendor vendor) {
-  const fs::path kernel_folder = fs::path(backend_of(vendor).kernel_file(op.name)).parent_path();
-  return !is_generated(op, vendor) ||
+bool has_users_kernel(const Operator& op, const Target& target) {
+  const fs::path kernel_folder = fs::path(target.kernel_file(op.name)).parent_path();
+  return !is_generated(op, target) ||
          std::ranges::any_of(project::edited_files(op.config, op.folder), [&](const fs::path& file) {
            return file.parent_path() == kernel_folder &&
                   (file.extension() == ".cpp" || file.extension() == ".h");
@@ -59,18 +59,18 @@ bool has_other_float_type(const Operator& op) {
 
 }  // namespace
 
-Diagnostics require_current_kernel(const Operator& op, Vendor vendor) {
-  if (has_users_kernel(op, vendor)) return {};
+Diagnostics require_current_kernel(const Operator& op, const Target& target) {
+  if (has_users_kernel(op, target)) return {};
   const std::string generate = sformat("run `make generate OP={0}`, or `opsmith generate {0}`", op.name);
   std::vector<std::string> outdated;
-  for (const auto& [name, text] : rendered_implementation(op, vendor)) {
+  for (const auto& [name, text] : rendered_implementation(op, target)) {
     const fs::path file = op.folder / name;
     const auto recorded = op.config.generated.find(name);
     if (recorded != op.config.generated.end() && recorded->second == sha256(text)) continue;
     outdated.push_back(name);
     const std::string stated = stated_formula(fs::exists(file) ? read_text(file) : "");
     const bool has_other_spec = stated != stated_formula(text) || has_other_float_type(op);
-    if (!has_other_spec && !has_other_maths(file, text, op, vendor)) continue;
+    if (!has_other_spec && !has_other_maths(file, text, op, target)) continue;
     const std::string cause =
         has_other_spec ? sformat("it was generated for another formula or dtype than {} has now", kSpecFile)
                        : "the generator has since corrected how it computes this formula";

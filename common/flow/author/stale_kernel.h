@@ -1,5 +1,6 @@
 #pragma once
-#include "target/operator.h"
+
+#include "target/target.h"
 
 namespace opsmith::flow {
 
@@ -7,6 +8,6 @@ namespace opsmith::flow {
 /// this throws InputError REL010 if its kernel was generated for another formula or dtype than the spec has
 /// now. A kernel that the user wrote or edited is the user's to judge. Returns a warning if only the
 /// generated code differs.
-[[nodiscard]] Diagnostics require_current_kernel(const Operator& op, Vendor vendor);
+[[nodiscard]] Diagnostics require_current_kernel(const Operator& op, const Target& target);
 
 }  // namespace opsmith::flow

@@ -2,10 +2,10 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "target/target.h"
 #include "flow/author/documents.h"
 #include "flow/author/generate.h"
-#include "target/stages.h"
+#include "flow/stages.h"
+#include "target/targets.h"
 
 // Design, cases and docs are judged from the operator's folder, so they stay done in a fresh checkout.
 namespace opsmith::flow {
@@ -49,10 +49,9 @@ report::StageStatus docs_status(const Context& context, const Operator& op) {
 
 }  // namespace
 
-report::OperatorStatus status(const Context& context, const std::string& name) {
-  const Operator op = load_operator(context, name);
+report::OperatorStatus status(const Context& context, const Operator& op) {
   // A bad config is the command's fault, and no stage's.
-  static_cast<void>(backend_of(context, op).device(context));
+  static_cast<void>(target_of(context, op).device(context));
 
   const auto judged = [&](const std::string& stage, auto* judge_stage, std::string_view verb) {
     report::StageStatus result;
@@ -70,7 +69,7 @@ report::OperatorStatus status(const Context& context, const std::string& name) {
     if (result.state != StageState::Done) result.command = make_command(context, op, verb);
     return result;
   };
-  return {.name = name,
+  return {.name = op.name,
           .stages = {judged("design", design_status, "generate"), judged("cases", cases_status, "generate"),
                      recorded(Stage::Build, "compile"), recorded(Stage::Precision, "validate"),
                      recorded(Stage::Performance, "profile"), judged("docs", docs_status, "docs"),

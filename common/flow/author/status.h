@@ -1,12 +1,12 @@
 #pragma once
 #include <string>
 
-#include "target/context.h"
 #include "report/status.h"
+#include "target/operator.h"
 
 namespace opsmith::flow {
 
 /// Each stage of the operator, from the contents of its files alone. Changes nothing in its folder.
-[[nodiscard]] report::OperatorStatus status(const Context& context, const std::string& name);
+[[nodiscard]] report::OperatorStatus status(const Context& context, const Operator& op);
 
 }  // namespace opsmith::flow

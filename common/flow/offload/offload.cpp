@@ -7,17 +7,14 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/write_failure.h"
-#include "aie/target/compile.h"
-#include "flow/offload/offload_jobs.h"
-#include "aie/target/operator_nodes.h"
-#include "aie/target/run/runner.h"
+#include "flow/author/checks.h"
 #include "flow/author/spec_advice.h"
 #include "flow/author/stale_kernel.h"
-#include "flow/release/stitch_steps.h"
+#include "flow/offload/offload_jobs.h"
 #include "flow/performance/tune.h"
+#include "flow/release/stitch_steps.h"
 #include "flow/verify/validate.h"
 #include "target/targets.h"
-#include "flow/workspace_files.h"
 
 namespace opsmith::flow {
 namespace {
@@ -25,22 +22,17 @@ namespace {
 using report::Phase;
 using PhaseStatus = report::PhaseResult::Status;
 
-/// Whether the diagnostic's place is in the operator's folder.
-bool blames(const Diagnostic& diagnostic, const fs::path& folder) {
-  return (diagnostic.where + '/').starts_with(display_path(folder) + '/');
-}
-
 class Offloader {
  public:
   Offloader(const Context& context, const OpenModel& opened, const OffloadRequest& request)
-      : context_(context), quiet_(on_simulator(context)), opened_(opened), request_(request) {
-    // The phases tell the progress. Operators are proved on the model's own target.
-    quiet_.progress = [](const std::string& /*step*/) {};
-    if (!opened.target.config.path.empty()) quiet_.vitis_config = opened.target.config.path;
-  }
+      : context_(context),
+        on_runner_(without_progress(for_model(context, opened))),
+        quiet_(on_simulator(on_runner_)),
+        opened_(opened),
+        request_(request) {}
 
   report::Offload run() {
-    result_ = {.model = opened_.folder.name, .device = describe(opened_.target.device)};
+    result_ = {.model = opened_.folder.name, .device = target_of(quiet_).device(quiet_)};
     timed(Phase::Extract, [&] { return extract(); });
     for_each_job(Phase::Generate, &Offloader::generate_operator);
     for_each_job(Phase::Compile, &Offloader::compile_operator);
@@ -112,63 +104,74 @@ class Offloader {
     // All that would refuse the release is tried now, while nothing has been written.
     if (!living_jobs().empty()) {
       require_releasable(context_, opened_, request_.release);
+      require_one_operator_per_node(opened_, living_entries());
       static_cast<void>(project::recorded_release(opened_.folder, context_.dims, living_entries()));
     }
     for (const OffloadJob* job : living_jobs()) {
-      require_own_output(context_, bundle_output(context_, job->entry.name, Vendor::Aie));
-      if (!job->blueprint)
-        static_cast<void>(require_current_kernel(load_operator(context_, job->entry.name), Vendor::Aie));
+      require_room_to_compile(context_, target_of(context_), job->entry.name);
+      if (!job->blueprint) static_cast<void>(require_current_kernel(*job->op, target_of(context_)));
     }
     request_.advance(Phase::Extract, 1, 1);
     return counted(jobs_.size(), "operator");
   }
 
   Diagnostics generate_operator(OffloadJob& job) const {
+    for (const graph::Match& match : instances_in(opened_.model, *job.op, job.entry)) {
+      job.shapes.push_back(input_shapes_of(match));
+      if (job.blueprint) add_production_case(*job.blueprint, match.input_types);
+    }
     if (!job.blueprint) return {};
-    Blueprint& blueprint = *job.blueprint;
-    const Operator op{blueprint.name, context_.workspace.op_folder(blueprint.name), blueprint.config,
-                      blueprint.spec};
-    for (const graph::Match& match : instances_in(opened_.model, op, job.entry))
-      add_production_case(blueprint, match.input_types);
-    create_operator(context_, blueprint);
-    return coarse_grid_warnings(blueprint);
+    create_operator(context_, *job.blueprint);
+    // What is proved is the folder, as it is stored.
+    job.op = load_operator(context_, job.entry.name);
+    return coarse_grid_warnings(*job.blueprint);
   }
 
-  Diagnostics compile_operator(OffloadJob& job) const { return compile(quiet_, job.entry.name).diagnostics; }
+  Diagnostics compile_operator(OffloadJob& job) const { return compile(quiet_, *job.op).diagnostics; }
 
   /// The model's own activations come later, from the stitched model.
   Diagnostics simulate_operator(OffloadJob& job) const {
-    return validate_and_report(quiet_, job.entry.name, {.with_models = false}).diagnostics;
+    return validate_and_report(quiet_, *job.op, {.with_models = false}).diagnostics;
   }
 
   Diagnostics tune_operator(OffloadJob& job) const {
-    TuneOptions options;
-    for (const graph::Match& match :
-         instances_in(opened_.model, load_operator(quiet_, job.entry.name), job.entry))
-      options.shapes.push_back(input_shapes_of(match));
-    if (tune(quiet_, job.entry.name, options).changed_file.empty()) return {};
+    if (!target_of(quiet_).facts.features.contains(Feature::Tuning)) return {};
+    if (tune(quiet_, *job.op, {.shapes = job.shapes}).changed_file.empty()) return {};
     // New knobs outdate the operator's bundle and reports.
     const Diagnostics found = compile_operator(job);
     return has_errors(found) ? found : simulate_operator(job);
   }
 
-  std::string stitch() {
+  /// Gives each living job a step. False if one of them has ended instead: it may leave nodes to the others.
+  bool try_to_stitch() {
     const std::vector<OffloadJob*> jobs = living_jobs();
     const std::vector<project::ReleaseOperator> entries = living_entries();
-    graph::Model model = opened_.model;
-    std::size_t instances = 0;
+    steps_.clear();
     for (std::size_t index = 0; index < jobs.size(); ++index) {
-      request_.advance(Phase::Stitch, index, jobs.size());
       try {
-        const StitchStep step =
-            stitch_step(quiet_, model, opened_.target.device, std::span(entries).subspan(index));
-        instances += jobs[index]->summary.instances = step.matches.size();
-        model = step.after;
+        steps_.push_back(stitch_step(quiet_, steps_.empty() ? opened_.model : steps_.back().after,
+                                     *jobs[index]->op, std::span(entries).subspan(index),
+                                     renames_instances(opened_, request_.release)));
+        jobs[index]->summary.instances = steps_.back().matches.size();
       } catch (const InputError& error) {
         jobs[index]->note(Phase::Stitch, error.diagnostics());
+        return false;
       }
     }
-    request_.advance(Phase::Stitch, jobs.size(), jobs.size());
+    return true;
+  }
+
+  void stitch_living_jobs() {
+    while (!try_to_stitch()) {
+    }
+  }
+
+  std::string stitch() {
+    request_.advance(Phase::Stitch, 0, 1);
+    stitch_living_jobs();
+    request_.advance(Phase::Stitch, 1, 1);
+    std::size_t instances = 0;
+    for (const StitchStep& step : steps_) instances += step.matches.size();
     return counted(instances, "instance");
   }
 
@@ -176,17 +179,14 @@ class Offloader {
   std::string release_without_culprits() {
     Evidence evidence;
     std::size_t attempts = 0;
-    for (std::size_t tried = 0; !living_jobs().empty() && tried != living_jobs().size();) {
+    while (!steps_.empty()) {
       request_.advance(Phase::Verify, attempts, attempts + 1);
       ++attempts;
-      tried = living_jobs().size();
-      ReleaseOptions options = request_.release;
-      options.evidence = &evidence;
-      options.operators = living_entries();
-      Context on_runner = quiet_;
-      on_runner.runner = context_.runner;
-      result_.release = release(on_runner, opened_, options);
-      for (const Diagnostic& diagnostic : result_.release->diagnostics) pass_to_its_job(diagnostic);
+      result_.release = release(on_runner_, opened_, steps_, request_.release, evidence);
+      const std::vector<OffloadJob*> tried = living_jobs();
+      for (const Diagnostic& diagnostic : result_.release->diagnostics) pass_to_its_job(diagnostic, tried);
+      if (living_jobs() == tried) break;
+      stitch_living_jobs();
     }
     request_.advance(Phase::Verify, attempts, attempts);
     if (result_.is_released()) record_in_release_file();
@@ -194,10 +194,12 @@ class Offloader {
                    counted(attempts, "attempt"));
   }
 
-  void pass_to_its_job(const Diagnostic& diagnostic) {
-    for (OffloadJob& job : jobs_) {
-      if (blames(diagnostic, context_.workspace.op_folder(job.entry.name)))
-        return job.note(Phase::Verify, {diagnostic});
+  /// `tried` has a job for each step.
+  void pass_to_its_job(const Diagnostic& diagnostic, const std::vector<OffloadJob*>& tried) {
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+      const StitchStep& step = steps_[index];
+      if (diagnostic.culprit == step.op.type() || std::ranges::count(step.types, diagnostic.culprit) > 0)
+        return tried.at(index)->note(Phase::Verify, {diagnostic});
     }
     merge_into(result_.diagnostics, {diagnostic});
   }
@@ -234,20 +236,24 @@ class Offloader {
   }
 
   const Context& context_;
+  /// The phases tell the progress. Operators are proved on the model's own device.
+  Context on_runner_;
   Context quiet_;
   const OpenModel& opened_;
   const OffloadRequest& request_;
   std::vector<OffloadJob> jobs_;
+  std::vector<StitchStep> steps_;
   report::Offload result_;
 };
 
 }  // namespace
 
 report::Offload offload(const Context& context, const OpenModel& opened, const OffloadRequest& request) {
-  require_aie(context, "offload");
+  require_feature(context, target_of(context), Feature::Placement, "offload");
   graph::require_fixed_dimensions(opened.model);
   if (request.domain) project::check_domain(*request.domain);
-  return Offloader(context, opened, request).run();
+  const Context own = on_target(context, target_of(context));
+  return Offloader(own, opened, request).run();
 }
 
 }  // namespace opsmith::flow

@@ -4,10 +4,10 @@
 
 #include "base/text.h"
 #include "flow/offload/left_on_cpu.h"
-#include "aie/target/operator_nodes.h"
 #include "flow/offload/scan.h"
-#include "target/targets.h"
 #include "graph/spec/spec.h"
+#include "target/instances.h"
+#include "target/targets.h"
 
 namespace opsmith::flow {
 namespace {
@@ -18,6 +18,8 @@ struct Want {
   bool is_users_name = false;
   std::string origin;
   std::vector<graph::Region> regions;
+  /// The same nodes elsewhere may run well on the NPU, so only a user's selection stands for all instances.
+  bool takes_all_instances = false;
 };
 
 std::vector<graph::NodeIndex> nodes_of(const std::vector<graph::Region>& regions) {
@@ -53,7 +55,8 @@ class JobChooser {
         OffloadJob{.summary = {.name = entry.name, .origin = "listed", .reused = true}, .entry = entry});
     // An entry that no longer fits is bad input: a release made around it could not be made again.
     const Operator op = load_operator(context_, entry.name);
-    require_target(op, Vendor::Aie);
+    job.op = op;
+    require_target(op, target_of(context_));
     for (const graph::Node& node : op.spec.nodes()) job.summary.op_types.push_back(node.op_type);
     for (const graph::NodeIndex node : graph::find_nodes(model_, entry.nodes)) owners_[node] = entry.name;
     note_instances(op, entry);
@@ -70,7 +73,7 @@ class JobChooser {
       if (find_job(name) != nullptr) continue;
       try {
         const Operator op = load_operator(context_, name);
-        if (!has_target(op.config, Vendor::Aie)) continue;
+        if (!has_target(op.config, target_of(context_))) continue;
         if (request_.domain.value_or(op.config.domain) == op.config.domain) known_.push_back(op);
       } catch (const InputError& error) {
         context_.progress(sformat("Passing over ops/{}: {}", name, error.diagnostics().front().what));
@@ -93,7 +96,8 @@ class JobChooser {
     std::vector<Want> wants;
     for (const graph::NamedRegions& each :
          graph::select_operators(model_, request_.selections, request_.widening))
-      add_wants(wants, {each.name, each.is_users_name, "selected"}, each.regions);
+      add_wants(wants, {each.name, each.is_users_name, "selected", {}, /*takes_all_instances=*/true},
+                each.regions);
     for (const Want& want : wants) {
       if (!want.is_users_name) continue;
       project::check_operator_name(want.name);
@@ -201,9 +205,8 @@ class JobChooser {
   }
 
   OffloadJob& add_job(const Want& want, const std::string& name) {
-    // The same nodes elsewhere may run well on the NPU, so only a user's selection stands for all instances.
     OffloadJob job{.summary = {.name = name, .origin = want.origin, .instances = want.regions.size()},
-                   .entry = {.name = name, .all_instances = want.origin == "selected"}};
+                   .entry = {.name = name, .all_instances = want.takes_all_instances}};
     for (const graph::NodeIndex node : want.regions.front().nodes)
       job.summary.op_types.push_back(model_.nodes()[node].op_type);
     return result_.jobs.emplace_back(std::move(job));
@@ -216,7 +219,7 @@ class JobChooser {
       try {
         const Blueprint blueprint =
             generated_blueprint(name, graph::make_spec(model_, want.regions.front(), name),
-                                request_.domain.value_or(project::OpConfig{}.domain));
+                                request_.domain.value_or(project::OpConfig{}.domain), target_of(context_));
         add_job(want, name).blueprint = blueprint;
         op = known_.emplace_back(name, context_.workspace.op_folder(name), blueprint.config, blueprint.spec);
       } catch (const InputError& error) {
@@ -226,6 +229,7 @@ class JobChooser {
     if (find_job(op->name) == nullptr) add_job(want, op->name).summary.reused = true;
 
     OffloadJob& job = *find_job(op->name);
+    job.op = op;
     std::vector<graph::NodeIndex> nodes = nodes_of(want.regions);
     std::erase_if(nodes, [&](graph::NodeIndex node) { return !owners_.emplace(node, op->name).second; });
     replaced_.insert(nodes.begin(), nodes.end());

@@ -12,8 +12,12 @@ namespace opsmith::flow {
 struct OffloadJob {
   report::OffloadedOperator summary;
   project::ReleaseOperator entry;
+  /// Unset if none can be generated. Until it is created from `blueprint`, it has only its config and spec.
+  std::optional<Operator> op;
   /// For an operator that ops/ does not have yet.
   std::optional<Blueprint> blueprint;
+  /// The inputs of each of its instances, from the phase that generates on.
+  std::vector<std::vector<Shape>> shapes;
   Diagnostics diagnostics;
 
   [[nodiscard]] bool is_alive() const { return !summary.failed_in; }

@@ -6,7 +6,6 @@
 #include "base/installation.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "aie/target/compiler_verdicts.h"
 #include "graph/surgery/selection.h"
 #include "report/html.h"
 #include "report/pages.h"
@@ -63,12 +62,6 @@ Diagnostic free_dimensions_warning(const graph::Model& model) {
 
 }  // namespace
 
-scan::Options scan_options(const OpenModel& opened, const std::optional<fs::path>& support) {
-  scan::Options options{.support = support};
-  for (const auto& entry : opened.target.config.custom_ops) options.custom_types.push_back(entry.first);
-  return options;
-}
-
 Diagnostics shape_warnings(const graph::Model& model, const scan::Scan& scan) {
   if (!scan.free_dimensions.empty()) return {free_dimensions_warning(model)};
   std::map<std::string, std::vector<scan::ShapeLoss>> by_type;
@@ -92,7 +85,8 @@ Diagnostics shape_warnings(const graph::Model& model, const scan::Scan& scan) {
 }
 
 report::ScanReport scan_model(const Context& context, const ScanRequest& request) {
-  require_aie(context, "scan");
+  const Target& target = target_of(context);
+  require_feature(context, target, Feature::Placement, "scan");
   const OpenModel opened = open_model(context, request.model);
   scan::Options options = scan_options(opened, request.support);
   options.taken_names = context.workspace.operators();
@@ -101,7 +95,7 @@ report::ScanReport scan_model(const Context& context, const ScanRequest& request
                             .scan = scan::scan(opened.model, options),
                             .in_full = request.in_full};
   report.diagnostics = shape_warnings(opened.model, report.scan);
-  if (request.compiler_log) add_compiler_verdicts(*request.compiler_log, report);
+  if (request.compiler_log) target.add_compiler_verdicts(*request.compiler_log, report);
   for (const auto* candidates : {&report.scan.fallbacks, &report.scan.fusions, &report.scan.blocks})
     add_commands(*candidates, same_model_options(context, request.model), report);
   const fs::path page = context.workspace.build_folder() / "scan" / opened.folder.name / "report.html";

@@ -2,14 +2,10 @@
 #include <optional>
 #include <string>
 
-#include "target/model.h"
 #include "report/scan.h"
+#include "target/model.h"
 
 namespace opsmith::flow {
-
-/// For a scan of this model: the custom operators of its config count as such.
-[[nodiscard]] scan::Options scan_options(const OpenModel& opened,
-                                         const std::optional<fs::path>& support = {});
 
 /// A warning for the free dimensions, and one for each type of node that loses static shapes.
 [[nodiscard]] Diagnostics shape_warnings(const graph::Model& model, const scan::Scan& scan);

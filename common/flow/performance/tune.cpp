@@ -3,16 +3,11 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "target/judge.h"
-#include "aie/target/estimate/knob_search.h"
-#include "aie/target/estimate/measured.h"
-#include "aie/target/operator_nodes.h"
-#include "aie/target/estimate/estimate.h"
-#include "aie/target/hardware.h"
-#include "aie/target/estimate/tune_shape.h"
-#include "target/targets.h"
+#include "flow/performance/profile.h"
+#include "flow/verify/activations.h"
 #include "graph/spec/spec.h"
 #include "project/yaml_edit.h"
+#include "target/targets.h"
 
 namespace opsmith::flow {
 namespace {
@@ -46,7 +41,7 @@ class TimedCases {
 void add_usual_cases(const Operator& op, const std::vector<Activations>& activations, TimedCases& timed) {
   const std::vector<reference::Case> cases = performance_cases(op);
   for (const reference::Case& test : cases) {
-    if (test.name.starts_with("model")) timed.add(test);
+    if (is_production_case(test)) timed.add(test);
   }
   for (const Activations& real : activations) timed.add(real.name, shapes_of(real.inputs));
   if (!timed.all().empty()) return;
@@ -65,7 +60,7 @@ bool spec_takes(const Operator& op, const std::vector<Shape>& shapes) {
 }
 
 /// Empty knobs remove an entry. Returns whether the file changed.
-bool store_tuning(const Context& context, const Operator& op, const project::Tuning& updates) {
+bool store_tuning(const Context& context, Operator& op, const project::Tuning& updates) {
   const FileLock lock = lock_operator(context, op.name);
   // Read again, as another tune may have stored other shapes meanwhile.
   const fs::path path = op.folder / kTuningFile;
@@ -75,6 +70,7 @@ bool store_tuning(const Context& context, const Operator& op, const project::Tun
     after[key] = knobs;
     if (knobs.empty()) after.erase(key);
   }
+  op.tuning = after;
   if (after == before) return false;
   const std::string plain = project::to_yaml(after);
   const std::string text = project::with_comments_of(fs::exists(path) ? read_text(path) : "", plain);
@@ -94,11 +90,10 @@ Diagnostic no_knobs_note(const Operator& op) {
 
 }  // namespace
 
-report::Tuning tune(const Context& context, const std::string& name, const TuneOptions& options) {
+report::Tuning tune(const Context& context, Operator& op, const TuneOptions& options) {
   require_runner_with_times(context);
-  const Operator op = load_operator(context, name);
-  require_target(op, Vendor::Aie);
-  const aie::Device device = load_target(context).device;
+  const Target& target = target_of(context, op);
+  require_feature(context, target, Feature::Tuning, "tune");
   const std::vector<Activations> activations =
       options.shapes.empty() ? real_activations(context, op) : std::vector<Activations>{};
 
@@ -110,20 +105,21 @@ report::Tuning tune(const Context& context, const std::string& name, const TuneO
   } else if (options.shapes.empty()) {
     add_usual_cases(op, activations, timed);
     for (const auto& [key, knobs] : op.tuning) {
-      if (key != tuning_key(key.shapes, device)) continue;
+      if (key != target.tuning_key(context, key.shapes)) continue;
       updates[key] = {};
       if (spec_takes(op, key.shapes)) timed.add("stored", key.shapes);
     }
   }
 
-  report::Tuning result{.name = name, .device = describe(device)};
-  const aie::KnobSpace space = declared_knobs(context, op, device, timed.all().front().shapes);
+  report::Tuning result{.name = op.name, .device = target.device(context)};
+  const KnobSpace space = target.knobs(context, op, timed.all().front().shapes);
   if (space.empty()) result.diagnostics.push_back(no_knobs_note(op));
   for (const reference::Case& test : timed.all()) {
-    if (space.empty() && stored_knobs(op, test.shapes, device).empty()) continue;
-    context.progress(sformat("Tuning {} for the case {}", name, test.name));
-    result.shapes.push_back(tune_shape(context, op, device, space, test, activations, result.diagnostics));
-    updates[tuning_key(test.shapes, device)] = result.shapes.back().knobs;
+    const project::TuningKey key = target.tuning_key(context, test.shapes);
+    if (space.empty() && !op.tuning.contains(key)) continue;
+    context.progress(sformat("Tuning {} for the case {}", op.name, test.name));
+    result.shapes.push_back(target.tune(context, op, space, test, activations, result.diagnostics));
+    updates[key] = result.shapes.back().knobs;
   }
   if (store_tuning(context, op, updates)) result.changed_file = display_path(op.folder / kTuningFile);
   return result;

@@ -2,8 +2,8 @@
 #include <string>
 #include <vector>
 
-#include "target/context.h"
 #include "report/tuning.h"
+#include "target/operator.h"
 
 namespace opsmith::flow {
 
@@ -14,9 +14,8 @@ struct TuneOptions {
   std::vector<std::vector<Shape>> shapes;
 };
 
-/// Tunes the operator shape by shape, and brings its tuning.yaml up to date for them.
+/// Tunes the operator shape by shape, and brings its tuning.yaml and `op.tuning` up to date for them.
 /// Throws CheckError, and changes nothing, if the operator fails with its tiler's defaults.
-[[nodiscard]] report::Tuning tune(const Context& context, const std::string& name,
-                                  const TuneOptions& options = {});
+[[nodiscard]] report::Tuning tune(const Context& context, Operator& op, const TuneOptions& options = {});
 
 }  // namespace opsmith::flow

@@ -1,4 +1,4 @@
-#include "flow/release/output_check.h"
+#include "flow/release/verdict.h"
 
 #include <algorithm>
 #include <ranges>
@@ -7,14 +7,16 @@
 #include "base/text.h"
 #include "graph/analysis/shapes.h"
 #include "graph/op_traits.h"
+#include "target/targets.h"
 
 namespace opsmith::flow {
 namespace {
 
 /// The float activations that the operators read, each of which is rounded on its way in.
-std::set<std::string> rounded_activations(const std::vector<StitchStep>& steps) {
+std::set<std::string> rounded_activations(const Candidate& candidate) {
   std::set<std::string> tensors;
-  for (const StitchStep& step : steps) {
+  for (const StitchStep& step : candidate.steps) {
+    if (target_of(candidate.context).precision(step.op).floats == DType::Float32) continue;
     for (const graph::Match& match : step.matches) {
       for (std::size_t index = 0; index < match.inputs.size(); ++index) {
         const std::string& input = match.inputs[index];
@@ -27,9 +29,9 @@ std::set<std::string> rounded_activations(const std::vector<StitchStep>& steps) 
 }
 
 /// See OutputMatch::rounded_codes.
-bool has_rounded_codes(const OutputCheck& check, const std::string& output) {
-  if (size_of(check.evidence.original.value().at(output).type.dtype) != 1) return false;
-  const graph::Model& model = check.opened.model;
+bool has_rounded_codes(const Candidate& candidate, const std::string& output) {
+  if (size_of(candidate.evidence.original.value().at(output).type.dtype) != 1) return false;
+  const graph::Model& model = candidate.opened.model;
   std::optional<graph::NodeIndex> last = model.producer(output);
   while (last && graph::rearranges(model.nodes()[*last]))
     last = model.producer(model.nodes()[*last].inputs.front());
@@ -40,43 +42,47 @@ bool has_rounded_codes(const OutputCheck& check, const std::string& output) {
   for (const graph::Node& node : model.nodes() | std::views::reverse) {
     if (std::ranges::any_of(node.outputs, is_source)) sources.insert(node.inputs.begin(), node.inputs.end());
   }
-  return std::ranges::any_of(rounded_activations(check.steps), is_source);
+  return std::ranges::any_of(rounded_activations(candidate), is_source);
 }
 
-bool is_random(const OutputCheck& check, const std::string& output, double least_similarity) {
-  Evidence& evidence = check.evidence;
-  if (!evidence.repeated) evidence.repeated = check.repeat_original();
+bool is_random(const Candidate& candidate, const std::string& output, double least_similarity) {
+  Evidence& evidence = candidate.evidence;
+  if (!evidence.repeated)
+    evidence.repeated = candidate.deployment.evaluate_in_child(candidate.comparable(candidate.opened.model),
+                                                               candidate.inputs);
   const Tensor& first = evidence.original.value().at(output);
   if (!evidence.repeated || evidence.repeated->at(output) == first) return false;
   return reference::similarity(evidence.repeated->at(output), first) < least_similarity;
 }
 
 /// The first operator with which `output` drifts too far from the original's.
-const Operator& culprit(const OutputCheck& check, const std::string& output, double least_similarity) {
-  Evidence& evidence = check.evidence;
+const Operator& culprit(const Candidate& candidate, const std::string& output, double least_similarity) {
+  Evidence& evidence = candidate.evidence;
   std::vector<std::string> names;
-  for (const StitchStep& step : std::span(check.steps).first(check.steps.size() - 1)) {
+  for (const StitchStep& step : std::span(candidate.steps).first(candidate.steps.size() - 1)) {
     names.push_back(step.op.name);
-    if (!evidence.stitched.contains(names)) evidence.stitched.emplace(names, check.evaluate(step.after));
+    if (!evidence.stitched.contains(names))
+      evidence.stitched.emplace(
+          names, candidate.deployment.evaluate(candidate.comparable(step.after), candidate.inputs));
     const Tensor& actual = evidence.stitched.at(names).at(output);
     const Tensor& expected = evidence.original.value().at(output);
-    if (reference::similarity(actual, expected, has_rounded_codes(check, output)) < least_similarity)
+    if (reference::similarity(actual, expected, has_rounded_codes(candidate, output)) < least_similarity)
       return step.op;
   }
-  return check.steps.back().op;
+  return candidate.steps.back().op;
 }
 
 }  // namespace
 
-void compare_outputs(const OutputCheck& check, const TensorMap& tensors, report::Release& result) {
-  const OpenModel& opened = check.opened;
+void compare_outputs(const Candidate& candidate, const TensorMap& tensors, report::Release& result) {
+  const OpenModel& opened = candidate.opened;
   for (const std::string& name : opened.model.outputs()) {
-    const bool rounded_codes = has_rounded_codes(check, name);
+    const bool rounded_codes = has_rounded_codes(candidate, name);
     const double similarity =
-        reference::similarity(tensors.at(name), check.evidence.original.value().at(name), rounded_codes);
+        reference::similarity(tensors.at(name), candidate.evidence.original.value().at(name), rounded_codes);
     result.outputs.push_back({name, similarity, similarity >= result.least_similarity, rounded_codes});
     if (result.outputs.back().passed || !result.ok()) continue;
-    if (is_random(check, name, result.least_similarity)) {
+    if (is_random(candidate, name, result.least_similarity)) {
       result.diagnostics.push_back(
           {.rule = "REL006",
            .where = opened.model.origin(),
@@ -87,7 +93,7 @@ void compare_outputs(const OutputCheck& check, const TensorMap& tensors, report:
                   "`inputs` in release.yaml"});
       continue;
     }
-    const Operator& op = culprit(check, name, result.least_similarity);
+    const Operator& op = culprit(candidate, name, result.least_similarity);
     result.diagnostics.push_back(
         {.rule = "REL003",
          .where = display_path(op.folder),
@@ -97,7 +103,8 @@ void compare_outputs(const OutputCheck& check, const TensorMap& tensors, report:
                      quote(name), similarity, result.least_similarity, op.name),
          .fix = sformat("the model magnifies rounding there: take {} out of release.yaml or name fewer "
                         "instances, or, if the loss is acceptable, lower `cosine`",
-                        op.name)});
+                        op.name),
+         .culprit = op.type()});
   }
 }
 

@@ -1,20 +1,25 @@
-#include "flow/release/recorded_case.h"
+#include "flow/release/records.h"
 
 #include <algorithm>
 
 #include "base/npy.h"
 #include "base/write_failure.h"
-#include "flow/release/records.h"
 #include "reference/model_inputs.h"
+#include "target/manifest.h"
 
 namespace opsmith::flow {
 namespace {
 
 using report::CaseOrigin;
 
-void write_case(const fs::path& folder, const RecordedCase& recorded) {
-  write_npz(folder / kCaseInputs, recorded.inputs);
-  write_npz(folder / kCaseExpected, recorded.expected);
+void write_case(const fs::path& folder, const TensorMap& inputs, const TensorMap& expected) {
+  write_npz(folder / kCaseInputs, inputs);
+  write_npz(folder / kCaseExpected, expected);
+}
+
+std::optional<TensorMap> released_outputs(const Candidate& candidate, const TensorMap& inputs) {
+  ModelResult run = candidate.deployment.run(inputs, {});
+  return has_errors(run.diagnostics) ? std::nullopt : std::move(run.tensors);
 }
 
 /// As `verify` judges.
@@ -25,11 +30,10 @@ bool replays(const std::optional<TensorMap>& actual, const TensorMap& expected, 
 }
 
 /// A replay compares integers for equality, so it gets the release's own codes where those may be off by one.
-TensorMap replayable_outputs(const RecordedCase& verified, const CaseRuns& runs,
-                             const report::Release& result) {
-  TensorMap expected = verified.expected;
+TensorMap replayable_outputs(const Candidate& candidate, const report::Release& result) {
+  TensorMap expected = candidate.evidence.original.value();
   if (std::ranges::none_of(result.outputs, &report::OutputMatch::rounded_codes)) return expected;
-  const std::optional<TensorMap> released = runs.released(verified.inputs);
+  const std::optional<TensorMap> released = released_outputs(candidate, candidate.inputs);
   for (const report::OutputMatch& output : result.outputs) {
     if (released && output.rounded_codes) expected.at(output.name) = released->at(output.name);
   }
@@ -37,20 +41,21 @@ TensorMap replayable_outputs(const RecordedCase& verified, const CaseRuns& runs,
 }
 
 /// Generated inputs need not suit a model that was given inputs of its own.
-CaseOrigin record_generated_case(const fs::path& folder, const OpenModel& opened, const CaseRuns& runs,
+CaseOrigin record_generated_case(const fs::path& folder, const Candidate& candidate,
                                  double least_similarity) try {
-  const TensorMap inputs = reference::generate_inputs(opened.model);
-  const std::optional<TensorMap> original = runs.original(inputs);
-  const std::optional<TensorMap> released = original ? runs.released(inputs) : std::nullopt;
-  if (!original || !released) return CaseOrigin::Withheld;
-  if (replays(released, *original, least_similarity)) {
-    write_case(folder, {inputs, *original});
+  const graph::Model model = candidate.comparable(candidate.opened.model);
+  const TensorMap inputs = reference::generate_inputs(candidate.opened.model);
+  const TensorMap original = candidate.deployment.evaluate(model, inputs);
+  const std::optional<TensorMap> released = released_outputs(candidate, inputs);
+  if (!released) return CaseOrigin::Withheld;
+  if (replays(released, original, least_similarity)) {
+    write_case(folder, inputs, original);
     return CaseOrigin::StandIn;
   }
-  if (!replays(runs.original_again(inputs), *original, least_similarity) ||
+  if (!replays(candidate.deployment.evaluate_in_child(model, inputs), original, least_similarity) ||
       !replays(released, *released, least_similarity))
     return CaseOrigin::Withheld;
-  write_case(folder, {inputs, *released});
+  write_case(folder, inputs, *released);
   return CaseOrigin::StandInWithOwnOutputs;
 } catch (const Error& error) {
   if (has_write_error(error.diagnostics())) throw;
@@ -59,15 +64,14 @@ CaseOrigin record_generated_case(const fs::path& folder, const OpenModel& opened
 
 }  // namespace
 
-void record_case(const fs::path& folder, const OpenModel& opened, const ReleaseOptions& options,
-                 const RecordedCase& verified, const CaseRuns& runs, report::Release& result) {
-  const bool are_given = options.inputs || opened.folder.config.inputs;
+void record_case(const fs::path& folder, const Candidate& candidate, const ReleaseOptions& options,
+                 report::Release& result) {
+  const bool are_given = options.inputs || candidate.opened.folder.config.inputs;
   if (!are_given || options.ship_inputs) {
     result.case_origin = are_given ? CaseOrigin::Given : CaseOrigin::Generated;
-    const TensorMap expected = replayable_outputs(verified, runs, result);
-    return write_case(folder, {verified.inputs, expected});
+    return write_case(folder, candidate.inputs, replayable_outputs(candidate, result));
   }
-  result.case_origin = record_generated_case(folder, opened, runs, result.least_similarity);
+  result.case_origin = record_generated_case(folder, candidate, result.least_similarity);
   if (result.case_origin != CaseOrigin::Withheld) return;
   result.diagnostics.push_back(
       {.rule = "REL012",

@@ -4,13 +4,9 @@
 #include "base/installation.h"
 #include "base/json.h"
 #include "base/paths.h"
-#include "base/text.h"
-#include "target/manifest.h"
-#include "aie/target/run/simulate.h"
-#include "graph/io/io.h"
 #include "report/html.h"
 #include "report/pages.h"
-#include "runtime/oldest_onnxruntime.h"
+#include "target/manifest.h"
 
 namespace opsmith::flow {
 namespace {
@@ -27,22 +23,6 @@ nlohmann::json manifest_entry(const report::ReleasedOperator& op) {
           {"cases", op.validation.cases.size()},
           {"verified_by", name_of(op.validation.ran_on.runner)},
           {"instances_verified_by", "sim"}};
-}
-
-}  // namespace
-
-void write_payload(const fs::path& folder, const std::vector<StitchStep>& steps, const Build& build,
-                   const project::WiredConfig& wired) {
-  graph::save_model(build.models.front().model, folder / "model.onnx");
-  write_file(folder / "vitisai_config.json", wired.text);
-  for (const StitchStep& step : steps) {
-    write_files(folder / "custom_ops" / step.op.name, bundle_to_ship(build, step.types.front()));
-  }
-  for (const project::CarriedOp& carried : wired.carried) {
-    write_files(folder / carried.destination.parent_path(), bundle_to_ship(build, carried.type));
-  }
-  runtime::write_catalog(folder / "lib", programs_of(build, aie::Flavor::Fast));
-  write_file(folder / "lib" / runtime::kLibraryName, read_file(installation::library(runtime::kLibraryName)));
 }
 
 nlohmann::json manifest_of(const OpenModel& opened, const report::Release& result) {
@@ -62,21 +42,18 @@ nlohmann::json manifest_of(const OpenModel& opened, const report::Release& resul
   return manifest;
 }
 
-void write_records(const fs::path& folder, const report::Document& page, const nlohmann::json& report,
-                   nlohmann::json manifest) {
-  write_files(
-      folder,
-      {{"report.md", to_markdown(page)}, {"report.html", to_html(page)}, {"report.json", json_text(report)}});
+}  // namespace
+
+void write_records(const fs::path& folder, const Candidate& candidate, const report::Release& result) {
+  const report::Document page = release_page(result);
+  write_files(folder, {{"report.md", to_markdown(page)},
+                       {"report.html", to_html(page)},
+                       {"report.json", json_text(nlohmann::json(result))}});
+  nlohmann::json manifest = manifest_of(candidate.opened, result);
+  candidate.deployment.add_to_manifest(manifest);
   for (const std::string& name : files_below(folder))
     manifest["files"][name] = sha256_of_files({folder / name});
   write_file(folder / "manifest.json", sealed_manifest(std::move(manifest)));
-}
-
-void write_records(const fs::path& folder, const OpenModel& opened, const report::Release& result) {
-  nlohmann::json manifest = manifest_of(opened, result);
-  manifest["library"] = {
-      {"cpu", aie::kCpuBaseline}, {"glibc", "2.28"}, {"onnxruntime", sformat("1.{}", runtime::kOldestApi)}};
-  write_records(folder, release_page(result), result, std::move(manifest));
 }
 
 }  // namespace opsmith::flow

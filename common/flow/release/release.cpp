@@ -1,96 +1,112 @@
 #include "flow/release/release.h"
 
 #include "base/text.h"
+#include "flow/author/stale_kernel.h"
 #include "flow/release/records.h"
-#include "flow/release/recorded_case.h"
-#include "aie/target/deployment.h"
 #include "flow/release/release_folder.h"
-#include "flow/release/release_steps.h"
-#include "aie/target/run/runner.h"
+#include "flow/release/stitch_steps.h"
 #include "flow/verify/validate.h"
-#include "flow/release/verdict.h"
 #include "graph/analysis/shapes.h"
+#include "graph/surgery/region.h"
+#include "target/targets.h"
 
 namespace opsmith::flow {
 namespace {
 
-report::ReleasedOperator validated_operator(const Context& context, const StitchStep& step,
-                                            const aie::Device& device) {
-  // The model's own activations come later, from the stitched model.
-  return released_operator(step, validate(context, step.op, device, {.with_models = false}));
+/// Every operator is for the one target of the release, on the model's own device.
+Context release_context(const Context& context, const OpenModel& opened) {
+  return for_model(on_target(context, target_of(context)), opened);
 }
 
-project::Wiring wiring_for(const std::vector<StitchStep>& steps, const aie::Device& device) {
-  project::Wiring wiring{.overlay = device.overlay, .tp_size = device.stamps};
-  for (const StitchStep& step : steps) {
-    for (const std::string& type : step.types)
-      wiring.custom_ops[type] = sformat("custom_ops/{0}/{0}.yaml", step.op.name);
+void require_usable_options(const Context& context, const OpenModel& opened, const ReleaseOptions& options) {
+  const Target& target = target_of(context);
+  require_runner(context, target);
+  if (options.rename_instances)
+    require_feature(context, target, Feature::InstanceTypes, "--rename-instances");
+  graph::require_fixed_dimensions(opened.model);
+}
+
+/// Its instances are not yet judged.
+report::ReleasedOperator released_operator(const StitchStep& step, report::Validation validation) {
+  report::ReleasedOperator released{.type = step.op.type(), .validation = std::move(validation)};
+  // All at once, since each call indexes the whole model.
+  std::vector<graph::NodeIndex> nodes;
+  for (const graph::Match& match : step.matches)
+    nodes.insert(nodes.end(), match.nodes.begin(), match.nodes.end());
+  const std::vector<std::string> words = graph::node_words(step.before, nodes);
+  auto next = words.begin();
+  for (const graph::Match& match : step.matches) {
+    released.instances.push_back({std::vector(next, next + std::ssize(match.nodes))});
+    next += std::ssize(match.nodes);
   }
-  return wiring;
+  return released;
 }
 
-CaseRuns case_runs(const Context& context, const Candidate& candidate) {
-  return {[&](const TensorMap& inputs) { return original_outputs(context, candidate, inputs); },
-          [&](const TensorMap& inputs) { return original_outputs_again(context, candidate, inputs); },
-          [&](const TensorMap& inputs) {
-            TrialResult run =
-                simulate_release(context, candidate.build, candidate.folder, {.inputs = inputs});
-            return has_errors(run.diagnostics) ? std::nullopt : std::move(run.tensors);
-          }};
+report::Release validated_operators(const Context& context, const OpenModel& opened,
+                                    const std::vector<StitchStep>& steps) {
+  const Target& target = target_of(context);
+  report::Release result{.model = opened.folder.name, .target = target.facts.name};
+  result.device = target.device(context);
+  result.simulator_only = target.facts.simulator_only;
+  for (const StitchStep& step : steps)
+    merge_into(result.diagnostics, require_current_kernel(step.op, target));
+  for (const StitchStep& step : steps) {
+    // The model's own activations come later, from the stitched model.
+    result.operators.push_back(released_operator(step, validate(context, step.op, {.with_models = false})));
+    merge_into(result.diagnostics, blamed_on(step.op.type(), result.operators.back().validation.diagnostics));
+  }
+  return result;
 }
 
 }  // namespace
 
+bool renames_instances(const OpenModel& opened, const ReleaseOptions& options) {
+  return options.rename_instances || opened.folder.config.rename_instances;
+}
+
 void require_releasable(const Context& context, const OpenModel& opened, const ReleaseOptions& options) {
+  require_usable_options(context, opened, options);
   static_cast<void>(usable_destination(context, opened, options));
   static_cast<void>(model_inputs(opened, options.inputs));
-  static_cast<void>(project::wire(opened.target.config, wiring_for({}, opened.target.device)));
+  const Context own = release_context(context, opened);
+  static_cast<void>(target_of(own).deployment(own, opened, {}));
 }
 
 report::Release release(const Context& context, const OpenModel& opened, const ReleaseOptions& options) {
-  const aie::Device& device = opened.target.device;
-  graph::require_fixed_dimensions(opened.model);
-  const Destination destination = usable_destination(context, opened, options);
-  const std::vector<StitchStep> steps = stitch_operators(context, opened, options);
+  require_usable_options(context, opened, options);
+  const std::vector<StitchStep> steps = stitch_steps(
+      release_context(context, opened), opened, options.operators.value_or(opened.folder.config.operators),
+      renames_instances(opened, options));
+  Evidence evidence;
+  return release(context, opened, steps, options, evidence);
+}
+
+report::Release release(const Context& context, const OpenModel& opened, const std::vector<StitchStep>& steps,
+                        const ReleaseOptions& options, Evidence& evidence) {
+  const Context own = release_context(context, opened);
+  const Destination destination = usable_destination(own, opened, options);
   const TensorMap inputs = model_inputs(opened, options.inputs);
-  const project::WiredConfig wired = project::wire(opened.target.config, wiring_for(steps, device));
-
-  report::Release result{.model = opened.folder.name,
-                         .device = describe(device),
-                         .least_similarity = options.least_similarity.value_or(opened.folder.config.cosine),
-                         .config_changes = wired.changes};
-  result.diagnostics = require_current_kernels(context, steps);
-  for (const StitchStep& step : steps) {
-    result.operators.push_back(validated_operator(for_model(context, opened), step, device));
-    merge_into(result.diagnostics, result.operators.back().validation.diagnostics);
-  }
+  const std::unique_ptr<Deployment> deployment = target_of(own).deployment(own, opened, steps);
+  report::Release result = validated_operators(own, opened, steps);
+  result.least_similarity = options.least_similarity.value_or(opened.folder.config.cosine);
   if (!result.ok()) return result;
 
-  context.progress(sformat("Stitching {} and comparing it with the original", result.model));
-  OperatorFiles operators;
-  for (const project::CarriedOp& carried : wired.carried) operators[carried.type] = carried.source;
-  for (const StitchStep& step : steps) {
-    for (const std::string& type : step.types) operators[type] = step.op.yaml();
-  }
-  const Build build = build_models(context, {steps.back().after}, operators, device, {aie::Flavor::Fast});
-  merge_first_of_each_rule(result.diagnostics, diagnostics_of(build));
-  if (!result.ok()) return result;
-
-  Evidence fresh;
-  Evidence& evidence = options.evidence != nullptr ? *options.evidence : fresh;
+  own.progress(sformat("Stitching {} and comparing it with the original", result.model));
   TempFolder staging(destination.folder.parent_path());
-  write_payload(staging.path(), steps, build, wired);
-  const Candidate candidate{opened, steps, build, staging.path(), inputs, evidence};
-  const Diagnostics known_before = result.diagnostics;
-  verify(context, candidate, result);
+  deployment->write(staging.path(), result);
   if (!result.ok()) return result;
-  add_estimates(context, opened, steps, build, result);
-  record_case(staging.path(), opened, options, {inputs, evidence.original.value()},
-              case_runs(context, candidate), result);
+
+  const Candidate candidate{own, opened, steps, *deployment, inputs, evidence};
+  const Diagnostics known_before = result.diagnostics;
+  verify(candidate, result);
+  if (!result.ok()) return result;
+
+  deployment->add_estimates(result);
+  record_case(staging.path(), candidate, options, result);
   report::Release shipped = result;
   withhold_private_figures(shipped, known_before);
-  write_records(staging.path(), opened, shipped);
-  publish(context, staging, destination, result);
+  write_records(staging.path(), candidate, shipped);
+  publish(own, staging, destination, result);
   return result;
 }
 

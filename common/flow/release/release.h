@@ -2,9 +2,9 @@
 #include <optional>
 #include <vector>
 
-#include "target/model.h"
 #include "flow/release/verdict.h"
 #include "report/release.h"
+#include "target/model.h"
 
 namespace opsmith::flow {
 
@@ -22,8 +22,6 @@ struct ReleaseOptions {
   bool ship_inputs = false;
   /// A further input of the command, which the release must not replace.
   fs::path also_read;
-  /// For a caller that tries again with fewer operators.
-  Evidence* evidence = nullptr;
 };
 
 /// Throws the InputError with which a release would refuse the model, its inputs or its folder.
@@ -33,5 +31,13 @@ void require_releasable(const Context& context, const OpenModel& opened, const R
 /// appears whole, and only if all of that passed; otherwise an earlier one stays as it was.
 [[nodiscard]] report::Release release(const Context& context, const OpenModel& opened,
                                       const ReleaseOptions& options = {});
+
+/// The same for operators that are stitched in already, in place of those of `options`. A caller that tries
+/// again with fewer passes the same `evidence`.
+[[nodiscard]] report::Release release(const Context& context, const OpenModel& opened,
+                                      const std::vector<StitchStep>& steps, const ReleaseOptions& options,
+                                      Evidence& evidence);
+
+[[nodiscard]] bool renames_instances(const OpenModel& opened, const ReleaseOptions& options);
 
 }  // namespace opsmith::flow

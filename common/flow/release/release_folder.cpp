@@ -11,7 +11,6 @@
 #include "base/write_failure.h"
 #include "target/manifest.h"
 #include "target/targets.h"
-#include "flow/workspace_files.h"
 
 namespace opsmith::flow {
 namespace {
@@ -22,9 +21,9 @@ fs::path real_folder(const fs::path& path) {
   return real.has_filename() ? real : real.parent_path();
 }
 
-std::optional<Manifest> manifest_in(const fs::path& folder) try {
+std::optional<Manifest> manifest_in(const Context& context, const fs::path& folder) try {
   if (!is_plain_file(folder / "manifest.json")) return std::nullopt;
-  return read_manifest(folder, folder);
+  return read_manifest(context, folder, folder);
 } catch (const InputError&) {
   return std::nullopt;
 }
@@ -36,12 +35,12 @@ bool is_as_released(const fs::path& file, const fs::path& folder, const std::opt
   return manifest->hashes.contains(name) && manifest->hashes.at(name) == sha256_of_files({file});
 }
 
-bool is_intact_tarball(const fs::path& tarball, const fs::path& archive) {
+bool is_intact_tarball(const Context& context, const fs::path& tarball, const fs::path& archive) {
   if (tarball != archive || !is_plain_file(tarball)) return false;
   const TempFolder scratch(archive.parent_path());
   try {
     const fs::path folder = unpacked_release(tarball, scratch.path());
-    const std::optional<Manifest> manifest = manifest_in(folder);
+    const std::optional<Manifest> manifest = manifest_in(context, folder);
     return manifest && std::ranges::all_of(files_below(scratch.path()), [&](const std::string& name) {
              return is_as_released(scratch / name, folder, manifest);
            });
@@ -54,7 +53,7 @@ bool is_intact_tarball(const fs::path& tarball, const fs::path& archive) {
 /// Requires the workspace's lock, since another release may be replacing the folder.
 void require_nothing_lost(const Context& context, const Destination& destination) {
   const fs::path& folder = destination.folder;
-  const std::optional<Manifest> manifest = manifest_in(folder);
+  const std::optional<Manifest> manifest = manifest_in(context, folder);
   Overwrite overwrite{
       destination.inputs,
       {{folder, [&](const fs::path& file) { return is_as_released(file, folder, manifest); }, "REL004"}},
@@ -63,13 +62,14 @@ void require_nothing_lost(const Context& context, const Destination& destination
   if (!destination.archive.empty()) {
     overwrite.outputs.push_back(
         {destination.archive,
-         [&](const fs::path& file) { return is_intact_tarball(file, destination.archive); }, "REL004"});
+         [&](const fs::path& file) { return is_intact_tarball(context, file, destination.archive); },
+         "REL004"});
   }
   require_replaceable(overwrite);
-  if (context.force || !manifest || manifest->target == context.target.value_or(Vendor::Aie)) return;
+  if (context.force || !manifest || manifest->target == &target_of(context)) return;
   throw InputError({.rule = "REL004",
                     .where = display_path(folder),
-                    .what = sformat("this is a release for the target {}", name_of(manifest->target)),
+                    .what = sformat("this is a release for the target {}", manifest->target->facts.name),
                     .fix = "give another --output, or add --force (FORCE=1) to replace it"});
 }
 
@@ -88,7 +88,8 @@ std::vector<fs::path> release_reads(const Context& context, const OpenModel& ope
 
 Destination usable_destination(const Context& context, const OpenModel& opened,
                                const ReleaseOptions& options) {
-  const std::string name = opened.folder.name + (context.target == Vendor::Ascend ? "-ascend" : "");
+  const std::string& suffix = target_of(context).facts.subfolder;
+  const std::string name = opened.folder.name + (suffix.empty() ? "" : "-" + suffix);
   const fs::path folder = real_folder(options.folder.value_or(context.workspace.release_folder(name)));
   Destination destination{folder, options.archive ? folder.string() + ".tar.gz" : "",
                           release_reads(context, opened, options)};

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
-#include "ascend/emit/names.h"
 #include "base/diagnostic.h"
+#include "base/shell.h"
 #include "base/text.h"
-#include "aie/target/operator_nodes.h"
-#include "target/targets.h"
+#include "graph/analysis/shapes.h"
+#include "graph/surgery/region.h"
 #include "graph/surgery/retype.h"
+#include "target/targets.h"
 
 namespace opsmith::flow {
 namespace {
@@ -26,15 +27,6 @@ std::vector<graph::NodeIndex> nodes_named_by(const graph::Model& model,
   return nodes;
 }
 
-/// Adapters and packing are the AIE side's: an Ascend operator has the spec's own inputs and outputs.
-graph::CustomOp node_for(const Context& context, const Operator& op) {
-  if (context.target != Vendor::Ascend) return op.custom;
-  return {.domain = op.config.domain,
-          .op_type = ascend::op_type_of(op.name),
-          .attributes = op.custom.attributes,
-          .packing = graph::Packing::None};
-}
-
 std::vector<project::ReleaseOperator> matching_entries(const Context& context, const OpenModel& opened) {
   std::vector<Operator> operators;
   for (const std::string& name : context.workspace.operators())
@@ -48,11 +40,11 @@ std::vector<project::ReleaseOperator> matching_entries(const Context& context, c
   std::vector<project::ReleaseOperator> entries;
   graph::Model model = opened.model;
   for (const Operator& op : operators) {
-    if (!has_target(op.config, context.target.value_or(Vendor::Aie))) continue;
+    if (!has_target(op.config, target_of(context))) continue;
     const std::vector<graph::Match> matches =
         graph::find_matches(op.spec, model, {.rank_free = op.config.rank_free});
     if (matches.empty()) continue;
-    model = graph::stitch(model, matches, node_for(context, op));
+    model = stitch_operator(context, model, matches, op);
     entries.push_back({op.name});
   }
   if (!entries.empty()) return entries;
@@ -64,16 +56,14 @@ std::vector<project::ReleaseOperator> matching_entries(const Context& context, c
 
 }  // namespace
 
-StitchStep stitch_step(const Context& context, const graph::Model& before, const aie::Device& device,
+StitchStep stitch_step(const Context& context, const graph::Model& before, const Operator& op,
                        std::span<const project::ReleaseOperator> entries, bool rename_instances) {
-  const Operator op = load_operator(context, entries.front().name);
-  require_target(op, context.target.value_or(Vendor::Aie));
+  require_target(op, target_of(context));
   const std::vector<graph::Match> matches =
       instances_in(before, op, entries.front(), nodes_named_by(before, entries.subspan(1)));
-  if (context.target == Vendor::Ascend)
-    return {op, matches, before, graph::stitch(before, matches, node_for(context, op)), {op.type()}};
-  StitchStep step{op, matches, before, stitch_operator(before, matches, op, device), {op.type()}};
-  if (!rename_instances) return step;
+  const graph::Model after = stitch_operator(context, before, matches, op);
+  StitchStep step{op, matches, before, after, {op.type()}};
+  if (!rename_instances || !target_of(context).facts.features.contains(Feature::InstanceTypes)) return step;
 
   step.types.clear();
   std::map<graph::NodeIndex, std::string> op_types;
@@ -87,7 +77,7 @@ StitchStep stitch_step(const Context& context, const graph::Model& before, const
 
 std::vector<project::ReleaseOperator> entries_named(const Context& context, const OpenModel& opened,
                                                     const std::vector<std::string>& names) {
-  if (names == std::vector<std::string>{"all"}) return matching_entries(context, opened);
+  if (names == std::vector<std::string>{"all"}) return matching_entries(for_model(context, opened), opened);
   const std::vector<project::ReleaseOperator>& listed = opened.folder.config.operators;
   std::vector<project::ReleaseOperator> entries;
   for (const std::string& name : names) {
@@ -96,6 +86,45 @@ std::vector<project::ReleaseOperator> entries_named(const Context& context, cons
     entries.push_back(entry == listed.end() ? project::ReleaseOperator{name} : *entry);
   }
   return entries;
+}
+
+// Else the later operator would be told that the model has no such node.
+void require_one_operator_per_node(const OpenModel& opened,
+                                   const std::vector<project::ReleaseOperator>& entries) {
+  std::map<graph::NodeIndex, std::string> owners;
+  for (const project::ReleaseOperator& entry : entries) {
+    if (entry.nodes.empty()) continue;
+    for (const graph::NodeIndex node : graph::find_nodes(opened.model, entry.nodes)) {
+      const std::string& owner = owners.try_emplace(node, entry.name).first->second;
+      if (owner == entry.name || graph::is_constant(opened.model, opened.model.nodes()[node].outputs.front()))
+        continue;
+      throw InputError({.rule = "REL007",
+                        .where = display_path(opened.folder.release_file()),
+                        .what = sformat("{} is listed for both {} and {}",
+                                        graph::describe(opened.model.nodes()[node]), owner, entry.name),
+                        .fix = "remove one of the two entries, or choose operators with --ops (OPS=)"});
+    }
+  }
+}
+
+std::vector<StitchStep> stitch_steps(const Context& context, const OpenModel& opened,
+                                     const std::vector<project::ReleaseOperator>& entries,
+                                     bool rename_instances) {
+  if (entries.empty()) {
+    throw InputError({.rule = "REL001",
+                      .where = display_path(opened.folder.release_file()),
+                      .what = sformat("no operator is listed for {}", opened.folder.name),
+                      .fix = sformat("make one: make new-op NAME=<name> MODEL={} NODES=<nodes>",
+                                     shell_word(opened.folder.name))});
+  }
+  require_one_operator_per_node(opened, entries);
+  std::vector<StitchStep> steps;
+  for (std::size_t index = 0; index < entries.size(); ++index) {
+    steps.push_back(stitch_step(context, steps.empty() ? opened.model : steps.back().after,
+                                load_operator(context, entries[index].name),
+                                std::span(entries).subspan(index), rename_instances));
+  }
+  return steps;
 }
 
 }  // namespace opsmith::flow

@@ -4,9 +4,9 @@
 #include "base/npy.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "flow/verify/run_model.h"
 #include "target/manifest.h"
-#include "flow/release/records.h"
-#include "aie/target/run/model_run.h"
+#include "target/target.h"
 
 namespace opsmith::flow {
 namespace {
@@ -61,8 +61,8 @@ void replay_case(Context context, const ShippedRelease& release, report::Verific
   if (stays_inside(fs::relative(context.workspace.root(), release.folder)))
     context.workspace = project::Workspace(work.path());
   context.target = release.manifest.target;
-  if (release.manifest.target == Vendor::Aie && !context.vitis_config)
-    context.vitis_config = release.folder / "vitisai_config.json";
+  const std::string& config = context.target->facts.config_file;
+  if (!config.empty() && !context.vitis_config) context.vitis_config = release.folder / config;
   std::optional<TensorMap> outputs;
   report::ModelRun& run = result.replay.emplace(run_model(
       context,
@@ -92,7 +92,7 @@ report::Verification verify_shipped(const Context& context, const fs::path& rele
   const TempFolder scratch;
   const fs::path folder =
       fs::is_directory(release) ? fs::canonical(release) : unpacked_release(release, scratch.path());
-  const ShippedRelease shipped{release, folder, read_manifest(folder, release)};
+  const ShippedRelease shipped{release, folder, read_manifest(context, folder, release)};
   report::Verification result{.release = display_path(release),
                               .least_similarity = shipped.manifest.least_similarity.value_or(0)};
   check_hashes(shipped, result);

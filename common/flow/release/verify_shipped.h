@@ -1,6 +1,6 @@
 #pragma once
-#include "target/context.h"
 #include "report/verification.h"
+#include "target/context.h"
 
 namespace opsmith::flow {
 

@@ -6,9 +6,9 @@
 #include "base/installation.h"
 #include "base/tensor_store.h"
 #include "base/text.h"
+#include "target/instances.h"
 #include "target/model.h"
-#include "aie/target/operator_nodes.h"
-#include "aie/target/run/simulate.h"
+#include "target/targets.h"
 
 namespace opsmith::flow {
 namespace {
@@ -44,8 +44,8 @@ TensorMap capture(const Context& context, const OpenModel& opened, const Operato
   const std::vector<graph::Match> matches = instances_in(opened.model, op, entry);
   std::vector<std::string> taps;
   for (const graph::Match& match : matches) taps.insert(taps.end(), match.inputs.begin(), match.inputs.end());
-  const TensorMap tapped = evaluate(context, opened.model, opened.target.config.custom_ops,
-                                    opened.target.device, model_inputs(opened), taps);
+  const TensorMap tapped =
+      target_of(context).evaluate(for_model(context, opened), opened, model_inputs(opened), taps);
   TensorMap tensors;
   for (std::size_t instance = 0; instance < matches.size(); ++instance) {
     for (std::size_t input = 0; input < matches[instance].inputs.size(); ++input) {
@@ -58,6 +58,7 @@ TensorMap capture(const Context& context, const OpenModel& opened, const Operato
 }  // namespace
 
 std::vector<Activations> real_activations(const Context& context, const Operator& op) {
+  const Context own = on_target(context, target_of(context, op));
   std::vector<Activations> all;
   for (const project::ModelFolder& folder : models_listing(context, op)) {
     const std::string& name = folder.name;
@@ -67,10 +68,8 @@ std::vector<Activations> real_activations(const Context& context, const Operator
       continue;
     }
 
-    const OpenModel opened = open_model(context, folder);
-    const auto produce = [&](const fs::path& staging) {
-      store_tensors(staging, capture(context, opened, op));
-    };
+    const OpenModel opened = open_model(own, folder);
+    const auto produce = [&](const fs::path& staging) { store_tensors(staging, capture(own, opened, op)); };
     TensorMap tensors =
         load_tensors(context.cache().get("activations", activations_key(opened, op), produce));
     for (std::size_t instance = 0; tensors.contains(tensor_key(instance, 0)); ++instance) {
@@ -84,10 +83,11 @@ std::vector<Activations> real_activations(const Context& context, const Operator
 }
 
 std::vector<fs::path> files_behind_activations(const Context& context, const Operator& op) {
+  const Context own = on_target(context, target_of(context, op));
   std::vector<fs::path> files;
   for (const project::ModelFolder& folder : models_listing(context, op)) {
     if (!project::needs_download(context.workspace, folder))
-      std::ranges::copy(files_read(open_model(context, folder)), std::back_inserter(files));
+      std::ranges::copy(files_read(open_model(own, folder)), std::back_inserter(files));
   }
   return files;
 }

@@ -2,17 +2,9 @@
 #include <string>
 #include <vector>
 
-#include "target/operator.h"
+#include "target/cases.h"
 
 namespace opsmith::flow {
-
-/// What one instance of an operator is given when its model runs.
-struct Activations {
-  /// "minilm #3"
-  std::string name;
-  /// In the spec's order, weights included.
-  std::vector<Tensor> inputs;
-};
 
 /// For each instance of `op` in each model whose release.yaml lists it. A model is run once; after that the
 /// tensors come from the cache.

@@ -2,9 +2,8 @@
 #include <string>
 #include <vector>
 
-#include "target/operator.h"
-#include "aie/target/hardware.h"
 #include "report/validation.h"
+#include "target/operator.h"
 
 namespace opsmith::flow {
 
@@ -19,13 +18,13 @@ struct ValidateOptions {
   bool force = false;
 };
 
-/// Compiles the operator, simulates every case and judges it against the spec. A kernel or tiler at fault
-/// gives a result that is not ok; only bad input throws.
+/// Runs every case on the target that the command means, and judges it against the spec. Sources at fault
+/// give a result that is not ok; only bad input throws.
 [[nodiscard]] report::Validation validate(const Context& context, const Operator& op,
-                                          const aie::Device& device, const ValidateOptions& options = {});
+                                          const ValidateOptions& options = {});
 
-/// The same for the target that the command means, with the reports written and the stages recorded.
-[[nodiscard]] report::Validation validate_and_report(const Context& context, const std::string& name,
+/// The same, with the reports written and the stages recorded.
+[[nodiscard]] report::Validation validate_and_report(const Context& context, const Operator& op,
                                                      const ValidateOptions& options = {});
 
 }  // namespace opsmith::flow

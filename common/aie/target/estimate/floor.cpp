@@ -3,15 +3,17 @@
 #include <algorithm>
 #include <set>
 
+#include "aie/plan/overlay.h"
+#include "aie/plan/plan.h"
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 namespace {
 
 /// Constants that stay in a spec are scalars and shapes, which live in the kernel.
 double bytes_of(const graph::Model& spec, const std::vector<std::string>& inputs,
-                const std::vector<std::string>& outputs, const aie::Device& device) {
+                const std::vector<std::string>& outputs, const Device& device) {
   std::set<std::string> tensors(inputs.begin(), inputs.end());
   tensors.insert(outputs.begin(), outputs.end());
   double bytes = 0;
@@ -24,9 +26,9 @@ double bytes_of(const graph::Model& spec, const std::vector<std::string>& inputs
   return bytes;
 }
 
-double peak_macs_per_us(bool is_int8, const aie::Device& device, const aie::Figures& figures) {
+double peak_macs_per_us(bool is_int8, const Device& device, const Figures& figures) {
   const double macs_per_cycle = figures[is_int8 ? "int8_macs_per_cycle" : "bf16_macs_per_cycle"];
-  return macs_per_cycle * figures["clock_mhz"] * aie::kStampCores * device.stamps;
+  return macs_per_cycle * figures["clock_mhz"] * kStampCores * device.stamps;
 }
 
 /// Whether the tensor holds bytes, or floats that were bytes until a DequantizeLinear.
@@ -55,8 +57,8 @@ double share_needed(const graph::Model& spec, graph::NodeIndex index) {
 }
 
 /// Adds the node's multiply-accumulates. The rate becomes the mean of those of all that were added.
-void add_macs(report::Floor& floor, const graph::Model& spec, graph::NodeIndex index,
-              const aie::Device& device, const aie::Figures& figures) {
+void add_macs(report::Floor& floor, const graph::Model& spec, graph::NodeIndex index, const Device& device,
+              const Figures& figures) {
   double macs = 0;
   for (const graph::Product& product : graph::products_of(spec, index)) macs += product.macs();
   if (macs == 0) return;
@@ -69,7 +71,7 @@ void add_macs(report::Floor& floor, const graph::Model& spec, graph::NodeIndex i
   floor.macs_per_us = floor.macs / us;
 }
 
-report::Floor empty_floor(const graph::Model& spec, const aie::Device& device, const aie::Figures& figures) {
+report::Floor empty_floor(const graph::Model& spec, const Device& device, const Figures& figures) {
   const bool is_int8 = size_of(graph::require_static_type(spec, spec.inputs().front()).dtype) == 1;
   return {.bytes_per_us = figures.ddr_bytes_per_us() * device.stamps,
           .macs_per_us = peak_macs_per_us(is_int8, device, figures)};
@@ -77,7 +79,7 @@ report::Floor empty_floor(const graph::Model& spec, const aie::Device& device, c
 
 }  // namespace
 
-report::Floor floor_of(const graph::Model& spec, const aie::Device& device, const aie::Figures& figures) {
+report::Floor floor_of(const graph::Model& spec, const Device& device, const Figures& figures) {
   report::Floor floor = empty_floor(spec, device, figures);
   floor.bytes = bytes_of(spec, spec.inputs(), spec.outputs(), device);
   for (graph::NodeIndex index = 0; index < spec.nodes().size(); ++index)
@@ -85,7 +87,7 @@ report::Floor floor_of(const graph::Model& spec, const aie::Device& device, cons
   return floor;
 }
 
-double node_by_node_us(const graph::Model& spec, const aie::Device& device, const aie::Figures& figures) {
+double node_by_node_us(const graph::Model& spec, const Device& device, const Figures& figures) {
   double total_us = 0;
   for (graph::NodeIndex index = 0; index < spec.nodes().size(); ++index) {
     report::Floor floor = empty_floor(spec, device, figures);
@@ -96,4 +98,4 @@ double node_by_node_us(const graph::Model& spec, const aie::Device& device, cons
   return total_us;
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::aie

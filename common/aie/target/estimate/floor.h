@@ -4,13 +4,11 @@
 #include "report/profile.h"
 
 // The least time that a spec could take, from the spec alone. Both take one from bind_spec.
-namespace opsmith::flow {
+namespace opsmith::aie {
 
-[[nodiscard]] report::Floor floor_of(const graph::Model& spec, const aie::Device& device,
-                                     const aie::Figures& figures);
+[[nodiscard]] report::Floor floor_of(const graph::Model& spec, const Device& device, const Figures& figures);
 
 /// The sum of its nodes' floors, with every tensor between them passing through DDR.
-[[nodiscard]] double node_by_node_us(const graph::Model& spec, const aie::Device& device,
-                                     const aie::Figures& figures);
+[[nodiscard]] double node_by_node_us(const graph::Model& spec, const Device& device, const Figures& figures);
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::aie

@@ -9,12 +9,14 @@
 #include "aie/build/source_lines.h"
 #include "aie/cost/extrapolation.h"
 #include "aie/plan/rules.h"
+#include "aie/target/aie_target.h"
+#include "aie/target/hardware.h"
+#include "aie/target/operator_nodes.h"
+#include "aie/target/run/custom_nodes.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "aie/target/run/custom_nodes.h"
-#include "aie/target/operator_nodes.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 namespace {
 
 using project::Knobs;
@@ -37,26 +39,26 @@ struct RankedSetting {
   }
 };
 
-std::string calls_text(const aie::Plan& plan) {
+std::string calls_text(const Plan& plan) {
   std::string text;
-  for (const aie::Stamp& stamp : plan.stamps) {
-    for (const aie::Phase& phase : stamp.phases)
+  for (const Stamp& stamp : plan.stamps) {
+    for (const Phase& phase : stamp.phases)
       text += sformat("{} {}({})", phase.kernel.file, phase.kernel.function, join(phase.kernel.params));
   }
   return text;
 }
 
-double setting_count(const aie::KnobSpace& space) {
+double setting_count(const KnobSpace& space) {
   double count = 1;
   for (const auto& knob : space) count *= static_cast<double>(knob.second.size());
   return count;
 }
 
-std::vector<Knobs> all_settings(const aie::KnobSpace& space) {
+std::vector<Knobs> all_settings(const KnobSpace& space) {
   std::vector<Knobs> settings(1);
   for (const auto& [name, values] : space) {
     for (Knobs partial : std::exchange(settings, {})) {
-      for (const aie::KnobValue& value : values) {
+      for (const KnobValue& value : values) {
         partial[name] = value;
         settings.push_back(partial);
       }
@@ -65,11 +67,11 @@ std::vector<Knobs> all_settings(const aie::KnobSpace& space) {
   return settings;
 }
 
-std::vector<Knobs> one_knob_away(const aie::KnobSpace& space, std::span<const RankedSetting> origins) {
+std::vector<Knobs> one_knob_away(const KnobSpace& space, std::span<const RankedSetting> origins) {
   std::vector<Knobs> settings;
   for (const RankedSetting& origin : origins) {
     for (const auto& [name, values] : space) {
-      for (const aie::KnobValue& value : values) settings.emplace_back(origin.knobs)[name] = value;
+      for (const KnobValue& value : values) settings.emplace_back(origin.knobs)[name] = value;
     }
   }
   return settings;
@@ -77,17 +79,17 @@ std::vector<Knobs> one_knob_away(const aie::KnobSpace& space, std::span<const Ra
 
 class KnobSearch {
  public:
-  KnobSearch(const Context& context, const Operator& op, const report::CaseProfile& start)
+  KnobSearch(const Context& context, const Operator& op, const CaseEstimate& start)
       : context_(context),
-        config_(aie::read_operator_config(op.yaml())),
+        config_(read_operator_config(yaml_of(op))),
         plan_(start.plan),
-        known_(aie::check_plan(plan_)),
-        figures_(aie::load_figures(plan_.device.architecture)),
-        costs_(aie::fit_call_costs(plan_, start.work, figures_)),
+        known_(check_plan(plan_)),
+        figures_(load_figures(plan_.device.architecture)),
+        costs_(fit_call_costs(plan_, start.work, figures_)),
         start_(ranked({}, plan_)),
         ranking_{start_} {}
 
-  Shortlist run(const aie::KnobSpace& space) {
+  Shortlist run(const KnobSpace& space) {
     const auto began = std::chrono::steady_clock::now();
     if (setting_count(space) <= kMostSettingsToTryAll) {
       try_settings(all_settings(space));
@@ -107,24 +109,24 @@ class KnobSearch {
   }
 
  private:
-  [[nodiscard]] RankedSetting ranked(const Knobs& knobs, const aie::Plan& plan) const {
-    return {knobs, aie::extrapolated_us(plan, costs_, figures_), calls_text(plan)};
+  [[nodiscard]] RankedSetting ranked(const Knobs& knobs, const Plan& plan) const {
+    return {knobs, extrapolated_us(plan, costs_, figures_), calls_text(plan)};
   }
 
   /// Those that break no rule.
   [[nodiscard]] std::vector<RankedSetting> rank_in_one_process(const std::vector<Knobs>& settings) const {
-    std::vector<aie::Instance> instances(settings.size(), plan_.instance);
+    std::vector<Instance> instances(settings.size(), plan_.instance);
     for (std::size_t index = 0; index < settings.size(); ++index) {
       for (const auto& [name, value] : settings[index]) {
-        instances[index].attributes[aie::knob_attribute(name)] =
-            std::visit([](const auto& each) { return aie::Attribute(each); }, value);
+        instances[index].attributes[knob_attribute(name)] =
+            std::visit([](const auto& each) { return Attribute(each); }, value);
       }
     }
-    const std::vector<aie::TilerResult> results =
-        aie::plan_candidates(config_, plan_.device, instances, context_.sim.time_limit, context_.cache());
+    const std::vector<TilerResult> results =
+        plan_candidates(config_, plan_.device, instances, context_.sim.time_limit, context_.cache());
     std::vector<RankedSetting> sound;
     for (std::size_t index = 0; index < settings.size(); ++index) {
-      const aie::TilerResult& result = results[index];
+      const TilerResult& result = results[index];
       if (result.plan && first_new_fault(result.diagnostics, known_) == nullptr)
         sound.push_back(ranked(settings[index], *result.plan));
     }
@@ -159,11 +161,11 @@ class KnobSearch {
   }
 
   const Context& context_;
-  aie::OperatorConfig config_;
-  const aie::Plan& plan_;
+  OperatorConfig config_;
+  const Plan& plan_;
   Diagnostics known_;
-  aie::Figures figures_;
-  aie::CallCosts costs_;
+  Figures figures_;
+  CallCosts costs_;
   RankedSetting start_;
   /// Fastest first.
   std::vector<RankedSetting> ranking_;
@@ -173,19 +175,18 @@ class KnobSearch {
 
 }  // namespace
 
-aie::KnobSpace declared_knobs(const Context& context, const Operator& op, const aie::Device& device,
-                              const std::vector<Shape>& shapes) {
+KnobSpace declared_knobs(const Context& context, const Operator& op, const Device& device,
+                         const std::vector<Shape>& shapes) {
   const graph::CustomNode node = graph::custom_nodes(wrapped_node(op, shapes, Knobs{}), {op.type()}).front();
-  const aie::TilerResult result =
-      aie::plan_candidates(aie::read_operator_config(op.yaml()), device, {instance_of(node)},
-                           context.sim.time_limit, context.cache())
-          .front();
-  if (!result.plan) throw CheckError(aie::placed_in(op.folder, result.diagnostics));
+  const TilerResult result = plan_candidates(read_operator_config(yaml_of(op)), device, {instance_of(node)},
+                                             context.sim.time_limit, context.cache())
+                                 .front();
+  if (!result.plan) throw CheckError(placed_in(op.folder, result.diagnostics));
   return result.knobs;
 }
 
-Shortlist search_knobs(const Context& context, const Operator& op, const aie::KnobSpace& space,
-                       const report::CaseProfile& start) {
+Shortlist search_knobs(const Context& context, const Operator& op, const KnobSpace& space,
+                       const CaseEstimate& start) {
   return KnobSearch(context, op, start).run(space);
 }
 
@@ -197,4 +198,9 @@ const Diagnostic* first_new_fault(const Diagnostics& found, const Diagnostics& k
   return fault == found.end() ? nullptr : &*fault;
 }
 
-}  // namespace opsmith::flow
+KnobSpace AieTarget::knobs(const Context& context, const Operator& op,
+                           const std::vector<Shape>& shapes) const {
+  return declared_knobs(context, op, load_hardware(context).device, shapes);
+}
+
+}  // namespace opsmith::aie

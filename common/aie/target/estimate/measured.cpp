@@ -3,27 +3,31 @@
 #include <algorithm>
 
 #include "aie/cost/pricing.h"
+#include "aie/target/aie_target.h"
+#include "aie/target/hardware.h"
+#include "aie/target/operator_nodes.h"
+#include "aie/target/run/element_source.h"
+#include "aie/target/run/runner.h"
 #include "aie/vitis/log.h"
 #include "aie/vitis/timers.h"
-#include "target/judge.h"
-#include "aie/target/run/runner.h"
 #include "graph/surgery/region.h"
+#include "target/judge.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 namespace {
 
 /// The longest of `types` that the layer's name holds, or else that name.
 std::string operator_of_layer(const std::string& layer, const std::vector<std::string>& types) {
   std::string found;
   for (const std::string& type : types) {
-    if (aie::vitis::has_text(layer, type) && type.size() > found.size()) found = type;
+    if (vitis::has_text(layer, type) && type.size() > found.size()) found = type;
   }
   return found.empty() ? layer : found;
 }
 
 /// Each custom node is counted as a model of its own, on the tensors that it gets in the whole.
 std::map<std::string, double> estimates_by_type(const Context& context, const Build& build,
-                                                const aie::Device& device, const TensorMap& inputs) {
+                                                const Device& device, const TensorMap& inputs) {
   const BuiltModel& whole = build.models.front();
   std::vector<graph::Model> parts;
   std::vector<std::string> taps;
@@ -38,16 +42,16 @@ std::map<std::string, double> estimates_by_type(const Context& context, const Bu
     for (const std::string& name : part.inputs()) trial.inputs[name] = tensors.at(name);
   }
 
-  const Build counted = build_models(context, parts, build.operators, device, {aie::Flavor::Counted});
-  const std::vector<TrialResult> runs = simulate(context, counted, aie::Flavor::Counted, std::move(trials));
-  const aie::Figures figures = aie::load_figures(device.architecture);
+  const Build counted = build_models(context, parts, build.operators, device, {Flavor::Counted});
+  const std::vector<TrialResult> runs = simulate(context, counted, Flavor::Counted, std::move(trials));
+  const Figures figures = load_figures(device.architecture);
   std::map<std::string, double> totals;
   for (std::size_t index = 0; index < runs.size(); ++index) {
     if (!runs[index].tensors) throw CheckError(runs[index].diagnostics);
     const BuiltNode& built = counted.models[index].nodes.front();
-    const aie::Plan& plan = built.programs.at(aie::Flavor::Counted).plan;
+    const Plan& plan = built.programs.at(Flavor::Counted).plan;
     totals[graph::qualified_type(built.node.node)] +=
-        aie::play_in_time(plan, aie::price_work(plan, runs[index].counts, figures), figures).total_us;
+        play_in_time(plan, price_work(plan, runs[index].counts, figures), figures).total_us;
   }
   return totals;
 }
@@ -58,12 +62,12 @@ report::Measurement read_measurement(const Context& context, const fs::path& res
                                      const fs::path& compiled, const std::vector<std::string>& types,
                                      Diagnostics& diagnostics) {
   // The profile's header says 1000 MHz on any device, so the clock is the one that the estimates use.
-  const aie::Figures figures = aie::load_figures(load_target(context).device.architecture);
-  report::Measurement measured{.wall_us = aie::vitis::wall_microseconds(results),
+  const Figures figures = load_figures(load_hardware(context).device.architecture);
+  report::Measurement measured{.wall_us = vitis::wall_microseconds(results),
                                .clock_mhz = figures["clock_mhz"]};
   std::map<std::string, double> totals;
   try {
-    for (const auto& [layer, cycles] : aie::vitis::layer_cycles(results, compiled))
+    for (const auto& [layer, cycles] : vitis::layer_cycles(results, compiled))
       totals[operator_of_layer(layer, types)] += figures.to_us(cycles);
   } catch (const CheckError& warning) {
     merge_into(diagnostics, warning.diagnostics());
@@ -73,7 +77,7 @@ report::Measurement read_measurement(const Context& context, const fs::path& res
   return measured;
 }
 
-void estimate_beside(const Context& context, const Build& build, const aie::Device& device,
+void estimate_beside(const Context& context, const Build& build, const Device& device,
                      const TensorMap& inputs, report::Measurement& measured) {
   if (build.models.front().nodes.empty() || measured.operators.empty()) return;
   const std::map<std::string, double> estimates = estimates_by_type(context, build, device, inputs);
@@ -82,36 +86,39 @@ void estimate_beside(const Context& context, const Build& build, const aie::Devi
   }
 }
 
-std::optional<double> measure(const Context& context, const Operator& op, const aie::Device& device,
+std::optional<double> measure(const Context& context, const Operator& op, const Device& device,
                               const Subject& subject, Diagnostics& warnings) {
   const Build build =
-      build_models(context, {subject.wrapped}, {{op.type(), op.yaml()}}, device, {aie::Flavor::Fast});
+      build_models(context, {subject.wrapped}, {{op.type(), yaml_of(op)}}, device, {Flavor::Fast});
   Sample sample{.name = subject.test.name,
-                .inputs = reference::make_inputs(op.spec, subject.test, op.config.dtypes.front()),
-                .node = &build.models.front().nodes.front()};
+                .inputs = reference::make_inputs(op.spec, subject.test, op.config.dtypes.front())};
   const TrialResult run =
-      run_trials(context, build, aie::Flavor::Fast, {{0, by_input_name(op, sample.inputs)}}).front();
+      run_trials(context, build, Flavor::Fast, {{0, by_input_name(op, sample.inputs)}}).front();
   if (!run.tensors) throw CheckError(run.diagnostics);
   merge_first_of_each_rule(warnings, run.diagnostics);
   if (!run.measured || run.measured->operators.empty()) return std::nullopt;
 
   // Other cases borrow their eps, and so cannot be judged alone.
   if (reference::is_ordinary(subject.test)) {
-    for (const std::string& output : op.spec.outputs()) sample.outputs.push_back(run.tensors->at(output));
-    const reference::Oracle oracle(op.spec, op.config.dtypes.front());
-    const Diagnostics failures = gate_failures(judge(oracle, op, load_cases(op).tolerance, sample), op);
+    std::vector<TensorType> types;
+    for (const std::string& output : op.spec.outputs())
+      types.push_back(sample.outputs.emplace_back(run.tensors->at(output)).type);
+    sample.source =
+        element_source(op, std::make_shared<BuiltNode>(build.models.front().nodes.front()), types);
+    const AieTarget target;
+    Diagnostics failures;
+    const Judge judge(op, target, target.precision(op), load_cases(op).tolerance);
+    merge_into(failures, gate_failures(judge.results_of(sample, failures), op, target));
     if (!failures.empty()) throw CheckError(failures);
   }
   const auto own = std::ranges::find(run.measured->operators, op.type(), &report::OperatorTime::name);
   return own != run.measured->operators.end() ? own->measured_us : run.measured->npu_us();
 }
 
-void require_runner_with_times(const Context& context) {
-  if (context.runner.kind != report::Runner::X86Sim) return;
-  throw InputError({.rule = "USE001",
-                    .where = "--runner",
-                    .what = "x86sim counts no cycles, so it gives no times",
-                    .fix = "choose sim for estimates, or board to measure"});
+std::optional<double> AieTarget::measure(const Context& context, const Operator& op,
+                                         const reference::Case& test, Diagnostics& warnings) const {
+  const Device device = load_hardware(context).device;
+  return aie::measure(context, op, device, {test, wrapped_node(op, test.shapes, device)}, warnings);
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::aie

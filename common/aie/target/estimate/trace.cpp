@@ -5,9 +5,9 @@
 #include "base/json.h"
 #include "base/text.h"
 
-namespace opsmith::report {
+namespace opsmith::aie {
 
-std::string to_trace(const aie::Plan& plan, const aie::Timeline& timeline) {
+std::string to_trace(const Plan& plan, const Timeline& timeline) {
   nlohmann::json events = nlohmann::json::array();
   const auto name = [&](const char* what, int process, int thread, const std::string& text) {
     events.push_back(
@@ -16,13 +16,13 @@ std::string to_trace(const aie::Plan& plan, const aie::Timeline& timeline) {
   // Viewers keep the number 0 for themselves, and want no thread in two processes.
   int process = 0;
   int thread = 0;
-  for (const aie::StampTimeline& stamp : timeline.stamps) {
-    const std::vector<aie::Phase>& phases = plan.stamps.at(process).phases;
+  for (const StampTimeline& stamp : timeline.stamps) {
+    const std::vector<Phase>& phases = plan.stamps.at(process).phases;
     name("process_name", ++process, 0, sformat("stamp {} (estimated)", stamp.stamp));
-    for (const aie::Lane& lane : stamp.lanes) {
+    for (const Lane& lane : stamp.lanes) {
       name("thread_name", process, ++thread, lane.name);
-      for (const aie::Interval& interval : lane.intervals) {
-        const bool is_call = lane.kind == aie::Lane::Kind::Core;
+      for (const Interval& interval : lane.intervals) {
+        const bool is_call = lane.kind == Lane::Kind::Core;
         // Viewers round to nanoseconds, and drop a slice that then overlaps the next.
         const double begin = std::ceil(interval.begin_us * 1e3);
         const double length = std::max(0.0, std::floor(interval.end_us * 1e3) - begin - 1);
@@ -39,4 +39,4 @@ std::string to_trace(const aie::Plan& plan, const aie::Timeline& timeline) {
   return json_line(nlohmann::json{{"displayTimeUnit", "ns"}, {"traceEvents", events}});
 }
 
-}  // namespace opsmith::report
+}  // namespace opsmith::aie

@@ -3,10 +3,10 @@
 
 #include "aie/cost/timeline.h"
 
-namespace opsmith::report {
+namespace opsmith::aie {
 
 /// The timeline in the Trace Event format, which Perfetto opens: a process per stamp, a thread per channel or
 /// core.
-[[nodiscard]] std::string to_trace(const aie::Plan& plan, const aie::Timeline& timeline);
+[[nodiscard]] std::string to_trace(const Plan& plan, const Timeline& timeline);
 
-}  // namespace opsmith::report
+}  // namespace opsmith::aie

@@ -1,18 +1,20 @@
-#include "aie/target/estimate/tune_shape.h"
+#include "aie/target/aie_target.h"
 
 #include <algorithm>
 #include <span>
 
-#include "base/text.h"
-#include "target/judge.h"
+#include "aie/target/estimate/estimate.h"
 #include "aie/target/estimate/knob_search.h"
 #include "aie/target/estimate/measured.h"
 #include "aie/target/operator_nodes.h"
-#include "aie/target/estimate/estimate.h"
-#include "aie/target/cases.h"
+#include "base/text.h"
+#include "target/judge.h"
+
+#include "aie/cost/busiest.h"
+#include "aie/target/hardware.h"
 #include "aie/target/run/runner.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 namespace {
 
 /// How many settings are run at a time. The next ones get their turn only if all of those fail the gate.
@@ -25,7 +27,7 @@ constexpr double kLeastSpeedUp = 1.005;
 
 struct Finalist {
   project::Knobs knobs;
-  report::CaseProfile profile;
+  CaseEstimate profile;
 };
 
 std::vector<TestCase> cases_of_shape(const Operator& op, std::vector<reference::Case> described,
@@ -37,14 +39,44 @@ std::vector<TestCase> cases_of_shape(const Operator& op, std::vector<reference::
     // The first ordinary case lends its eps, whatever its shapes.
     const bool lends_eps = reference::is_ordinary(test) && std::ranges::none_of(cases, &TestCase::ordinary);
     if (test.shapes != timed.shapes && !lends_eps) continue;
-    cases.push_back({test.name,
-                     reference::make_inputs(op.spec, test, op.config.dtypes.front(), split_inputs(op)),
-                     reference::is_ordinary(test), test.shapes == timed.shapes});
+    cases.push_back(make_test_case(op, test, AieTarget().precision(op)));
+    cases.back().selected = test.shapes == timed.shapes;
   }
   for (const Activations& real : activations) {
     if (shapes_of(real.inputs) == timed.shapes) cases.push_back({real.name, real.inputs});
   }
   return cases;
+}
+
+/// What explains a plan's time, by name. All but the stamps are of the slowest stamp.
+std::vector<std::pair<std::string, std::string>> plan_traits(const CaseEstimate& profile) {
+  const StampTimeline& slowest = profile.timeline.slowest();
+  const Stamp& stamp = *std::ranges::find(profile.plan.stamps, slowest.stamp, &Stamp::index);
+  std::int64_t calls = 0;
+  for (const Phase& phase : stamp.phases) calls += phase.kernel.calls;
+  const double ddr_us = slowest.ddr_burst_bytes * profile.plan.device.stamps / profile.floor.bytes_per_us;
+  return {{"stamps", std::to_string(profile.plan.stamps.size())},
+          {"phases", std::to_string(stamp.phases.size())},
+          {"calls per core", std::to_string(calls)},
+          {"DDR channels",
+           std::to_string(std::ranges::count(slowest.lanes, Lane::Kind::DdrChannel, &Lane::kind))},
+          {"DDR busy", sformat("{:.1f} us", ddr_us)},
+          {"DDR idle", sformat("{:.1f} us", slowest.total_us - ddr_us)},
+          {"compute", sformat("{:.1f} us", busiest_lane_us(slowest, Lane::Kind::Core))},
+          {"bottleneck", profile.bottleneck}};
+}
+
+/// Each as "calls per core 4 -> 16".
+std::vector<std::string> plan_changes(const CaseEstimate& before, const CaseEstimate& after) {
+  const auto old_traits = plan_traits(before);
+  const auto new_traits = plan_traits(after);
+  std::vector<std::string> changes;
+  for (std::size_t index = 0; index < old_traits.size(); ++index) {
+    const auto& [name, was] = old_traits[index];
+    const std::string& is = new_traits[index].second;
+    if (was != is) changes.push_back(sformat("{} {} -> {}", name, was, is));
+  }
+  return changes;
 }
 
 std::string failure_text(const Diagnostic& fault) {
@@ -53,21 +85,18 @@ std::string failure_text(const Diagnostic& fault) {
 
 class ShapeTuner {
  public:
-  ShapeTuner(const Context& context, const Operator& op, const aie::Device& device,
-             const reference::Case& timed, const std::vector<Activations>& activations)
-      : context_(on_simulator(context)),
+  ShapeTuner(const Context& context, const Operator& op, const Device& device, const reference::Case& timed,
+             const std::vector<Activations>& activations)
+      : context_(without_progress(without_prints(on_simulator(context)))),
         asked_(context),
         op_(op),
         device_(device),
         timed_(timed),
         file_(load_cases(op)),
         cases_(cases_of_shape(op, file_.cases, timed, activations)),
-        stored_(stored_knobs(op, timed.shapes, device)) {
-    context_.progress = [](const std::string& /*step*/) {};
-    context_.sim.options.print_core = aie::kNoCore;
-  }
+        stored_(stored_knobs(op, timed.shapes, device)) {}
 
-  report::TunedShape run(const aie::KnobSpace& space, Diagnostics& warnings) {
+  report::TunedShape run(const KnobSpace& space, Diagnostics& warnings) {
     known_ = gate({});
     if (has_errors(known_)) throw CheckError(known_);
     start_ = profile_with({});
@@ -97,26 +126,26 @@ class ShapeTuner {
   }
 
  private:
-  [[nodiscard]] report::CaseProfile profile_with(const project::Knobs& knobs) const {
-    return estimate(context_, op_, device_, {{timed_, wrapped_node(op_, timed_.shapes, knobs)}}).front();
+  [[nodiscard]] CaseEstimate profile_with(const project::Knobs& knobs) const {
+    return estimate_subjects(context_, op_, device_, {{timed_, wrapped_node(op_, timed_.shapes, knobs)}})
+        .front();
   }
 
   [[nodiscard]] Diagnostics gate(const project::Knobs& knobs) const {
     Operator trial = op_;
     trial.tuning[tuning_key(timed_.shapes, device_)] = knobs;
     report::Validation validation{.tolerance = file_.tolerance};
-    run_cases(context_, trial, device_, cases_, validation);
+    judge_cases(context_, trial, cases_, validation);
     return validation.diagnostics;
   }
 
   /// One build and one simulator for all. Empty if any of them fails.
-  [[nodiscard]] std::vector<report::CaseProfile> profiles_with(
-      std::span<const project::Knobs> settings) const {
+  [[nodiscard]] std::vector<CaseEstimate> profiles_with(std::span<const project::Knobs> settings) const {
     std::vector<Subject> subjects;
     for (const project::Knobs& knobs : settings)
       subjects.emplace_back(timed_, wrapped_node(op_, timed_.shapes, knobs));
     try {
-      return estimate(context_, op_, device_, subjects);
+      return estimate_subjects(context_, op_, device_, subjects);
     } catch (const CheckError&) {
       return {};
     }
@@ -125,11 +154,11 @@ class ShapeTuner {
   /// Those that run and beat the defaults, fastest first.
   std::vector<Finalist> faster_ones(std::span<const project::Knobs> settings) {
     std::vector<Finalist> faster;
-    std::vector<report::CaseProfile> profiles = profiles_with(settings);
+    std::vector<CaseEstimate> profiles = profiles_with(settings);
     for (std::size_t index = 0; index < settings.size(); ++index) {
       const project::Knobs& knobs = settings[index];
       try {
-        report::CaseProfile profile = profiles.empty() ? profile_with(knobs) : std::move(profiles[index]);
+        CaseEstimate profile = profiles.empty() ? profile_with(knobs) : std::move(profiles[index]);
         if (profile.estimate_us * kLeastSpeedUp <= start_.estimate_us) {
           faster.emplace_back(knobs, std::move(profile));
         } else if (knobs == stored_) {
@@ -157,7 +186,7 @@ class ShapeTuner {
   void crown(const Finalist& finalist) {
     result_.knobs = finalist.knobs;
     result_.after_us = finalist.profile.estimate_us;
-    result_.why = report::plan_changes(start_, finalist.profile);
+    result_.why = plan_changes(start_, finalist.profile);
   }
 
   /// False if the board gave no time.
@@ -197,23 +226,25 @@ class ShapeTuner {
   Context context_;
   const Context& asked_;
   const Operator& op_;
-  const aie::Device& device_;
+  const Device& device_;
   const reference::Case& timed_;
   project::CaseFile file_;
   std::vector<TestCase> cases_;
   project::Knobs stored_;
   /// The warnings that the defaults raise.
   Diagnostics known_;
-  report::CaseProfile start_;
+  CaseEstimate start_;
   report::TunedShape result_;
 };
 
 }  // namespace
 
-report::TunedShape tune_shape(const Context& context, const Operator& op, const aie::Device& device,
-                              const aie::KnobSpace& space, const reference::Case& timed,
-                              const std::vector<Activations>& activations, Diagnostics& warnings) {
-  return ShapeTuner(context, op, device, timed, activations).run(space, warnings);
+report::TunedShape AieTarget::tune(const Context& context, const Operator& op, const KnobSpace& space,
+                                   const reference::Case& timed, const std::vector<Activations>& activations,
+                                   Diagnostics& warnings) const {
+  const Context own = on_target(context, *this);
+  const Device device = load_hardware(context).device;
+  return ShapeTuner(own, op, device, timed, activations).run(space, warnings);
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::aie

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "aie/target/hardware.h"
+#include "aie/target/operator_nodes.h"
+#include "aie/target/run/match_on.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "aie/target/run/match_on.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 namespace {
 
 void require_known_types(const graph::Model& model, const std::vector<std::string>& types) {
@@ -25,10 +27,10 @@ void require_known_types(const graph::Model& model, const std::vector<std::strin
 }
 
 /// Builds one operator for its nodes in all models.
-void build_nodes_of(const Context& context, const std::string& type, const aie::OperatorConfig& config,
-                    const aie::BuildOptions& options, Build& build) {
+void build_nodes_of(const Context& context, const std::string& type, const OperatorConfig& config,
+                    const BuildOptions& options, Build& build) {
   std::vector<std::pair<BuiltModel*, BuiltNode*>> users;
-  std::vector<aie::Instance> instances;
+  std::vector<Instance> instances;
   for (BuiltModel& model : build.models) {
     for (BuiltNode& built : model.nodes) {
       if (graph::qualified_type(built.node.node) != type) continue;
@@ -37,14 +39,14 @@ void build_nodes_of(const Context& context, const std::string& type, const aie::
     }
   }
 
-  aie::BuiltOperator result = aie::build_operator(config, instances, options, context.cache());
+  BuiltOperator result = build_operator(config, instances, options, context.cache());
   build.bundles[type] = result.bundle;
-  merge_into(build.warnings, result.warnings);
+  merge_into(build.warnings, blamed_on(type, result.warnings));
   std::string log;
   for (std::size_t index = 0; index < users.size(); ++index) {
     const auto [model, node] = users[index];
-    aie::BuiltInstance& instance = result.instances[index];
-    merge_into(model->diagnostics, instance.diagnostics);
+    BuiltInstance& instance = result.instances[index];
+    merge_into(model->diagnostics, blamed_on(type, instance.diagnostics));
     for (std::size_t flavor = 0; flavor < instance.programs.size(); ++flavor) {
       node->programs[options.flavors[flavor]] = std::move(instance.programs[flavor]);
     }
@@ -59,26 +61,25 @@ void build_nodes_of(const Context& context, const std::string& type, const aie::
 
 }  // namespace
 
-aie::Instance instance_of(const graph::CustomNode& custom) {
+Instance instance_of(const graph::CustomNode& custom) {
   return {.inputs = custom.input_types,
           .output = custom.output_type,
           .attributes = tiler_attributes(custom.node)};
 }
 
 Build build_models(const Context& context, const std::vector<graph::Model>& models,
-                   const OperatorFiles& operators, const aie::Device& device,
-                   const std::vector<aie::Flavor>& flavors) {
+                   const OperatorFiles& operators, const Device& device, const std::vector<Flavor>& flavors) {
   std::vector<std::string> types;
-  std::map<std::string, aie::OperatorConfig> configs;
+  std::map<std::string, OperatorConfig> configs;
   for (const auto& [type, yaml] : operators) {
     types.push_back(type);
-    configs[type] = aie::read_operator_config(yaml);
+    configs[type] = read_operator_config(yaml);
   }
 
   Build build{.operators = operators};
   for (graph::Model model : models) {
     for (const auto& [type, config] : configs) {
-      if (config.match_on) model = apply_pattern(model, aie::read_match_pattern(*config.match_on));
+      if (config.match_on) model = apply_pattern(model, read_match_pattern(*config.match_on));
     }
     require_known_types(model, types);
     build.models.push_back({.model = model});
@@ -86,7 +87,7 @@ Build build_models(const Context& context, const std::vector<graph::Model>& mode
       build.models.back().nodes.push_back({node});
   }
 
-  const aie::BuildOptions options{.device = device, .flavors = flavors, .time_limit = context.sim.time_limit};
+  const BuildOptions options{.device = device, .flavors = flavors, .time_limit = context.sim.time_limit};
   for (const auto& [type, config] : configs) build_nodes_of(context, type, config, options, build);
   return build;
 }
@@ -110,9 +111,17 @@ const FileSet& bundle_to_ship(const Build& build, const std::string& type) {
   return bundle;
 }
 
-aie::Flavor main_flavor(const SimSettings& settings) {
-  if (settings.debug) return aie::Flavor::Debug;
-  return settings.memcheck.value_or(false) ? aie::Flavor::Memcheck : aie::Flavor::Fast;
+Flavor main_flavor(const SimSettings& settings) {
+  if (settings.debug) return Flavor::Debug;
+  return settings.memcheck.value_or(false) ? Flavor::Memcheck : Flavor::Fast;
 }
 
-}  // namespace opsmith::flow
+Build build_cases(const Context& context, const Operator& op) {
+  const Device device = load_hardware(context).device;
+  std::vector<graph::Model> models;
+  for (const reference::Case& test : load_cases(op).cases)
+    models.push_back(wrapped_node(op, test.shapes, device));
+  return build_models(context, models, {{op.type(), yaml_of(op)}}, device, {Flavor::Fast});
+}
+
+}  // namespace opsmith::aie

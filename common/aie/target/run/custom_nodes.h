@@ -4,12 +4,13 @@
 #include <vector>
 
 #include "aie/build/operator.h"
-#include "target/context.h"
 #include "graph/surgery/stitch.h"
+#include "target/context.h"
+#include "target/operator.h"
 
 // From models with custom nodes to programs for the simulator. Every command that compiles comes through
 // here.
-namespace opsmith::flow {
+namespace opsmith::aie {
 
 /// The vendor's YAML of each operator, by "domain.name".
 using OperatorFiles = std::map<std::string, fs::path>;
@@ -17,7 +18,7 @@ using OperatorFiles = std::map<std::string, fs::path>;
 struct BuiltNode {
   graph::CustomNode node;
   /// Empty if its plan has an error.
-  std::map<aie::Flavor, aie::Program> programs;
+  std::map<Flavor, Program> programs;
 };
 
 struct BuiltModel {
@@ -37,13 +38,13 @@ struct Build {
   Diagnostics warnings;
 };
 
-[[nodiscard]] aie::Instance instance_of(const graph::CustomNode& custom);
+[[nodiscard]] Instance instance_of(const graph::CustomNode& custom);
 
 /// Plans every custom node of every model and compiles the kernels. Throws CheckError if a kernel does not
 /// compile, and InputError CHK001 for a custom node that `operators` lacks.
 [[nodiscard]] Build build_models(const Context& context, const std::vector<graph::Model>& models,
-                                 const OperatorFiles& operators, const aie::Device& device,
-                                 const std::vector<aie::Flavor>& flavors);
+                                 const OperatorFiles& operators, const Device& device,
+                                 const std::vector<Flavor>& flavors);
 
 /// The warnings and the diagnostics of all models, each fault once.
 [[nodiscard]] Diagnostics diagnostics_of(const Build& build);
@@ -53,6 +54,9 @@ struct Build {
 [[nodiscard]] const FileSet& bundle_to_ship(const Build& build, const std::string& type);
 
 /// The flavor in which `settings` asks for everything to be run.
-[[nodiscard]] aie::Flavor main_flavor(const SimSettings& settings);
+[[nodiscard]] Flavor main_flavor(const SimSettings& settings);
 
-}  // namespace opsmith::flow
+/// Plans every case of an operator and compiles its kernels. Throws as build_models does.
+[[nodiscard]] Build build_cases(const Context& context, const Operator& op);
+
+}  // namespace opsmith::aie

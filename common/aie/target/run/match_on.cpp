@@ -5,16 +5,16 @@
 #include "graph/analysis/shapes.h"
 #include "graph/surgery/stitch.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 namespace {
 
-std::optional<aie::Attribute> for_tiler(const graph::Attribute& attribute) {
-  const auto convert = []<typename T>(const T& value) -> std::optional<aie::Attribute> {
+std::optional<Attribute> for_tiler(const graph::Attribute& attribute) {
+  const auto convert = []<typename T>(const T& value) -> std::optional<Attribute> {
     if constexpr (std::is_same_v<T, float>) {
       return double{value};
     } else if constexpr (std::is_same_v<T, std::vector<float>>) {
       return std::vector<double>(value.begin(), value.end());
-    } else if constexpr (std::is_constructible_v<aie::Attribute, T>) {
+    } else if constexpr (std::is_constructible_v<Attribute, T>) {
       return value;
     } else {
       return std::nullopt;
@@ -23,14 +23,14 @@ std::optional<aie::Attribute> for_tiler(const graph::Attribute& attribute) {
   return std::visit(convert, attribute);
 }
 
-bool satisfies(const aie::Attribute& actual, const aie::Attribute& wanted) {
+bool satisfies(const Attribute& actual, const Attribute& wanted) {
   // A model keeps floats in 32 bits, and a pattern spells them in decimal.
   if (const auto* number = std::get_if<double>(&wanted))
-    return actual == aie::Attribute(double{static_cast<float>(*number)});
+    return actual == Attribute(double{static_cast<float>(*number)});
   return actual == wanted;
 }
 
-bool is_claimed(const graph::Model& model, graph::NodeIndex index, const aie::MatchPattern& pattern) {
+bool is_claimed(const graph::Model& model, graph::NodeIndex index, const MatchPattern& pattern) {
   const graph::Node& node = model.nodes()[index];
   if (graph::qualified_type(node) != pattern.op_type || node.outputs.size() != 1) return false;
   if (pattern.input_count && *pattern.input_count != std::ssize(node.inputs)) return false;
@@ -40,7 +40,7 @@ bool is_claimed(const graph::Model& model, graph::NodeIndex index, const aie::Ma
   });
 }
 
-graph::Match match_of(const graph::Model& model, graph::NodeIndex index, const aie::MatchPattern& pattern) {
+graph::Match match_of(const graph::Model& model, graph::NodeIndex index, const MatchPattern& pattern) {
   const graph::Node& node = model.nodes()[index];
   graph::Match match{.nodes = {index},
                      .outputs = node.outputs,
@@ -58,15 +58,15 @@ graph::Match match_of(const graph::Model& model, graph::NodeIndex index, const a
 
 }  // namespace
 
-std::map<std::string, aie::Attribute> tiler_attributes(const graph::Node& node) {
-  std::map<std::string, aie::Attribute> attributes;
+std::map<std::string, Attribute> tiler_attributes(const graph::Node& node) {
+  std::map<std::string, Attribute> attributes;
   for (const auto& [name, attribute] : node.attributes) {
     if (const auto converted = for_tiler(attribute)) attributes[name] = *converted;
   }
   return attributes;
 }
 
-graph::Model apply_pattern(const graph::Model& model, const aie::MatchPattern& pattern) {
+graph::Model apply_pattern(const graph::Model& model, const MatchPattern& pattern) {
   std::vector<graph::Match> matches;
   for (graph::NodeIndex index = 0; index < model.nodes().size(); ++index) {
     if (is_claimed(model, index, pattern)) matches.push_back(match_of(model, index, pattern));
@@ -78,4 +78,4 @@ graph::Model apply_pattern(const graph::Model& model, const aie::MatchPattern& p
       {.domain = pattern.custom_op.substr(0, dot), .op_type = pattern.custom_op.substr(dot + 1)});
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::aie

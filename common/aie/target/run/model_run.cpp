@@ -1,18 +1,16 @@
-#include "aie/target/run/model_run.h"
+#include "aie/target/aie_target.h"
 
 #include <algorithm>
 
-#include "base/npy.h"
-#include "base/text.h"
-#include "ascend/target/model_run.h"
 #include "aie/target/estimate/measured.h"
-#include "target/model.h"
-#include "target/own_output.h"
+#include "aie/target/hardware.h"
 #include "aie/target/run/runner.h"
 #include "aie/target/run/vitis_job.h"
+#include "base/text.h"
 #include "graph/run.h"
+#include "target/model.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 namespace {
 
 /// Gives the dimensions that are still free the extents that `inputs` have.
@@ -36,21 +34,21 @@ report::CustomNodeSummary summary_of(const BuiltNode& built) {
                                     .input_types = built.node.input_types,
                                     .output_type = built.node.output_type};
   if (built.programs.empty()) return summary;
-  const std::vector<aie::Stamp>& stamps = built.programs.begin()->second.plan.stamps;
+  const std::vector<Stamp>& stamps = built.programs.begin()->second.plan.stamps;
   summary.stamps = std::ssize(stamps);
   summary.phases = std::ssize(stamps.front().phases);
-  for (const aie::Phase& phase : stamps.front().phases) summary.calls += phase.kernel.calls;
+  for (const Phase& phase : stamps.front().phases) summary.calls += phase.kernel.calls;
   return summary;
 }
 
-Diagnostics unused_operators(const Target& target, const std::vector<report::CustomNodeSummary>& nodes) {
+Diagnostics unused_operators(const ModelConfig& config, const std::vector<report::CustomNodeSummary>& nodes) {
   Diagnostics diagnostics;
-  for (const auto& [type, yaml] : target.config.custom_ops) {
+  for (const auto& [type, yaml] : config.custom_ops) {
     if (std::ranges::count(nodes, type, &report::CustomNodeSummary::type) > 0) continue;
     diagnostics.push_back(
         {.rule = "CHK002",
          .severity = Severity::Warning,
-         .where = display_path(target.config.path),
+         .where = display_path(config.path),
          .what = sformat("no node of the model uses {}, so it was not checked", quote(type)),
          .fix = "make the key equal the node's domain.op_type, or check the model that has the node"});
   }
@@ -61,7 +59,7 @@ Diagnostics unused_operators(const Target& target, const std::vector<report::Cus
 /// still goes to them. Each custom operator takes the files beside its YAML.
 TrialResult run_unsimulated(const Context& context, const OpenModel& opened, const graph::Model& model,
                             const TensorMap& inputs, Diagnostics obstacles) {
-  Build build{.operators = opened.target.config.custom_ops, .models = {{.model = model}}};
+  Build build{.operators = opened.config.custom_ops, .models = {{.model = model}}};
   for (const auto& [type, yaml] : build.operators) {
     for (const fs::directory_entry& entry : fs::directory_iterator(yaml.parent_path())) {
       if (entry.is_regular_file()) build.bundles[type][entry.path().filename()] = read_file(entry.path());
@@ -76,11 +74,12 @@ TrialResult run_unsimulated(const Context& context, const OpenModel& opened, con
 TrialResult build_and_run(const Context& context, const OpenModel& opened, const TensorMap& inputs,
                           report::ModelRun& run) {
   const graph::Model model = fitted_to(opened.model, inputs);
-  const aie::Flavor flavor = main_flavor(context.sim);
+  const Device device = load_hardware(context).device;
+  const Flavor flavor = main_flavor(context.sim);
   const bool has_vendor = context.runner.kind != report::Runner::Sim;
   Build build;
   try {
-    build = build_models(context, {model}, opened.target.config.custom_ops, opened.target.device, {flavor});
+    build = build_models(context, {model}, opened.config.custom_ops, device, {flavor});
     if (has_vendor && build.models.front().nodes.empty()) static_cast<void>(graph::open_session(model));
   } catch (const CheckError& error) {
     if (!has_vendor) throw;
@@ -92,37 +91,30 @@ TrialResult build_and_run(const Context& context, const OpenModel& opened, const
 
   run.diagnostics = diagnostics_of(build);
   for (const BuiltNode& node : build.models.front().nodes) run.nodes.push_back(summary_of(node));
-  merge_into(run.diagnostics, unused_operators(opened.target, run.nodes));
+  merge_into(run.diagnostics, unused_operators(opened.config, run.nodes));
   if (!run.ok()) return {};
-  run.memory_checked = flavor == aie::Flavor::Memcheck;
+  run.memory_checked = flavor == Flavor::Memcheck;
   TrialResult result = std::move(run_trials(context, build, flavor, {{0, inputs}}).front());
-  if (result.measured) estimate_beside(context, build, opened.target.device, inputs, *result.measured);
+  if (result.measured) estimate_beside(context, build, device, inputs, *result.measured);
   return result;
 }
 
 }  // namespace
 
-report::ModelRun run_model(const Context& context, const RunRequest& request) {
-  const OpenModel opened = open_model(context, request.model);
-  const OwnOutput output{request.outputs.value_or("") / "outputs.npz", files_read(opened, request.inputs),
-                         "--output-dir"};
-  if (request.outputs) require_own_output(context, output);
-  const TensorMap inputs = model_inputs(opened, request.inputs);
-  report::ModelRun run{.model = display_path(opened.file), .device = describe(opened.target.device)};
-  const TrialResult result = context.target == Vendor::Ascend || is_in_ascend_release(opened.file)
-                                 ? run_ascend_release(context, opened, inputs, run)
-                                 : build_and_run(for_model(context, opened), opened, inputs, run);
+std::optional<TensorMap> AieTarget::run(const Context& context, const OpenModel& opened,
+                                        const TensorMap& inputs, report::ModelRun& run) const {
+  run.device = device(context);
+  TrialResult result = build_and_run(context, opened, inputs, run);
   merge_into(run.diagnostics, result.diagnostics);
   run.ran_on = result.ran_on;
   run.measured = result.measured;
-  if (result.tensors && request.outputs) {
-    const TempFolder staging(*request.outputs);
-    write_npz(staging / "outputs.npz", *result.tensors);
-    publish_file(context, output, staging / "outputs.npz");
-    run.outputs = output.path;
-  }
-  if (request.results != nullptr) *request.results = result.tensors;
-  return run;
+  return std::move(result.tensors);
 }
 
-}  // namespace opsmith::flow
+TensorMap AieTarget::evaluate(const Context& context, const OpenModel& opened, const TensorMap& inputs,
+                              const std::vector<std::string>& taps) const {
+  return aie::evaluate(context, opened.model, opened.config.custom_ops, load_hardware(context).device, inputs,
+                       taps);
+}
+
+}  // namespace opsmith::aie

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "aie/target/run/vitis_job.h"
-#include "graph/io/io.h"
+#include "base/text.h"
 #include "graph/run.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 namespace {
 
 void run_together(const Context& context, const Build& build, const std::vector<Trial>& trials,
@@ -53,18 +52,18 @@ Diagnostic lost_board_warning(const Diagnostic& cause) {
 
 }  // namespace
 
-std::vector<TrialResult> run_trials(const Context& context, const Build& build, aie::Flavor flavor,
+std::vector<TrialResult> run_trials(const Context& context, const Build& build, Flavor flavor,
                                     const std::vector<Trial>& trials) {
   std::vector<TrialResult> results = simulate(context, build, flavor, trials);
-  repeat_on_runner(context, build, trials, results);
+  const bool is_sound = std::ranges::all_of(
+      results, [](const TrialResult& result) { return result.tensors && !has_errors(result.diagnostics); });
+  if (context.runner.kind != report::Runner::Sim && !trials.empty() && is_sound)
+    repeat_on_runner(context, build, trials, results);
   return results;
 }
 
 void repeat_on_runner(const Context& context, const Build& build, const std::vector<Trial>& trials,
                       std::vector<TrialResult>& results) {
-  const bool is_sound = std::ranges::all_of(
-      results, [](const TrialResult& result) { return result.tensors && !has_errors(result.diagnostics); });
-  if (context.runner.kind == report::Runner::Sim || trials.empty() || !is_sound) return;
   std::optional<Diagnostic>& lost = context.runner.state->lost_board;
   try {
     if (!lost) return run_together(context, build, trials, results);
@@ -78,17 +77,4 @@ void repeat_on_runner(const Context& context, const Build& build, const std::vec
   }
 }
 
-Context for_model(Context context, const OpenModel& opened) {
-  if (!opened.target.config.path.empty()) context.vitis_config = opened.target.config.path;
-  // The user's compile is of the user's file, and the runtime may tell it from a copy that we have rewritten.
-  if (context.runner.vitis_cache && !graph::is_text_model(opened.file))
-    context.runner.precompiled_model = opened.file;
-  return context;
-}
-
-Context on_simulator(Context context) {
-  context.runner.kind = report::Runner::Sim;
-  return context;
-}
-
-}  // namespace opsmith::flow
+}  // namespace opsmith::aie

@@ -3,10 +3,12 @@
 #include <string>
 #include <vector>
 
+#include "aie/sim/options.h"
 #include "aie/target/run/custom_nodes.h"
 #include "runtime/catalog.h"
+#include "target/deployment.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 
 /// One model of a build, on one set of inputs.
 struct Trial {
@@ -17,22 +19,19 @@ struct Trial {
   std::vector<std::string> taps;
 };
 
-struct TrialResult {
-  /// None if the trial failed, or an earlier one did.
-  std::optional<TensorMap> tensors;
-  /// Placed in the user's files.
-  Diagnostics diagnostics;
-  /// For aie::price_work, in the counted flavor.
+/// It has no tensors either if an earlier trial failed. Its diagnostics are placed in the user's files.
+struct TrialResult : ModelResult {
+  /// For price_work, in the counted flavor.
   std::string counts;
-  report::RanOn ran_on;
-  std::optional<report::Measurement> measured;
   /// As in runtime::RunResult.
   bool printed = false;
 };
 
+[[nodiscard]] SimOptions sim_options(const Context& context);
+
 /// Runs the trials in order in one child process, which stops at the first that fails.
-[[nodiscard]] std::vector<TrialResult> simulate(const Context& context, const Build& build,
-                                                aie::Flavor flavor, std::vector<Trial> trials);
+[[nodiscard]] std::vector<TrialResult> simulate(const Context& context, const Build& build, Flavor flavor,
+                                                std::vector<Trial> trials);
 
 /// The same for a build of one model, from the files of the release in `folder`.
 [[nodiscard]] TrialResult simulate_release(const Context& context, const Build& build, const fs::path& folder,
@@ -41,14 +40,14 @@ struct TrialResult {
 /// The outputs and taps of a model whose custom nodes, if it has any, are those of `operators`.
 /// Throws CheckError if one of them fails.
 [[nodiscard]] TensorMap evaluate(const Context& context, const graph::Model& model,
-                                 const OperatorFiles& operators, const aie::Device& device,
+                                 const OperatorFiles& operators, const Device& device,
                                  const TensorMap& inputs, const std::vector<std::string>& taps = {});
 
 /// Every program of the build in one flavor.
-[[nodiscard]] runtime::Programs programs_of(const Build& build, aie::Flavor flavor);
+[[nodiscard]] runtime::Programs programs_of(const Build& build, Flavor flavor);
 
 /// Throws InputError IO006 if the dumps or the debugger's job, if asked for, would replace a file of the
 /// user's.
 void require_room_to_debug(const Context& context, const std::vector<fs::path>& inputs);
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::aie

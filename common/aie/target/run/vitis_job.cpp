@@ -3,21 +3,19 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "aie/target/estimate/measured.h"
+#include "aie/target/hardware.h"
 #include "aie/vitis/evidence.h"
 #include "aie/vitis/timers.h"
 #include "base/installation.h"
 #include "base/npy.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "aie/target/estimate/measured.h"
-#include "aie/target/hardware.h"
 #include "graph/io/io.h"
 #include "graph/run.h"
 
-namespace opsmith::flow {
+namespace opsmith::aie {
 namespace {
-
-namespace vitis = aie::vitis;
 
 /// Make puts opsmith's own environment first, where its Python would hide the user's.
 std::string user_search_path() {
@@ -36,12 +34,12 @@ bool is_on_board(const Context& context) {
 
 /// The user's config, with what the simulator assumed where that leaves a choice.
 std::string vendor_config(const Context& context, const Build& build) {
-  Target target = load_target(context);
-  if (build.operators.empty()) return target.config.text;
-  target.config.custom_ops.clear();
-  return project::wire(target.config, {.bf16_conversion = target.device.converts_to_bf16,
-                                       .overlay = target.config.overlay ? "" : target.device.overlay,
-                                       .tp_size = target.device.stamps})
+  Hardware hardware = load_hardware(context);
+  if (build.operators.empty()) return hardware.config.text;
+  hardware.config.custom_ops.clear();
+  return project::wire(hardware.config, {.bf16_conversion = hardware.device.converts_to_bf16,
+                                         .overlay = hardware.config.overlay ? "" : hardware.device.overlay,
+                                         .tp_size = hardware.device.stamps})
       .text;
 }
 
@@ -210,7 +208,8 @@ TrialResult run_with_vendor(const Context& context, const Build& build, const Ve
   const vitis::Project project = vendor_project(context, build, job);
   if (context.runner.dry_run) throw DryRun(run_steps(context, project, job));
   if (is_on_board(context)) require_board(context);
-  TrialResult result{.ran_on = {context.runner.kind}};
+  TrialResult result;
+  result.ran_on.runner = context.runner.kind;
   try {
     run_project(context, project, job, result);
   } catch (const CheckError& error) {
@@ -227,4 +226,4 @@ board::Session board_session(const Context& context) {
   return {context.runner.board, user_search_path(), context.workspace.cache_folder() / "scratch"};
 }
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::aie

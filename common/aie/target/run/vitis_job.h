@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
+#include "aie/target/run/simulate.h"
 #include "aie/vitis/driver.h"
 #include "board/session.h"
-#include "aie/target/run/simulate.h"
 
 // One model through AMD's compiler, and then x86sim or a board.
-namespace opsmith::flow {
+namespace opsmith::aie {
 
 /// With --dry-run, ends the command at its first job for the vendor's tools. Not a failure.
 struct DryRun : std::exception {
@@ -30,14 +30,14 @@ struct VendorJob {
 [[nodiscard]] VendorJob job_for(const Build& build, const std::vector<std::size_t>& models);
 
 /// Throws CheckError if the compile fails, InputError VAI001 without Vitis AI, and DryRun.
-[[nodiscard]] aie::vitis::Compiled compile_with_vendor(const Context& context, const Build& build,
-                                                       const VendorJob& job);
+[[nodiscard]] vitis::Compiled compile_with_vendor(const Context& context, const Build& build,
+                                                  const VendorJob& job);
 
 /// A compile or run that fails gives a result without tensors. Throws InputError if the tools or the board
 /// are not there to begin with, board::Lost if the board goes later, and DryRun.
 [[nodiscard]] TrialResult run_with_vendor(const Context& context, const Build& build, const VendorJob& job);
 
-[[nodiscard]] aie::vitis::Environment vitis_environment(const Context& context);
+[[nodiscard]] vitis::Environment vitis_environment(const Context& context);
 [[nodiscard]] board::Session board_session(const Context& context);
 
-}  // namespace opsmith::flow
+}  // namespace opsmith::aie

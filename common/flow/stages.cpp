@@ -1,4 +1,4 @@
-#include "target/stages.h"
+#include "flow/stages.h"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include "base/hash.h"
 #include "base/installation.h"
 #include "base/text.h"
-#include "target/target.h"
+#include "target/targets.h"
 
 namespace opsmith::flow {
 namespace {
@@ -24,13 +24,13 @@ fs::path record_file(const Context& context, const Operator& op, Stage stage) {
 
 /// A line "<hash> <name>" for each thing on which the stage depends.
 std::string stage_basis(const Context& context, const Operator& op, Stage stage) {
-  const Backend& backend = backend_of(context, op);
-  FileSet parts = backend.sources(op);
+  const Target& target = target_of(context, op);
+  FileSet parts = target.sources(op);
   parts.erase("Makefile");
   // Of op.yaml, the hashes of the generated files and the other targets change no result.
   project::OpConfig config = op.config;
   config.generated.clear();
-  config.targets = {name_of(target_of(context, op))};
+  config.targets = {target.facts.name};
   parts["op.yaml"] = project::to_yaml(config);
   if (stage != Stage::Precision) {
     std::string& shapes = parts[std::string(kCasesFile)] = "";
@@ -38,7 +38,7 @@ std::string stage_basis(const Context& context, const Operator& op, Stage stage)
       for (const Shape& shape : test.shapes) shapes += to_text(shape);
     }
   }
-  parts["the device"] = backend.device(context);
+  parts["the device"] = target.device(context);
   parts["opsmith's version"] = installation::version();
 
   std::string lines;

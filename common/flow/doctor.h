@@ -1,11 +1,10 @@
 #pragma once
-#include "target/context.h"
 #include "report/doctor.h"
+#include "target/context.h"
 
 namespace opsmith::flow {
 
-/// Tries the host compiler, Vitis AI and the board. The last two may be absent, unless the user has named
-/// them.
+/// Tries what each target needs. The vendors' tools may be absent, unless the user has named them.
 [[nodiscard]] report::Doctor doctor(const Context& context);
 
 }  // namespace opsmith::flow

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "base/tensor.h"
-#include "target/context.h"
 #include "report/model_run.h"
+#include "target/context.h"
 
 namespace opsmith::flow {
 
@@ -19,7 +19,7 @@ struct RunRequest {
   std::optional<TensorMap>* results = nullptr;
 };
 
-/// Runs a model whose custom operators are those of its vitisai_config.json, as they are, on the runner.
+/// Runs a model with its custom operators, as they are, on the runner.
 [[nodiscard]] report::ModelRun run_model(const Context& context, const RunRequest& request);
 
 }  // namespace opsmith::flow

@@ -2,8 +2,8 @@
 #include <map>
 #include <string>
 
-#include "target/operator.h"
 #include "report/status.h"
+#include "target/operator.h"
 
 // The stages of an operator that take a run to complete. Each leaves a record in stages/, beside the target's
 // reports, of the contents that it ran on.

@@ -1,0 +1,1 @@
+opsmith_module(aie_target GLUE FOLDERS estimate run USES aie_build aie_cost aie_emit aie_review aie_vitis runtime target)
