@@ -98,10 +98,11 @@ Diagnostic diagnostic_of(const fs::filesystem_error& error) {
           .fix = "check the path and its permissions"};
 }
 
-int run_and_report(const std::vector<std::string>& words) {
-  const bool as_json = has_word(words, "--json");
+}  // namespace
+
+int status_of(const std::function<int()>& command, bool as_json) {
   try {
-    return dispatch(words, as_json);
+    return command();
   } catch (const aie::DryRun& dry) {
     return print(
         {.ok = true,
@@ -128,12 +129,11 @@ int run_and_report(const std::vector<std::string>& words) {
   }
 }
 
-}  // namespace
-
 int run_program(const std::vector<std::string>& words) {
   // Past `ulimit -f`, a write of ours or of a child's then fails with a reason.
   std::signal(SIGXFSZ, SIG_IGN);
-  const int status = run_and_report(words);
+  const bool as_json = has_word(words, "--json");
+  const int status = status_of([&] { return dispatch(words, as_json); }, as_json);
   if (std::cout.flush()) return status;
   std::cerr << to_text(write_error("standard output", {errno, std::generic_category()}).diagnostics());
   return status == kPassed ? kBadInput : status;

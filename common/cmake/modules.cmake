@@ -1,10 +1,10 @@
 # opsmith_module(NAME [FOLDERS folder...] [USES target...] [EXCEPT file...] [SEPARATE] [GLUE | HOT option...])
 #
 # Makes the library NAME from the *.cpp here and in FOLDERS, and the program NAME_test from the *_test.cpp.
-# A module's files compile together in batches, since parsing the headers of ONNX, JSON and Catch2 once
-# per file would triple the time of a cold build and lint. So file-local names must differ within a module.
+# A module's files compile together in large batches: most of a file's time goes into the same headers and the
+# same instances of the standard containers. So file-local names must differ within a module.
 # SEPARATE compiles file by file, so that a program links only the parts that it calls.
-# GLUE is for a module without hot loops. It is not optimised, which halves the time that it takes to compile.
+# GLUE is for a module without hot loops. It is not optimised, and so compiles faster.
 # HOT gives the options of one that is all hot loops.
 function(opsmith_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "SEPARATE;GLUE" "" "FOLDERS;USES;EXCEPT;HOT")
@@ -19,7 +19,7 @@ function(opsmith_module name)
   target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PUBLIC ${arg_USES})
   if(NOT arg_SEPARATE)
-    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 32)
   endif()
   if(arg_GLUE)
     opsmith_precompiled(${name} glue)
@@ -46,7 +46,7 @@ function(opsmith_test name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_USES} Catch2::Catch2WithMain)
   set_target_properties(${name} PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY "${OPSMITH_TEST_DIR}" UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+    RUNTIME_OUTPUT_DIRECTORY "${OPSMITH_TEST_DIR}" UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 32)
   add_dependencies(unit_tests ${name})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 endfunction()

@@ -78,3 +78,21 @@ def test_a_spec_without_a_pytorch_baseline_leaves_it_to_the_user(workspace):
     workspace.ok("new-op", "pool", "--spec", workspace.write_model("s.onnxtxt", graph), "--target", "ascend")
     workspace.write_cases("pool", [[1, 2, 8, 8]])
     assert workspace.run("profile", "pool").rules("warning") == ["PRF003"]
+
+
+def test_a_file_outside_the_operator_folder_cannot_ship(workspace):
+    make_operators(workspace, "aie", flip="a")
+    (workspace / "ops/flip/flip_tiling.py").rename(workspace / "ops/flip_tiling.py")
+    workspace.edit("ops/flip/flip.yaml", "tiling: flip_tiling.py", "tiling: ../flip_tiling.py")
+    assert "../flip_tiling.py" in workspace.run("compile", "flip").only("REL005", 2)["what"]
+
+
+def test_an_ascend_operator_must_infer_the_shape_that_the_model_has(workspace):
+    graph = "g (float[4, {}] x) => (float[4, 1] y) {{ [a] y = ReduceMax <axes = [1]> (x) }}"
+    workspace.write("m.onnxtxt", '<ir_version: 8, opset_import: ["" : 13]>' + graph.format(8))
+    workspace.write("free.onnxtxt", '<ir_version: 8, opset_import: ["" : 13]>' + graph.format("N"))
+    # A copy is right for rows of one element, the only ones among its cases.
+    workspace.ok("new-op", "copy", "--by-hand", "--target", "ascend")
+    workspace.ok("new-op", "top", "--spec", "free.onnxtxt", "--from", "ops/copy/ascend", "--target", "ascend")
+    workspace.write_cases("top", [[4, 1]])
+    workspace.run(*RELEASE, "--target", "ascend", "--ops", "top").only("REL009")

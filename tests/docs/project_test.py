@@ -93,3 +93,9 @@ def test_the_pages_that_the_sources_name_exist():
         for name in re.findall(r"\bdocs/[\w/-]+\.md", path.read_text(errors="replace"))
     }
     assert named and {(name, source) for name, source in named if not (ROOT / name).is_file()} == set()
+
+
+def test_the_commands_and_all_below_them_cannot_name_a_target():
+    layers = re.findall(r"^[a-z].*", (ROOT / "common/layers.txt").read_text(), re.MULTILINE)
+    first_target = min(place for place, layer in enumerate(layers) if layer.startswith(("aie", "ascend")))
+    assert {"flow", "target", "report", "ir", "reference", "graph"} <= set(layers[:first_target])
