@@ -23,7 +23,8 @@ inline Tensor scaled(const Tensor& tensor, double factor) {
   return make_tensor(tensor.type, values);
 }
 
-inline std::vector<Tensor> fake_outputs(const Operator& op, const std::vector<Tensor>& inputs, const Faults& faults) {
+inline std::vector<Tensor> fake_outputs(const Operator& op, const std::vector<Tensor>& inputs,
+                                        const Faults& faults) {
   std::vector<Tensor> outputs = reference::Oracle(op.spec, DType::Float32).golden(inputs);
   if (faults.contains(op.name)) std::ranges::transform(outputs, outputs.begin(), faults.at(op.name));
   return outputs;
@@ -38,17 +39,20 @@ class FakeDeployment final : public Deployment {
     write_file(folder / "fake.json", "{}");
   }
 
-  [[nodiscard]] ModelResult run(const TensorMap& inputs, const std::vector<std::string>& /*taps*/) const override {
+  [[nodiscard]] ModelResult run(const TensorMap& inputs,
+                                const std::vector<std::string>& /*taps*/) const override {
     return {all_tensors(steps_.back().after, inputs)};
   }
 
   [[nodiscard]] TensorMap evaluate(const graph::Model& model, const TensorMap& inputs) const override {
     TensorMap tensors = all_tensors(model, inputs);
-    std::erase_if(tensors, [&](const auto& entry) { return std::ranges::count(model.outputs(), entry.first) == 0; });
+    std::erase_if(tensors,
+                  [&](const auto& entry) { return std::ranges::count(model.outputs(), entry.first) == 0; });
     return tensors;
   }
 
-  [[nodiscard]] std::optional<TensorMap> evaluate_in_child(const graph::Model& original, const TensorMap& inputs) const override {
+  [[nodiscard]] std::optional<TensorMap> evaluate_in_child(const graph::Model& original,
+                                                           const TensorMap& inputs) const override {
     return evaluate(original, inputs);
   }
 
@@ -61,12 +65,15 @@ class FakeDeployment final : public Deployment {
     std::set<std::string> types;
     for (const StitchStep& step : steps_) operators[*types.insert(step.op.name).first] = &step.op;
     TensorMap seen;
-    TensorMap tensors = graph::run_in_parts(model, inputs, types, [&](const graph::Node& node, const std::vector<Tensor>& operands) {
-      std::vector<Tensor> results = fake_outputs(*operators.at(node.op_type), operands, faults_);
-      for (std::size_t place = 0; place < operands.size(); ++place) seen[node.inputs[place]] = operands[place];
-      for (std::size_t place = 0; place < results.size(); ++place) seen[node.outputs[place]] = results[place];
-      return results;
-    });
+    TensorMap tensors = graph::run_in_parts(
+        model, inputs, types, [&](const graph::Node& node, const std::vector<Tensor>& operands) {
+          std::vector<Tensor> results = fake_outputs(*operators.at(node.op_type), operands, faults_);
+          for (std::size_t place = 0; place < operands.size(); ++place)
+            seen[node.inputs[place]] = operands[place];
+          for (std::size_t place = 0; place < results.size(); ++place)
+            seen[node.outputs[place]] = results[place];
+          return results;
+        });
     tensors.merge(seen);
     return tensors;
   }
@@ -79,8 +86,12 @@ class FakeDeployment final : public Deployment {
 class FakeTarget final : public Target {
  public:
   FakeTarget()
-      : Target({.name = "aie", .simulator = "the fake", .guide = "fake.md", .debugging_advice = "mend the fake",
-                .config_file = "fake.json", .features = {Feature::Placement}}) {}
+      : Target({.name = "aie",
+                .simulator = "the fake",
+                .guide = "fake.md",
+                .debugging_advice = "mend the fake",
+                .config_file = "fake.json",
+                .features = {Feature::Placement}}) {}
 
   /// In an operator's cases, and in a stitched model.
   Faults faults_in_cases;
@@ -105,11 +116,16 @@ class FakeTarget final : public Target {
     return {{kernel_file(op.name), read_file(op.folder / kernel_file(op.name))}};
   }
 
-  [[nodiscard]] FileSet documents(const Context&, const Operator&, const std::optional<ir::Formula>&, nlohmann::json) const override { return {}; }
+  [[nodiscard]] FileSet documents(const Context&, const Operator&, const std::optional<ir::Formula>&,
+                                  nlohmann::json) const override {
+    return {};
+  }
   [[nodiscard]] report::Written compile(const Context&, const Operator&) const override { return {}; }
   [[nodiscard]] Diagnostics review(const Context&, const Operator&) const override { return {}; }
   [[nodiscard]] Precision precision(const Operator&) const override { return {}; }
-  [[nodiscard]] std::vector<Precision> precisions(const Context&, const Operator&) const override { return ways; }
+  [[nodiscard]] std::vector<Precision> precisions(const Context&, const Operator&) const override {
+    return ways;
+  }
 
   [[nodiscard]] CaseRuns run_cases(const Context&, const Operator& op, const Precision& precision,
                                    std::span<const TestCase* const> cases) const override {
@@ -124,11 +140,13 @@ class FakeTarget final : public Target {
     return done;
   }
 
-  [[nodiscard]] report::Profile estimate(const Context&, const Operator&, const std::vector<reference::Case>& cases,
+  [[nodiscard]] report::Profile estimate(const Context&, const Operator&,
+                                         const std::vector<reference::Case>& cases,
                                          const ProfileOptions&) const override {
     report::Profile profile;
     for (const reference::Case& test : cases)
-      profile.cases.push_back({.name = test.name, .estimate_us = 4, .floor = {.bytes = 100, .bytes_per_us = 100}});
+      profile.cases.push_back(
+          {.name = test.name, .estimate_us = 4, .floor = {.bytes = 100, .bytes_per_us = 100}});
     return profile;
   }
 
@@ -138,15 +156,16 @@ class FakeTarget final : public Target {
   }
 
   /// Each operator is that of the workspace.
-  [[nodiscard]] std::optional<TensorMap> run(const Context& context, const OpenModel& opened, const TensorMap& inputs,
-                                             report::ModelRun&) const override {
+  [[nodiscard]] std::optional<TensorMap> run(const Context& context, const OpenModel& opened,
+                                             const TensorMap& inputs, report::ModelRun&) const override {
     std::vector<StitchStep> steps;
     for (const std::string& name : context.workspace.operators())
       steps.push_back({load_operator(context, name), {}, opened.model, opened.model});
     return FakeDeployment(steps, faults_in_models).evaluate(opened.model, inputs);
   }
 
-  [[nodiscard]] std::unique_ptr<Deployment> deployment(const Context&, const OpenModel&, std::span<const StitchStep> steps) const override {
+  [[nodiscard]] std::unique_ptr<Deployment> deployment(const Context&, const OpenModel&,
+                                                       std::span<const StitchStep> steps) const override {
     return std::make_unique<FakeDeployment>(steps, faults_in_models);
   }
 };

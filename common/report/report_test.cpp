@@ -9,7 +9,9 @@
 namespace opsmith::report {
 namespace {
 
-bool holds(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
+bool holds(const std::string& text, std::string_view part) {
+  return text.find(part) != std::string::npos;
+}
 
 }  // namespace
 
@@ -33,7 +35,8 @@ TEST_CASE("a validation needs a case, and all cases passed") {
 
 TEST_CASE("a stored validation reads back the same") {
   Validation validation{.name = "op", .device = "d", .tolerance = {.rtol = 0.5}, .target = "aie"};
-  validation.cases = {{.name = "a", .shape = {2, 3}, .status = CaseResult::Status::Passed, .memory_checked = true}};
+  validation.cases = {
+      {.name = "a", .shape = {2, 3}, .status = CaseResult::Status::Passed, .memory_checked = true}};
   validation.cases.front().verdict.standard.mere = 0.25;
   const nlohmann::json stored = validation;
   CHECK(nlohmann::json(stored.get<Validation>()) == stored);
@@ -41,9 +44,11 @@ TEST_CASE("a stored validation reads back the same") {
 }
 
 TEST_CASE("a profile shows only the columns that its target fills") {
-  CaseProfile plain{.name = "large", .shape = {8}, .estimate_us = 8, .floor = {.bytes = 200, .bytes_per_us = 100}};
+  CaseProfile plain{
+      .name = "large", .shape = {8}, .estimate_us = 8, .floor = {.bytes = 200, .bytes_per_us = 100}};
   plain.bottleneck = "memory";
-  CHECK(estimate_table({plain}).rows.at(0) == std::vector<std::string>{"large", "[8]", "8.0", "2.0", "25%", "memory"});
+  CHECK(estimate_table({plain}).rows.at(0) ==
+        std::vector<std::string>{"large", "[8]", "8.0", "2.0", "25%", "memory"});
 
   CaseProfile full = plain;
   full.floor.macs = 400;
@@ -51,8 +56,9 @@ TEST_CASE("a profile shows only the columns that its target fills") {
   full.nodes_us = 12;
   full.usage = {{"cores", "cores", 48}};
   full.measured_us = 9;
-  CHECK(estimate_table({full}).rows.at(0) ==
-        std::vector<std::string>{"large", "[8]", "48", "9.0", "8.0", "4.0", "50%", "memory", "12.0", "1.50x"});
+  CHECK(estimate_table({full}).rows.at(0) == std::vector<std::string>{"large", "[8]", "48", "9.0", "8.0",
+                                                                      "4.0", "50%", "memory", "12.0",
+                                                                      "1.50x"});
 }
 
 TEST_CASE("figures from private inputs are withheld") {
@@ -76,7 +82,9 @@ TEST_CASE("figures from private inputs are withheld") {
 
 TEST_CASE("the next step is the first stage left, but performance last") {
   using State = StageStatus::State;
-  OperatorStatus status{.stages = {{"build", State::Done}, {"performance", State::Missing, "", "profile"}, {"docs", State::Stale, "", "docs"}}};
+  OperatorStatus status{.stages = {{"build", State::Done},
+                                   {"performance", State::Missing, "", "profile"},
+                                   {"docs", State::Stale, "", "docs"}}};
   CHECK(status.next() == "docs");
   status.stages.back().state = State::Done;
   CHECK(status.next() == "profile");

@@ -8,13 +8,16 @@ namespace opsmith::flow {
 namespace {
 
 report::Offload offload_both(const FakeWorkspace& workspace) {
-  const std::string model = workspace.write_model("g (float[64] x) => (float[64] z) { [a] y = Neg (x)  [b] z = Abs (y) }");
-  return offload(workspace.context, open_model(workspace.context, model), {.selections = {"a:flip", "b:size"}});
+  const std::string model =
+      workspace.write_model("g (float[64] x) => (float[64] z) { [a] y = Neg (x)  [b] z = Abs (y) }");
+  return offload(workspace.context, open_model(workspace.context, model),
+                 {.selections = {"a:flip", "b:size"}});
 }
 
 std::vector<std::string> listed_names(const FakeWorkspace& workspace) {
   std::vector<std::string> names;
-  for (const project::ReleaseOperator& entry : project::resolve_model(workspace.context.workspace, "m").config.operators)
+  for (const project::ReleaseOperator& entry :
+       project::resolve_model(workspace.context.workspace, "m").config.operators)
     names.push_back(entry.name);
   return names;
 }
@@ -32,9 +35,11 @@ TEST_CASE("offload stitches each operator in once, and its release verifies") {
   const fs::path& release = result.release->folder;
   CHECK(verify_shipped(workspace.context, release).outputs.at(0).similarity > 0.999999);
   workspace.target->faults_in_models["size"] = [](const Tensor& right) { return scaled(right, -1); };
-  CHECK(rules_of(verify_shipped(workspace.context, release).diagnostics) == std::vector<std::string>{"VER005"});
+  CHECK(rules_of(verify_shipped(workspace.context, release).diagnostics) ==
+        std::vector<std::string>{"VER005"});
   write_file(release / "fake.json", "edited");
-  CHECK(rules_of(verify_shipped(workspace.context, release).diagnostics) == std::vector<std::string>{"VER002"});
+  CHECK(rules_of(verify_shipped(workspace.context, release).diagnostics) ==
+        std::vector<std::string>{"VER002"});
 }
 
 TEST_CASE("an operator that is wrong only in the model is left out, and the other released") {

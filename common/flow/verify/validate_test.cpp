@@ -25,7 +25,8 @@ TEST_CASE("each precision is judged at its own threshold") {
   const FakeWorkspace workspace;
   workspace.target->ways = {{.floats = DType::BFloat16, .is_named = true}, {.is_named = true}};
   workspace.target->faults_in_cases["flip"] = [](const Tensor& right) { return scaled(right, 1.001); };
-  const report::Validation validation = validate(workspace.context, workspace.make("flip", "y = -x"), {.cases = {"ones"}});
+  const report::Validation validation =
+      validate(workspace.context, workspace.make("flip", "y = -x"), {.cases = {"ones"}});
   REQUIRE(validation.cases.size() == 2);
   CHECK(validation.cases[0].name == "ones, bfloat16");
   CHECK(validation.cases[0].status == report::CaseResult::Status::Passed);
@@ -35,8 +36,11 @@ TEST_CASE("each precision is judged at its own threshold") {
 
 TEST_CASE("an output of another shape is an error and is not judged") {
   const FakeWorkspace workspace;
-  workspace.target->faults_in_cases["flip"] = [](const Tensor&) { return make_tensor({DType::Float32, {1, 1, 3}}, {1, 2, 3}); };
-  const report::Validation validation = validate(workspace.context, workspace.make("flip", "y = -x"), {.cases = {"ones"}});
+  workspace.target->faults_in_cases["flip"] = [](const Tensor&) {
+    return make_tensor({DType::Float32, {1, 1, 3}}, {1, 2, 3});
+  };
+  const report::Validation validation =
+      validate(workspace.context, workspace.make("flip", "y = -x"), {.cases = {"ones"}});
   CHECK(rules_of(validation.diagnostics) == std::vector<std::string>{"VAL003"});
   CHECK(validation.cases.at(0).status == report::CaseResult::Status::Error);
 }
@@ -78,7 +82,9 @@ TEST_CASE("what a target lacks is refused as bad usage") {
   const FakeWorkspace workspace;
   Operator op = workspace.make("flip", "y = -x");
   CHECK(thrown_by([&] { return tune(workspace.context, op); }).rule == "USE001");
-  CHECK(thrown_by([&] { return profile(workspace.context, op, {.trace = "t.json"}); }).what.starts_with("--trace"));
+  CHECK(thrown_by([&] {
+          return profile(workspace.context, op, {.trace = "t.json"});
+        }).what.starts_with("--trace"));
   Context on_board = workspace.context;
   on_board.runner.kind = report::Runner::Board;
   CHECK(thrown_by([&] { return validate(on_board, op); }).what.starts_with("--runner board"));

@@ -139,7 +139,8 @@ TEST_CASE("a model over 2 GB is not made one message") {
   // The file is sparse, and is never read.
   write_file(folder / "w.bin", "");
   fs::resize_file(folder / "w.bin", 2'200'000'000);
-  write_file(folder / "m.onnxtxt", R"(<ir_version: 10, opset_import: ["" : 21]> g (int64[1] at) => (float[1] y)
+  write_file(folder / "m.onnxtxt",
+             R"(<ir_version: 10, opset_import: ["" : 21]> g (int64[1] at) => (float[1] y)
                 <float[550000000] w = ["location": "w.bin"]> { y = Gather (w, at) })");
   const Model model = load_model(folder / "m.onnxtxt");
   CHECK(thrown_by([&] { return serialize(model); }).rule == "MOD009");
