@@ -19,10 +19,10 @@
 #include <thread>
 #include <utility>
 
+#include "base/diagnostic.h"
 #include "base/escapes.h"
 #include "base/installation.h"
 #include "base/text.h"
-#include "base/write_failure.h"
 
 namespace opsmith {
 namespace {
@@ -142,9 +142,7 @@ ProcessResult run_process(const Command& command) {
   const TempFolder temporaries;
   Command local = command;
   local.environment.emplace("TMPDIR", temporaries.path());
-  ProcessResult result = run_to_end(local);
-  if (!result.succeeded()) throw_if_out_of_room(command.program, result.output);
-  return result;
+  return run_to_end(local);
 }
 
 std::string describe_end(const ProcessResult& result) {

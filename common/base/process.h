@@ -44,7 +44,7 @@ struct ProcessResult {
 };
 
 /// Runs `command` to its end or its time limit. No process that it starts outlives it, or this process.
-/// Throws InputError IO003 if the program cannot be started, and IO002 if it fails for lack of disk space.
+/// Throws InputError IO003 if the program cannot be started.
 [[nodiscard]] ProcessResult run_process(const Command& command);
 
 /// "exited with status 3", "was killed by signal 11 (Segmentation fault)" or "ran out of time".

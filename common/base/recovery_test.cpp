@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/testing.h"
 #include "base/text.h"
+#include "base/write_failure.h"
 
 namespace opsmith {
 namespace {
@@ -104,10 +105,17 @@ TEST_CASE("a time limit ends the grandchildren too") {
   CHECK_FALSE(is_running(result.output));
 }
 
-TEST_CASE("a program that fails for lack of room is a write error, unless the disk is another machine's") {
-  const std::string script = "echo 'as: x.o: No space left on device'; exit 1";
-  CHECK(thrown_by([&] { return run_script(script); }).rule == "IO002");
-  CHECK(run_process({.program = "/bin/sh", .arguments = {"-c", script}, .is_remote = true}).exit_code == 1);
+TEST_CASE("what a failing program prints is passed on, and never taken for a full disk") {
+  const ProcessResult result = run_script("echo 'File too large'; exit 1");
+  CHECK(result.exit_code == 1);
+  CHECK(result.output == "File too large\n");
+}
+
+TEST_CASE("a program of ours tells of a lack of room by its exit status") {
+  const Diagnostic error = thrown_by([] { throw_if_out_of_room("the simulator", ENOSPC); });
+  CHECK(error.rule == "IO002");
+  CHECK(error.what == "the simulator cannot write its files: No space left on device");
+  CHECK_NOTHROW(throw_if_out_of_room("the simulator", EXIT_FAILURE));
 }
 
 }  // namespace

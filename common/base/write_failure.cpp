@@ -1,40 +1,37 @@
 #include "base/write_failure.h"
 
 #include <algorithm>
-#include <cstring>
 #include <fstream>
 
 #include "base/text.h"
 
 namespace opsmith {
 
-InputError write_error(const fs::path& path, std::error_code reason) {
-  return InputError(
+WriteError write_error(const fs::path& path, std::error_code reason) {
+  return WriteError(
       {.rule = "IO002",
        .where = display_path(path),
        .what = sformat("cannot write here: {}", reason.message()),
-       .fix = lack_of_room(reason.message())
+       .fix = is_lack_of_room(reason)
                   ? "make room on this disk, and run the command again; build/cache may be deleted"
-                  : "check the path and its permissions"});
+                  : "check the path and its permissions"},
+      reason);
 }
 
 bool has_write_error(const Diagnostics& diagnostics) {
   return std::ranges::count(diagnostics, "IO002", &Diagnostic::rule) > 0;
 }
 
-std::optional<int> lack_of_room(std::string_view text) {
-  for (const int number : {ENOSPC, EDQUOT, EFBIG}) {
-    if (text.find(std::strerror(number)) != std::string_view::npos) return number;
-  }
-  return std::nullopt;
+bool is_lack_of_room(std::error_code reason) {
+  return reason.value() == ENOSPC || reason.value() == EDQUOT || reason.value() == EFBIG;
 }
 
-void throw_if_out_of_room(const fs::path& program, std::string_view last_words) {
-  const std::optional<int> number = lack_of_room(last_words);
-  if (!number) return;
+void throw_if_out_of_room(std::string_view program, int exit_code) {
+  const std::error_code reason(exit_code, std::generic_category());
+  if (!is_lack_of_room(reason)) return;
   throw InputError(
       {.rule = "IO002",
-       .what = sformat("{} cannot write its files: {}", program.filename().string(), std::strerror(*number)),
+       .what = sformat("{} cannot write its files: {}", program, reason.message()),
        .fix = sformat("make room in the workspace's build/ and in {}, and run the command again; build/cache "
                       "may be deleted",
                       system_temporary_folder().string())});

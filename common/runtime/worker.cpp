@@ -1,7 +1,6 @@
 #include "runtime/worker.h"
 
 #include <csignal>
-#include <cstring>
 
 #include "base/installation.h"
 #include "base/json.h"
@@ -20,7 +19,9 @@ RunResult read_result(const fs::path& folder) {
   if (!fs::exists(folder / "findings.jsonl")) return result;
   for (const std::string& line : split(trim(read_file(folder / "findings.jsonl")), '\n')) {
     const nlohmann::json finding = nlohmann::json::parse(line);
-    merge_first_of_each_rule(result.diagnostics[finding.at("type")], finding.at("diagnostics"));
+    const Diagnostics diagnostics = finding.at("diagnostics");
+    if (has_write_error(diagnostics)) throw InputError(diagnostics);
+    merge_first_of_each_rule(result.diagnostics[finding.at("type")], diagnostics);
   }
   return result;
 }
@@ -67,7 +68,7 @@ std::vector<RunResult> run_job(const Job& job, const fs::path& folder) {
   const ProcessResult end = run_process({.program = installation::library("opsmith-worker"),
                                          .arguments = {fs::absolute(folder)},
                                          .show_output = true});
-  throw_if_out_of_room("the simulator", std::strerror(end.exit_code));
+  throw_if_out_of_room("the simulator", end.exit_code);
 
   std::vector<RunResult> results(job.runs.size());
   for (std::size_t index = 0; index < results.size(); ++index) {

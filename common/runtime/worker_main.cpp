@@ -31,7 +31,6 @@ void work_on_job(const fs::path& folder) {
       store_tensors(run / "outputs",
                     graph::run(model, load_tensors(run / "inputs"), options, task.at("taps")));
     } catch (const Error& error) {
-      if (lack_of_room(error.what())) throw;
       write_file(run / "refusal.json", json_text(nlohmann::json(error.diagnostics())));
       return;
     }
@@ -51,7 +50,9 @@ int main(int argc, char** argv) {
     opsmith::runtime::work_on_job(argv[1]);
   } catch (const std::exception& error) {
     // On a full disk, the status is the only way to tell the reason.
-    if (const auto number = opsmith::lack_of_room(error.what())) std::_Exit(*number);
+    const auto* failed_write = dynamic_cast<const opsmith::WriteError*>(&error);
+    if (failed_write != nullptr && opsmith::is_lack_of_room(failed_write->reason))
+      std::_Exit(failed_write->reason.value());
     std::fprintf(stderr, "opsmith-worker: %s\n", error.what());
     std::_Exit(70);
   }

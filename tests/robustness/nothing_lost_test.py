@@ -159,16 +159,32 @@ def test_a_full_disk_is_named_and_changes_nothing(project, library, command, pro
     assert is_unchanged
 
 
-def test_a_compiler_without_room_is_no_fault_of_the_kernel(project):
-    project.edit("ops/first/first.cpp", "namespace custom_ops {", "// Edited.\nnamespace custom_ops {")
-
+def compile_with_small_files(project):
     def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
 
     command = [OPSMITH, "compile", "first"]
-    done = subprocess.run(command, cwd=project.root, capture_output=True, text=True, preexec_fn=limit_files)
-    assert_names_the_disk(done.returncode, done.stderr, "g++ cannot write its files: File too large")
+    return subprocess.run(command, cwd=project.root, capture_output=True, text=True, preexec_fn=limit_files)
+
+
+def test_a_compiler_without_room_shows_the_cause(project):
+    ballast = 'extern "C" const char ballast[1 << 20] = {1};\n'
+    project.edit("ops/first/first.cpp", "namespace custom_ops {", ballast + "namespace custom_ops {")
+    done = compile_with_small_files(project)
+    assert done.returncode == 1 and "File too large" in done.stderr, done.stderr
+
+    shutil.rmtree(project / "build/cache/headers")
+    done = compile_with_small_files(project)
+    assert_names_the_disk(done.returncode, done.stderr, "File too large")
+    project.edit("ops/first/first.cpp", ballast, "")
     project.ok("validate", "first", "--no-memcheck")
+
+
+def test_a_kernel_that_speaks_of_a_full_disk_is_at_fault_itself(project):
+    project.edit(
+        "ops/first/first.cpp", "namespace custom_ops {", "#error File too large\nnamespace custom_ops {"
+    )
+    assert "File too large" in project.run("compile", "first").only("KER001")["what"]
 
 
 def test_offload_on_a_full_disk_does_not_release_fewer_operators(project, library):

@@ -1,5 +1,6 @@
 #include "aie/build/compiler.h"
 
+#include "base/diagnostic.h"
 #include "base/hash.h"
 #include "base/installation.h"
 #include "base/text.h"
@@ -86,7 +87,13 @@ std::vector<std::string> precompiled_header_flags(const KernelTarget& target, co
     write_file(staging / "device.h", kPrecompiledIncludes);
     const ProcessResult result = run_compiler(
         staging, {compile_flags(target), {"-c", "-x", "c++-header", "device.h", "-o", "device.h.gch"}});
-    if (!result.succeeded()) throw std::runtime_error("the device headers do not compile:\n" + result.output);
+    if (result.succeeded()) return;
+    // No code of the user's takes part, and this is the largest file that a build writes.
+    throw InputError({.rule = "IO002",
+                      .where = display_path(staging.parent_path()),
+                      .what = sformat("cannot write the precompiled device headers; the compiler {}:\n{}",
+                                      describe_end(result), trim(result.output)),
+                      .fix = "remove the cause that the compiler names, and run the command again"});
   });
   return {"-include", folder / "device.h"};
 }

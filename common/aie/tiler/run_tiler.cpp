@@ -9,6 +9,7 @@
 #include "aie/plan/rules.h"
 #include "base/installation.h"
 #include "base/text.h"
+#include "base/write_failure.h"
 
 namespace opsmith::aie {
 namespace {
@@ -175,6 +176,7 @@ std::vector<TilerResult> run_tiler(const TilerJob& job) {
                                  sformat("{}", job.time_limit.count()), job.is_search ? "search" : "apart"},
                    .inherited = {"OPENBLAS_*", "OMP_NUM_THREADS"},
                    .time_limit = (job.time_limit + Seconds(1)) * (started.size() + 1) + Seconds(30)});
+  throw_if_out_of_room("the tiler", driver.exit_code);
   if (!driver.succeeded()) {
     throw std::runtime_error(sformat("the tiler's driver {}:\n{}", describe_end(driver), driver.output));
   }

@@ -36,7 +36,7 @@ MOST_MEMORY_BYTES = 4 << 30
 MOST_FILE_BYTES = 256 << 20
 SIGNATURE = "def getTiling(opInterface: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig) -> None"
 
-# A worker that finds no room for its files exits with the error's number.
+# A process that finds no room for its files exits with the error's number, and so does this one.
 NO_ROOM = {errno.ENOSPC, errno.EDQUOT}
 if 0 <= resource.getrlimit(resource.RLIMIT_FSIZE)[0] < MOST_FILE_BYTES:
     NO_ROOM.add(errno.EFBIG)
@@ -186,7 +186,7 @@ def wait_for(worker: int, seconds: float) -> int:
         return -signal.SIGALRM
     code = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
     if code in NO_ROOM:
-        sys.exit(os.strerror(code))
+        raise OSError(code, os.strerror(code))
     return code
 
 
@@ -247,6 +247,9 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
-    # Output is unbuffered, and an orderly end would only free memory.
-    real_exit(0)
+    try:
+        main()
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        sys.exit(error.errno)

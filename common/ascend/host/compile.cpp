@@ -26,7 +26,8 @@ Diagnostic first_error(const std::string& output, const HostOperator& op, const 
     const std::size_t error = line.find("error: ");
     const std::string file = parts.empty() ? "" : fs::path(parts[0]).lexically_normal().string();
     if (parts.size() > 3 && op.sources.contains(file)) diagnostic.where = place_in(op, file + ":" + parts[1]);
-    if (error == std::string::npos) continue;
+    // The driver only says that the linker failed; the lines before it say why.
+    if (error == std::string::npos || line.starts_with("collect2:")) continue;
     diagnostic.what = sformat("{} does not compile: {}", side, line.substr(line.find(' ', error) + 1));
     if (file == kLauncherFile) {
       diagnostic.where = display_path(op.folder / kernel_file(op.definition));

@@ -8,6 +8,7 @@
 #include "base/installation.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "base/write_failure.h"
 
 namespace opsmith::ascend {
 namespace {
@@ -37,6 +38,7 @@ Answer ask_runner(const HostOperator& op, const Request& request, const Cache& c
   const ProcessResult process = run_process({.program = installation::library("opsmith-ascend"),
                                              .arguments = {folder.path()},
                                              .time_limit = request.options.time_limit * kPatience});
+  throw_if_out_of_room("the host model", process.exit_code);
   std::optional<Answer> answer = read_answer(folder.path());
   if (!answer) {
     const std::string last_step = fs::exists(folder / kLastStepFile) ? read_file(folder / kLastStepFile) : "";

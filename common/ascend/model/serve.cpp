@@ -13,6 +13,7 @@
 #include "ascend/model/global_memory.h"
 #include "ascend/model/launch.h"
 #include "ascend/model/node.h"
+#include "base/write_failure.h"
 
 namespace ascend_model {
 namespace {
@@ -103,7 +104,12 @@ void serve(const char* folder) {
   } catch (const opsmith::Error& error) {
     answer.result.diagnostics = error.diagnostics();
   }
-  ascend::write_answer(folder, answer);
+  try {
+    ascend::write_answer(folder, answer);
+  } catch (const opsmith::WriteError& error) {
+    if (!opsmith::is_lack_of_room(error.reason)) throw;
+    std::_Exit(error.reason.value());
+  }
 }
 
 }  // namespace ascend_model
