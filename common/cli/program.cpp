@@ -88,7 +88,7 @@ int dispatch(std::vector<std::string> words, bool as_json) {
 }
 
 Diagnostic diagnostic_of(const fs::filesystem_error& error) {
-  if (lack_of_room(error.what()))
+  if (is_lack_of_room(error.code()))
     return write_error(error.path2().empty() ? error.path1() : error.path2(), error.code())
         .diagnostics()
         .front();

@@ -46,7 +46,7 @@ bool is_intact_tarball(const fs::path& tarball, const fs::path& archive) {
              return is_as_released(scratch / name, folder, manifest);
            });
   } catch (const InputError& error) {
-    if (lack_of_room(error.what())) throw;
+    if (has_write_error(error.diagnostics())) throw;
     return false;
   }
 }
