@@ -82,9 +82,6 @@ report::Written cut_model(const Context& context, const SurgeryRequest& request)
   source.files.insert(source.files.end(), folder.copy_files.begin(), folder.copy_files.end());
   const ModelOutput output = model_output(context, request.output, "model_a.onnx", source.files);
   const graph::Model model = graph::fix_dimensions(source.model, context.dims);
-  // Freeing a large graph piece by piece is a fifth of a cut's time, so that is left to the process's end.
-  static auto* const left_for_exit = new std::vector<graph::Model>;
-  left_for_exit->insert(left_for_exit->end(), {source.model, model});
   const std::vector<graph::Region> regions = graph::select_regions(model, request.nodes, request.widening);
   const graph::Model piece = graph::cut(model, regions.front());
   std::vector<std::string> summary{"Inputs: " + tensor_list(piece, piece.inputs()),
