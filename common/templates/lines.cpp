@@ -17,6 +17,14 @@ void append(Lines& lines, const Lines& more) {
   lines.insert(lines.end(), more.begin(), more.end());
 }
 
+std::string listed(const std::string& head, const Lines& items, const std::string& tail, std::size_t indent) {
+  constexpr std::size_t kLongestLine = 110;
+  std::string line = head + join(items) + tail;
+  if (indent + line.size() <= kLongestLine) return line;
+  const std::string next_line = "\n" + std::string(indent + 4, ' ');
+  return head + next_line + join(items, "," + next_line) + tail;
+}
+
 std::string float_literal(float number) {
   if (std::isnan(number)) return "__builtin_nanf(\"\")";
   if (std::isinf(number)) return number < 0 ? "-__builtin_inff()" : "__builtin_inff()";

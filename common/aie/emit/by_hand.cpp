@@ -6,7 +6,6 @@
 #include "aie/emit/exact_codes.h"
 #include "aie/emit/scaffold.h"
 #include "aie/emit/stack_size.h"
-#include "aie/emit/wrapping.h"
 #include "base/text.h"
 
 namespace opsmith::aie {

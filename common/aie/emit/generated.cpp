@@ -12,7 +12,6 @@
 #include "aie/emit/rowwise.h"
 #include "aie/emit/scaffold.h"
 #include "aie/emit/stack_size.h"
-#include "aie/emit/wrapping.h"
 #include "base/text.h"
 
 namespace opsmith::aie {
@@ -62,7 +61,7 @@ class Emitter {
     for (const auto& [module, names] : imports_)
       imports.push_back(sformat("from oplib.{} import {}", module, join(names)));
     return render_files({{"name", steps_.name()},
-                         {"formula", wrapped_comment(ir::to_lines(formula_))},
+                         {"formula", ir::to_lines(formula_)},
                          {"stack_size", stack_bytes(formula_, steps_.all())},
                          {"input_count", formula_.inputs.size()},
                          {"headers", headers_},
@@ -79,7 +78,7 @@ class Emitter {
     return {{"purpose", purpose},
             {"type_parameters", text.inputs == 1 ? "typename In" : "typename In1, typename In2"},
             {"signature", text.signature},
-            {"body", wrapped_statements(text.body)}};
+            {"body", text.body}};
   }
 
   /// The step's template arguments: the result's type, then those of the reads.
@@ -229,7 +228,7 @@ class Emitter {
     if (!text.body.empty() && step.result.type != DType::BFloat16)
       arguments.push_back("element=" + quote(stored_type_name(step.result.type)));
     append(arguments, text.settings);
-    return wrapped_call(text.schedule, arguments, sformat(",  # {}", step.result.tensor));
+    return listed(text.schedule + "(", arguments, sformat("),  # {}", step.result.tensor), /*indent=*/4);
   }
 
   const NamedSteps& steps_;

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "aie/emit/wrapping.h"
 #include "base/text.h"
 
 namespace opsmith::aie {
@@ -57,14 +56,8 @@ Lines StatementWriter::function(const std::string& name, const Lines& parameters
     names[root] = root_name;
   }
   body.push_back(sformat("return {};", names.at(root)));
-  const auto head = [&](const Lines& declared) {
-    return sformat("const auto {} = []({}) __attribute__((always_inline)) {{", name, join(declared));
-  };
-  if (fits_function_body(head(parameters))) return block(head(parameters), body, "};");
-  Lines untyped;
-  for (const std::string& parameter : parameters)
-    untyped.push_back("auto" + parameter.substr(parameter.rfind(' ')));
-  return block(head(untyped), body, "};");
+  return block(sformat("const auto {} = []({}) __attribute__((always_inline)) {{", name, join(parameters)),
+               body, "};");
 }
 
 }  // namespace opsmith::aie

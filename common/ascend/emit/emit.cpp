@@ -23,11 +23,6 @@ nlohmann::json argument_data(const Source& source, const Argument& argument) {
           {"inferred", follows_signature ? "context->GetInputDataType(kFloatInput)" : dtypes.front()}};
 }
 
-/// `head` and the items, with as many on each line as fit.
-std::string packed(const std::string& head, const Lines& items, const std::string& tail) {
-  return join(filled(head + join(items) + tail, kColumnLimit, head.size()), "\n");
-}
-
 nlohmann::json signatures(const Source& source, const std::string& op_type) {
   Lines types;
   Lines macros;
@@ -46,13 +41,13 @@ nlohmann::json signatures(const Source& source, const std::string& op_type) {
     return lines;
   };
   const std::string stem = stem_of(op_type);
-  return {{"template", packed("template <", types, ">")},
-          {"run", packed("__aicore__ inline void Run(",
+  return {{"template", listed("template <", types, ">")},
+          {"run", listed("__aicore__ inline void Run(",
                          followed_by(parameters, {sformat("const {}Tiling& tiling", op_type)}), ") {")},
-          {"entry", packed(sformat("extern \"C\" __global__ __aicore__ void {}(", stem),
+          {"entry", listed(sformat("extern \"C\" __global__ __aicore__ void {}(", stem),
                            followed_by(parameters, {"GM_ADDR workspace", "GM_ADDR tiling"}), ") {")},
-          {"call", packed(sformat("  {}_op::Run<{}>(", stem, join(macros)),
-                          followed_by(addresses, {"tilingData"}), ");")}};
+          {"call", listed(sformat("{}_op::Run<{}>(", stem, join(macros)),
+                          followed_by(addresses, {"tilingData"}), ");", /*indent=*/2)}};
 }
 
 }  // namespace
