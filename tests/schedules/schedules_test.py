@@ -11,7 +11,6 @@ import tensor_expr
 
 from oplib.arrays import ELEMENTS, Storage, broadcast_shapes, dense_array
 from oplib.attention import Attention
-from oplib.broadcast import Axis, Space, share_among_stamps
 from oplib.chain import schedule_chain
 from oplib.convolution import Convolution
 from oplib.matmul import Matmul
@@ -20,6 +19,7 @@ from oplib.pointwise_step import Pointwise
 from oplib.pools import MaxPool
 from oplib.rowwise import Rowwise
 from oplib.slices import Concat
+from oplib.stack import Stack
 from oplib.views import Transpose
 
 
@@ -92,11 +92,36 @@ def test_stages_write_each_result_once_and_never_need_a_copy(shapes, stamps):
     assert (touches(plan, 2) == 1).all() and (touches(plan, 0) == 1).all()
 
 
-@pytest.mark.parametrize("shapes", [([100003], [1]), ([211, 768], [768]), ([7, 33, 65], [33, 1])], ids=str)
-def test_a_stage_is_a_pointwise_step(shapes):
-    assert phases_of(plan_of(ADD, *shapes, shapes[0])) == phases_of(
-        plan_of([Pointwise("add", reads=[0, 1])], *shapes, shapes[0])
+@pytest.mark.parametrize("stamps", [1, 6])
+@pytest.mark.parametrize("shapes", [([100003], [1]), ([211, 768], [768]), ([70, 33, 65], [33, 1])], ids=str)
+def test_a_stage_is_a_pointwise_step(shapes, stamps):
+    assert phases_of(plan_of(ADD, *shapes, shapes[0], stamps=stamps)) == phases_of(
+        plan_of([Pointwise("add", reads=[0, 1])], *shapes, shapes[0], stamps=stamps)
     )
+
+
+def test_short_rows_of_an_odd_length_merge_across_fp32_scratch():
+    steps = [Pointwise("first", reads=[0], element="float"), Pointwise("second", reads=[0, 1])]
+
+    def kernels(shape):
+        calls = (phase["kernel"] for phase in phases_of(plan_of(steps, shape, shape)))
+        return [(call["function"], call["calls"], call["params"]) for call in calls]
+
+    assert kernels([8192, 3]) == kernels([8192 * 4])
+
+
+BROADCASTS = [[1], [2], [3], [4099, 1], [4099, 3], [1, 66], [5, 1, 1], [5, 4099, 1], [5, 1, 3]]
+
+
+@pytest.mark.parametrize("stamps", [1, 6])
+def test_a_stack_of_bfloat16_steps_needs_no_copy_however_its_planes_broadcast(stamps):
+    """The generator leaves the function that copies out of such a kernel."""
+    steps = [Pointwise("own", reads=[0]), Pointwise("both", reads=[0, 1]), Stack(reads=[2, 3])]
+    for left, right in itertools.product(BROADCASTS, repeat=2):
+        if 1 in (left[-1], right[-1]) or left[-1] == right[-1]:
+            plan = plan_of(steps, left, right, [2, *np.broadcast_shapes(left, right)], stamps=stamps)
+            assert set(functions_of(plan)) == {"own", "both"}, (left, right)
+            assert (touches(plan, 2) == 1).all(), (left, right)
 
 
 def test_only_a_tile_kernel_holds_its_output():
@@ -125,6 +150,8 @@ def test_stages_fill_the_planes_that_they_name():
         ([Stage("f", partials=[0])], "only the Wide results of earlier stages"),
         ([Stage("f", inputs=[0], output=0)], "is not their stack"),
         ([Pointwise("f", reads=[1])], "where only 1 come before it"),
+        ([Stack(reads=[0]), Pointwise("f", reads=[1])], "a Stack must be the last step"),
+        ([Stack(reads=[0, 0])], "give the shape [2, 4, 6]"),
         ([Transpose(reads=[0], order=[1, 0])], "give the shape [6, 4], but the node's result is [4, 6]"),
     ],
 )
@@ -201,7 +228,11 @@ def test_views_agree_with_numpy():
     assert broadcast_shapes([[3, 1, 6], [4, 1], []]) == [3, 4, 6]
 
 
-def test_stamps_share_a_space_without_repeating_the_larger_operand():
-    space = Space([Axis(1365, [768, 0, 768]), Axis(768, [1, 1, 1])], [0, 0, 0])
-    assert [part.axes[0].size for part in share_among_stamps(space, 6, None)] == [228] * 5 + [225]
-    assert len(share_among_stamps(Space([Axis(4100, [1, 1])], [0, 0]), 6, None)) == 1
+def test_stamps_share_merged_axes_evenly_and_only_if_each_has_enough_to_do():
+    def written_by_each_stamp(shape):
+        plan = plan_of(ADD, shape, shape, shape, stamps=6)
+        return [int(touches({**plan, "stamps": [stamp]}, 2).sum()) for stamp in plan["stamps"]]
+
+    # No single axis has six parts.
+    assert written_by_each_stamp([3, *[4] * 8]) == [32768] * 6
+    assert written_by_each_stamp([4100]) == [4100]

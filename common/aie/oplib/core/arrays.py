@@ -175,6 +175,11 @@ def broadcast_shapes(shapes: list[list[int]]) -> list[int]:
     return [max(along) for along in sizes]
 
 
+def broadcasts_to(shape: list[int], larger: list[int]) -> bool:
+    pairs = zip(reversed(shape), reversed(larger), strict=False)
+    return len(shape) <= len(larger) and all(size in (1, other) for size, other in pairs)
+
+
 def with_unit_axis(array: Array, place: int) -> Array:
     """With an axis of one value before its last `place` ones."""
     at = len(array.shape) - place

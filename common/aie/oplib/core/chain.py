@@ -5,14 +5,17 @@ from collections.abc import Sequence
 
 import tensor_expr
 
-from oplib.arrays import Array, operand_arrays
-from oplib.broadcast import LEAST_STAMP_ELEMENTS
+from oplib.arrays import Array, broadcasts_to, operand_arrays
+from oplib.broadcast import coalesced
 from oplib.cores import LANES
 from oplib.pointwise_knobs import PointwiseKnobs
 from oplib.reorder import reorder
+from oplib.stack import Stack, plane_of
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step
 from oplib.strided import ceil_div, round_up
+
+LEAST_STAMP_ELEMENTS = 16384  # With less to do, a stamp's start-up outweighs its work.
 
 # For each tensor, the axis along which the stamps share it, counted from the end; None if each needs it all.
 Sharing = list[int | None]
@@ -94,15 +97,46 @@ def run_steps(
         reorder(stamp, arrays[-1], result)
 
 
+def check_result(steps: Sequence[Step], given: Shape, result: Shape) -> None:
+    is_elementwise = all(step.is_elementwise for step in steps)
+    stacks = [step for step in steps if isinstance(step, Stack)]
+    if stacks and not (is_elementwise and stacks == [steps[-1]]):
+        raise ValueError("a Stack must be the last step, and follow only Pointwise steps")
+    # Elementwise steps also fill a result to which theirs broadcasts.
+    kept = 1 if stacks else 0
+    fills = is_elementwise and given[:kept] == result[:kept] and broadcasts_to(given[kept:], result[kept:])
+    if given != result and not fills:
+        raise ValueError(f"the steps give the shape {given}, but the node's result is {result}")
+
+
+def with_merged_axes(steps: Sequence[Step], inputs: list[Array], result: Array) -> tuple[list[Array], Array]:
+    """The operands of an elementwise chain in fewer, longer axes, which fill vectors and stamps better."""
+    plane = plane_of(result, 0) if isinstance(steps[-1], Stack) else result
+    used = {tensor: inputs[tensor] for step in steps for tensor in step.reads if tensor < len(inputs)}
+    if not all(plane.shape) or not all(
+        array.element.size == result.element.size and broadcasts_to(array.shape, plane.shape)
+        for array in used.values()
+    ):
+        return inputs, result
+    *merged, merged_plane = coalesced([*used.values(), plane], plane.shape)
+    used = {tensor: array.without_repeats() for tensor, array in zip(used, merged, strict=True)}
+    kept = len(result.shape) - len(plane.shape)
+    shape, strides = result.shape[:kept] + merged_plane.shape, result.strides[:kept] + merged_plane.strides
+    return [used.get(tensor, array) for tensor, array in enumerate(inputs)], Array(
+        result.storage, shape, strides
+    )
+
+
 def schedule_chain(
     operator: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig, kernel_file: str, steps: Sequence[Step]
 ) -> None:
     """Runs `steps` in order. The last one's result is the operator's."""
     knobs = PointwiseKnobs(operator)
     *inputs, result = operand_arrays(operator)
-    shapes = shapes_of_tensors(inputs, steps)
-    if shapes[-1] != result.shape:
-        raise ValueError(f"the steps give the shape {shapes[-1]}, but the node's result is {result.shape}")
+    check_result(steps, shapes_of_tensors(inputs, steps)[-1], result.shape)
+    if all(step.is_elementwise for step in steps):
+        inputs, result = with_merged_axes(steps, inputs, result)
+    shapes = [*shapes_of_tensors(inputs, steps)[:-1], result.shape]
 
     worthwhile = max(map(math.prod, shapes)) // LEAST_STAMP_ELEMENTS
     sharing, length, part = best_sharing(steps, shapes, min(len(tiling), knobs.stamps or worthwhile))

@@ -15,6 +15,8 @@ class Step:
 
     # False if it takes only shapes from its operands.
     needs_values = True
+    # True if it treats all axes alike, so that they may be merged.
+    is_elementwise = False
 
     def __init__(self, function: str = "", *, reads: list[int], element: str = "bfloat16") -> None:
         self.function = function

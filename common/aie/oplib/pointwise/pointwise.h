@@ -4,7 +4,7 @@
 
 #include "oplib/storage.h"
 
-// The kernel side of the schedules in pointwise.py and pointwise_step.py. A kernel has synchronous ports: one
+// The kernel side of the Pointwise step of pointwise_step.py. A kernel has synchronous ports: one
 // input if it reads one tensor, otherwise two, and the output. Its last parameter is
 // `const uint32_t (&lp_params)[oplib::kPointwiseParams]`, and its body one call:
 //

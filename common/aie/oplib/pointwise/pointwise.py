@@ -1,13 +1,13 @@
-"""Operators that are only Pointwise steps on bfloat16, written as stages. The kernel side is pointwise.h."""
+"""Stages: a shorter way to write a chain of Pointwise steps on bfloat16. The kernel side is pointwise.h."""
 
 import tensor_expr
 
-from oplib.arrays import Array, Storage, operand_storage
-from oplib.broadcast import Space, broadcast_space, share_among_stamps
-from oplib.pointwise_knobs import PointwiseKnobs
+from oplib.arrays import Array
+from oplib.chain import schedule_chain
 from oplib.pointwise_phase import MOST_OPERANDS
 from oplib.pointwise_step import Pointwise
-from oplib.stamp import StampPlan
+from oplib.stack import Stack
+from oplib.step import Step
 
 
 class Stage:
@@ -43,59 +43,45 @@ def check_stages(stages: list[Stage], input_count: int) -> None:
             raise ValueError(f"the stage {stage.function} can read only the Wide results of earlier stages")
 
 
-def planes_written(stages: list[Stage], result_shape: list[int]) -> dict[int, int]:
-    """For the index of each stage that writes to the result, the plane that it writes."""
-    planes = {index: stage.output for index, stage in enumerate(stages) if stage.output is not None}
-    if not planes:
-        return {len(stages) - 1: 0}
-    if len(result_shape) < 2 or sorted(planes.values()) != list(range(result_shape[0])):
+class PointwiseAlongRows(Pointwise):
+    """Needs no copy of a dense operand, as a kernel file of stages has no function that makes one."""
+
+    def vector_axis(self, operands: list[Array], target: Array | None) -> int | None:
+        shape = operands[0].shape
+        return len(shape) - 1 if shape and shape[-1] > 1 else None
+
+
+def output_stages(stages: list[Stage], result_shape: list[int]) -> list[int]:
+    """The index of the stage that writes each plane of a stacked result. Empty if it is not stacked."""
+    written = sorted((stage.output, index) for index, stage in enumerate(stages) if stage.output is not None)
+    planes = [plane for plane, _ in written]
+    if planes and (len(result_shape) < 2 or planes != list(range(result_shape[0]))):
         raise ValueError(
-            f"the stages write the outputs {sorted(planes.values())}, and the result {result_shape} is not "
+            f"the stages write the outputs {planes}, and the result {result_shape} is not "
             "their stack: give each output one stage, and set `packing: stack` in op.yaml"
         )
-    return planes
-
-
-def array_in(space: Space, tensor: int, storage: Storage, start: int = 0) -> Array:
-    """A tensor's part of the space. Its rows are whole words, so a Pointwise step never has to copy it."""
-    strides = [axis.strides[tensor] for axis in space.axes]
-    return Array(storage, [axis.size for axis in space.axes], strides, start + space.offsets[tensor])
+    return [index for _, index in written]
 
 
 def schedule_pointwise(
     operator: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig, kernel_file: str, stages: list[Stage]
 ) -> None:
     """Runs `stages` in order. The node's attributes may set the knobs of pointwise_knobs.py."""
-    result = operator.getNumOperands()
-    check_stages(stages, result)
-    knobs = PointwiseKnobs(operator)
+    for tensor in operator:
+        if tensor.getDType() != tensor_expr.OperandType.BFloat16:
+            raise ValueError(f"tensors must be bfloat16, or float32 converted to it, not {tensor.getDType()}")
+    first = operator.getNumOperands()
+    check_stages(stages, first)
+    stacked = output_stages(stages, operator.getResultInfo().getShape())
 
-    planes = planes_written(stages, operator.getResultInfo().getShape())
-    space = broadcast_space(operator, stacked=any(stage.output is not None for stage in stages))
-    storages = [operand_storage(tensor) for tensor in operator]
-    plane_size = storages[result].flat.getShape()[0] // len(planes)
-    steps: list[Pointwise] = []
-    for number, stage in enumerate(stages):
-        reads = stage.inputs + [result + partial for partial in stage.partials]
-        steps.append(
-            Pointwise(stage.function, reads=reads, element="bfloat16" if number in planes else "float")
+    steps: list[Step] = [
+        PointwiseAlongRows(
+            stage.function,
+            reads=stage.inputs + [first + partial for partial in stage.partials],
+            element="bfloat16" if index in (stacked or [len(stages) - 1]) else "float",
         )
-    partials = {
-        number: Storage(
-            tiling.create_l3_scratch(shape=[2 * plane_size], type=step.element.carrier),
-            step.element,
-            plane_size,
-        )
-        for number, step in enumerate(steps)
-        if number not in planes
-    }
-
-    # A stamp takes the same elements through all stages, so it reads only scratch that it wrote.
-    for place, share in enumerate(share_among_stamps(space, len(tiling), knobs.stamps)):
-        stamp = StampPlan(tiling, place, kernel_file, knobs)
-        arrays = [array_in(share, tensor, storages[tensor]) for tensor in range(result)]
-        for number, step in enumerate(steps):
-            # Scratch has the shape of a plane.
-            storage = partials.get(number, storages[result])
-            target = array_in(share, result, storage, planes.get(number, 0) * plane_size)
-            arrays.append(step.run(stamp, [arrays[tensor] for tensor in step.reads], target.shape, target))
+        for index, stage in enumerate(stages)
+    ]
+    if stacked:
+        steps.append(Stack(reads=[first + index for index in stacked]))
+    schedule_chain(operator, tiling, kernel_file, steps)

@@ -3,13 +3,13 @@
 import math
 
 from oplib.arrays import Array, broadcast_shapes
-from oplib.broadcast import Axis, Space
+from oplib.broadcast import space_of_arrays
 from oplib.cores import LANES
 from oplib.pointwise_phase import MOST_OPERANDS, PointwisePhase
 from oplib.pointwise_sweeps import PHASE_CYCLES, cover
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, broadcast_axes, readable
-from oplib.strided import ceil_div, round_up
+from oplib.strided import ceil_div
 
 # Rough costs in cycles. They only rank the axes along which the vectors may run.
 POINTWISE_VECTOR_CYCLES = 30
@@ -17,7 +17,7 @@ POINTWISE_COPY_CYCLES = 2
 POINTWISE_SCALAR_COPY_CYCLES = 9
 
 
-def vector_axis(operands: list[Array], target: Array | None) -> int | None:
+def cheapest_vector_axis(operands: list[Array], target: Array | None) -> int | None:
     """The axis that gives long runs and needs few copies. The operands have the result's shape."""
     last = max((axis for axis, size in enumerate(operands[0].shape) if size > 1), default=None)
 
@@ -42,24 +42,6 @@ def vector_axis(operands: list[Array], target: Array | None) -> int | None:
     return min([*axes, None], key=cycles)
 
 
-def space_of_arrays(arrays: list[Array], inner: int | None) -> Space:
-    """For arrays of one shape, the result last, that a DMA can follow along `inner`."""
-    axes = [
-        Axis(size, [array.strides[axis] for array in arrays]) for axis, size in enumerate(arrays[-1].shape)
-    ]
-    outer = [each for axis, each in enumerate(axes) if axis != inner and each.size > 1]
-    outer.sort(key=lambda each: -each.strides[-1])
-    if inner is not None:
-        columns = axes[inner]
-    else:
-        # Each row is a value in a word. Treat it as the nearest real axis is, so that the two can merge.
-        columns = Axis(1, [min(stride, 1) for stride in outer[-1].strides] if outer else [1] * len(arrays))
-    # Rows can merge only if the padding that they all have counts as values.
-    word = min(array.element.per_word for array, step in zip(arrays, columns.strides, strict=True) if step)
-    padded = Axis(round_up(columns.size, word), columns.strides)
-    return Space([*outer, padded], [array.offset for array in arrays])
-
-
 def check_pointwise_ports(function: str, operands: list[Array]) -> None:
     sizes = [array.element.carrier_size for array in operands]
     if sum(ceil_div(sizes.count(size), 2) for size in set(sizes)) > MOST_OPERANDS // 2:
@@ -72,16 +54,23 @@ def check_pointwise_ports(function: str, operands: list[Array]) -> None:
 class Pointwise(Step):
     """One value of the result from one value of each operand. The operands broadcast."""
 
+    is_elementwise = True
+
     def result_shape(self, shapes: list[Shape]) -> Shape:
         return broadcast_shapes(shapes)
 
     def operand_axes(self, axis: int, shapes: list[Shape], result: Shape) -> list[int | None] | None:
         return broadcast_axes(axis, shapes)
 
+    def vector_axis(self, operands: list[Array], target: Array | None) -> int | None:
+        return cheapest_vector_axis(operands, target)
+
     def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
         check_pointwise_ports(self.function, operands)
+        # The plane of a stack may be larger than the result that fills it.
+        shape = target.shape if target else shape
         operands = [array.broadcast_to(shape) for array in operands]
-        axis = vector_axis(operands, target)
+        axis = self.vector_axis(operands, target)
         arrays = [readable(stamp, array, axis) for array in operands]
         arrays.append(stamp.place(target, shape, self.element, axis))
 
