@@ -3,7 +3,7 @@
 import pytest
 from support import ROOT
 
-SCHEDULE = 'schedule_pointwise(opInterface, tiling, "negate.cpp", STAGES)'
+SCHEDULE = 'schedule_chain(opInterface, tiling, "negate.cpp", STEPS)'
 
 
 @pytest.fixture

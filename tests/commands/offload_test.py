@@ -56,7 +56,7 @@ def test_repeats_share_an_operator_and_a_second_run_reuses_it_with_its_edits(gat
     assert released_types(gates) == ["gate", "Transpose", "gate", "Softmax", "mul_op"]
     assert_computes_the_gates(gates / "build/release/m")
 
-    gates.edit("ops/gate/gate_tiling.py", "STAGES = [", "# mine\nSTAGES = [")
+    gates.edit("ops/gate/gate_tiling.py", "STEPS = [", "# mine\nSTEPS = [")
     before = gates.snapshot()
     assert all(op["reused"] for op in gates.ok(*words).json["operators"])
     assert gates.snapshot() == before

@@ -79,7 +79,7 @@ FileSet emit_by_hand(const std::string& name, const ir::Formula& formula) {
                                 {"stack_size", kUsualStackBytes},
                                 {"input_count", inputs.size()},
                                 {"signature", signature}},
-                               "by_hand", "by_hand");
+                               "by_hand");
   if (has_exact_inputs(formula)) files["before.onnxtxt"] = operands_adapter(name, formula, {});
   return files;
 }

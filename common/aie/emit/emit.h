@@ -12,7 +12,7 @@ namespace opsmith::aie {
 /// The function of before.onnxtxt that turns a float32 into three bfloat16 terms.
 inline constexpr std::string_view kSplitFunction = "opsmith.InTerms";
 
-/// Whether the formula is pointwise, on bfloat16 tensors alone.
+/// Whether the formula is pointwise, on bfloat16 tensors alone, so that its outputs can be stacked.
 [[nodiscard]] bool is_plain_pointwise(const ir::Formula& formula);
 
 /// Only a plain pointwise formula may have several outputs. The result is then their stack, as for

@@ -36,20 +36,32 @@ std::string tile_signature(const std::string& function, std::string_view kernel,
                           /*holds_output=*/true, held_inputs);
 }
 
+/// The statement that ends a kernel function, and hands its ports to the library.
+std::string library_call(std::string_view kernel, const Lines& types, const std::string& arguments) {
+  return listed(sformat("oplib::{}<{}>(", kernel, join(types)), {arguments}, ");", /*indent=*/2);
+}
+
+/// Dense bfloat16 tensors all have their rows along the last axis, so a pointwise step reads them in place.
+bool may_need_copy(const fusion::Step& step) {
+  const auto is_bfloat16 = [](const fusion::Stored& stored) { return stored.type == DType::BFloat16; };
+  return step.family != Family::Pointwise || !is_bfloat16(step.result) ||
+         !std::ranges::all_of(step.reads, is_bfloat16);
+}
+
 class Emitter {
  public:
-  explicit Emitter(const NamedSteps& steps)
-      : steps_(steps), formula_(steps.formula()), is_plain_(is_plain_pointwise(formula_)) {}
+  explicit Emitter(const NamedSteps& steps) : steps_(steps), formula_(steps.formula()) {}
 
   FileSet emit() {
     nlohmann::json functions = nlohmann::json::array();
-    nlohmann::json schedule = nlohmann::json::array();
+    Lines schedule;
     for (const fusion::Step& step : steps_.all()) {
       const StepText text = text_of(step);
-      schedule.push_back(is_plain_ ? stage_line(step) : step_line(step, text));
+      schedule.push_back(step_line(step, text));
       if (!text.body.empty()) functions.push_back(function_data(text, steps_.purpose_of(step)));
     }
-    if (!is_plain_) {
+    if (formula_.outputs.size() > 1) schedule.push_back(stack_line());
+    if (std::ranges::any_of(steps_.all(), may_need_copy)) {
       headers_.insert("reorder");
       const StepText reorder{.body = {"oplib::reorder(in1, in2, out, lp_params);"},
                              .signature = tile_signature(steps_.name() + "_reorder", "reorder")};
@@ -70,7 +82,7 @@ class Emitter {
                          {"imports", imports},
                          {"knobs", imports_.contains("tiles") ? "TILE_KNOBS" : "POINTWISE_KNOBS"},
                          {"steps", schedule}},
-                        "generated", is_plain_ ? "pointwise" : "chain");
+                        "generated");
   }
 
  private:
@@ -102,19 +114,16 @@ class Emitter {
   StepText pointwise_text(const fusion::Step& step) {
     ValueNames names;
     Lines parameters;
-    Lines kinds{is_plain_ ? lanes_of(step.result.type) : ""};
     for (const fusion::Stored& read : step.reads) {
       names[read.value] = steps_.tensor_name(read.tensor);
-      kinds.push_back(lanes_of(read.type));
-      parameters.push_back(sformat("{} {}", kinds.back(), names[read.value]));
+      parameters.push_back(sformat("{} {}", lanes_of(read.type), names[read.value]));
     }
     const int inputs = step.reads.size() == 1 ? 1 : 2;
     Lines body = StatementWriter(formula_, headers_)
                      .function("compute", parameters, names, step.result.value,
                                steps_.tensor_name(step.result.tensor));
-    body.push_back(sformat("oplib::pointwise<{}>({}, out.data(), lp_params, compute);",
-                           join(is_plain_ ? kinds : types_of(step)),
-                           inputs == 1 ? "in.data()" : "in1.data(), in2.data()"));
+    const std::string ports = inputs == 1 ? "in.data()" : "in1.data(), in2.data()";
+    body.push_back(library_call("pointwise", types_of(step), ports + ", out.data(), lp_params, compute"));
     headers_.insert("pointwise");
     imports_["pointwise_step"].insert("Pointwise");
     return {body, kernel_signature(steps_.function_name(step), inputs, "oplib::kPointwiseParams"), inputs,
@@ -126,8 +135,7 @@ class Emitter {
     for (const fusion::Stored& read : step.reads) names.push_back(steps_.tensor_name(read.tensor));
     StatementWriter writer(formula_, headers_);
     RowwiseFunction function = rowwise_function(formula_, step, names, writer);
-    function.lines.push_back(
-        sformat("oplib::rowwise<{}>(in1, in2, out, lp_params, compute);", join(types_of(step))));
+    function.lines.push_back(library_call("rowwise", types_of(step), "in1, in2, out, lp_params, compute"));
 
     std::ranges::transform(function.reductions, function.reductions.begin(), quote);
     Lines settings{sformat("axes=[{}]", join(step.axes)),
@@ -178,8 +186,7 @@ class Emitter {
     Lines arguments;
     for (const std::string& word : map.variant) arguments.push_back("oplib::" + camel_case(word));
     append(arguments, types_of(step));
-    body.push_back(
-        sformat("oplib::{}<{}>(in1, in2, out, lp_params{});", kind.name, join(arguments), functions));
+    body.push_back(library_call(kind.name, arguments, "in1, in2, out, lp_params" + functions));
     return tile_text(step, kind.name, module, body, settings, home.held_arguments);
   }
 
@@ -203,22 +210,15 @@ class Emitter {
             settings};
   }
 
-  /// For schedule_pointwise.
-  [[nodiscard]] std::string stage_line(const fusion::Step& step) const {
-    const int first_partial = static_cast<int>(formula_.inputs.size());
-    std::vector<int> inputs;
-    std::vector<int> partials;
-    for (const fusion::Stored& read : step.reads)
-      read.tensor < first_partial ? inputs.push_back(read.tensor)
-                                  : partials.push_back(read.tensor - first_partial);
-    Lines arguments{quote(steps_.function_name(step))};
-    if (!inputs.empty()) arguments.push_back(sformat("inputs=[{}]", join(inputs)));
-    if (!partials.empty()) arguments.push_back(sformat("partials=[{}]", join(partials)));
-    if (step.output && formula_.outputs.size() > 1) arguments.push_back(sformat("output={}", *step.output));
-    return sformat("Stage({}),", join(arguments));
+  std::string stack_line() {
+    std::vector<int> planes;
+    for (const fusion::Step& step : steps_.all()) {
+      if (step.output) planes.push_back(step.result.tensor);
+    }
+    imports_["stack"].insert("Stack");
+    return sformat("Stack(reads=[{}]),", join(planes));
   }
 
-  /// For schedule_chain.
   [[nodiscard]] std::string step_line(const fusion::Step& step, const StepText& text) const {
     std::vector<int> reads;
     for (const fusion::Stored& read : step.reads) reads.push_back(read.tensor);
@@ -233,7 +233,6 @@ class Emitter {
 
   const NamedSteps& steps_;
   const ir::Formula& formula_;
-  bool is_plain_;
   std::set<std::string> headers_;
   std::set<std::string> aliases_;
   std::map<std::string, std::set<std::string>> imports_{{"chain", {"schedule_chain"}}};

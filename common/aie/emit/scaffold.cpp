@@ -22,11 +22,10 @@ std::string kernel_signature(const std::string& function, int inputs, const std:
   return listed(sformat("__attribute__((noinline)) void {}(", function), parameters, ")");
 }
 
-FileSet render_files(const nlohmann::json& data, const std::string& kernel_folder,
-                     const std::string& tiler_folder) {
+FileSet render_files(const nlohmann::json& data, const std::string& folder) {
   const std::string name = data.at("name");
-  return {{name + ".cpp", render(sformat("aie/{}/kernel.cpp", kernel_folder), data)},
-          {name + "_tiling.py", render(sformat("aie/{}/tiler.py", tiler_folder), data)},
+  return {{name + ".cpp", render(sformat("aie/{}/kernel.cpp", folder), data)},
+          {name + "_tiling.py", render(sformat("aie/{}/tiler.py", folder), data)},
           {name + ".yaml", render("aie/operator.yaml", data)}};
 }
 

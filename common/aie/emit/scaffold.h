@@ -12,8 +12,7 @@ namespace opsmith::aie {
 [[nodiscard]] std::string kernel_signature(const std::string& function, int inputs, const std::string& params,
                                            bool holds_output = false, int held_inputs = 0);
 
-/// The kernel, the tiler and the YAML of the operator `data["name"]`, from the templates in these folders.
-[[nodiscard]] FileSet render_files(const nlohmann::json& data, const std::string& kernel_folder,
-                                   const std::string& tiler_folder);
+/// The kernel, the tiler and the YAML of the operator `data["name"]`, from the templates in this folder.
+[[nodiscard]] FileSet render_files(const nlohmann::json& data, const std::string& folder);
 
 }  // namespace opsmith::aie
