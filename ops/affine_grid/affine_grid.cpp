@@ -43,7 +43,7 @@ __attribute__((noinline)) void affine_grid_part2(
     adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
     adf::output_buffer_conf<Out, adf::bpc_sync_0d>& __restrict out,
     const uint32_t (&lp_params)[oplib::kPointwiseParams]) {
-  const auto compute = [](auto theta_2, auto part1, auto theta_5) __attribute__((always_inline)) {
+  const auto compute = [](Narrow theta_2, oplib::Lanes<int32> part1, Narrow theta_5) __attribute__((always_inline)) {
     const auto t1 = oplib::cast<float>(part1);
     const auto t2 = oplib::add(t1, t1);
     const auto t3 = oplib::sub(t2, oplib::exact(223.0f));
@@ -67,11 +67,12 @@ __attribute__((noinline)) void affine_grid_part3(
 
 // Pass 4 of 4: part4.
 template <typename In1, typename In2, typename Out>
-__attribute__((noinline)) void affine_grid(adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
-                                           adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
-                                           adf::output_buffer_conf<Out, adf::bpc_sync_0d>& __restrict out,
-                                           const uint32_t (&lp_params)[oplib::kPointwiseParams]) {
-  const auto compute = [](auto part2, auto part3, auto theta_9) __attribute__((always_inline)) {
+__attribute__((noinline)) void affine_grid(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_sync_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kPointwiseParams]) {
+  const auto compute = [](Wide part2, oplib::Lanes<int32> part3, Narrow theta_9) __attribute__((always_inline)) {
     const auto t1 = oplib::cast<float>(part3);
     const auto t2 = oplib::add(t1, t1);
     const auto t3 = oplib::sub(t2, oplib::exact(223.0f));

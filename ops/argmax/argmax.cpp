@@ -19,10 +19,11 @@
 namespace custom_ops {
 
 template <typename In1, typename In2, typename Out>
-__attribute__((noinline)) void argmax(adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
-                                      adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
-                                      adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
-                                      const uint32_t (&lp_params)[oplib::kRowwiseParams]) {
+__attribute__((noinline)) void argmax(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kRowwiseParams]) {
   const auto compute = [](auto& row, auto x) OPLIB_LAMBDA {
     const auto t1 = row.max([&](oplib::At at) OPLIB_LAMBDA { return x[at]; });
     const auto t2 = row.min([&](oplib::At at) OPLIB_LAMBDA {
@@ -40,10 +41,11 @@ __attribute__((noinline)) void argmax(adf::input_buffer_conf<In1, adf::bpc_sync_
 
 // Copies what a DMA cannot follow, at the shapes that need it.
 template <typename In1, typename In2, typename Out>
-__attribute__((noinline)) void argmax_reorder(adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
-                                              adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
-                                              adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
-                                              const uint32_t (&lp_params)[oplib::kReorderParams]) {
+__attribute__((noinline)) void argmax_reorder(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kReorderParams]) {
   oplib::reorder(in1, in2, out, lp_params);
 }
 

@@ -1,6 +1,6 @@
 """The tiler of argmax, for any shapes that its spec takes.
 
-Generated from scaffold/aie/chain/tiler.py.inja. Edit it as you like;
+Generated from scaffold/aie/generated/tiler.py.inja. Edit it as you like;
 `make generate OP=argmax` renders it again and keeps an edited file.
 """
 
@@ -22,8 +22,7 @@ STEPS = [
         element="int64",
         axes=[-1],
         reductions=["float", "int32"],
-        shaped_by=[],
-    ),  # 1
+        shaped_by=[]),  # 1
     Squeeze(reads=[1], axes=[-1]),  # 2
 ]
 

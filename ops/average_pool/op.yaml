@@ -7,7 +7,7 @@ rank_free: false
 generated:
   ascend/op_host/average_pool_custom.cpp: "0db3edd22e4bc290ddc5ce3cdb4957eeff15c00f5f8d1069ddb67d9292b51371"
   ascend/op_host/average_pool_custom_plan.h: "3073c3c8894ea99fd8ee752334ea07302d6bb7cace272442768ea9b8730e7ce8"
-  ascend/op_kernel/average_pool_custom.cpp: "65bace0e1f8cc5a0c3eaace2d2d1a9cafd83f60c86e5e68d9aeb92da2721caef"
+  ascend/op_kernel/average_pool_custom.cpp: "cfb8b7e05b801ebe21d09677b104756fa8ee0f765d266758c06262555a7323bc"
   ascend/op_kernel/average_pool_custom_kernel.h: "a1f00c17fc3fdf59282bf18e4703dc0fe13e1dd89051a14f0aa6504c539629fe"
   ascend/op_kernel/average_pool_custom_tiling.h: "939c8185587b3819e0044314846ecbf3a78a684e2a5fb378e40e8cf736bc5857"
   test/cases.yaml: "76a012266ff166c5569800c7c6428c628a518188de14f877b87967f0767c86f8"

@@ -15,10 +15,11 @@
 namespace custom_ops {
 
 template <typename In1, typename In2, typename Out>
-__attribute__((noinline)) void conv2d(adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
-                                      adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
-                                      adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
-                                      const uint32_t (&lp_params)[oplib::kConvolutionParams]) {
+__attribute__((noinline)) void conv2d(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kConvolutionParams]) {
   const auto after = [](auto sum, auto w2_3) __attribute__((always_inline)) {
     const auto t1 = oplib::add(sum, w2_3);
     const auto t2 = oplib::relu(t1);
@@ -29,10 +30,11 @@ __attribute__((noinline)) void conv2d(adf::input_buffer_conf<In1, adf::bpc_sync_
 
 // Copies what a DMA cannot follow, at the shapes that need it.
 template <typename In1, typename In2, typename Out>
-__attribute__((noinline)) void conv2d_reorder(adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
-                                              adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
-                                              adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
-                                              const uint32_t (&lp_params)[oplib::kReorderParams]) {
+__attribute__((noinline)) void conv2d_reorder(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kReorderParams]) {
   oplib::reorder(in1, in2, out, lp_params);
 }
 

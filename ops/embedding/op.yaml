@@ -7,7 +7,7 @@ rank_free: false
 generated:
   ascend/op_host/embedding_custom.cpp: "d7ed94aa2c58d02f33d4fa78bb0c4c9c45724b7e58c21ca61bfb797fd1f8dad0"
   ascend/op_host/embedding_custom_plan.h: "f7ef7127c548aa9ecf6f4745ef8a210b47f193234b516de2bf88ea08d8627558"
-  ascend/op_kernel/embedding_custom.cpp: "d7364a3e514f3c56eb8765e54be4d18b325025e2016b76749beaed9ec2231d35"
-  ascend/op_kernel/embedding_custom_kernel.h: "7e5fca09317135633826ee6f994e413a5fb22cba01c2ecbdb96a9cf9816ec6cb"
+  ascend/op_kernel/embedding_custom.cpp: "a40eb9b701b450314c88875050c47969ba719772a297d3971030b93c4e8bb124"
+  ascend/op_kernel/embedding_custom_kernel.h: "8e0e44c71f4e5563150f5004ac678f72c580f829e98ccf55e816952e65e5b17a"
   ascend/op_kernel/embedding_custom_tiling.h: "15b38225a47c1c2d0287532f5033f2e7064d7bbbc6151bdd2b92aea579845f5e"
   test/cases.yaml: "e7f623234be7ebcc6ca1690af44016626770d30f84877cb88b8a6b1c0c066cb7"

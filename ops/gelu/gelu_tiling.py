@@ -1,21 +1,23 @@
-"""The tiler of gelu, for any shapes that broadcast.
+"""The tiler of gelu, for any shapes that its spec takes.
 
-Generated from scaffold/aie/pointwise/tiler.py.inja. Edit it as you like;
+Generated from scaffold/aie/generated/tiler.py.inja. Edit it as you like;
 `make generate OP=gelu` renders it again and keeps an edited file.
 """
 
 import tensor_expr
 
-from oplib.pointwise import Stage, schedule_pointwise
+from oplib.chain import schedule_chain
 from oplib.pointwise_knobs import POINTWISE_KNOBS
+from oplib.pointwise_step import Pointwise
 
 # What `make tune` may try.
 KNOBS = POINTWISE_KNOBS
 
-STAGES = [
-    Stage("gelu", inputs=[0]),
+# A step reads tensors by number: the inputs from 0 on, then the results, as noted beside each step.
+STEPS = [
+    Pointwise("gelu", reads=[0]),  # 1
 ]
 
 
 def getTiling(opInterface: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig) -> None:
-    schedule_pointwise(opInterface, tiling, "gelu.cpp", STAGES)
+    schedule_chain(opInterface, tiling, "gelu.cpp", STEPS)

@@ -5,12 +5,12 @@ dtypes: [bfloat16]
 rank_free: true
 # The SHA-256 of each file as it was generated, which tells your edits apart.
 generated:
-  gelu.cpp: "9828d3d544b96eaedd9a4f86f52a44e9148fec479863ff2dd32cb144535bdb67"
+  gelu.cpp: "3f83fcf2050dc3fd676cc0951c5c2f8ba117a8438da77c28ae672108be738650"
   gelu.yaml: "0db2a70ac0bc292fcb9f15cc23eaaca33827eeb9f7173b4c7e28223a969db408"
-  gelu_tiling.py: "7b09af5c72c161905d9cc9ed08f295d1523d8fc58e74f817f9c7382a3c1f7d7a"
+  gelu_tiling.py: "dbe2d40bf0fbcc26569995bb3e739061331b37406b91257d6f8d36d05b8e5f0b"
   test/cases.yaml: "14f0cd302108a9cb97b805e2e496dfdad539a35747519223d3bed1ac0043fb52"
   ascend/op_host/gelu_custom.cpp: "54fea212d8023d223ff311491496f7a4f9e7a16824df17096e974bc766e2a556"
   ascend/op_host/gelu_custom_plan.h: "8143417ad969368a79ccb6c99d3c86ef5a4ff6a6fa7a8937f1c4f9bd2c9eec33"
-  ascend/op_kernel/gelu_custom.cpp: "2d69931750ec47931289322b0e4fc9c0e533cfd801230202cbc1de1eaabdd5fd"
+  ascend/op_kernel/gelu_custom.cpp: "d948214697074febc05929cd5dfd556371f32a79dfe55764fde32be4f836af95"
   ascend/op_kernel/gelu_custom_kernel.h: "9554894cb7ee0f77cb9c1ed05784c622dbaede2f43bce72fdc6cec456f8709c2"
   ascend/op_kernel/gelu_custom_tiling.h: "9f432dbb56e80dc2925e356137e7c1edf1863c35a773065b86e8897b172f8dff"

@@ -13,16 +13,17 @@
 namespace custom_ops {
 
 template <typename In1, typename In2, typename Out>
-__attribute__((noinline)) void gemm_bias(adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
-                                         adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
-                                         adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
-                                         const uint32_t (&lp_params)[oplib::kMatmulParams]) {
+__attribute__((noinline)) void gemm_bias(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kMatmulParams]) {
   const auto after = [](auto sum, auto w2) __attribute__((always_inline)) {
     const auto t1 = oplib::add(sum, w2);
     return t1;
   };
-  oplib::matmul<bfloat16, bfloat16, bfloat16, bfloat16>(in1, in2, out, lp_params, oplib::Unchanged{},
-                                                        oplib::Unchanged{}, after);
+  oplib::matmul<bfloat16, bfloat16, bfloat16, bfloat16>(
+      in1, in2, out, lp_params, oplib::Unchanged{}, oplib::Unchanged{}, after);
 }
 
 // Copies what a DMA cannot follow, at the shapes that need it.

@@ -12,12 +12,13 @@
 namespace custom_ops {
 
 template <typename In1, typename In2, typename Out>
-__attribute__((noinline)) void grid_sample(adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
-                                           adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
-                                           adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
-                                           const uint32_t (&lp_params)[oplib::kSampleParams]) {
-  oplib::sample<oplib::SampleLinear, bfloat16, bfloat16, bfloat16>(in1, in2, out, lp_params,
-                                                                   oplib::Unchanged{}, oplib::Unchanged{});
+__attribute__((noinline)) void grid_sample(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kSampleParams]) {
+  oplib::sample<oplib::SampleLinear, bfloat16, bfloat16, bfloat16>(
+      in1, in2, out, lp_params, oplib::Unchanged{}, oplib::Unchanged{});
 }
 
 // Copies what a DMA cannot follow, at the shapes that need it.

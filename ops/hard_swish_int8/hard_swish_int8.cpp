@@ -36,13 +36,12 @@ __attribute__((noinline)) void hard_swish_int8_part1(
     adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
     adf::output_buffer_conf<Out, adf::bpc_sync_0d>& __restrict out,
     const uint32_t (&lp_params)[oplib::kPointwiseParams]) {
-  const auto compute = [](auto x_scale, auto x_scale_middle,
-                          auto x_scale_low) __attribute__((always_inline)) {
+  const auto compute = [](Narrow x_scale, Narrow x_scale_middle, Narrow x_scale_low) __attribute__((always_inline)) {
     const auto part1 = oplib::join_terms(x_scale, x_scale_middle, x_scale_low);
     return part1;
   };
-  oplib::pointwise<float, bfloat16, bfloat16, bfloat16>(in1.data(), in2.data(), out.data(), lp_params,
-                                                        compute);
+  oplib::pointwise<float, bfloat16, bfloat16, bfloat16>(
+      in1.data(), in2.data(), out.data(), lp_params, compute);
 }
 
 // Pass 2 of 5: part2.
@@ -66,13 +65,12 @@ __attribute__((noinline)) void hard_swish_int8_part3(
     adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
     adf::output_buffer_conf<Out, adf::bpc_sync_0d>& __restrict out,
     const uint32_t (&lp_params)[oplib::kPointwiseParams]) {
-  const auto compute = [](auto y_scale, auto y_scale_middle,
-                          auto y_scale_low) __attribute__((always_inline)) {
+  const auto compute = [](Narrow y_scale, Narrow y_scale_middle, Narrow y_scale_low) __attribute__((always_inline)) {
     const auto part3 = oplib::join_terms(y_scale, y_scale_middle, y_scale_low);
     return part3;
   };
-  oplib::pointwise<float, bfloat16, bfloat16, bfloat16>(in1.data(), in2.data(), out.data(), lp_params,
-                                                        compute);
+  oplib::pointwise<float, bfloat16, bfloat16, bfloat16>(
+      in1.data(), in2.data(), out.data(), lp_params, compute);
 }
 
 // Pass 4 of 5: part4.
@@ -91,11 +89,12 @@ __attribute__((noinline)) void hard_swish_int8_part4(
 
 // Pass 5 of 5: the output y.
 template <typename In1, typename In2, typename Out>
-__attribute__((noinline)) void hard_swish_int8(adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
-                                               adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
-                                               adf::output_buffer_conf<Out, adf::bpc_sync_0d>& __restrict out,
-                                               const uint32_t (&lp_params)[oplib::kPointwiseParams]) {
-  const auto compute = [](auto x, auto part2, auto part4) __attribute__((always_inline)) {
+__attribute__((noinline)) void hard_swish_int8(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_sync_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kPointwiseParams]) {
+  const auto compute = [](oplib::Lanes<int8> x, oplib::Lanes<int64> part2, oplib::Lanes<int64> part4) __attribute__((always_inline)) {
     const auto t1 = oplib::scale_of(part2);
     const auto t2 = oplib::zero_of(part2);
     const auto t3 = oplib::cast<int8>(t2);

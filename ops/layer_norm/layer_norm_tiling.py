@@ -1,6 +1,6 @@
 """The tiler of layer_norm, for any shapes that its spec takes.
 
-Generated from scaffold/aie/chain/tiler.py.inja. Edit it as you like;
+Generated from scaffold/aie/generated/tiler.py.inja. Edit it as you like;
 `make generate OP=layer_norm` renders it again and keeps an edited file.
 """
 

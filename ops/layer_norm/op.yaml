@@ -5,7 +5,7 @@ dtypes: [bfloat16]
 rank_free: true
 # The SHA-256 of each file as it was generated, which tells your edits apart.
 generated:
-  layer_norm.cpp: "dbfced53844ce7b4a8d82885f074cea28ba06e2c4440a2e83c8db2c15dd2c8e9"
+  layer_norm.cpp: "4712fcff69fde22e22c630095e9dc9d194ade442c4666812dd091beb38120a66"
   layer_norm.yaml: "932ab4b437fbe8106fd4ee0cd27b94aa7db6cb63b783b35acf416c0e56541077"
-  layer_norm_tiling.py: "53d1be160ff60959dfcbc535720b7845e94b4612406f4f8d4c599e019dd3925e"
+  layer_norm_tiling.py: "52181a7894881cd635244d6450dc850b6d83cd7a52c22ed30d11e5f850b95146"
   test/cases.yaml: "fc88f839c201cd2384f8e302e66cd19bdf7d07de27e2f93f704897e20a6f5d16"

@@ -6,7 +6,7 @@ rank_free: false
 # The SHA-256 of each file as it was generated, which tells your edits apart.
 generated:
   before.onnxtxt: "9d2f022178a87c9a22d10d930aec1bf8c29b919d14db22800abaf463ab925a19"
-  lstm.cpp: "177bab6d6acca1c323907aa7b5fb973a9b1c31910043a98baacdc054700c7e7c"
+  lstm.cpp: "a986001ac1015a37286bda5e1bf2a370afba9b628681d5a4398162a988121bc6"
   lstm.yaml: "fafcad012150bca868e948744a718dca52a346b0bb35f13246f047a26d25cb9b"
-  lstm_tiling.py: "d4bb1505a078ca0b1b86280a5964894346c1f700e648b2e61f9b51c6a7dd2677"
+  lstm_tiling.py: "3fdd99f33b896a32a1d8edd4e4a21485c803d0d4274b513ebaf66090e5513f69"
   test/cases.yaml: "017a87cd7ad91505f9a726358f6623ebb14b87bedf2e8f229e1349abdbb8f63a"

@@ -25,8 +25,8 @@ __attribute__((noinline)) void minilm_feed_forward_part1(
     const auto t2 = oplib::gelu(t1);
     return t2;
   };
-  oplib::matmul<float, bfloat16, bfloat16, bfloat16>(in1, in2, out, lp_params, oplib::Unchanged{},
-                                                     oplib::Unchanged{}, after);
+  oplib::matmul<float, bfloat16, bfloat16, bfloat16>(
+      in1, in2, out, lp_params, oplib::Unchanged{}, oplib::Unchanged{}, after);
 }
 
 // Pass 2 of 2: the output y.
@@ -40,8 +40,8 @@ __attribute__((noinline)) void minilm_feed_forward(
     const auto t1 = oplib::add(w4, sum);
     return t1;
   };
-  oplib::matmul<bfloat16, float, bfloat16, bfloat16>(in1, in2, out, lp_params, oplib::Unchanged{},
-                                                     oplib::Unchanged{}, after);
+  oplib::matmul<bfloat16, float, bfloat16, bfloat16>(
+      in1, in2, out, lp_params, oplib::Unchanged{}, oplib::Unchanged{}, after);
 }
 
 // Copies what a DMA cannot follow, at the shapes that need it.

@@ -1,6 +1,6 @@
 """The tiler of minilm_layer_norm, for any shapes that its spec takes.
 
-Generated from scaffold/aie/chain/tiler.py.inja. Edit it as you like;
+Generated from scaffold/aie/generated/tiler.py.inja. Edit it as you like;
 `make generate OP=minilm_layer_norm` renders it again and keeps an edited file.
 """
 
@@ -20,8 +20,7 @@ STEPS = [
         reads=[0, 1, 2],
         axes=[-1],
         reductions=["float", "float", "float"],
-        reduced=1,
-    ),  # 3
+        reduced=1),  # 3
 ]
 
 

@@ -14,15 +14,16 @@ namespace custom_ops {
 using oplib::Narrow;
 
 template <typename In1, typename In2, typename Out>
-__attribute__((noinline)) void mul(adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
-                                   adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
-                                   adf::output_buffer_conf<Out, adf::bpc_sync_0d>& __restrict out,
-                                   const uint32_t (&lp_params)[oplib::kPointwiseParams]) {
+__attribute__((noinline)) void mul(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_sync_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kPointwiseParams]) {
   const auto compute = [](Narrow a, Narrow b) __attribute__((always_inline)) {
     const auto y = oplib::mul(a, b);
     return y;
   };
-  oplib::pointwise<Narrow, Narrow, Narrow>(in1.data(), in2.data(), out.data(), lp_params, compute);
+  oplib::pointwise<bfloat16, bfloat16, bfloat16>(in1.data(), in2.data(), out.data(), lp_params, compute);
 }
 
 }  // namespace custom_ops

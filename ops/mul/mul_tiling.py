@@ -1,21 +1,23 @@
-"""The tiler of mul, for any shapes that broadcast.
+"""The tiler of mul, for any shapes that its spec takes.
 
-Generated from scaffold/aie/pointwise/tiler.py.inja. Edit it as you like;
+Generated from scaffold/aie/generated/tiler.py.inja. Edit it as you like;
 `make generate OP=mul` renders it again and keeps an edited file.
 """
 
 import tensor_expr
 
-from oplib.pointwise import Stage, schedule_pointwise
+from oplib.chain import schedule_chain
 from oplib.pointwise_knobs import POINTWISE_KNOBS
+from oplib.pointwise_step import Pointwise
 
 # What `make tune` may try.
 KNOBS = POINTWISE_KNOBS
 
-STAGES = [
-    Stage("mul", inputs=[0, 1]),
+# A step reads tensors by number: the inputs from 0 on, then the results, as noted beside each step.
+STEPS = [
+    Pointwise("mul", reads=[0, 1]),  # 2
 ]
 
 
 def getTiling(opInterface: tensor_expr.OperatorInfo, tiling: tensor_expr.AieConfig) -> None:
-    schedule_pointwise(opInterface, tiling, "mul.cpp", STAGES)
+    schedule_chain(opInterface, tiling, "mul.cpp", STEPS)

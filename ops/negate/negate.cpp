@@ -14,14 +14,15 @@ namespace custom_ops {
 using oplib::Narrow;
 
 template <typename In, typename Out>
-__attribute__((noinline)) void negate(adf::input_buffer_conf<In, adf::bpc_sync_0d>& __restrict in,
-                                      adf::output_buffer_conf<Out, adf::bpc_sync_0d>& __restrict out,
-                                      const uint32_t (&lp_params)[oplib::kPointwiseParams]) {
+__attribute__((noinline)) void negate(
+    adf::input_buffer_conf<In, adf::bpc_sync_0d>& __restrict in,
+    adf::output_buffer_conf<Out, adf::bpc_sync_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kPointwiseParams]) {
   const auto compute = [](Narrow x) __attribute__((always_inline)) {
     const auto y = oplib::neg(x);
     return y;
   };
-  oplib::pointwise<Narrow, Narrow>(in.data(), out.data(), lp_params, compute);
+  oplib::pointwise<bfloat16, bfloat16>(in.data(), out.data(), lp_params, compute);
 }
 
 }  // namespace custom_ops

@@ -5,7 +5,7 @@ dtypes: [bfloat16]
 rank_free: true
 # The SHA-256 of each file as it was generated, which tells your edits apart.
 generated:
-  negate.cpp: "5340afc45d9335606f4ad2d9342dbe4f02a709e25519961c7f4b84e29b889498"
+  negate.cpp: "ab81b614e70e858400439aee4268c6101d80da58e12f45f9bef3c4f08f175c0d"
   negate.yaml: "260f345970c1e0cd18217ef253882240fc429479050daac4ca15cd2fb1e7a424"
-  negate_tiling.py: "89b69f49f2f5d1065bc01e61ae9e005c141bbb767a5212d70f63b2cdebc5120c"
+  negate_tiling.py: "7d88dc3f8c298809ca00f42f0a74f9431b7490d4b1262e1a6443d7163716bce6"
   test/cases.yaml: "14f0cd302108a9cb97b805e2e496dfdad539a35747519223d3bed1ac0043fb52"

@@ -5,7 +5,7 @@ dtypes: [bfloat16]
 rank_free: true
 # The SHA-256 of each file as it was generated, which tells your edits apart.
 generated:
-  reduce_max.cpp: "7cd2167a1c8722e3c24ffd8a0a3fec2212188395c375804be3571fb0a8fc5d9f"
+  reduce_max.cpp: "820d7fd2f29955c1218e6b5e40761fd6fea4de885fb12129f8e329f20386103e"
   reduce_max.yaml: "772c52359eb86257ba3934ffb31d4203952789056b673672793f4c96e4257933"
-  reduce_max_tiling.py: "d24257d0e5cad22378ac5190427a543a149dda07feafa8efa0e01196e4cc0e74"
+  reduce_max_tiling.py: "378183579d2700de0a5b011c111da54e3d88e81f7404e0e19f267047ac17cda8"
   test/cases.yaml: "8ec249b561d96afd7e4f00635a4c057af93ed4a9e7dbe1ca9ca91d2c1c0f6fb3"

@@ -1,6 +1,5 @@
 // The AIE kernel of resize:
-//   y = interpolate(x, axes=[-4, -3, -2, -1], coordinates="half_pixel", mode="linear", scales=[1.0, 1.0, 2.0,
-//       2.0])
+//   y = interpolate(x, axes=[-4, -3, -2, -1], coordinates="half_pixel", mode="linear", scales=[1.0, 1.0, 2.0, 2.0])
 // Generated from spec.onnxtxt and scaffold/aie/generated/kernel.cpp.inja. Edit it as you like;
 // `make generate OP=resize` renders it again and keeps an edited file.
 #include <adf.h>
@@ -13,19 +12,21 @@
 namespace custom_ops {
 
 template <typename In1, typename In2, typename Out>
-__attribute__((noinline)) void resize(adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
-                                      adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
-                                      adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
-                                      const uint32_t (&lp_params)[oplib::kInterpolateParams]) {
+__attribute__((noinline)) void resize(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kInterpolateParams]) {
   oplib::interpolate<bfloat16, bfloat16>(in1, in2, out, lp_params, oplib::Unchanged{}, oplib::Unchanged{});
 }
 
 // Copies what a DMA cannot follow, at the shapes that need it.
 template <typename In1, typename In2, typename Out>
-__attribute__((noinline)) void resize_reorder(adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
-                                              adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
-                                              adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
-                                              const uint32_t (&lp_params)[oplib::kReorderParams]) {
+__attribute__((noinline)) void resize_reorder(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kReorderParams]) {
   oplib::reorder(in1, in2, out, lp_params);
 }
 

@@ -1,6 +1,6 @@
 """The tiler of resize, for any shapes that its spec takes.
 
-Generated from scaffold/aie/chain/tiler.py.inja. Edit it as you like;
+Generated from scaffold/aie/generated/tiler.py.inja. Edit it as you like;
 `make generate OP=resize` renders it again and keeps an edited file.
 """
 
@@ -21,8 +21,7 @@ STEPS = [
         axes=[-4, -3, -2, -1],
         coordinates="half_pixel",
         mode="linear",
-        scales=[1.0, 1.0, 2.0, 2.0],
-    ),  # 1
+        scales=[1.0, 1.0, 2.0, 2.0]),  # 1
 ]
 
 

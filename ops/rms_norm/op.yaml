@@ -5,12 +5,12 @@ dtypes: [bfloat16]
 rank_free: true
 # The SHA-256 of each file as it was generated, which tells your edits apart.
 generated:
-  rms_norm.cpp: "b2d238da025d5e3d4290c795526ea9e08ae2c42546c9d85269f4700ed8334e05"
+  rms_norm.cpp: "40100393d679986d8bb02535d7f2acc588b8b0509ca9de1af819cc16106aab92"
   rms_norm.yaml: "b6d1373fb1cb84f7d9846c2f6783c92a9f933b2900a68eea4163b237746ab2ea"
-  rms_norm_tiling.py: "ef7c38eca07eaac809b10a6629bc6bfda3e68f3d66d298b1b43916ba1a1c7a33"
+  rms_norm_tiling.py: "500978c0ac5f383e10e7968bc243be557f46859882090c618b0f4188189f47f0"
   test/cases.yaml: "08fd228a9de8d432dce88ecdba0fb73a46d2b934727f93411b594ac28761f9db"
   ascend/op_host/rms_norm_custom.cpp: "624088d046611f580a34d0aeb8efc2b7f47f38146ec0b9e399feada2f97b2223"
   ascend/op_host/rms_norm_custom_plan.h: "b31a2b7cfa585c726a43a72891b9c50625015c0f94a7a8450b4525d302144877"
-  ascend/op_kernel/rms_norm_custom.cpp: "2ab21e644041cb87a66d44408540f05278eb1e597fc131eb6da730a0a90a5cbf"
+  ascend/op_kernel/rms_norm_custom.cpp: "d29ba86915b1cb2a7bc14c59838245fb19016a1bc35bc0766ddb7b2915d85049"
   ascend/op_kernel/rms_norm_custom_kernel.h: "e8f3225104007681f0d29ac99ae2da10e327d2b2c9384f7a6a084a5ada7bc8e9"
   ascend/op_kernel/rms_norm_custom_tiling.h: "f8f384c60a781895fb6d2449ead55f4bed2c8101dcbd0573d2c6d7e5e565ed22"

@@ -17,10 +17,11 @@
 namespace custom_ops {
 
 template <typename In1, typename In2, typename Out>
-__attribute__((noinline)) void softmax(adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
-                                       adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
-                                       adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
-                                       const uint32_t (&lp_params)[oplib::kRowwiseParams]) {
+__attribute__((noinline)) void softmax(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kRowwiseParams]) {
   const auto compute = [](auto& row, auto x) OPLIB_LAMBDA {
     const auto t1 = row.max([&](oplib::At at) OPLIB_LAMBDA { return x[at]; });
     const auto t2 = row.keep([&](oplib::At at) OPLIB_LAMBDA {

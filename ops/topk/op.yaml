@@ -6,11 +6,11 @@ rank_free: false
 # The SHA-256 of each file as it was generated, which tells your edits apart.
 generated:
   test/cases.yaml: "857d2ebd10bdaea6021479374c10dd143e0993948f8fbdc2bf50646853d0c249"
-  topk.cpp: "b1a7665440a26d233237e6cf5b92535a1480cf9f2c8b7ce8429bee54af827a08"
+  topk.cpp: "c827d5dde98946a7109042fb612f22ae5b4f8a342c0d3c1b4064b55f47340d63"
   topk.yaml: "38ee69348d3789cb3545667c4fc9733ff4eedfa0bbd9addd3187dbe0fc72ebc5"
-  topk_tiling.py: "043e1c6d603f8a953aef1113e5f2f1f3890a116cf9e485b54ff4ec706e62c2e3"
+  topk_tiling.py: "acc2efe56cbdfb32327ac8deec30e747540b2b65bc069963c86dc6c83c1a98d2"
   ascend/op_host/topk_custom.cpp: "7c9125ebecf5bd4f7e72979f1edcf30711a5108d2d7934caa5e6fb1d48f06815"
   ascend/op_host/topk_custom_plan.h: "a991f5d0e4651b0e1b1c7fc0266f9574c0afe2c040a5f9313f27c20240d93117"
-  ascend/op_kernel/topk_custom.cpp: "1687f07b331f6147ac922726b7b48a83425013ea0968ba302fc1ebbe7d8e499c"
+  ascend/op_kernel/topk_custom.cpp: "e6b3acbba5315241d003db13865c51469e3b2e5da5a4c0750cf01bb7af50c7f8"
   ascend/op_kernel/topk_custom_kernel.h: "2bec1c1ece0e704096d74b24ac14c15629838a1497e38b427674090064dbbdbc"
   ascend/op_kernel/topk_custom_tiling.h: "6882696dcb70b615965d5236008ed95e01089c36db81043dfa0ea3b2443fe308"

@@ -15,24 +15,26 @@ namespace custom_ops {
 using oplib::Narrow;
 
 template <typename In1, typename In2, typename Out>
-__attribute__((noinline)) void where(adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
-                                     adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
-                                     adf::output_buffer_conf<Out, adf::bpc_sync_0d>& __restrict out,
-                                     const uint32_t (&lp_params)[oplib::kPointwiseParams]) {
+__attribute__((noinline)) void where(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_sync_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kPointwiseParams]) {
   const auto compute = [](oplib::Lanes<bool> condition, Narrow a, Narrow b) __attribute__((always_inline)) {
     const auto y = oplib::where(condition, a, b);
     return y;
   };
-  oplib::pointwise<bfloat16, bool, bfloat16, bfloat16>(in1.data(), in2.data(), out.data(), lp_params,
-                                                       compute);
+  oplib::pointwise<bfloat16, bool, bfloat16, bfloat16>(
+      in1.data(), in2.data(), out.data(), lp_params, compute);
 }
 
 // Copies what a DMA cannot follow, at the shapes that need it.
 template <typename In1, typename In2, typename Out>
-__attribute__((noinline)) void where_reorder(adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
-                                             adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
-                                             adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
-                                             const uint32_t (&lp_params)[oplib::kReorderParams]) {
+__attribute__((noinline)) void where_reorder(
+    adf::input_buffer_conf<In1, adf::bpc_sync_0d>& __restrict in1,
+    adf::input_buffer_conf<In2, adf::bpc_sync_0d>& __restrict in2,
+    adf::output_buffer_conf<Out, adf::bpc_async_0d>& __restrict out,
+    const uint32_t (&lp_params)[oplib::kReorderParams]) {
   oplib::reorder(in1, in2, out, lp_params);
 }
 

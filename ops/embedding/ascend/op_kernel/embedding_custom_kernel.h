@@ -12,8 +12,11 @@ namespace embedding_custom_op {
 using namespace AscendC;
 
 template <typename TableType, typename IndicesType, typename YType>
-__aicore__ inline void Run(GM_ADDR tableGm, GM_ADDR indicesGm, GM_ADDR yGm,
-                           const EmbeddingCustomTiling& tiling) {
+__aicore__ inline void Run(
+    GM_ADDR tableGm,
+    GM_ADDR indicesGm,
+    GM_ADDR yGm,
+    const EmbeddingCustomTiling& tiling) {
   TPipe pipe;
   oplib::Picker<TableType, IndicesType> picker(pipe, tableGm, indicesGm, yGm, tiling.index);
   picker.Process();

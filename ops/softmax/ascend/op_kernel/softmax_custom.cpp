@@ -2,8 +2,11 @@
 // Generated from scaffold/ascend/entry.cpp.inja.
 #include "softmax_custom_kernel.h"
 
-extern "C" __global__ __aicore__ void softmax_custom(GM_ADDR xGm, GM_ADDR yGm, GM_ADDR workspace,
-                                                     GM_ADDR tiling) {
+extern "C" __global__ __aicore__ void softmax_custom(
+    GM_ADDR xGm,
+    GM_ADDR yGm,
+    GM_ADDR workspace,
+    GM_ADDR tiling) {
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
   REGISTER_TILING_DEFAULT(SoftmaxCustomTiling);
   GET_TILING_DATA(tilingData, tiling);
