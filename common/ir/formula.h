@@ -16,7 +16,7 @@ using ValueId = int;
 /// Counted from the end, so negative; ascending.
 using Axes = std::vector<std::int64_t>;
 
-/// What a map's schedule is told, by name.
+/// A map's attribute.
 using Setting =
     std::variant<std::int64_t, double, std::string, std::vector<std::int64_t>, std::vector<double>>;
 using Settings = std::map<std::string, Setting>;
@@ -50,7 +50,7 @@ struct Value {
   std::vector<ValueId> arguments;
   Axes axes;
   Settings settings;
-  /// Map: words that select its kernel when that is compiled, such as "linear".
+  /// Map: words that choose among its forms, such as "linear".
   std::vector<std::string> variant;
 };
 
@@ -101,14 +101,14 @@ struct Formula {
 [[nodiscard]] std::vector<ValueId> values_needed(const Formula& formula, const std::vector<ValueId>& roots,
                                                  const std::vector<ValueId>& given = {});
 
-/// Whether a matmul's kernel should compute a factor from `source`. It does so for each tile that takes a
-/// value, so only a few simple steps pay.
+/// Whether `factor` takes only a few cheap primitives to compute from `source`, so that computing it at each
+/// use costs less than storing it.
 [[nodiscard]] bool is_light_function(const Formula& formula, ValueId source, ValueId factor);
 
 /// The values that apply "quantize", of those that the results need.
 [[nodiscard]] std::vector<ValueId> quantizers_of(const Formula& formula);
 
-/// As Python writes it.
+/// As a formula writes it: 3, 0.5, float("inf"), "edge" or [1, 2].
 [[nodiscard]] std::string to_text(const Setting& setting);
 
 /// As a reader would write it, one assignment per line: "y = x * sigmoid(1.702 * x)".

@@ -8,7 +8,7 @@
 
 namespace opsmith::ir {
 
-/// A kernel template with its schedule.
+/// Operations that have one pattern of access to their operands.
 enum class Family { Pointwise, Rowwise, Window, Gather, Layout, Matmul, Attention, Recurrent };
 
 [[nodiscard]] constexpr std::string_view name_of(Family family) {
@@ -23,13 +23,14 @@ enum class Handling {
   MovesFirst,
   /// Places those of all its arguments, unchanged.
   MovesAll,
-  /// Computes with them. Its kernel also takes a function for each value of the first argument, and one for
-  /// each result, so that pointwise neighbours fuse in.
+  /// Computes with them. Pointwise work on its first argument and on its result can fuse with it.
   Computes,
-  /// Sums products of its first two arguments. Its kernel also takes a function for each result, which may
-  /// read further tensors.
+  /// Sums products of its first two arguments. Pointwise work on its result can fuse with it, even if that
+  /// reads
+  /// further tensors.
   Contracts,
-  /// The same, and a function for each value of either factor. A convolution's would also see its padding.
+  /// The same, and so can pointwise work on either factor. In a convolution that would also change the
+  /// padding.
   PreparesAndContracts,
 };
 
@@ -81,8 +82,7 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     // channel].
     {"convolution", Family::Matmul, Handling::Contracts},
     // The same and NumPy's matmul on bytes, with exact int32 sums. Further arguments are the zero points that
-    // the
-    // variant names.
+    // the variant names.
     {"integer_convolution", Family::Matmul, Handling::Contracts},
     {"integer_matmul", Family::Matmul, Handling::Contracts},
     // NumPy's matmul.

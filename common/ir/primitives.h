@@ -9,7 +9,8 @@ namespace opsmith::ir {
 /// The dtype of a primitive's result: that of its first argument, that of its last, bool, or int16.
 enum class Gives { First, Last, Truth, Short };
 
-/// A function of numbers that each target's library provides under this name.
+/// A function of numbers. Unless its row says otherwise, it means what the C or NumPy function of that name
+/// does. A target may approximate it as far as the precision gate allows, or refuse it.
 struct Primitive {
   std::string_view name;
   /// The ONNX operator that is just this function, if there is one. A binary primitive folds any more
@@ -35,6 +36,7 @@ inline constexpr auto kPrimitives = std::to_array<Primitive>({
     {"bit_xor", "BitwiseXor", 2, "^"},
     {"cast", "", 1},
     {"ceil", "Ceil", 1},
+    // x + y, or x if y is not finite.
     {"corrected", "", 2},
     {"cos", "Cos", 1},
     {"cosh", "Cosh", 1},
@@ -42,8 +44,10 @@ inline constexpr auto kPrimitives = std::to_array<Primitive>({
     {"equal", "Equal", 2, "==", Gives::Truth},
     {"erf", "Erf", 1},
     {"exp", "Exp", 1},
+    // exp of an argument that is at most 0, for a result that needs only a 16-bit float's precision.
     {"exp_nonpositive", "", 1},
     {"expm1", "", 1},
+    // Each fine_f is f to the last bits of a float32, for where a rounding or an index depends on them.
     {"fine_cos", "", 1},
     {"fine_div", "", 2, "/"},
     {"fine_erf", "", 1},
@@ -53,9 +57,11 @@ inline constexpr auto kPrimitives = std::to_array<Primitive>({
     {"fine_sin", "", 1},
     {"floor", "Floor", 1},
     {"fmod", "", 2},
+    // Gelu, and Gelu with approximate = "tanh".
     {"gelu", "", 1},
     {"gelu_tanh", "", 1},
     {"is_nan", "IsNaN", 1, "", Gives::Truth},
+    // The float32 of which these are the leading, middle and last bits: their exact sum.
     {"join_terms", "", 3},
     {"less", "Less", 2, "<", Gives::Truth},
     {"log", "Log", 1},
@@ -66,13 +72,16 @@ inline constexpr auto kPrimitives = std::to_array<Primitive>({
     {"max", "Max", 2},
     {"min", "Min", 2},
     {"mul", "Mul", 2, "*"},
+    // mul, where neither the factors nor the product can be infinite.
     {"mul_finite", "", 2, "*"},
     {"neg", "Neg", 1, "-"},
     {"pow", "", 2},
+    // x rounded half to even, plus the zero point, saturated to the zero point's type.
     {"quantize", "", 2, "", Gives::Last},
     {"reciprocal", "Reciprocal", 1},
     {"relu", "", 1},
     {"round", "Round", 1},
+    // A pair of a scale and a zero point, which scale_of and zero_of take apart.
     {"scale_and_zero", "", 2},
     {"scale_of", "", 1},
     {"shift_left", "", 2, "<<"},
