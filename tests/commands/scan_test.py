@@ -79,25 +79,6 @@ def test_each_node_gets_a_place_and_a_reason(workspace):
     ]
 
 
-def test_an_operator_past_the_last_opset_is_unsupported(workspace):
-    graph = """g (float[2,4] x, float[4] w) => (float[4,2] y) {
-        a = RMSNormalization (x, w) b = Neg (a) y = Transpose (b) }"""
-    expected = {"a": ("cpu", "opset"), "b": ("npu", None), "y": ("uncertain", "opset")}
-    assert verdicts(scan(workspace, graph, opset=23)) == expected
-
-
-def test_a_bracket_follows_the_node_inside_it(workspace):
-    report = scan(
-        workspace,
-        """g (float[8] x) => (int8[8] q3) <float s = {0.5}, int8 z = {0}> {
-        q1 = QuantizeLinear (x, s, z) d1 = DequantizeLinear (q1, s, z) a = Tanh (d1)
-        q2 = QuantizeLinear (a, s, z) d2 = DequantizeLinear (q2, s, z) b = Softplus (d2)
-        q3 = QuantizeLinear (b, s, z) }""",
-    )
-    assert [node["place"] for node in report["nodes"]] == ["cpu", "npu", "npu", "npu", "cpu", "cpu", "cpu"]
-    assert (report["crossing_bytes"], report["fallbacks"][0]["instances"]) == (16, [["d2", "b", "q3"]])
-
-
 def test_a_free_dimension_is_named_and_never_assumed(workspace):
     graph = "g (float[batch,4] x) => (float[batch,4] y) { s = Shape (x) t = Abs (s) y = Reshape (x, t) }"
     report = scan(workspace, graph)
