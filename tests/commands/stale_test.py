@@ -67,6 +67,15 @@ def test_an_ascend_kernel_with_an_earlier_generators_maths_does_not_ship(workspa
     workspace.ok(*release)
 
 
+def test_an_ascend_kernel_with_other_line_breaks_is_not_stale(workspace):
+    release = make_gain(workspace, "ascend")
+    kernel = workspace / KERNELS["ascend"]
+    now = hashlib.sha256(kernel.read_bytes()).hexdigest()
+    workspace.edit(KERNELS["ascend"], "void Run(", "void Run(\n        ")
+    workspace.edit("ops/gain/op.yaml", now, hashlib.sha256(kernel.read_bytes()).hexdigest())
+    assert "REL011" in workspace.ok(*release).rules("warning")
+
+
 def test_a_kernel_of_an_earlier_generator_ships_with_a_warning(workspace):
     release = make_gain(workspace, "aie")
     kernel = workspace / KERNELS["aie"]

@@ -159,6 +159,13 @@ def test_a_full_disk_is_named_and_changes_nothing(project, library, command, pro
     assert is_unchanged
 
 
+def test_the_ascend_host_model_names_a_full_disk(project, library):
+    project.ok("generate", "first", "--target", "ascend")
+    command = "validate first --target ascend"
+    status, messages, _ = mishaps.run_into(project, library, command, "full", 1, "opsmith-ascend", "")
+    assert_names_the_disk(status, messages)
+
+
 def compile_with_small_files(project):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
