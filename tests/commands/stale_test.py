@@ -73,7 +73,8 @@ def test_an_ascend_kernel_with_other_line_breaks_is_not_stale(workspace):
     now = hashlib.sha256(kernel.read_bytes()).hexdigest()
     workspace.edit(KERNELS["ascend"], "void Run(", "void Run(\n        ")
     workspace.edit("ops/gain/op.yaml", now, hashlib.sha256(kernel.read_bytes()).hexdigest())
-    assert "REL011" in workspace.ok(*release).rules("warning")
+    result = workspace.run(*release)
+    assert (result.status, result.rules("warning")) == (0, ["REL011"])
 
 
 def test_a_kernel_of_an_earlier_generator_ships_with_a_warning(workspace):

@@ -166,25 +166,26 @@ def test_the_ascend_host_model_names_a_full_disk(project, library):
     assert_names_the_disk(status, messages)
 
 
-def compile_with_small_files(project):
+def compile_with_small_files(root):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
 
     command = [OPSMITH, "compile", "first"]
-    return subprocess.run(command, cwd=project.root, capture_output=True, text=True, preexec_fn=limit_files)
+    return subprocess.run(command, cwd=root, capture_output=True, text=True, preexec_fn=limit_files)
 
 
 def test_a_compiler_without_room_shows_the_cause(project):
     ballast = 'extern "C" const char ballast[1 << 20] = {1};\n'
     project.edit("ops/first/first.cpp", "namespace custom_ops {", ballast + "namespace custom_ops {")
-    done = compile_with_small_files(project)
+    done = compile_with_small_files(project.root)
     assert done.returncode == 1 and "File too large" in done.stderr, done.stderr
+    assert project.run("compile", "first").status == 0
 
-    shutil.rmtree(project / "build/cache/headers")
-    done = compile_with_small_files(project)
+
+def test_no_room_for_the_precompiled_headers_is_no_fault_of_the_kernel(project, tmp_path):
+    shutil.copytree(project / "ops", tmp_path / "ops")
+    done = compile_with_small_files(tmp_path)
     assert_names_the_disk(done.returncode, done.stderr, "File too large")
-    project.edit("ops/first/first.cpp", ballast, "")
-    project.ok("validate", "first", "--no-memcheck")
 
 
 def test_a_kernel_that_speaks_of_a_full_disk_is_at_fault_itself(project):
