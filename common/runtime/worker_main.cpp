@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <exception>
 
-#include "base/allocator.h"
 #include "base/json.h"
 #include "base/tensor_store.h"
 #include "base/write_failure.h"
@@ -31,7 +30,6 @@ void work_on_job(const fs::path& folder) {
       store_tensors(run / "outputs",
                     graph::run(model, load_tensors(run / "inputs"), options, task.at("taps")));
     } catch (const Error& error) {
-      if (lack_of_room(error.what())) throw;
       write_file(run / "refusal.json", json_text(nlohmann::json(error.diagnostics())));
       return;
     }
@@ -46,12 +44,13 @@ int main(int argc, char** argv) {
     std::fputs("usage: opsmith-worker JOB_FOLDER (opsmith writes one with --debug)\n", stderr);
     return 2;
   }
-  opsmith::tune_allocator();
   try {
     opsmith::runtime::work_on_job(argv[1]);
   } catch (const std::exception& error) {
     // On a full disk, the status is the only way to tell the reason.
-    if (const auto number = opsmith::lack_of_room(error.what())) std::_Exit(*number);
+    const auto* failed_write = dynamic_cast<const opsmith::WriteError*>(&error);
+    if (failed_write != nullptr && opsmith::is_lack_of_room(failed_write->reason))
+      std::_Exit(failed_write->reason.value());
     std::fprintf(stderr, "opsmith-worker: %s\n", error.what());
     std::_Exit(70);
   }

@@ -45,7 +45,7 @@ bool is_intact_tarball(const Context& context, const fs::path& tarball, const fs
              return is_as_released(scratch / name, folder, manifest);
            });
   } catch (const InputError& error) {
-    if (lack_of_room(error.what())) throw;
+    if (has_write_error(error.diagnostics())) throw;
     return false;
   }
 }
