@@ -16,7 +16,7 @@ endfunction()
 
 opsmith_header_set(optimised "" <nlohmann/json.hpp>)
 opsmith_header_set(glue -O0 <nlohmann/json.hpp>)
-opsmith_header_set(tests -O0 <catch2/catch_test_macros.hpp>)
+opsmith_header_set(tests "-O0;-fPIE" <catch2/catch_test_macros.hpp>)
 
 # opsmith_precompiled(TARGET NAME): compiles TARGET with that set, and at its level.
 function(opsmith_precompiled target name)

@@ -13,10 +13,6 @@ namespace {
 constexpr double kLowestFloat = std::numeric_limits<float>::lowest();
 constexpr double kLowestBfloat = -0x1.fep127;
 
-Term with_axes(Term x, const Axes& axes) {
-  return map("unsqueeze", {x}, {{"axes", axes}});
-}
-
 Term swap_heads_and_rows(Term x) {
   return map("transpose", {x}, {{"order", Axes{0, 2, 1, 3}}});
 }

@@ -60,10 +60,6 @@ Term transposed(Term x, const Axes& order) {
   return map("transpose", {x}, {{"order", order}});
 }
 
-Term with_axes(Term x, const Axes& axes) {
-  return map("unsqueeze", {x}, {{"axes", axes}});
-}
-
 Term part(Term x, std::int64_t axis, std::int64_t index, std::int64_t count) {
   return map("split_part", {x}, {{"axis", axis}, {"index", index}, {"count", count}});
 }

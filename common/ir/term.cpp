@@ -129,4 +129,8 @@ Term unsqueeze(Term x, std::int64_t trailing_axes) {
   return map("unsqueeze", {x}, {{"axes", axes}});
 }
 
+Term with_axes(Term x, const Axes& axes) {
+  return map("unsqueeze", {x}, {{"axes", axes}});
+}
+
 }  // namespace opsmith::ir

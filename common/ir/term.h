@@ -60,4 +60,7 @@ inline constexpr std::int64_t kToTheEnd = std::numeric_limits<std::int64_t>::max
 /// `x` with this many axes of one element after its own, as a per-channel vector needs to broadcast.
 [[nodiscard]] Term unsqueeze(Term x, std::int64_t trailing_axes);
 
+/// With an axis of one value at each of these places.
+[[nodiscard]] Term with_axes(Term x, const Axes& axes);
+
 }  // namespace opsmith::ir
