@@ -6,15 +6,16 @@ WORKSPACE := .
 .DEFAULT_GOAL := help
 include common/build.mk common/verbs.mk common/help.mk
 
-.PHONY: demo install package test test-env test-families test-sanitizers test-models conformance fuzz lint format bench
+.PHONY: demo install package test test-env test-robustness test-families test-sanitizers test-models conformance fuzz lint format bench
 
 PYTEST = pytest --quiet --numprocesses $(JOBS) --dist loadfile --no-loadscope-reorder
+ROBUSTNESS_TESTS = tests/hardware tests/robustness
 
 define HELP
 make demo                            the whole flow on a spatial transformer
 $(VERB_HELP)
 make install PREFIX=, make package   install opsmith; build its conda package
-make test, test-families, test-sanitizers, test-models, conformance, fuzz, lint, format, bench
+make test, test-robustness, test-families, test-sanitizers, test-models, conformance, fuzz, lint, format, bench
 docs/reference/commands.md has every verb and variable.
 endef
 
@@ -29,7 +30,10 @@ package: build
 
 test: build-tests test-env
 	@ctest --test-dir build/cmake --output-on-failure --parallel $(JOBS) --no-tests=error
-	@$(PYTEST) -m 'not models' --ignore tests/families tests
+	@$(PYTEST) -m 'not models' $(addprefix --ignore=,$(ROBUSTNESS_TESTS) tests/families) tests
+
+test-robustness: build-tests test-env
+	@$(PYTEST) $(ROBUSTNESS_TESTS)
 
 test-families: build-tests
 	@$(PYTEST) --dist worksteal tests/families

@@ -8,7 +8,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-# Modules with hot loops ask for more than -O1, and glue for less.
+# Most code here is glue, for which -O1 builds much faster. Modules with hot loops ask for more. -O0 would
+# save little, and the linker would then take its copies of the standard containers for all modules.
 add_compile_options(-O1 -Wall -Wextra -Werror -Wno-missing-field-initializers)
 # The libraries' assertions would otherwise put this machine's folders into every release.
 add_compile_options("-fmacro-prefix-map=${CMAKE_PREFIX_PATH}/=" "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")

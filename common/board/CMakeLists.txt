@@ -1,2 +1,2 @@
-opsmith_module(board GLUE USES base)
+opsmith_module(board USES base)
 opsmith_share(board_job.sh ../../scripts/board_job.sh)

@@ -1,13 +1,12 @@
-# opsmith_module(NAME [FOLDERS folder...] [USES target...] [EXCEPT file...] [SEPARATE] [GLUE | HOT option...])
+# opsmith_module(NAME [FOLDERS folder...] [USES target...] [EXCEPT file...] [SEPARATE] [HOT option...])
 #
 # Makes the library NAME from the *.cpp here and in FOLDERS, and the program NAME_test from the *_test.cpp.
 # A module's files compile together in large batches: most of a file's time goes into the same headers and the
 # same instances of the standard containers. So file-local names must differ within a module.
 # SEPARATE compiles file by file, so that a program links only the parts that it calls.
-# GLUE is for a module without hot loops. It is not optimised, and so compiles faster.
 # HOT gives the options of one that is all hot loops.
 function(opsmith_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "SEPARATE;GLUE" "" "FOLDERS;USES;EXCEPT;HOT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SEPARATE" "" "FOLDERS;USES;EXCEPT;HOT")
   list(TRANSFORM arg_FOLDERS APPEND "/*.cpp")
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp ${arg_FOLDERS})
   list(REMOVE_ITEM sources ${arg_EXCEPT})
@@ -21,12 +20,10 @@ function(opsmith_module name)
   if(NOT arg_SEPARATE)
     set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 32)
   endif()
-  if(arg_GLUE)
-    opsmith_precompiled(${name} glue)
-  elseif(arg_HOT)
+  if(arg_HOT)
     target_compile_options(${name} PRIVATE ${arg_HOT})
   else()
-    opsmith_precompiled(${name} optimised)
+    opsmith_precompiled(${name} modules)
   endif()
   if(tests)
     opsmith_test(${name}_test SOURCES ${tests} USES ${name})

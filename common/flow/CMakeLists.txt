@@ -1,1 +1,1 @@
-opsmith_module(flow GLUE FOLDERS author offload performance release verify USES target templates)
+opsmith_module(flow FOLDERS author offload performance release verify USES target templates)

@@ -1,2 +1,2 @@
-opsmith_module(project GLUE USES graph reference)
+opsmith_module(project USES graph reference)
 target_link_libraries(project PRIVATE yaml-cpp::yaml-cpp)

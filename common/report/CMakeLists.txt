@@ -1,1 +1,1 @@
-opsmith_module(report GLUE USES project reference scan)
+opsmith_module(report USES project reference scan)

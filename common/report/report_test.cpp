@@ -16,7 +16,7 @@ bool holds(const std::string& text, std::string_view part) {
 }  // namespace
 
 TEST_CASE("no form lets a name break out of its place") {
-  const Document document{Table{.header = {"name"}, .rows = {{"a|b<script>\x1b[2J"}}}};
+  const Document document{Heading{"title"}, Table{.header = {"name"}, .rows = {{"a|b<script>\x1b[2J"}}}};
   CHECK_FALSE(holds(to_html(document), "<script>"));
   CHECK_FALSE(holds(to_markdown(document), "a|b"));
   CHECK_FALSE(holds(to_text(document), "\x1b"));

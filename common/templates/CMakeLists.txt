@@ -1,1 +1,1 @@
-opsmith_module(templates GLUE USES base)
+opsmith_module(templates USES base)

@@ -95,4 +95,4 @@ def test_an_ascend_operator_must_infer_the_shape_that_the_model_has(workspace):
     workspace.ok("new-op", "copy", "--by-hand", "--target", "ascend")
     workspace.ok("new-op", "top", "--spec", "free.onnxtxt", "--from", "ops/copy/ascend", "--target", "ascend")
     workspace.write_cases("top", [[4, 1]])
-    workspace.run(*RELEASE, "--target", "ascend", "--ops", "top").only("REL009")
+    workspace.run("release", "--model", "m.onnxtxt", "--target", "ascend", "--ops", "top").only("REL009")

@@ -3,16 +3,18 @@
 import numpy as np
 import onnx
 import pytest
-from onnx import TensorProto, helper, numpy_helper
+from onnx import helper, numpy_helper
 from support import ROOT
 from surgery import (
     attributes,
     check_surgery,
     custom_nodes,
     evaluate,
+    matmul_chain,
     names,
     refusal,
     sample_inputs,
+    save_text,
     types,
     written,
 )
@@ -21,12 +23,6 @@ from surgery import (
 def case(number):
     (path,) = (ROOT / "common/graph/testdata").glob(f"{number:02}_*.onnxtxt")
     return path
-
-
-def save_text(workspace, graph, opset=21, ir=10, imports=""):
-    model = onnx.parser.parse_model(f'<ir_version: {ir}, opset_import: ["" : {opset}{imports}]> {graph}')
-    onnx.save(model, workspace / "m.onnx")
-    return model
 
 
 @pytest.mark.parametrize(
@@ -217,72 +213,12 @@ def test_a_run_on_zeros_gives_a_shape_only_where_no_operand_could_change_it(work
     assert "ExpandDims" in refusal(workspace, "stitch", "m.onnx", "MOD007", "--nodes", "z")
 
 
-def matmul_chain(weights, width):
-    nodes = [helper.make_node("MatMul", [f"t{i}", w.name], [f"t{i + 1}"]) for i, w in enumerate(weights)]
-    first, last = (
-        helper.make_tensor_value_info(f"t{i}", TensorProto.FLOAT, [1, width]) for i in (0, len(nodes))
-    )
-    graph = helper.make_graph(nodes, "chain", [first], [last], weights)
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)
-
-
 def test_external_data_travels_with_the_result(workspace):
     values = np.random.default_rng(0).standard_normal((3, 32, 32)).astype(np.float32)
     model = matmul_chain([numpy_helper.from_array(each, f"w{i}") for i, each in enumerate(values)], 32)
     (workspace / "in").mkdir()
     onnx.save(model, workspace / "in/m.onnx", save_as_external_data=True, location="weights.bin")
     check_surgery(workspace, "in/m.onnx", "--nodes", "t2")
-
-
-def test_a_model_over_2_gb_is_cut_and_stitched(workspace):
-    width, size = 4096, 4 * 4096 * 4096
-    weights = [TensorProto(name=f"w{i}", data_type=TensorProto.FLOAT, dims=[width, width]) for i in range(33)]
-    # They overlap in the file, so that only the result takes 2 GB.
-    with open(workspace / "weights.bin", "wb") as file:
-        for i, weight in enumerate(weights):
-            weight.data_location = TensorProto.EXTERNAL
-            for key, value in {"location": "weights.bin", "offset": i * 4096, "length": size}.items():
-                weight.external_data.add(key=key, value=str(value))
-            file.seek(i * 4096 + size - 4)
-            file.write(np.float32(i).tobytes())
-    (workspace / "m.onnx").write_bytes(matmul_chain(weights, width).SerializeToString())
-
-    piece = written(workspace, "cut", "m.onnx", "--nodes", "t33")
-    assert numpy_helper.to_array(piece.graph.initializer[0])[-1, -1] == 32
-    workspace.ok("stitch", "--model", "m.onnx", "--nodes", "t2", "--output", "out/big.onnx")
-    onnx.checker.check_model(workspace / "out/big.onnx", full_check=True)
-    data = workspace / "out/big.onnx.data"
-    for i, weight in enumerate(
-        onnx.load(workspace / "out/big.onnx", load_external_data=False).graph.initializer
-    ):
-        offset = onnx.external_data_helper.ExternalDataInfo(weight).offset
-        assert np.fromfile(data, np.float32, count=1, offset=offset + size - 4) == [i]
-
-    def cut_all(model, output, *options):
-        return workspace.run("cut", "--model", model, "--nodes", "t1..t33", "--output", output, *options)
-
-    # The side file of an earlier result is replaced, but not one of the user's, and never one that is read.
-    assert cut_all("m.onnx", "out/big.onnx").status == 0
-    notes = workspace.write("out/other.onnx.data", "mine")
-    assert "other.onnx.data" in cut_all("m.onnx", "out/other.onnx").only("IO006", 2)["what"]
-    assert notes.read_text() == "mine" and not (workspace / "out/other.onnx").exists()
-    (workspace / "out/big.onnx").rename(workspace / "out/source.onnx")
-    before = data.stat()
-    assert "reads" in cut_all("out/source.onnx", "out/big.onnx", "--force").only("IO006", 2)["what"]
-    assert (data.stat().st_ino, data.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
-    data.unlink()
-
-
-def test_a_graph_100000_nodes_deep_is_scanned_cut_and_stitched(workspace):
-    depth = 100_000
-    body = " ".join(
-        f"t{i + 1} = {'Tan' if i % 1000 == 999 else 'Neg'} (t{i})" for i in reversed(range(depth))
-    )
-    save_text(workspace, f"g (float[4] t0) => (float[4] t{depth}) {{ {body} }}")
-    scan = workspace.ok("scan", "--model", "m.onnx").json
-    assert (len(scan["partitions"]), len(scan["fallbacks"][0]["instances"])) == (200, 100)
-    assert len(written(workspace, "cut", "m.onnx", "--nodes", f"t1^..^t{depth}").graph.node) == depth - 2
-    assert len(custom_nodes(written(workspace, "stitch", "m.onnx", "--nodes", "Tan"))) == 100
 
 
 def test_the_output_is_a_file_or_a_folder_but_never_the_model(workspace):

@@ -3,7 +3,7 @@
 import numpy as np
 import onnx
 import onnxruntime
-from onnx import helper
+from onnx import TensorProto, helper
 
 
 def names(entries):
@@ -102,3 +102,18 @@ def refusal(workspace, verb, model, rule, *options):
     error = workspace.run(verb, "--model", model, "--output", "refused.onnx", *options).only(rule, status=2)
     assert not (workspace / "refused.onnx").exists()
     return f"{error['what']} {error['fix']}"
+
+
+def save_text(workspace, graph, opset=21, ir=10, imports=""):
+    model = onnx.parser.parse_model(f'<ir_version: {ir}, opset_import: ["" : {opset}{imports}]> {graph}')
+    onnx.save(model, workspace / "m.onnx")
+    return model
+
+
+def matmul_chain(weights, width):
+    nodes = [helper.make_node("MatMul", [f"t{i}", w.name], [f"t{i + 1}"]) for i, w in enumerate(weights)]
+    first, last = (
+        helper.make_tensor_value_info(f"t{i}", TensorProto.FLOAT, [1, width]) for i in (0, len(nodes))
+    )
+    graph = helper.make_graph(nodes, "chain", [first], [last], weights)
+    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)

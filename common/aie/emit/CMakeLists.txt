@@ -1,1 +1,1 @@
-opsmith_module(aie_emit GLUE FOLDERS fusion USES ir templates)
+opsmith_module(aie_emit FOLDERS fusion USES ir templates)

@@ -1,1 +1,1 @@
-opsmith_module(aie_review GLUE USES aie_plan)
+opsmith_module(aie_review USES aie_plan)

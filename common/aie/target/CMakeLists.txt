@@ -1,1 +1,1 @@
-opsmith_module(aie_target GLUE FOLDERS estimate run USES aie_build aie_cost aie_emit aie_review aie_vitis runtime target)
+opsmith_module(aie_target FOLDERS estimate run USES aie_build aie_cost aie_emit aie_review aie_vitis runtime target)

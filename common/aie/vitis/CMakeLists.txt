@@ -1,2 +1,2 @@
-opsmith_module(aie_vitis GLUE USES base)
+opsmith_module(aie_vitis USES base)
 opsmith_share(vitis_driver.py ../../../scripts/vitis_driver.py)

@@ -1,1 +1,1 @@
-opsmith_module(ascend_cost GLUE USES ascend_host report)
+opsmith_module(ascend_cost USES ascend_host report)

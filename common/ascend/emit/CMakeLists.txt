@@ -1,2 +1,2 @@
-opsmith_module(ascend_emit GLUE USES ascend_host ir templates)
+opsmith_module(ascend_emit USES ascend_host ir templates)
 opsmith_share(ascend_oplib ../oplib)

@@ -1,1 +1,1 @@
-opsmith_module(ascend_package GLUE USES ascend_emit ascend_host templates)
+opsmith_module(ascend_package USES ascend_emit ascend_host templates)

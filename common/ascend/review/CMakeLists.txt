@@ -1,1 +1,1 @@
-opsmith_module(ascend_review GLUE USES base)
+opsmith_module(ascend_review USES base)

@@ -1,1 +1,1 @@
-opsmith_module(ascend_target GLUE USES ascend_cost ascend_emit ascend_host ascend_package ascend_review flow runtime)
+opsmith_module(ascend_target USES ascend_cost ascend_emit ascend_host ascend_package ascend_review flow runtime)
