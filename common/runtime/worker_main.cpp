@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <exception>
 
+#include "base/allocator.h"
 #include "base/json.h"
 #include "base/tensor_store.h"
 #include "base/write_failure.h"
@@ -44,6 +45,7 @@ int main(int argc, char** argv) {
     std::fputs("usage: opsmith-worker JOB_FOLDER (opsmith writes one with --debug)\n", stderr);
     return 2;
   }
+  opsmith::tune_allocator();
   try {
     opsmith::runtime::work_on_job(argv[1]);
   } catch (const std::exception& error) {
