@@ -1,31 +1,13 @@
 #include "graph/spec/exact_inputs.h"
 
-#include <functional>
-#include <ranges>
 #include <set>
 
 #include "graph/analysis/shapes.h"
+#include "graph/analysis/sources.h"
 #include "graph/op_traits.h"
 #include "graph/spec/spec.h"
 
 namespace opsmith::graph {
-namespace {
-
-using Tensors = std::set<std::string>;
-
-/// `tensors`, and all that they come from by way of nodes for which `passes` holds.
-Tensors with_sources(const Model& spec, Tensors tensors, const std::function<bool(const Node&)>& passes) {
-  for (const Node& node : spec.nodes() | std::views::reverse) {
-    const auto is_wanted = [&](const std::string& output) {
-      return !output.empty() && tensors.contains(output);
-    };
-    if (passes(node) && std::ranges::any_of(node.outputs, is_wanted))
-      tensors.insert(node.inputs.begin(), node.inputs.end());
-  }
-  return tensors;
-}
-
-}  // namespace
 
 bool is_weight_name(const std::string& name) {
   return name.starts_with('w') && name.find_first_not_of("0123456789", 1) == std::string::npos;
@@ -33,8 +15,8 @@ bool is_weight_name(const std::string& name) {
 
 std::vector<bool> exact_inputs(const Model& source) {
   const Model spec = inline_functions(source);
-  Tensors scales;
-  Tensors quantized;
+  std::set<std::string> scales;
+  std::set<std::string> quantized;
   for (const Node& node : spec.nodes()) {
     for (std::size_t position = 0; position < node.inputs.size(); ++position) {
       if (traits_of(node).scales.contains(position)) scales.insert(node.inputs[position]);
@@ -43,7 +25,7 @@ std::vector<bool> exact_inputs(const Model& source) {
   }
   scales = with_sources(spec, scales,
                         [](const Node& node) { return is_elementwise(node) || only_moves_data(node); });
-  quantized = with_sources(spec, quantized, [](const Node&) { return true; });
+  quantized = with_sources(spec, quantized);
 
   std::vector<bool> exact;
   for (const std::string& input : spec.inputs()) {
