@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "graph/op_traits.h"
 #include "ir/lowering.h"
 
 namespace opsmith::ir {
@@ -42,8 +43,24 @@ Terms lower_max_pool(const Lowering& node) {
   return {values, map("max_pool_indices", {node.operand()}, settings, {}, DType::Int64)};
 }
 
+/// A map that adds up taps. Before a quantiser the exact sum is often a tie, which rounding decides. So there
+/// it keeps all bits, and adds in the order that ONNX Runtime has for this node.
+Terms sum_of_taps(const Lowering& node, std::string_view name, Settings settings, const std::string& order) {
+  if (!node.reaches(graph::quantizes_floats)) return {map(name, {node.operand()}, settings)};
+  settings["order"] = order;
+  return {map(name, {node.operand()}, settings, {"fine"})};
+}
+
 Terms lower_average_pool(const Lowering& node) {
-  return {map("average_pool", {node.operand()}, pool_settings(node))};
+  // With dilations came a kernel that does not use the MLAS library.
+  constexpr int kFirstWithDilations = 19;
+  return sum_of_taps(node, "average_pool", pool_settings(node),
+                     node.opset() < kFirstWithDilations ? "mlas" : "row_major");
+}
+
+Terms interpolated(const Lowering& node, const Settings& settings) {
+  const bool is_multilinear = node.word("mode") == "linear" && !settings.contains("antialias");
+  return sum_of_taps(node, "interpolate", settings, is_multilinear ? "row_major" : "last_axis_first");
 }
 
 Terms lower_lp_pool(const Lowering& node) {
@@ -108,7 +125,7 @@ Terms lower_old_resize(const Lowering& node) {
   const bool is_nearest = node.word("mode") == "nearest";
   if (!is_nearest && !is_float(node.operand().dtype())) throw node.refusal("that interpolates integers");
   settings["mode"] = is_nearest ? "legacy" : "linear";
-  return {map(is_nearest ? "resize_nearest" : "interpolate", {node.operand()}, settings)};
+  return is_nearest ? Terms{map("resize_nearest", {node.operand()}, settings)} : interpolated(node, settings);
 }
 
 /// What Resize's coordinates depend on.
@@ -151,7 +168,7 @@ Terms lower_resize(const Lowering& node) {
   if (node.word("mode") == "cubic") settings["cubic_coefficient"] = node.number("cubic_coeff_a");
   copy_unless_zero(node, "antialias", settings);
   copy_unless_zero(node, "exclude_outside", settings);
-  return {map("interpolate", {node.operand()}, settings)};
+  return interpolated(node, settings);
 }
 
 }  // namespace

@@ -23,10 +23,11 @@ def declaration(name, values):
     return f"{values.dtype.name.replace('float32', 'float')}{list(values.shape) or ''} {name}"
 
 
-def assert_codes_of_onnx_runtime(workspace, nodes, inputs, constants, result):
+def assert_codes_of_onnx_runtime(workspace, nodes, inputs, constants, result, opset=21):
     """Releases all of `nodes` as one operator, at the default limit. `result` is like the output y."""
     declared = ", ".join(declaration(*each) for each in inputs.items())
     model = onnx.parser.parse_model(f"{HEADER}g ({declared}) => ({declaration('y', result)}) {{ {nodes} }}")
+    model.opset_import[0].version = opset
     model.graph.initializer.extend(numpy_helper.from_array(np.asarray(v), k) for k, v in constants.items())
     onnx.save(model, workspace / "m.onnx")
     names = ",".join(node.output[0] for node in model.graph.node)
@@ -52,7 +53,7 @@ def assert_codes_of_onnx_runtime(workspace, nodes, inputs, constants, result):
     return actual, expected
 
 
-def between_quantizers(workspace, body, x, x_range, y_range, shape=None, **constants):
+def between_quantizers(workspace, body, x, x_range, y_range, shape=None, opset=21, **constants):
     """`body` makes r of f. The codes span the ranges."""
     limits = np.iinfo(x.dtype)
     for side, (low, high) in {"x": x_range, "y": y_range}.items():
@@ -62,7 +63,7 @@ def between_quantizers(workspace, body, x, x_range, y_range, shape=None, **const
         )
     nodes = f"f = DequantizeLinear (x, sx, zx)  {body}  y = QuantizeLinear (r, sy, zy)"
     return assert_codes_of_onnx_runtime(
-        workspace, nodes, {"x": x}, constants, np.zeros(shape or x.shape, x.dtype)
+        workspace, nodes, {"x": x}, constants, np.zeros(shape or x.shape, x.dtype), opset
     )
 
 
@@ -92,18 +93,63 @@ def test_functions_between_quantisers_keep_the_bits_that_16_bit_codes_need(works
     between_quantizers(workspace, body, codes(np.int16, 300, 64), x_range, y_range, **used)
 
 
+def resized(shape, factors):
+    return [int(extent * factor) for extent, factor in zip(shape, factors, strict=True)]
+
+
+@pytest.mark.parametrize("mode", ["linear", "cubic"])
+def test_resize_has_the_float32_coordinates_that_16_bit_codes_need(workspace, mode):
+    x, factors = codes(np.int16, 1, 1, 41, 301), np.float32([1, 1, 1.7, 1.7])
+    body = f'r = Resize <mode = "{mode}"> (f, "", factors)'
+    between_quantizers(workspace, body, x, (-3, 5), (-3.1, 4.9), resized(x.shape, factors), factors=factors)
+
+
 @pytest.mark.parametrize(
-    ("body", "shape"),
+    ("dtype", "opset", "attributes", "shape", "result"),
     [
-        ("r = AveragePool <kernel_shape = [3, 3]> (f)", (1, 4, 30, 30)),
-        ('r = Resize <mode = "cubic"> (f, "", twice)', (1, 4, 64, 64)),
+        (np.uint16, 21, "kernel_shape = [2, 3], pads = [1, 1, 1, 1]", (1, 4, 30, 37), (1, 4, 31, 37)),
+        (np.uint8, 21, "kernel_shape = [2, 2, 3], strides = [2, 1, 1]", (1, 2, 6, 19, 21), (1, 2, 3, 18, 19)),
+        (np.uint8, 21, "kernel_shape = [6]", (1, 8, 305), (1, 8, 300)),
+        (
+            np.uint8,
+            13,
+            "kernel_shape = [4, 3], pads = [1, 1, 1, 1], count_include_pad = 1",
+            (1, 4, 30, 37),
+            (1, 4, 29, 37),
+        ),
+        (np.uint8, 13, "kernel_shape = [2, 3], strides = [1, 3]", (1, 4, 30, 60), (1, 4, 29, 20)),
     ],
 )
-def test_windows_between_quantisers_keep_them_too(workspace, body, shape):
-    constants = {"twice": np.float32([1, 1, 2, 2])} if "twice" in body else {}
-    between_quantizers(
-        workspace, body, codes(np.uint16, 1, 4, 32, 32), (-3, 5), (-3.1, 4.9), shape, **constants
+def test_ties_of_a_mean_fall_as_in_onnx_runtime(workspace, dtype, opset, attributes, shape, result):
+    body = f"r = AveragePool <{attributes}> (f)"
+    between_quantizers(workspace, body, codes(dtype, *shape), (-3, 5), (-3, 5), result, opset)
+
+
+@pytest.mark.parametrize(
+    ("antialias", "shape", "factors"),
+    [
+        (0, (1, 4, 19, 21), (1, 1, 2, 2)),
+        (0, (1, 18, 22, 4), (1, 1.5, 1.5, 1)),
+        (0, (2, 5, 300), (1, 1, 2)),
+        (1, (1, 8, 64, 64), (1, 1, 0.5, 0.5)),
+    ],
+)
+def test_ties_of_an_interpolation_fall_as_in_onnx_runtime(workspace, antialias, shape, factors):
+    body = f'r = Resize <mode = "linear", antialias = {antialias}> (f, "", factors)'
+    x, result = codes(np.uint8, *shape), resized(shape, factors)
+    between_quantizers(workspace, body, x, (-3, 5), (-3, 5), result, factors=np.float32(factors))
+
+
+def test_the_gate_fails_a_pool_that_adds_in_another_order(workspace):
+    graph = """g (uint8[N,C,H,W] x, float s) => (uint8[N,C,?,?] y) {
+        f = DequantizeLinear (x, s)  r = AveragePool <kernel_shape = [2, 3]> (f)  y = QuantizeLinear (r, s) }"""
+    workspace.ok("new-op", "tried", "--spec", workspace.write_model("m.onnxtxt", graph))
+    workspace.write_cases(
+        "tried", {"shapes": [[1, 4, 30, 37], []], "values": ["uniform 0 255", "choice 0.0314"]}
     )
+    workspace.ok("validate", "tried", "--memcheck")
+    workspace.edit("ops/tried/tried_tiling.py", 'order="row_major"', 'order="mlas"')
+    assert "may be off by one" in workspace.run("validate", "tried", "--no-memcheck").only("VAL001")["what"]
 
 
 def test_two_quantised_operands_with_a_scale_per_channel_are_added(workspace):
@@ -174,9 +220,10 @@ def test_codes_of_a_rounded_activation_release_and_replay(workspace):
     workspace.ok("verify", "build/release/m")
 
 
-def test_a_float_matrix_before_a_quantiser_keeps_its_bits(workspace):
+@pytest.mark.parametrize("dtype", [np.int8, np.int16])
+def test_a_float_matrix_before_a_quantiser_keeps_its_bits(workspace, dtype):
     matrix = RANDOM.normal(0, 0.2, (32, 32)).astype(np.float32)
-    between_quantizers(workspace, "r = MatMul (f, w)", codes(np.int8, 256, 32), (-2, 2), (-4, 4), w=matrix)
+    between_quantizers(workspace, "r = MatMul (f, w)", codes(dtype, 256, 32), (-2, 2), (-4, 4), w=matrix)
 
 
 def test_the_gate_fails_a_kernel_that_rounds_its_scale(workspace):

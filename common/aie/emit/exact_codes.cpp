@@ -41,10 +41,38 @@ Formula with_joined_inputs(const Formula& source, std::map<ValueId, ValueId>& id
 
 /// The variant of a map's kernel that keeps all bits, where the ordinary one does not.
 std::vector<std::string> fine_variant(const Value& map) {
-  if (map.primitive == "average_pool" || map.primitive == "interpolate") return {"fine"};
   if (map.primitive == "sample" && map.variant.front() != "sample_nearest")
     return {"fine_" + map.variant.front()};
   return map.variant;
+}
+
+/// Whether the value is a view of bytes less their zero point, which bfloat16 holds.
+bool is_byte_steps(const Formula& formula, ValueId id) {
+  const Value& value = formula.values[id];
+  const auto holds_of = [&](ValueId argument) { return is_byte_steps(formula, argument); };
+  if (value.kind == Value::Kind::Map)
+    return ir::find_map(value.primitive).handling == ir::Handling::MovesFirst && holds_of(value.arguments[0]);
+  if (formula.applies(id, "sub")) return std::ranges::all_of(value.arguments, holds_of);
+  return formula.applies(id, "cast") && size_of(formula.values[value.arguments[0]].dtype) == 1;
+}
+
+/// A matmul or a convolution keeps 16 bits of each float factor, which is too few for 16-bit codes. So each
+/// factor's leading 8 bits and its other 16 get products of their own.
+ValueId with_all_factor_bits(Formula& formula, Value product) {
+  const auto is_short = [&](ValueId id) { return is_byte_steps(formula, id); };
+  if (!is_float(product.dtype) || std::ranges::any_of(product.arguments, is_short))
+    return formula.add(product);
+  const ir::Term a{&formula, product.arguments[0]};
+  const ir::Term b{&formula, product.arguments[1]};
+  const auto times = [&](ir::Term left, ir::Term right) {
+    product.arguments = {left.id, right.id};
+    return ir::Term{&formula, formula.add(product)};
+  };
+  const ir::Term a_high = cast(a, DType::BFloat16);
+  const ir::Term b_high = cast(b, DType::BFloat16);
+  const ir::Term of_a_rest = times(a - a_high, b);
+  const ir::Term lesser = of_a_rest + times(a_high, b - b_high);
+  return (lesser + times(a_high, b_high)).id;
 }
 
 }  // namespace
@@ -54,9 +82,11 @@ bool has_exact_inputs(const Formula& formula) {
 }
 
 Formula with_exact_codes(const Formula& source) {
-  const std::vector<ValueId> quantizers = ir::quantizers_of(source);
+  std::vector<ValueId> quantizers = ir::quantizers_of(source);
   if (quantizers.empty() && !has_exact_inputs(source)) return source;
   const std::vector<ValueId> on_the_way = ir::values_needed(source, quantizers);
+  std::erase_if(quantizers, [&](ValueId id) { return size_of(source.values[id].dtype) == 1; });
+  const std::vector<ValueId> before_16_bits = ir::values_needed(source, quantizers);
 
   std::map<ValueId, ValueId> ids;
   Formula formula = with_joined_inputs(source, ids);
@@ -75,7 +105,8 @@ Formula with_exact_codes(const Formula& source) {
                formula.applies(value.arguments.front(), "join_terms")) {
       value.dtype = DType::Int64;
     }
-    ids[id] = formula.add(value);
+    const bool splits = ir::contracts(value) && std::ranges::binary_search(before_16_bits, id);
+    ids[id] = splits ? with_all_factor_bits(formula, value) : formula.add(value);
     if (is_fine && value.kind == Value::Kind::Apply) ids[id] = with_all_bits({&formula, ids[id]}).id;
   }
   for (const ValueId result : source.results) formula.results.push_back(ids.at(result));

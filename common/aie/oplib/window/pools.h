@@ -1,6 +1,6 @@
 #pragma once
 #include "oplib/window_max.h"
-#include "oplib/window_sums.h"
+#include "oplib/window_order.h"
 
 // The kernel side of pools.py. `before` is applied to each value of the input, and `after` to each result.
 namespace oplib {
@@ -31,7 +31,8 @@ OPLIB_INLINE void average_pool(auto& by_column, auto& by_row, auto& out,
 template <typename Precision, typename Out, typename In>
 OPLIB_INLINE void average_pool(auto& by_column, auto& by_row, auto& out,
                                const uint32_t (&params)[kWindowParams], auto before, auto after) {
-  detail::window<detail::TapSum<true>, Out, In>(by_column, by_row, out, params, before, after);
+  detail::ordered_window<detail::MeanTaps, detail::TapSum<true>, Out, In>(by_column, by_row, out, params,
+                                                                          before, after);
 }
 
 }  // namespace oplib

@@ -4,7 +4,15 @@ from oplib.sliding import Sliding
 from oplib.step import Shape
 from oplib.strided import ceil_div
 from oplib.window import Window
+from oplib.window_order import COLUMN_SUMS, ROW_MAJOR
 from oplib.window_taps import Taps
+from oplib.window_tiles import SEPARABLE
+
+# The most that the vectorised pool of ONNX Runtime's MLAS library takes: a stride along the last axis, a
+# kernel's extent, and a padded row.
+MLAS_STRIDE = 2
+MLAS_KERNEL = 32
+MLAS_ROW = 2045
 
 
 class Pool(Window, Sliding):
@@ -24,12 +32,14 @@ class Pool(Window, Sliding):
         ceil_mode: int = 0,
         count_include_pad: int = 0,
         storage_order: int = 0,
+        order: str = "",
     ) -> None:
         Window.__init__(self, function, reads=reads, element=element)
         Sliding.__init__(self, kernel, strides, dilations, pads, auto_pad)
         self.ceil_mode = ceil_mode
         self.count_include_pad = count_include_pad
         self.storage_order = storage_order
+        self.order = order
 
     def outputs(self, axis: int, length: int) -> int:
         before, after = self.padding(axis, length)
@@ -70,6 +80,19 @@ class SumPool(Pool):
 
 
 class AveragePool(Pool):
+    """With an `order`, "row_major" or "mlas", a fine kernel rounds as that pool of ONNX Runtime does."""
+
+    def tap_order(self, source: Shape) -> int:
+        if not self.order:
+            return SEPARABLE
+        is_vectorised = (
+            self.order == "mlas"
+            and self.strides[-1] <= MLAS_STRIDE
+            and max(self.kernel) <= MLAS_KERNEL
+            and source[-1] + sum(self.padding(-1, source[-1])) <= MLAS_ROW
+        )
+        return COLUMN_SUMS if is_vectorised and self.kernel[-1] > 1 else ROW_MAJOR
+
     def taps(self, source: Shape, result: Shape) -> dict[int, Taps]:
         taps = super().taps(source, result)
         for axis, along in taps.items():

@@ -11,7 +11,9 @@ from collections.abc import Callable
 from oplib.step import Shape
 from oplib.strided import float_bits
 from oplib.window import Window
+from oplib.window_order import LAST_AXIS_FIRST, ROW_MAJOR
 from oplib.window_taps import ANY_INDEX, EDGE_BORDER, SKIP_BORDER, Taps, fill_words
+from oplib.window_tiles import SEPARABLE
 
 CROPPING = "tf_crop_and_resize"
 
@@ -43,12 +45,26 @@ class Coordinates:
             travelled = rounded(rounded(rounded(output * rounded(end - start)) * last) / steps)
             return rounded(rounded(start * last) + travelled)
         if self.mode == "half_pixel_symmetric":
-            shortfall = rounded(1 - rounded(self.outputs / rounded(self.scale * self.length)))
-            return rounded(rounded(self.length / 2 * shortfall) + (output + 0.5) / self.scale - 0.5)
+            # The offset is the same for all outputs, so it is rounded even for a ramp.
+            share = nearest_float32(self.outputs / nearest_float32(self.scale * self.length))
+            offset = nearest_float32(self.length / 2 * nearest_float32(1 - share))
+            return rounded(offset + (output + 0.5) / self.scale - 0.5)
         if self.mode == "pytorch_half_pixel" and not steps:
             return 0
         centre = rounded((output + 0.5) / self.scale)
         return centre if self.mode == "tf_half_pixel_for_nn" else rounded(centre - 0.5)
+
+    def float_steps(self) -> list[float]:
+        """The same as resize.h takes it: (output + centre) * span * length / divisor + start."""
+        last, steps = self.length - 1, self.outputs - 1
+        if self.mode == "half_pixel_symmetric":
+            return [0] * 5
+        if self.mode in ("align_corners", CROPPING):
+            span = self.roi[1] - self.roi[0] if self.mode == CROPPING else 1
+            return [0, span, last, max(1, steps), self.at(0)]
+        if self.mode == "asymmetric" or not steps:
+            return [0, 1, 1, self.scale, self.at(0)]
+        return [0.5, 1, 1, self.scale, 0 if self.mode == "tf_half_pixel_for_nn" else -0.5]
 
     def taps(self, count: int) -> Taps:
         """With as many on each side of an output's position. One tap is for `indices` to place."""
@@ -84,6 +100,7 @@ class Resize(Window):
         cubic_coefficient: float = 0,
         antialias: int = 0,
         exclude_outside: int = 0,
+        order: str = "",
     ) -> None:
         super().__init__(function, reads=reads, element=element)
         self.axes = axes
@@ -97,6 +114,7 @@ class Resize(Window):
         self.cubic_coefficient = cubic_coefficient
         self.antialias = antialias
         self.exclude_outside = exclude_outside
+        self.order = order
 
     def taps_at(self, coordinates: Coordinates) -> Taps:
         raise NotImplementedError
@@ -153,13 +171,31 @@ class ResizeNearest(Resize):
 
 
 class Interpolate(Resize):
-    """`mode` is "linear" or "cubic"."""
+    """`mode` is "linear" or "cubic".
+
+    With an `order`, "row_major" or "last_axis_first", a fine kernel rounds as that filter of ONNX Runtime does.
+    """
+
+    def tap_order(self, source: Shape) -> int:
+        return {"": SEPARABLE, "row_major": ROW_MAJOR, "last_axis_first": LAST_AXIS_FIRST}[self.order]
+
+    def taps(self, source: Shape, result: Shape) -> dict[int, Taps]:
+        taps = super().taps(source, result)
+        if self.order != "row_major" or not taps:
+            return taps
+        # ONNX Runtime interpolates along all these axes, which changes how their last lines round.
+        channels_last = len(source) == 4 and -3 in taps
+        axes = {-3, -2} if channels_last else set(range(-3 if len(source) % 2 else -2, 0))
+        for axis in axes - set(taps) if len(source) > 1 and axes >= set(taps) else ():
+            taps[axis] = self.taps_at(Coordinates("asymmetric", source[axis], source[axis], 1, (0, 1)))
+        return taps
 
     def taps_at(self, coordinates: Coordinates) -> Taps:
         is_cubic = self.mode == "cubic"
         stretch = min(coordinates.scale, 1) if self.antialias else 1
         taps = coordinates.taps(2 * math.ceil((2 if is_cubic else 1) / stretch))
         taps.settings = [int(is_cubic), float_bits(stretch), float_bits(self.cubic_coefficient)]
+        taps.settings += [int(taps.is_mirrored), *map(float_bits, coordinates.float_steps())]
         if self.exclude_outside:
             taps.border, taps.counted = SKIP_BORDER, range(coordinates.length)
         elif stretch < 1:

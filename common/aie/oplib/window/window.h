@@ -9,16 +9,28 @@
 namespace oplib {
 
 namespace window_param {
-enum : unsigned { kFirstRow, kSourceRow, kFirstTap, kFirstColumn, kSourceColumn, kOrigins };
+enum : unsigned {
+  kFirstRow,
+  kSourceRow,
+  kFirstTap,
+  kFirstColumn,
+  kSourceColumn,
+  kFirstPlane,
+  kSourcePlane,
+  kOrigins
+};
 enum : unsigned {
   kReadsBetween,
   kWritesBetween,
   kCombinesColumns,
   kFillIsInput,
+  /// This and the planes are for window_order.h.
+  kOrder,
   kFill,
   kRows = kFill + 2,
   kColumns = kRows + axis_param::kCount,
-  kCount = kColumns + axis_param::kCount
+  kPlanes = kColumns + axis_param::kCount,
+  kCount = kPlanes + axis_param::kCount
 };
 }  // namespace window_param
 
@@ -81,6 +93,15 @@ struct Squares {
   }
 };
 
+OPLIB_INLINE int vectors_in(unsigned values) {
+  return static_cast<int>((values + kSquare - 1) / kSquare);
+}
+
+OPLIB_APART void transpose_words(int32* square) {
+  transpose_square([&](unsigned line) { return aie::load_v<kSquare>(square + line * kSquare); },
+                   [&](unsigned line, const Words& x) { aie::store_v(square + line * kSquare, x); });
+}
+
 template <typename Combine, typename Out, typename In, typename Before, typename After>
 class WindowPass {
  public:
@@ -106,6 +127,30 @@ class WindowPass {
       store_square(squares_.line(square * kSide), square);
   }
 
+  OPLIB_INLINE Words read(const In* from) const {
+    if constexpr (kHasBefore) {
+      alignas(64) Value values[kSquare];
+      apply_to_half_vector(values, from, before_);
+      return Combine::template encoded<Value>(load_words(values));
+    } else {
+      return Combine::template encoded<In>(load_words(from, half_));
+    }
+  }
+
+  void store_square(const int32* words, int square, int first_row = 0) const {
+    const auto store_rows = [&](auto* to, auto write_vector) {
+      to += first_row * output_pitch_ + square * kSide;
+      for (int row = 0; row < row_count_; ++row, to += output_pitch_, words += kSide) {
+        write_vector(to, aie::load_v<kSquare>(words));
+      }
+    };
+    if (!Combine::kCopies && tile_.param(window_param::kWritesBetween) != 0) {
+      store_rows(tile_.output<int32>(), [](int32* to, const Words& x) { store_words(to, x); });
+    } else {
+      store_rows(tile_.output<Out>(), [&](Out* to, const Words& x) { write(to, x); });
+    }
+  }
+
  private:
   static constexpr bool kHasBefore = !std::is_same_v<Before, Unchanged>;
   static constexpr bool kHasAfter = !std::is_same_v<After, Unchanged>;
@@ -114,10 +159,6 @@ class WindowPass {
       std::conditional_t<kHasBefore, typename ElementOf<std::invoke_result_t<Before, Lanes<In>>>::Type, In>;
   using Result = typename Combine::template Result<Value>;
   static constexpr int kSide = kSquare;
-
-  OPLIB_INLINE static int vectors_in(unsigned values) {
-    return static_cast<int>((values + kSquare - 1) / kSquare);
-  }
 
   OPLIB_INLINE void combine_rows() const {
     const OutputGroup group(rows_, tile_.origin(window_param::kFirstRow), row_count_);
@@ -128,16 +169,6 @@ class WindowPass {
       add_rows<std::is_same_v<Value, bfloat16>, In>(group, [&](const In* values) { return read(values); });
     }
     if (tile_.is_last_step()) finish(group, squares_);
-  }
-
-  OPLIB_INLINE Words read(const In* from) const {
-    if constexpr (kHasBefore) {
-      alignas(64) Value values[kSquare];
-      apply_to_half_vector(values, from, before_);
-      return Combine::template encoded<Value>(load_words(values));
-    } else {
-      return Combine::template encoded<In>(load_words(from, half_));
-    }
   }
 
   OPLIB_INLINE void write(Out* to, const Words& combined) const {
@@ -160,7 +191,7 @@ class WindowPass {
   }
 
   OPLIB_INLINE void combine_columns() const {
-    for (int square = 0; square < squares_.count; ++square) transpose(squares_.line(square * kSide));
+    for (int square = 0; square < squares_.count; ++square) transpose_words(squares_.line(square * kSide));
     const int first_column = tile_.origin(window_param::kFirstColumn);
     const int source_column = tile_.origin(window_param::kSourceColumn);
     const int outputs = static_cast<int>(columns_[axis_param::kOutputs]);
@@ -172,7 +203,7 @@ class WindowPass {
         return aie::load_v<kSquare>(squares_.line(column));
       });
       finish(group, results);
-      transpose(results.words);
+      transpose_words(results.words);
       store_square(results.words, square);
     }
   }
@@ -220,25 +251,6 @@ class WindowPass {
     for (int output = 0; output < group.count(); ++output) {
       if (group.is_filled(output))
         sums.update(output, [&](const Words& /*old*/, int /*square*/) { return fill_; });
-    }
-  }
-
-  static void transpose(int32* square) {
-    transpose_square([&](unsigned line) { return aie::load_v<kSquare>(square + line * kSquare); },
-                     [&](unsigned line, const Words& x) { aie::store_v(square + line * kSquare, x); });
-  }
-
-  void store_square(const int32* words, int square) const {
-    const auto store_rows = [&](auto* to, auto write_vector) {
-      to += square * kSide;
-      for (int row = 0; row < row_count_; ++row, to += output_pitch_, words += kSide) {
-        write_vector(to, aie::load_v<kSquare>(words));
-      }
-    };
-    if (!Combine::kCopies && tile_.param(window_param::kWritesBetween) != 0) {
-      store_rows(tile_.output<int32>(), [](int32* to, const Words& x) { store_words(to, x); });
-    } else {
-      store_rows(tile_.output<Out>(), [&](Out* to, const Words& x) { write(to, x); });
     }
   }
 

@@ -9,9 +9,10 @@ from oplib.step import Shape, Step, readable
 from oplib.stretches import Way, cycles_of_way
 from oplib.strided import DDR_STRIDE_WORDS
 from oplib.tiles import DDR_BURST_BYTES
+from oplib.window_order import LAST_AXIS_FIRST, OrderedPass
 from oplib.window_runs import least_window, streamed_runs, window_runs
 from oplib.window_taps import EDGE_BORDER, Taps
-from oplib.window_tiles import SQUARE_SIDE, WindowAxis, WindowPass
+from oplib.window_tiles import SEPARABLE, SQUARE_SIDE, WindowAxis, WindowPass
 
 # The most source rows of a step, when taps are streamed. Each has a burst.
 STREAMED_ROWS = 48
@@ -26,6 +27,10 @@ class Window(Step):
     def taps(self, source: Shape, result: Shape) -> dict[int, Taps]:
         """By axis, counted from the end. On one of several stamps, the shapes are those of its slices."""
         raise NotImplementedError
+
+    def tap_order(self, source: Shape) -> int:
+        """In which order the taps must be added up: see window_order.py."""
+        return SEPARABLE
 
     def fill_bits(self) -> int:
         """What the outputs get that are not computed: fp32 for floats. A second operand takes its place."""
@@ -62,6 +67,7 @@ class WindowPasses:
         self.fill = [readable(stamp, array, None) for array in fill]
         self.between = source.element if step.copies else ELEMENTS["float"]
         self.is_first = True
+        self.order = step.tap_order(source.shape)
         rank = len(self.source.shape)
         self.pending = {axis % rank: each for axis, each in sorted(taps.items()) if not each.is_identity()}
         for axis, each in self.pending.items():
@@ -74,15 +80,30 @@ class WindowPasses:
     def run(self, element: Element, target: Array | None) -> Array:
         self.element = element
         self.target = target and with_leading_axis(target)
+        if self.order not in (SEPARABLE, LAST_AXIS_FIRST) and len(self.pending) in (2, 3):
+            self.do_in_order()
         while self.pending:
-            self.do_a_pass()
+            last = max(self.pending)
+            self.do_a_pass({last: self.pending[last]} if self.order == LAST_AXIS_FIRST else self.pending)
         return Array(self.source.storage, self.source.shape[1:], self.source.strides[1:], self.source.offset)
 
-    def do_a_pass(self) -> None:
+    def do_in_order(self) -> None:
+        """Does all axes in one pass, unless a window is too large for a tile. Ties are rare in such a sum."""
+        *planes, rows, columns = (self.along(axis, self.pending) for axis in self.pending)
+        self.make_fetchable(rows, columns.number)
+        shape = [self.along(axis, self.pending).taps.outputs for axis in range(len(self.source.shape))]
+        target = self.stamp.place(self.target, shape, self.element, columns.number)
+        ordered = OrderedPass(self.stamp, self.source, target, [*planes, rows, columns], self.order)
+        if tiling := ordered.best_tiling():
+            self.issue(ordered, tiling, is_last=True)
+            self.pending = {}
+
+    def do_a_pass(self, taps: dict[int, Taps]) -> None:
+        """Along one or two of these axes."""
         columns = self.column_axis()
-        others = [axis for axis in self.pending if axis != columns]
+        others = [axis for axis in taps if axis != columns]
         rows = others[-1] if others else longest_axis_but(self.source, columns)
-        if columns in self.pending and self.do_whole_windows(rows, columns, self.pending):
+        if columns in taps and self.do_whole_windows(rows, columns, taps):
             return
         if not others:
             # Rows can be streamed, and cut anywhere. So these columns become rows.
@@ -120,7 +141,7 @@ class WindowPasses:
 
     def issue(self, done: WindowPass, tiling: Way, is_last: bool) -> None:
         bits = self.step.fill_bits()
-        flags = [not self.is_first, not is_last, done.combines_columns, bool(self.fill)]
+        flags = [not self.is_first, not is_last, done.combines_columns, bool(self.fill), done.order]
         for tiles, params in tiling:
             tiles.issue(self.step.function, [*map(int, flags), bits, bits >> 32, *params])
         self.source, self.is_first = done.target, False

@@ -13,6 +13,15 @@ OPLIB_INLINE Words as_words(const Wide& x) {
   return x.to_vector<float>().extract<kSquare>(0).cast_to<int32>();
 }
 
+/// Of numbers with `shift` fractional bits.
+OPLIB_INLINE Wide to_wide(const Words& fixed, int shift = 0) {
+  return as_wide(aie::to_float(fixed, shift).cast_to<int32>());
+}
+
+OPLIB_INLINE Words float_sum(const Words& a, const Words& b) {
+  return words_of(aie::add(floats_of(a), floats_of(b)));
+}
+
 /// A factor for each output of a group, as two bfloat16 terms.
 class OutputFactors {
  public:
@@ -52,6 +61,11 @@ class FineOutputFactors {
     return as_words(aie::add(as_wide(sum), share));
   }
 
+  /// A product with the reciprocal would round twice.
+  OPLIB_INLINE Words divided(const Words& x, int output) const {
+    return as_words(oplib::fine_div(as_wide(x), broadcast_wide(factors_[output])));
+  }
+
  private:
   alignas(64) float factors_[kLanes];
 };
@@ -72,25 +86,29 @@ class TapSum : public Combination {
 
   template <bool Exact>
   OPLIB_INLINE Words add(const Words& sum, const Words& x, int /*output*/) const {
-    return words_of(aie::add(floats_of(sum), floats_of(x)));
+    return float_sum(sum, x);
   }
 
   OPLIB_INLINE void begin_normalizing(const Words& totals) {
     // An output with no tap that counts stays 0.
     const Words divisors = aie::select(totals, __builtin_bit_cast(int32, 1.0F), aie::le(totals, 0));
     if constexpr (IsFine) {
-      factors_.set(oplib::fine_div(exact(1.0F), as_wide(divisors)));
+      factors_.set(as_wide(divisors));
     } else {
       factors_.set(plain_reciprocal(terms(as_wide(divisors))));
     }
   }
   OPLIB_INLINE Words normalized(const Words& sum, int output) const {
-    return factors_.template add_product<false>(empty(), sum, output);
+    if constexpr (IsFine) {
+      return factors_.divided(sum, output);
+    } else {
+      return factors_.template add_product<false>(empty(), sum, output);
+    }
   }
 
  protected:
   OPLIB_INLINE static void count(const OutputGroup& group, int tap, const Words& weights, Words& totals) {
-    totals = words_of(aie::add(floats_of(totals), floats_of(aie::select(0, weights, group.counts(tap)))));
+    totals = float_sum(totals, aie::select(0, weights, group.counts(tap)));
   }
 
   std::conditional_t<IsFine, FineOutputFactors, OutputFactors> factors_;

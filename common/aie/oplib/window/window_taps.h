@@ -25,7 +25,7 @@ enum : unsigned {
   kNormalizes,
   /// Those of the way to combine taps.
   kFirstSetting,
-  kCount = kFirstSetting + 3
+  kCount = kFirstSetting + 9
 };
 }  // namespace axis_param
 
@@ -57,10 +57,16 @@ class OutputGroup {
 
   OPLIB_INLINE int param(unsigned number) const { return static_cast<int>(axis_[number]); }
   OPLIB_INLINE int setting(unsigned number) const { return param(axis_param::kFirstSetting + number); }
+  OPLIB_INLINE int first() const { return first_; }
   OPLIB_INLINE int count() const { return count_; }
 
   /// How far each output's position is past a source line, in units of 2^-31.
   OPLIB_INLINE const Words& fractions() const { return fractions_; }
+
+  /// The lines of one tap in the source, as if it had no border.
+  OPLIB_INLINE Words indices(int tap) const {
+    return aie::add(first_taps_, tap * param(axis_param::kDilation));
+  }
 
   /// The lines of one tap in a window that starts at `window_start`, or -1 where an output has none.
   OPLIB_INLINE Words lines(int tap, int window_start) const {
@@ -90,10 +96,6 @@ class OutputGroup {
 
   OPLIB_INLINE int64 fixed_point(unsigned number) const {
     return static_cast<int64>(uint64{axis_[number + 1]} << 32 | axis_[number]);
-  }
-
-  OPLIB_INLINE Words indices(int tap) const {
-    return aie::add(first_taps_, tap * param(axis_param::kDilation));
   }
 
   /// By subtraction, since a core has no divider and a pad seldom exceeds its axis.

@@ -11,6 +11,7 @@ POSITION_ONE = 1 << POSITION_BITS
 # What a tap outside the source reads, as the kernel numbers it.
 SKIP_BORDER, EDGE_BORDER, REFLECT_BORDER, WRAP_BORDER = range(4)
 ANY_INDEX = range(-(1 << 30), 1 << 30)
+MOST_SETTINGS = 9
 LARGEST_BFLOAT = 255 * 2.0**120
 
 
@@ -54,7 +55,7 @@ class Taps:
         # Whether all this is of the source backwards, since a DMA's windows can only advance.
         self.is_mirrored = False
         # Words for the kernel's way to combine taps.
-        self.settings = [0, 0, 0]
+        self.settings = [0]
 
     def is_identity(self) -> bool:
         in_place = (self.ramp.origin, self.ramp.slope, self.indices) == (0, POSITION_ONE, None)
@@ -117,6 +118,7 @@ class Taps:
             *(bound for each in ranges for bound in (each.start, each.stop)),
             int(self.counted is not None),
             *self.settings,
+            *[0] * (MOST_SETTINGS - len(self.settings)),
         ]
 
 

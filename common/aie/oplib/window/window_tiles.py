@@ -16,7 +16,9 @@ from oplib.window_taps import Taps
 # As in window.h: the side of a square of words, which is also the most rows of a tile.
 SQUARE_SIDE = 16
 SQUARE_BYTES = SQUARE_SIDE * VECTOR_BYTES
-WINDOW_ORIGINS = 5
+WINDOW_ORIGINS = 7
+# The order of taps that is no order of window_order.py's: one axis after the other, as is fastest.
+SEPARABLE = 0
 
 WINDOW_WIDTHS = (1024, 512, 384, 256, 192, 160, 128, 96, 80, 64, 48, 32, 16, 8, 4)
 
@@ -37,6 +39,8 @@ class WindowAxis:
 class WindowPass:
     """`fill` is a second input, if there is one. All axes but `rows` and `columns` are a batch."""
 
+    order = SEPARABLE
+
     def __init__(
         self,
         stamp: StampPlan,
@@ -54,11 +58,20 @@ class WindowPass:
         self.columns = columns
         self.combines_columns = not columns.taps.is_identity()
 
-    def loop(self, size: int, source: int, target: int, origins: list[int] | None = None) -> Axis:
-        return Axis(size, [source, *[0] * len(self.fill), target, *(origins or [0] * WINDOW_ORIGINS)])
+        # An OrderedPass has a third axis, of which each tile has these outputs.
+        self.planes = WindowAxis(-1, Taps(1, 1))
+        self.plane_run = window_runs(self.planes.taps, [self.planes.taps.ramp], 1, 1, 1)[0]
 
-    def workspace_bytes(self, source_columns: int) -> int:
+    def loop(self, size: int, source: int, target: int, origins: list[int] | None = None) -> Axis:
+        moved = [*(origins or []), *[0] * WINDOW_ORIGINS][:WINDOW_ORIGINS]
+        return Axis(size, [source, *[0] * len(self.fill), target, *moved])
+
+    def workspace_bytes(self, source_columns: int, columns: int) -> int:
         return VECTOR_BYTES + (ceil_div(source_columns, SQUARE_SIDE) + self.combines_columns) * SQUARE_BYTES
+
+    def column_sweeps(self) -> int:
+        """How often a tile combines its columns."""
+        return int(self.combines_columns)
 
     def may_fit(self, rows: int, columns: int) -> bool:
         """A quick test, which spares cutting the axes for tiles that are far too large."""
@@ -68,20 +81,29 @@ class WindowPass:
         )
         source = height * round_up(width, SQUARE_SIDE) * self.source.element.size
         target = rows * round_up(columns, SQUARE_SIDE) * self.target.element.size
-        slot = self.stamp.cores_per_channel * source + target + self.workspace_bytes(width) + VECTOR_BYTES
+        slot = self.stamp.cores_per_channel * source * self.plane_run.window + target * self.plane_run.size
+        slot += self.workspace_bytes(width, columns) + VECTOR_BYTES
         return slot * self.stamp.knobs.buffers <= TILE_L1_BYTES
 
     def tiles(self, rows: WindowRun, columns: WindowRun, taps_per_step: int) -> tuple[Tiles, list[int]]:
         row_taps, column_taps = self.rows.taps, self.columns.taps
         read, written = self.source.strides[self.rows.number], self.target.strides[self.rows.number]
         pitches = round_up(columns.window, SQUARE_SIDE), round_up(columns.size, SQUARE_SIDE)
+        planes = self.plane_run
+        plane_read, plane_written = (
+            array.strides[self.planes.number] for array in (self.source, self.target)
+        )
         source = Box(
-            self.source, rows.start * read + columns.start, [(rows.window, read)], columns.window, pitches[0]
+            self.source,
+            planes.start * plane_read + rows.start * read + columns.start,
+            [(planes.window, plane_read), (rows.window, read)],
+            columns.window,
+            pitches[0],
         )
         target = Box(
             self.target,
-            rows.first * written + columns.first,
-            [(rows.size, written)],
+            planes.first * plane_written + rows.first * written + columns.first,
+            [(planes.size, plane_written), (rows.size, written)],
             columns.size,
             pitches[1],
         )
@@ -89,37 +111,38 @@ class WindowPass:
         loops = [
             self.loop(size, self.source.strides[axis], self.target.strides[axis])
             for axis, size in enumerate(self.target.shape)
-            if axis not in (self.rows.number, self.columns.number)
+            if axis not in (self.planes.number, self.rows.number, self.columns.number)
         ]
         # Where the kernel needs no position, the loop can merge with others.
-        row_origins = [rows.size, rows.stride, 0, 0, 0] if not row_taps.is_identity() else None
+        row_origins = [rows.size, rows.stride] if not row_taps.is_identity() else None
         column_origins = [0, 0, 0, columns.size, columns.stride] if self.combines_columns else None
+        plane_origins = [0, 0, 0, 0, 0, planes.size, planes.stride]
+        loops.append(
+            self.loop(planes.tiles, planes.stride * plane_read, planes.size * plane_written, plane_origins)
+        )
         loops.append(self.loop(rows.tiles, rows.stride * read, rows.size * written, row_origins))
         loops.append(self.loop(columns.tiles, columns.stride, columns.size, column_origins))
         lines = taps_per_step * row_taps.dilation
-        steps = self.loop(
-            ceil_div(row_taps.count, taps_per_step), lines * read, 0, [0, lines, taps_per_step, 0, 0]
-        )
+        steps = self.loop(ceil_div(row_taps.count, taps_per_step), lines * read, 0, [0, lines, taps_per_step])
 
         squares, groups = (pitch // SQUARE_SIDE for pitch in pitches)
         cycles = GROUP_CYCLES + rows.size * squares * (taps_per_step + 1) * WINDOW_TAP_CYCLES
-        if self.combines_columns:
-            cycles += (squares + groups) * SQUARE_CYCLES + groups * GROUP_CYCLES
-            cycles += columns.size * column_taps.count * WINDOW_TAP_CYCLES
+        sweep = (squares + groups) * SQUARE_CYCLES + groups * GROUP_CYCLES
+        cycles += self.column_sweeps() * (sweep + columns.size * column_taps.count * WINDOW_TAP_CYCLES)
         tiles = Tiles(
             self.stamp,
             [source, *(Box(array, 0, [], 1) for array in self.fill)],
             target,
             loops,
-            origins=[rows.first, rows.start, 0, columns.first, columns.start],
+            origins=[rows.first, rows.start, 0, columns.first, columns.start, planes.first, planes.start],
             steps=steps,
-            workspace_bytes=self.workspace_bytes(columns.window),
-            core_cycles=cycles,
+            workspace_bytes=self.workspace_bytes(columns.window, columns.size),
+            core_cycles=cycles * planes.size,
         )
         params = row_taps.params(rows.ramp, rows.size, rows.window, taps_per_step)
-        return tiles, params + column_taps.params(
-            columns.ramp, columns.size, columns.window, column_taps.count
-        )
+        for taps, run in ((column_taps, columns), (self.planes.taps, planes)):
+            params += taps.params(run.ramp, run.size, run.window, taps.count)
+        return tiles, params
 
     def column_unit(self) -> int:
         """Of which a tile's first column is a multiple. Columns that are only copied stay where they are."""
