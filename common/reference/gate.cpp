@@ -126,7 +126,7 @@ struct OffByOne {
 };
 
 OffByOne count_off_by_one(const Tensor& actual, const Tensor& golden, const Leeway& leeway) {
-  // In a small case, or among the 256 values of a byte, one tie alone is more than the share.
+  // In a small case, one tie alone is more than the share.
   constexpr std::int64_t kFewTies = 4;
   const auto is_marked = [](const std::vector<bool>& marks, std::int64_t i) {
     return !marks.empty() && marks[i];
@@ -140,7 +140,7 @@ OffByOne count_off_by_one(const Tensor& actual, const Tensor& golden, const Leew
   });
   const std::int64_t elements = element_count(golden.type.shape);
   const auto share = static_cast<std::int64_t>(share_off_by_one(golden.type.dtype) * elements);
-  const std::int64_t most = leeway.any_ties ? elements : std::max({share, elements / 100, kFewTies});
+  const std::int64_t most = std::max({share, leeway.ties_repeat ? elements / 100 : 0, kFewTies});
   return {count, std::min(share + ties, most)};
 }
 

@@ -92,8 +92,9 @@ struct Leeway {
   std::vector<bool> unstable;
   /// Whether a quantised value is so near a tie that float32's own rounding decides it.
   std::vector<bool> ties;
-  /// Such values may be off by one in any number, not only in 1% of the case.
-  bool any_ties = false;
+  /// The values are a function of single elements, so that one tie among the 256 values of a byte recurs in
+  /// 0.4% of a case. Ties may then be off by one in up to 1%.
+  bool ties_repeat = false;
 };
 
 /// T for a float type.

@@ -133,7 +133,7 @@ Verdict Oracle::judge(const std::vector<Tensor>& inputs, const Tensor& actual, c
   Leeway leeway{.unstable = unstable_elements(spec_, device_, seen, output, golden, verdict)};
   if (const graph::Node* quantizer = quantizer_of(spec_, spec_.outputs()[output])) {
     leeway.ties = near_ties(spec_, largest_finite(device_), seen, output, golden);
-    leeway.any_ties = quantizes_sums(spec_, *quantizer);
+    leeway.ties_repeat = !quantizes_sums(spec_, *quantizer);
   }
   if (const std::optional<graph::Model> reordered = golden::with_halves_first(spec_)) {
     const ort::Session halving_first =

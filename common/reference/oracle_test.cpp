@@ -112,7 +112,7 @@ TEST_CASE("a scale keeps its bits, and so does a bias on the way to a quantiser"
         row_of(DType::Int16, {20010}));
 }
 
-TEST_CASE("few quantised values may be off by one, unless they are ties of a sum") {
+TEST_CASE("few quantised values may be off by one, also where they are ties") {
   const auto passes = [](const std::string& body, double value, int wrong, double by = 1) {
     const Oracle oracle =
         oracle_for("g (float[N,1] x) => (uint8[N,1] y) <float s = {1}, int64[1] last = {1}> {" + body +
@@ -128,7 +128,9 @@ TEST_CASE("few quantised values may be off by one, unless they are ties of a sum
   CHECK_FALSE(passes("t = Abs (x)", 100, 1, 2));
   CHECK(passes("t = Abs (x)", 100.5, 20));
   CHECK_FALSE(passes("t = Abs (x)", 100.5, 21));
-  CHECK(passes("t = ReduceSum (x, last)", 100.5, 1000));
+  CHECK(passes("t = ReduceSum (x, last)", 100.5, 4));
+  CHECK_FALSE(passes("t = ReduceSum (x, last)", 100.5, 5));
+  CHECK_FALSE(passes("u = ReduceSum (x, last) t = Abs (u)", 100.5, 5));
   CHECK_FALSE(passes("t = ReduceSum (x, last)", 100, 3));
 }
 

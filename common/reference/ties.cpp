@@ -1,12 +1,12 @@
 #include "reference/ties.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
-#include <ranges>
-#include <set>
 
 #include "base/elements.h"
 #include "golden/golden.h"
+#include "graph/analysis/sources.h"
 #include "graph/op_traits.h"
 #include "graph/spec/spec.h"
 
@@ -39,13 +39,10 @@ const graph::Node* quantizer_of(const graph::Model& spec, std::string tensor) {
 }
 
 bool quantizes_sums(const graph::Model& spec, const graph::Node& quantizer) {
-  std::set<std::string> sources{quantizer.inputs.front()};
-  for (const graph::Node& node : spec.nodes() | std::views::reverse) {
-    if (node.outputs.empty() || !sources.contains(node.outputs.front())) continue;
-    if (!is_elementwise(node) && !never_rounds(node)) return true;
-    sources.insert(node.inputs.begin(), node.inputs.end());
-  }
-  return false;
+  return std::ranges::any_of(graph::with_sources(spec, {quantizer.inputs.front()}), [&](const auto& tensor) {
+    const auto producer = spec.producer(tensor);
+    return producer && !is_elementwise(spec.nodes()[*producer]) && !never_rounds(spec.nodes()[*producer]);
+  });
 }
 
 std::vector<bool> near_ties(const graph::Model& spec, double largest, std::vector<Tensor> inputs,

@@ -10,7 +10,7 @@ namespace opsmith::reference {
 /// The quantiser whose result the tensor is, at most moved since.
 [[nodiscard]] const graph::Node* quantizer_of(const graph::Model& spec, std::string tensor);
 
-/// Whether a quantiser takes sums of many values. ONNX leaves their order open, which decides a tie.
+/// Whether a quantiser takes sums of several values, and not a function of single ones.
 [[nodiscard]] bool quantizes_sums(const graph::Model& spec, const graph::Node& quantizer);
 
 /// The elements of an output that are within about 1/64 of a step from a tie. `inputs` are as the golden took
