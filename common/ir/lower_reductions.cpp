@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/text.h"
+#include "graph/op_traits.h"
 #include "ir/lowering.h"
 
 namespace opsmith::ir {
@@ -112,6 +113,12 @@ Rule global_pool_rule(const Reducer& reducer) {
       [reducer](const Lowering& node) { return Terms{reducer(node.operand(), axes_from(2 - node.rank()))}; };
 }
 
+Terms lower_global_average_pool(const Lowering& node) {
+  const Axes axes = axes_from(2 - node.rank());
+  if (axes.empty() || !node.reaches(graph::quantizes_floats)) return {mean(node.operand(), axes)};
+  return sum_of_taps(node, "average_pool", {{"kernel", Axes(axes.size(), 0)}}, "mlas");
+}
+
 Terms lower_global_lp_pool(const Lowering& node) {
   const Term x = node.operand();
   const auto p = static_cast<double>(node.integer("p"));
@@ -127,7 +134,7 @@ Rules reduction_rules() {
       {"ArgMin", arg_rule("min")},
       {"CumSum", lower_cum_sum},
       {"TopK", lower_top_k},
-      {"GlobalAveragePool", global_pool_rule(mean)},
+      {"GlobalAveragePool", lower_global_average_pool},
       {"GlobalLpPool", lower_global_lp_pool},
       {"GlobalMaxPool", global_pool_rule(largest_of)},
       {"Hardmax", lower_hardmax},

@@ -43,14 +43,6 @@ Terms lower_max_pool(const Lowering& node) {
   return {values, map("max_pool_indices", {node.operand()}, settings, {}, DType::Int64)};
 }
 
-/// A map that adds up taps. Before a quantiser the exact sum is often a tie, which rounding decides. So there
-/// it keeps all bits, and adds in the order that ONNX Runtime has for this node.
-Terms sum_of_taps(const Lowering& node, std::string_view name, Settings settings, const std::string& order) {
-  if (!node.reaches(graph::quantizes_floats)) return {map(name, {node.operand()}, settings)};
-  settings["order"] = order;
-  return {map(name, {node.operand()}, settings, {"fine"})};
-}
-
 Terms lower_average_pool(const Lowering& node) {
   // With dilations came a kernel that does not use the MLAS library.
   constexpr int kFirstWithDilations = 19;
@@ -182,6 +174,12 @@ Settings window_settings(const Lowering& node, const Axes& kernel) {
   require_one_of(node, "auto_pad", {"NOTSET", "SAME_LOWER", "SAME_UPPER", "VALID"});
   if (node.word("auto_pad") != "NOTSET") settings["auto_pad"] = node.word("auto_pad");
   return settings;
+}
+
+Terms sum_of_taps(const Lowering& node, std::string_view name, Settings settings, const std::string& order) {
+  if (!node.reaches(graph::quantizes_floats)) return {map(name, {node.operand()}, settings)};
+  settings["order"] = order;
+  return {map(name, {node.operand()}, settings, {"fine"})};
 }
 
 Rules window_rules() {

@@ -102,6 +102,11 @@ using Rules = std::map<std::string, Rule>;
 /// The geometry of a pool or a convolution, without what is as by default.
 [[nodiscard]] Settings window_settings(const Lowering& node, const Axes& kernel);
 
+/// A map that adds up taps. Before a quantiser the exact sum is often a tie, which rounding decides. So there
+/// it keeps all bits, and adds in the order that ONNX Runtime has for this node.
+[[nodiscard]] Terms sum_of_taps(const Lowering& node, std::string_view name, Settings settings,
+                                const std::string& order);
+
 [[nodiscard]] DeclaredInput declared_shape(const graph::Model& spec, const std::string& tensor);
 
 /// Part `index` of `count` equal ones.

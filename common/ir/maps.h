@@ -48,7 +48,7 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     // TopK's indices, sorted, with the lowest first among equal values.
     {"top_k", Family::Rowwise, Handling::Computes},
 
-    // AveragePool over the last axes, one for each extent of `kernel`.
+    // AveragePool over the last axes, one for each extent of `kernel`. Extents of 0 are the input's.
     {"average_pool", Family::Window, Handling::Computes},
     // Resize with a linear or a cubic filter, as ONNX Runtime places its samples.
     {"interpolate", Family::Window, Handling::Computes},

@@ -8,6 +8,7 @@ from onnx import numpy_helper
 from support import HEADER, random_bf16, release_session
 
 RANDOM = np.random.default_rng(0)
+COORDINATES = "coordinate_transformation_mode"
 SHARE_EQUAL = {1: 0.999, 2: 0.98}
 
 
@@ -138,6 +139,26 @@ def test_ties_of_an_interpolation_fall_as_in_onnx_runtime(workspace, antialias, 
     body = f'r = Resize <mode = "linear", antialias = {antialias}> (f, "", factors)'
     x, result = codes(np.uint8, *shape), resized(shape, factors)
     between_quantizers(workspace, body, x, (-3, 5), (-3, 5), result, factors=np.float32(factors))
+
+
+@pytest.mark.parametrize(
+    ("opset", "dtype", "node"),
+    [
+        (21, "uint8", "GlobalAveragePool (f)"),
+        (13, "uint8", "AveragePool <kernel_shape = [2, 3]> (f)"),
+        (21, "uint8", 'Resize <mode = "cubic", exclude_outside = 1> (f, "", halves)'),
+        (21, "uint16", f'Resize <mode = "linear", {COORDINATES} = "align_corners"> (f, "", halves)'),
+        (21, "uint16", f'Resize <mode = "linear", {COORDINATES} = "half_pixel_symmetric"> (f, "", odd)'),
+    ],
+)
+def test_a_window_with_one_scale_on_both_sides_passes_its_own_cases(workspace, opset, dtype, node):
+    """Those have the shapes at which ONNX Runtime rounds otherwise: a single window, and very long axes."""
+    graph = f"""g ({dtype}[N,C,H,W] x, float s, {dtype} z) => ({dtype}[N,C,?,?] y)
+        <float[4] halves = {{1, 1, 0.5, 0.5}}, float[4] odd = {{1, 1, 1.5, 1.625}}> {{
+        f = DequantizeLinear (x, s, z)  r = {node}  y = QuantizeLinear (r, s, z) }}"""
+    spec = workspace.write("m.onnxtxt", HEADER.replace("21", str(opset)) + graph)
+    workspace.ok("new-op", "tried", "--spec", spec)
+    workspace.ok("validate", "tried")
 
 
 def test_the_gate_fails_a_pool_that_adds_in_another_order(workspace):

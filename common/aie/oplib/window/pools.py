@@ -1,6 +1,9 @@
 """Pools, with ONNX's settings. Their kernel side is pools.h."""
 
+from oplib.arrays import Array
+from oplib.global_mean import global_mean
 from oplib.sliding import Sliding
+from oplib.stamp import StampPlan
 from oplib.step import Shape
 from oplib.strided import ceil_div
 from oplib.window import Window
@@ -80,7 +83,31 @@ class SumPool(Pool):
 
 
 class AveragePool(Pool):
-    """With an `order`, "row_major" or "mlas", a fine kernel rounds as that pool of ONNX Runtime does."""
+    """With an `order`, "row_major" or "mlas", a fine kernel rounds as that pool of ONNX Runtime does.
+
+    With "mlas", a kernel of zeros is as large as the input.
+    """
+
+    def outputs(self, axis: int, length: int) -> int:
+        return super().outputs(axis, length) if self.kernel[axis] else 1
+
+    def operand_axes(self, axis: int, shapes: list[Shape], result: Shape) -> list[int | None] | None:
+        """MLAS chooses its order by the extents of all pooled axes, so no stamp may see a part of one."""
+        is_needed_whole = self.order == "mlas" and axis >= -len(self.kernel)
+        return None if is_needed_whole else super().operand_axes(axis, shapes, result)
+
+    def is_global(self, source: Shape) -> bool:
+        return self.order == "mlas" and all(
+            self.kernel[axis] in (0, source[axis])
+            and self.strides[axis] == 1
+            and not any(self.padding(axis, source[axis]))
+            for axis in range(-len(self.kernel), 0)
+        )
+
+    def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
+        if self.is_global(operands[0].shape):
+            return global_mean(stamp, self, operands[0], len(self.kernel))
+        return super().run(stamp, operands, shape, target)
 
     def tap_order(self, source: Shape) -> int:
         if not self.order:

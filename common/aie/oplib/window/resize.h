@@ -1,97 +1,21 @@
 #pragma once
 #include "oplib/abs.h"
-#include "oplib/lane_numbers.h"
+#include "oplib/resize_coordinates.h"
 #include "oplib/window_order.h"
 
 // The kernel side of resize.py.
 namespace oplib {
 namespace detail {
 
-/// The stretch is what an antialiasing filter multiplies distances by. The last five give the coordinates.
-namespace resize_setting {
-enum : unsigned {
-  kIsCubic,
-  kStretch,
-  kCubicCoefficient,
-  kIsMirrored,
-  kCentre,
-  kSpan,
-  kLength,
-  kDivisor,
-  kStart
-};
-}
-
-OPLIB_INLINE Wide float_setting(const OutputGroup& group, unsigned number) {
-  return as_wide(every_word(group.setting(number)));
-}
-
-/// Where each output lies in the source, rounded to float32 at each step as in ONNX Runtime. Far along an
-/// axis, that moves a sample by more than a 16-bit code can hide. Without a divisor, it is rounded once.
-OPLIB_APART Wide float_coordinates(const OutputGroup& group) {
-  using namespace resize_setting;
-  if (group.setting(kDivisor) == 0)
-    return aie::add(to_wide(group.indices(group.param(axis_param::kTaps) / 2 - 1)),
-                    to_wide(group.fractions(), 31));
-  const Wide outputs = to_wide(counting_from(group.first()).lanes.extract<kSquare>(0));
-  Wide place = aie::add(outputs, float_setting(group, kCentre));
-  for (unsigned factor = kSpan; factor <= kLength; ++factor)
-    place = oplib::fine_mul(place, float_setting(group, factor));
-  return aie::add(oplib::fine_div(place, float_setting(group, kDivisor)), float_setting(group, kStart));
-}
-
-/// Where a tap lies in the source, as float_coordinates counts. The group's source may be that one backwards.
-OPLIB_INLINE Wide tap_coordinates(const OutputGroup& group, int tap) {
-  const Words indices = group.indices(tap);
-  const bool is_mirrored = group.setting(resize_setting::kIsMirrored) != 0;
-  return to_wide(is_mirrored ? aie::sub(group.param(axis_param::kEnd) - 1, indices) : indices);
-}
-
 // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the kernel is a template over the class.
-/// The two taps of ONNX Runtime's linear interpolation. From the last line on, each is half of that line.
-class LinearTaps : public OutputGroup {
- public:
-  static constexpr bool kIsMean = false;
-
-  LinearTaps(const uint32_t* axis, int first, int count) : OutputGroup(axis, first, count) {
-    // The bits of floats are in their order, from 0 up.
-    const Words place = aie::max(as_words(float_coordinates(*this)), 0);
-    is_at_end_ = aie::ge(place, as_words(to_wide(every_word(param(axis_param::kEnd) - 1))));
-    const auto set = [&](int tap, const Wide& distance) {
-      const Words weights = aie::clamp(as_words(distance), 0, __builtin_bit_cast(int32, 1.0F));
-      aie::store_v(weights_[tap], aie::select(weights, __builtin_bit_cast(int32, 0.5F), is_at_end_));
-    };
-    set(0, aie::sub(tap_coordinates(*this, own(1)), as_wide(place)));
-    set(1, aie::sub(as_wide(place), tap_coordinates(*this, own(0))));
-  }
-
-  OPLIB_INLINE Words lines(int tap, int window_start) const {
-    return aie::select(OutputGroup::lines(own(tap), window_start),
-                       OutputGroup::lines(own(param(axis_param::kTaps) - 1), window_start), is_at_end_);
-  }
-
-  OPLIB_INLINE Wide weights(int tap) const { return as_wide(aie::load_v<kSquare>(weights_[tap])); }
-  /// One output's, in every lane.
-  OPLIB_INLINE Wide weight(int tap, int output) const { return as_wide(every_word(weights_[tap][output])); }
-
- private:
-  /// The group's number for a tap.
-  OPLIB_INLINE int own(int tap) const { return setting(resize_setting::kIsMirrored) != 0 ? 1 - tap : tap; }
-
-  alignas(64) int32 weights_[2][kSquare];
-  aie::mask<kSquare> is_at_end_;
-};
-
 /// Taps with the weights of a linear or a cubic filter, by their distance from the output's position.
 template <bool IsFine>
 class FilteredSum : public TapSum<IsFine> {
  public:
   OPLIB_INLINE void begin_tap(const OutputGroup& group, int tap, Words& lines, Words& totals) {
     const Wide weights = weights_of(group, tap);
-    this->factors_.set(weights);
     this->count(group, tap, as_words(weights), totals);
-    // So an infinity does not reach the outputs to which it adds nothing.
-    lines = aie::select(lines, -1, aie::lt(aie::bit_and(0x7FFFFFFF, as_words(weights)), 1));
+    weigh(weights, lines);
   }
 
   template <bool Exact>
@@ -99,15 +23,22 @@ class FilteredSum : public TapSum<IsFine> {
     return this->factors_.template add_product<Exact>(sum, x, output);
   }
 
- private:
+ protected:
+  OPLIB_INLINE void weigh(const Wide& weights, Words& lines) {
+    this->factors_.set(weights);
+    // So an infinity does not reach the outputs to which it adds nothing.
+    lines = aie::select(lines, -1, aie::lt(aie::bit_and(0x7FFFFFFF, as_words(weights)), 1));
+  }
+
   OPLIB_INLINE static Wide times(const Wide& a, const Wide& b) {
-    if constexpr (IsFine) return fine_product(three_terms(a), three_terms(b));
+    if constexpr (IsFine) return times_apart(a, b);
     return product(terms(a), terms(b));
   }
 
   /// From each output's position to the tap.
   OPLIB_INLINE static Wide offsets_of(const OutputGroup& group, int tap) {
-    if constexpr (IsFine) return aie::sub(tap_coordinates(group, tap), float_coordinates(group));
+    if constexpr (IsFine)
+      return aie::sub(to_wide(unmirrored(group, group.indices(tap))), float_coordinates(group));
     const int taps = group.param(axis_param::kTaps);
     return aie::sub(to_wide(every_word(tap + 1 - taps / 2)), to_wide(group.fractions(), 31));
   }
@@ -123,7 +54,10 @@ class FilteredSum : public TapSum<IsFine> {
     if (group.setting(kStretch) != __builtin_bit_cast(int32, 1.0F)) {
       distance = times(distance, float_setting(group, kStretch));
     }
-    if (group.setting(kIsCubic) != 0) return cubic(distance, float_setting(group, kCubicCoefficient));
+    if (group.setting(kIsCubic) != 0) {
+      const Wide a = float_setting(group, kCubicCoefficient);
+      return IsFine ? expanded_cubic(distance, a) : cubic(distance, a);
+    }
     return select(broadcast_wide(0.0F), aie::sub(broadcast_wide(1.0F), distance), is_below(distance, 1.0F));
   }
 
@@ -138,6 +72,79 @@ class FilteredSum : public TapSum<IsFine> {
     const Wide weight = times(aie::sub(distance, exact(1.0F)), quadratic);
     return select(broadcast_wide(0.0F), weight, is_below(distance, 2.0F));
   }
+
+  /// The same by Horner's rule, which rounds as ONNX Runtime does: (a + 2) d^3 - (a + 3) d^2 + 1, and then
+  /// a d^3 - 5 a d^2 + 8 a d - 4 a.
+  OPLIB_APART static Wide expanded_cubic(const Wide& distance, const Wide& a) {
+    static constexpr int8 kOfA[2][4] = {{1, -1, 0, 0}, {1, -5, 8, -4}};
+    static constexpr int8 kAdded[4] = {2, -3, 0, 1};
+    const Mask is_near = is_below(distance, 1.0F);
+    const auto by_side = [&](int near, int far) OPLIB_LAMBDA {
+      return select(to_wide(every_word(far)), to_wide(every_word(near)), is_near);
+    };
+    Wide weight = broadcast_wide(0.0F);
+    for (int power = 0; power < 4; ++power) {
+      const Wide coefficient =
+          aie::add(times(a, by_side(kOfA[0][power], kOfA[1][power])), by_side(kAdded[power], 0));
+      weight = aie::add(times(weight, distance), coefficient);
+    }
+    return select(broadcast_wide(0.0F), weight, is_below(distance, 2.0F));
+  }
+};
+
+/// Divides by the total weight where ONNX Runtime does.
+class FineFilteredSum : public FilteredSum<true> {
+ public:
+  OPLIB_INLINE void begin_tap(const OutputGroup& group, int tap, Words& lines, Words& totals) {
+    const auto wanted = static_cast<Normalization>(group.setting(resize_setting::kNormalization));
+    if (wanted == Normalization::kOfSum) return FilteredSum::begin_tap(group, tap, lines, totals);
+    if (normalization_ != wanted) add_up_weights(group);
+    normalization_ = wanted;
+    weigh(normalized_weights(group, tap), lines);
+  }
+
+  template <bool Exact>
+  OPLIB_INLINE Words add(const Words& sum, const Words& x, int output) const {
+    const Words share = FilteredSum::add<Exact>(empty(), x, output);
+    return float_sum(sum,
+                     normalization_ == Normalization::kOfProducts ? totals_.divided(share, output) : share);
+  }
+
+ private:
+  /// With kAntialiased, an edge line also gets the weights of the taps beyond it.
+  enum class Normalization : int32 { kOfSum, kAntialiased, kOfWeights, kOfProducts };
+
+  OPLIB_APART Wide normalized_weights(const OutputGroup& group, int tap) const {
+    Words weights = as_words(weights_of(group, tap));
+    if (normalization_ == Normalization::kOfProducts) return as_wide(weights);
+    const bool is_antialiased = normalization_ == Normalization::kAntialiased;
+    const Wide quotients =
+        divided_apart(is_antialiased ? broadcast_wide(1.0F) : as_wide(weights), totals_.all());
+    if (!is_antialiased) return quotients;
+    const Words indices = group.indices(tap);
+    const int last = group.setting(resize_setting::kLastLine);
+    weights = float_sum(weights, aie::select(0, before_, aie::eq(indices, 0)));
+    weights = float_sum(weights, aie::select(0, beyond_, aie::eq(indices, last)));
+    return times(as_wide(aie::select(weights, 0, aie::lt(indices, 0) | aie::gt(indices, last))), quotients);
+  }
+
+  OPLIB_APART void add_up_weights(const OutputGroup& group) {
+    Words total = before_ = beyond_ = every_word(0);
+    for (int tap = 0; tap < group.param(axis_param::kTaps); ++tap) {
+      const Words weights = aie::select(0, as_words(weights_of(group, tap)), group.counts(tap));
+      const Words indices = group.indices(tap);
+      total = float_sum(total, weights);
+      before_ = float_sum(before_, aie::select(0, weights, aie::lt(indices, 0)));
+      beyond_ = float_sum(
+          beyond_, aie::select(0, weights, aie::gt(indices, group.setting(resize_setting::kLastLine))));
+    }
+    totals_.set(as_wide(aie::select(total, __builtin_bit_cast(int32, 1.0F), aie::eq(total, 0))));
+  }
+
+  Normalization normalization_ = Normalization::kOfSum;
+  Words before_;
+  Words beyond_;
+  FineOutputFactors totals_;
 };
 // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
@@ -156,8 +163,8 @@ OPLIB_INLINE void interpolate(auto& by_column, auto& by_row, auto& out,
 template <typename Precision, typename Out, typename In>
 OPLIB_INLINE void interpolate(auto& by_column, auto& by_row, auto& out,
                               const uint32_t (&params)[kWindowParams], auto before, auto after) {
-  detail::ordered_window<detail::LinearTaps, detail::FilteredSum<true>, Out, In>(by_column, by_row, out,
-                                                                                 params, before, after);
+  detail::ordered_window<detail::LinearTaps, detail::FineFilteredSum, Out, In>(by_column, by_row, out, params,
+                                                                               before, after);
 }
 
 template <typename Out, typename In>

@@ -17,6 +17,10 @@ from oplib.window_tiles import SEPARABLE
 
 CROPPING = "tf_crop_and_resize"
 
+# What a fine kernel divides by the total weight, as resize.h numbers it, and the setting that says so.
+OF_SUM, ANTIALIASED, OF_WEIGHTS, OF_PRODUCTS = range(4)
+NORMALIZATION_SETTING = 3
+
 
 def nearest_float32(value: float) -> float:
     return float(struct.unpack("f", struct.pack("f", value))[0])
@@ -32,6 +36,10 @@ class Coordinates:
         self.scale = scale
         self.roi = roi
 
+    def symmetric_offset(self) -> float:
+        share = nearest_float32(self.outputs / nearest_float32(self.scale * self.length))
+        return nearest_float32(self.length / 2 * nearest_float32(1 - share))
+
     def at(self, output: int, rounded: Callable[[float], float] = nearest_float32) -> float:
         last, steps = self.length - 1, self.outputs - 1
         if self.mode == "asymmetric":
@@ -45,20 +53,17 @@ class Coordinates:
             travelled = rounded(rounded(rounded(output * rounded(end - start)) * last) / steps)
             return rounded(rounded(start * last) + travelled)
         if self.mode == "half_pixel_symmetric":
-            # The offset is the same for all outputs, so it is rounded even for a ramp.
-            share = nearest_float32(self.outputs / nearest_float32(self.scale * self.length))
-            offset = nearest_float32(self.length / 2 * nearest_float32(1 - share))
-            return rounded(offset + (output + 0.5) / self.scale - 0.5)
+            return rounded(self.symmetric_offset() + (output + 0.5) / self.scale - 0.5)
         if self.mode == "pytorch_half_pixel" and not steps:
             return 0
         centre = rounded((output + 0.5) / self.scale)
         return centre if self.mode == "tf_half_pixel_for_nn" else rounded(centre - 0.5)
 
     def float_steps(self) -> list[float]:
-        """The same as resize.h takes it: (output + centre) * span * length / divisor + start."""
+        """The same as resize_coordinates.h takes it: (output + centre) * span * length / divisor + start."""
         last, steps = self.length - 1, self.outputs - 1
         if self.mode == "half_pixel_symmetric":
-            return [0] * 5
+            return [0.5, 1, 1, self.scale, self.symmetric_offset()]
         if self.mode in ("align_corners", CROPPING):
             span = self.roi[1] - self.roi[0] if self.mode == CROPPING else 1
             return [0, span, last, max(1, steps), self.at(0)]
@@ -181,6 +186,8 @@ class Interpolate(Resize):
 
     def taps(self, source: Shape, result: Shape) -> dict[int, Taps]:
         taps = super().taps(source, result)
+        if -2 in taps and self.exclude_outside and not self.antialias:
+            taps[-2].settings[NORMALIZATION_SETTING] = OF_PRODUCTS
         if self.order != "row_major" or not taps:
             return taps
         # ONNX Runtime interpolates along all these axes, which changes how their last lines round.
@@ -194,8 +201,13 @@ class Interpolate(Resize):
         is_cubic = self.mode == "cubic"
         stretch = min(coordinates.scale, 1) if self.antialias else 1
         taps = coordinates.taps(2 * math.ceil((2 if is_cubic else 1) / stretch))
+        # Rounded several times, a float32 coordinate can end up on the other side of a line.
+        taps.slack = int(self.order == "row_major" and coordinates.mode in ("align_corners", CROPPING))
+        normalization = ANTIALIASED if self.antialias else OF_WEIGHTS if self.exclude_outside else OF_SUM
         taps.settings = [int(is_cubic), float_bits(stretch), float_bits(self.cubic_coefficient)]
-        taps.settings += [int(taps.is_mirrored), *map(float_bits, coordinates.float_steps())]
+        taps.settings += [normalization, taps.length - 1, int(taps.is_mirrored)]
+        taps.settings.append(int(coordinates.mode == "half_pixel_symmetric"))
+        taps.settings += map(float_bits, coordinates.float_steps())
         if self.exclude_outside:
             taps.border, taps.counted = SKIP_BORDER, range(coordinates.length)
         elif stretch < 1:

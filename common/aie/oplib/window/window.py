@@ -56,17 +56,29 @@ def longest_axis_but(array: Array, excluded: int) -> int:
 
 
 class WindowPasses:
-    """Takes `source` through the passes of one step. It has a leading axis of 1, so that there are two."""
+    """Takes `source` through the passes of one step. It has a leading axis of 1, so that there are two.
+
+    If they are not the step's first or last, they read or write the values that lie between passes.
+    """
 
     def __init__(
-        self, stamp: StampPlan, step: Window, source: Array, fill: list[Array], taps: dict[int, Taps]
+        self,
+        stamp: StampPlan,
+        step: Window,
+        source: Array,
+        fill: list[Array],
+        taps: dict[int, Taps],
+        *,
+        is_first: bool = True,
+        is_last: bool = True,
     ) -> None:
         self.stamp = stamp
         self.step = step
         self.source = with_leading_axis(source)
         self.fill = [readable(stamp, array, None) for array in fill]
         self.between = source.element if step.copies else ELEMENTS["float"]
-        self.is_first = True
+        self.is_first = is_first
+        self.ends_step = is_last
         self.order = step.tap_order(source.shape)
         rank = len(self.source.shape)
         self.pending = {axis % rank: each for axis, each in sorted(taps.items()) if not each.is_identity()}
@@ -141,7 +153,13 @@ class WindowPasses:
 
     def issue(self, done: WindowPass, tiling: Way, is_last: bool) -> None:
         bits = self.step.fill_bits()
-        flags = [not self.is_first, not is_last, done.combines_columns, bool(self.fill), done.order]
+        flags = [
+            not self.is_first,
+            not (is_last and self.ends_step),
+            done.combines_columns,
+            bool(self.fill),
+            done.order,
+        ]
         for tiles, params in tiling:
             tiles.issue(self.step.function, [*map(int, flags), bits, bits >> 32, *params])
         self.source, self.is_first = done.target, False

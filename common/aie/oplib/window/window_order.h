@@ -154,7 +154,7 @@ class OrderedPass {
       // An output with no tap that counts stays 0.
       const Wide divisors = to_wide(aie::max(times(by_row, by_column.get(output)), 1));
       sums.update(output, [&](const Words& sum, int /*square*/) {
-        return as_words(oplib::fine_div(as_wide(sum), divisors));
+        return as_words(divided_apart(as_wide(sum), divisors));
       });
     }
   }

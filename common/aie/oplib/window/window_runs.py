@@ -70,7 +70,12 @@ def runs_of_tiles(taps: Taps, ramp: Ramp, tiles: list[range], unit: int, largest
 
 def least_window(taps: Taps, size: int, count: int) -> int:
     """About what `size` outputs of `count` taps need."""
-    return ceil_div((size - 1) * taps.ramp.slope, POSITION_ONE) + (count - 1) * taps.dilation + 1
+    return (
+        ceil_div((size - 1) * taps.ramp.slope, POSITION_ONE)
+        + (count - 1) * taps.dilation
+        + 1
+        + 2 * taps.slack
+    )
 
 
 def window_runs(taps: Taps, ramps: list[Ramp], size: int, tile_unit: int, unit: int) -> list[WindowRun]:

@@ -22,6 +22,14 @@ OPLIB_INLINE Words float_sum(const Words& a, const Words& b) {
   return words_of(aie::add(floats_of(a), floats_of(b)));
 }
 
+// Their temporaries would take up the stack in each caller of a chain.
+OPLIB_APART Wide divided_apart(const Wide& a, const Wide& b) {
+  return oplib::fine_div(a, b);
+}
+OPLIB_APART Wide times_apart(const Wide& a, const Wide& b) {
+  return fine_product(three_terms(a), three_terms(b));
+}
+
 /// A factor for each output of a group, as two bfloat16 terms.
 class OutputFactors {
  public:
@@ -54,6 +62,7 @@ class OutputFactors {
 class FineOutputFactors {
  public:
   OPLIB_INLINE void set(const Wide& factors) { store_wide(factors_, factors); }
+  OPLIB_INLINE Wide all() const { return load_wide(factors_); }
 
   template <bool Exact>
   OPLIB_INLINE Words add_product(const Words& sum, const Words& x, int output) const {
@@ -63,7 +72,7 @@ class FineOutputFactors {
 
   /// A product with the reciprocal would round twice.
   OPLIB_INLINE Words divided(const Words& x, int output) const {
-    return as_words(oplib::fine_div(as_wide(x), broadcast_wide(factors_[output])));
+    return as_words(divided_apart(as_wide(x), broadcast_wide(factors_[output])));
   }
 
  private:
@@ -71,7 +80,7 @@ class FineOutputFactors {
 };
 
 // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the kernel is a template over the class.
-/// Normalised, it is the mean.
+/// Normalised, it is the mean. Where taps are partial sums, a fine one's setting counts their further values.
 template <bool IsFine>
 class TapSum : public Combination {
  public:
@@ -82,6 +91,7 @@ class TapSum : public Combination {
 
   OPLIB_INLINE void begin_tap(const OutputGroup& group, int tap, Words& /*lines*/, Words& totals) {
     count(group, tap, every_word(__builtin_bit_cast(int32, 1.0F)), totals);
+    if (IsFine && tap == 0) totals = float_sum(totals, every_word(group.setting(0)));
   }
 
   template <bool Exact>

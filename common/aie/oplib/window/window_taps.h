@@ -25,7 +25,7 @@ enum : unsigned {
   kNormalizes,
   /// Those of the way to combine taps.
   kFirstSetting,
-  kCount = kFirstSetting + 9
+  kCount = kFirstSetting + 12
 };
 }  // namespace axis_param
 

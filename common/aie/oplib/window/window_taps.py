@@ -11,7 +11,7 @@ POSITION_ONE = 1 << POSITION_BITS
 # What a tap outside the source reads, as the kernel numbers it.
 SKIP_BORDER, EDGE_BORDER, REFLECT_BORDER, WRAP_BORDER = range(4)
 ANY_INDEX = range(-(1 << 30), 1 << 30)
-MOST_SETTINGS = 9
+MOST_SETTINGS = 12
 LARGEST_BFLOAT = 255 * 2.0**120
 
 
@@ -54,6 +54,8 @@ class Taps:
         self.indices: list[int] | None = None
         # Whether all this is of the source backwards, since a DMA's windows can only advance.
         self.is_mirrored = False
+        # How many lines the kernel may place its taps before or after those of the ramp.
+        self.slack = 0
         # Words for the kernel's way to combine taps.
         self.settings = [0]
 
@@ -99,6 +101,7 @@ class Taps:
     def needed(self, ramp: Ramp, outputs: range) -> tuple[int, int]:
         """The lowest and the highest source line that the outputs read."""
         low, high = self.reach(ramp, outputs, self.count)
+        low, high = low - self.slack, high + self.slack
         if self.border in (REFLECT_BORDER, WRAP_BORDER) and not 0 <= low <= high < self.length:
             period = self.length if self.border == WRAP_BORDER else 2 * (self.length - 1)
             phases = [index % period for index in range(low, high + 1)]
