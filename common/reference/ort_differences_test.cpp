@@ -15,7 +15,7 @@ TEST_CASE("a float16 quantiser, which ONNX Runtime truncates, is a known cause o
       graph::model_of("g (float16[1] x, float16 s) => (uint8[1] y) { y = QuantizeLinear (x, s) }");
   const Tensor x = make_tensor({DType::Float16, {1}}, {2.75});
   const Tensor scale = make_tensor({DType::Float16, {}}, {1});
-  CHECK(to_doubles(graph::open_session(narrow, {}).run({&x, &scale}).at(0)) == std::vector{2.0});
+  CHECK(to_doubles(graph::open_session(narrow, {}).run(std::vector{&x, &scale}).at(0)) == std::vector{2.0});
   CHECK(ort_difference(narrow));
   CHECK_FALSE(ort_difference(
       graph::model_of("g (float[1] x, float s) => (uint8[1] y) { y = QuantizeLinear (x, s) }")));

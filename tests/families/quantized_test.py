@@ -163,7 +163,8 @@ def test_a_window_with_one_scale_on_both_sides_passes_its_own_cases(workspace, o
 
 def test_the_gate_fails_a_pool_that_adds_in_another_order(workspace):
     graph = """g (uint8[N,C,H,W] x, float s) => (uint8[N,C,?,?] y) {
-        f = DequantizeLinear (x, s)  r = AveragePool <kernel_shape = [2, 3]> (f)  y = QuantizeLinear (r, s) }"""
+        f = DequantizeLinear (x, s)  r = AveragePool <kernel_shape = [2, 3]> (f)
+        y = QuantizeLinear (r, s) }"""
     workspace.ok("new-op", "tried", "--spec", workspace.write_model("m.onnxtxt", graph))
     workspace.write_cases(
         "tried", {"shapes": [[1, 4, 30, 37], []], "values": ["uniform 0 255", "choice 0.0314"]}

@@ -178,7 +178,7 @@ class ResizeNearest(Resize):
 class Interpolate(Resize):
     """`mode` is "linear" or "cubic".
 
-    With an `order`, "row_major" or "last_axis_first", a fine kernel rounds as that filter of ONNX Runtime does.
+    With an `order`, "row_major" or "last_axis_first", a fine kernel rounds as ONNX Runtime does.
     """
 
     def tap_order(self, source: Shape) -> int:
