@@ -17,7 +17,7 @@ from oplib.window_taps import Taps
 from oplib.window_tiles import WINDOW_ORIGINS
 
 # As in window.h and max_pool_indices.h.
-WINDOW_OWN_PARAMS = 91
+WINDOW_OWN_PARAMS = 94
 DECODES_PLACES = 2
 
 DECODED_VALUES = 512
