@@ -26,8 +26,7 @@ enum class Handling {
   /// Computes with them. Pointwise work on its first argument and on its result can fuse with it.
   Computes,
   /// Sums products of its first two arguments. Pointwise work on its result can fuse with it, even if that
-  /// reads
-  /// further tensors.
+  /// reads further tensors.
   Contracts,
   /// The same, and so can pointwise work on either factor. In a convolution that would also change the
   /// padding.

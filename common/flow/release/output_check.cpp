@@ -6,7 +6,9 @@
 
 #include "base/text.h"
 #include "graph/analysis/shapes.h"
+#include "graph/analysis/sources.h"
 #include "graph/op_traits.h"
+#include "reference/ort_differences.h"
 #include "target/targets.h"
 
 namespace opsmith::flow {
@@ -37,12 +39,9 @@ bool has_rounded_codes(const Candidate& candidate, const std::string& output) {
     last = model.producer(model.nodes()[*last].inputs.front());
   if (!last || !graph::quantizes_floats(model.nodes()[*last])) return false;
 
-  std::set<std::string> sources{output};
-  const auto is_source = [&](const std::string& name) { return !name.empty() && sources.contains(name); };
-  for (const graph::Node& node : model.nodes() | std::views::reverse) {
-    if (std::ranges::any_of(node.outputs, is_source)) sources.insert(node.inputs.begin(), node.inputs.end());
-  }
-  return std::ranges::any_of(rounded_activations(candidate), is_source);
+  const std::set<std::string> sources = graph::with_sources(model, {output});
+  return std::ranges::any_of(rounded_activations(candidate),
+                             [&](const std::string& name) { return sources.contains(name); });
 }
 
 bool is_random(const Candidate& candidate, const std::string& output, double least_similarity) {
@@ -94,16 +93,19 @@ void compare_outputs(const Candidate& candidate, const TensorMap& tensors, repor
       continue;
     }
     const Operator& op = culprit(candidate, name, result.least_similarity);
+    const std::optional<reference::OrtDifference> known = reference::ort_difference(op.spec);
     result.diagnostics.push_back(
         {.rule = "REL003",
          .where = display_path(op.folder),
-         .what =
-             sformat("output {} has a similarity of {:.6f} to the original's and needs {}; it first falls "
-                     "short once {} is stitched in",
-                     quote(name), similarity, result.least_similarity, op.name),
-         .fix = sformat("the model magnifies rounding there: take {} out of release.yaml or name fewer "
-                        "instances, or, if the loss is acceptable, lower `cosine`",
-                        op.name),
+         .what = sformat(
+             "output {} has a similarity of {:.6f} to the original's and needs {}; it first falls "
+             "short once {} is stitched in{}",
+             quote(name), similarity, result.least_similarity, op.name, known ? ": " + known->why : ""),
+         .fix = known
+                    ? known->fix
+                    : sformat("the model magnifies rounding there: take {} out of release.yaml or name fewer "
+                              "instances, or, if the loss is acceptable, lower `cosine`",
+                              op.name),
          .culprit = op.type()});
   }
 }
