@@ -120,6 +120,7 @@ report::Written stitch_regions(const Context& context, const SurgeryRequest& req
 report::Written stitch_operator(const Context& context, const SurgeryRequest& request,
                                 const std::string& name) {
   const Operator op = load_operator(context, name);
+  require_target(op, target_of(context));
   const OpenModel opened = open_model(context, request.model);
   std::vector<fs::path> inputs = files_read(opened);
   for (const fs::path file : {kSpecFile, {"before.onnxtxt"}, {"after.onnxtxt"}})

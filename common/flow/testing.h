@@ -97,6 +97,8 @@ class FakeTarget final : public Target {
   Faults faults_in_cases;
   Faults faults_in_models;
   std::vector<Precision> ways{Precision{}};
+  /// By operator: what its cases report once a model is stitched, as on a board that is busy.
+  std::map<std::string, Diagnostics> outages;
   /// How often an operator was stitched in.
   mutable std::atomic<int> stitches = 0;
 
@@ -130,6 +132,7 @@ class FakeTarget final : public Target {
   [[nodiscard]] CaseRuns run_cases(const Context&, const Operator& op, const Precision& precision,
                                    std::span<const TestCase* const> cases) const override {
     CaseRuns done;
+    if (stitches > 0 && outages.contains(op.name)) done.diagnostics = outages.at(op.name);
     for (const TestCase* test : cases) {
       CaseRun& run = done.runs.emplace_back();
       for (const Tensor& input : test->inputs) run.inputs.push_back(cast(input, precision.floats));

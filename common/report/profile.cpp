@@ -46,7 +46,7 @@ Table estimate_table(const std::vector<CaseProfile>& cases) {
     for (const Usage& usage : each.usage) add(usage.heading, sformat("{}", usage.amount));
     if (has_measured(cases)) add("measured us", time_cell(each.measured_us));
     add("estimate us", sformat("{:.1f}", each.estimate_us));
-    add("floor us", sformat("{:.1f}", each.floor.us()));
+    add("floor us", sformat("{:.{}f}", each.floor.us(), each.floor.us() < 1 ? 2 : 1));
     add("of floor", sformat("{:.0f}%", 100 * each.floor.us() / each.estimate_us));
     add("bottleneck", each.bottleneck);
     if (cases.front().nodes_us == 0) continue;

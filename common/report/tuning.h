@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "base/diagnostic.h"
+#include "base/tensor.h"
 #include "project/tuning_file.h"
 #include "report/document.h"
-#include "report/profile.h"
 
 namespace opsmith::report {
 

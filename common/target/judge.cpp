@@ -143,7 +143,8 @@ std::vector<report::CaseResult> Judge::results_of(const Sample& sample, Diagnost
             .where = display_path(side_folder(op_, target_)),
             .what = sformat("the output {} has the shape {}, and the spec gives {}", quote(tensor),
                             to_text(actual.type.shape), to_text(golden.type.shape)),
-            .fix = "correct the operator's shape inference"}},
+            .fix = "correct the operator's shape inference",
+            .culprit = op_.type()}},
           diagnostics);
       continue;
     }
@@ -174,7 +175,8 @@ Diagnostics gate_failures(const std::vector<report::CaseResult>& results, const 
     diagnostics.push_back({.rule = "VAL001",
                            .where = display_path(side_folder(op, target)),
                            .what = report::describe_failure(result),
-                           .fix = target.facts.debugging_advice});
+                           .fix = target.facts.debugging_advice,
+                           .culprit = op.type()});
   }
   return diagnostics;
 }

@@ -18,6 +18,8 @@ std::vector<OwnOutput> Target::compile_outputs(const Context& context, const std
            {context.workspace.op_folder(name), context.vitis_config.value_or("")}}};
 }
 
+void Target::require_suitable_config(const Context&, const Operator&) const {}
+
 std::optional<std::string> Target::validation_basis(const Context&) const {
   return std::nullopt;
 }

@@ -122,6 +122,8 @@ class Target {
 
   // Its cases.
 
+  /// Throws InputError if the config rules the operator out.
+  virtual void require_suitable_config(const Context& context, const Operator& op) const;
   /// How it computes in a model.
   [[nodiscard]] virtual Precision precision(const Operator& op) const = 0;
   /// Each way in which its cases are run. Throws CheckError if its sources are at fault.
@@ -173,7 +175,7 @@ class Target {
   /// What that node carries besides, for these input shapes.
   [[nodiscard]] virtual graph::Attributes instance_attributes(const Context& context, const Operator& op,
                                                               const std::vector<Shape>& shapes) const;
-  /// The model's outputs and `taps`, with the custom operators of its config. Throws CheckError.
+  /// The model's outputs and `taps`, with the custom operators of its config, if any. Throws CheckError.
   [[nodiscard]] virtual TensorMap evaluate(const Context& context, const OpenModel& opened,
                                            const TensorMap& inputs,
                                            const std::vector<std::string>& taps) const;

@@ -62,8 +62,8 @@ void require_feature(const Context& context, const Target& target, Feature featu
   throw InputError(
       {.rule = "USE001",
        .what = sformat("{} is for the target {}, and not for {}", usage, names, target.facts.name),
-       .fix = sformat("give --target {}, or see {} for what {} has", names, target.facts.guide,
-                      target.facts.name)});
+       .fix = sformat("{}; {} says what {} has", usage.starts_with("--") ? "leave it out" : "use that target",
+                      target.facts.guide, target.facts.name)});
 }
 
 void require_runner(const Context& context, const Target& target) {

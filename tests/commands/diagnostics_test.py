@@ -96,3 +96,12 @@ def test_an_ascend_operator_must_infer_the_shape_that_the_model_has(workspace):
     workspace.ok("new-op", "top", "--spec", "free.onnxtxt", "--from", "ops/copy/ascend", "--target", "ascend")
     workspace.write_cases("top", [[4, 1]])
     workspace.run("release", "--model", "m.onnxtxt", "--target", "ascend", "--ops", "top").only("REL009")
+
+
+def test_an_ascend_operator_gets_activations_from_a_model_with_aie_nodes(workspace, release):
+    workspace.ok("new-op", "size", "--model", release / "model.onnx", "--nodes", "b", "--target", "ascend")
+    workspace.write_cases("size", [[64]])
+    assert "model #1, float32" in [case["name"] for case in workspace.ok("validate", "size").json["cases"]]
+    workspace.run(
+        "stitch", "--model", "m.onnxtxt", "--op", "flip", "--target", "ascend", "--output", "o"
+    ).only("USE001", 2)

@@ -21,6 +21,7 @@ class AieTarget final : public Target {
                                   nlohmann::json data) const override;
   [[nodiscard]] report::Written compile(const Context& context, const Operator& op) const override;
   [[nodiscard]] Diagnostics review(const Context& context, const Operator& op) const override;
+  void require_suitable_config(const Context& context, const Operator& op) const override;
   [[nodiscard]] Precision precision(const Operator& op) const override;
   [[nodiscard]] std::vector<Precision> precisions(const Context& context, const Operator& op) const override;
   [[nodiscard]] CaseRuns run_cases(const Context& context, const Operator& op, const Precision& precision,

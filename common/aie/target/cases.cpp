@@ -31,19 +31,6 @@ struct Attempt {
   report::RanOn ran_on;
 };
 
-/// A generated tiler takes only bfloat16, and could not say that the config is the cause.
-void require_conversion(const Context& context, const Operator& op, const Device& device) {
-  if (device.converts_to_bf16 || !op.config.generated.contains(op.name + "_tiling.py")) return;
-  if (graph::value_info(op.spec, op.spec.inputs().front()).dtype != DType::Float32) return;
-  throw InputError(
-      {.rule = "CFG006",
-       .where = display_path(context.vitis_config.value_or("vitisai_config.json")),
-       .what = sformat(
-           "\"enable_f32_to_bf16_conversion\" is false, and {} computes its float32 tensors in bfloat16",
-           op.name),
-       .fix = "set it to true, or remove it"});
-}
-
 /// The places of the inputs that before.onnxtxt splits into terms, so that the kernel gets all their bits.
 std::set<std::size_t> split_inputs(const Operator& op) {
   std::set<std::size_t> places;
@@ -131,12 +118,25 @@ Build build_and_simulate(const Context& context, const Operator& op, const Devic
 
 }  // namespace
 
+// A generated tiler takes only bfloat16, and could not say that the config is the cause.
+void AieTarget::require_suitable_config(const Context& context, const Operator& op) const {
+  if (load_hardware(context).device.converts_to_bf16 || !op.config.generated.contains(op.name + "_tiling.py"))
+    return;
+  if (graph::value_info(op.spec, op.spec.inputs().front()).dtype != DType::Float32) return;
+  throw InputError(
+      {.rule = "CFG006",
+       .where = display_path(context.vitis_config.value_or("vitisai_config.json")),
+       .what = sformat(
+           "\"enable_f32_to_bf16_conversion\" is false, and {} computes its float32 tensors in bfloat16",
+           op.name),
+       .fix = "set it to true, or remove it"});
+}
+
 Precision AieTarget::precision(const Operator& op) const {
   return {op.config.dtypes.front(), op.config.dtypes.front(), split_inputs(op)};
 }
 
-std::vector<Precision> AieTarget::precisions(const Context& context, const Operator& op) const {
-  require_conversion(context, op, load_hardware(context).device);
+std::vector<Precision> AieTarget::precisions(const Context& /*context*/, const Operator& op) const {
   return {precision(op)};
 }
 

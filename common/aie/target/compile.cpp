@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#include "aie/target/hardware.h"
-#include "aie/target/operator_nodes.h"
 #include "aie/target/run/vitis_job.h"
 #include "base/text.h"
 #include "target/targets.h"

@@ -8,7 +8,6 @@
 #include "aie/target/aie_target.h"
 #include "aie/target/hardware.h"
 #include "aie/tiler/knobs.h"
-#include "base/text.h"
 #include "graph/analysis/shapes.h"
 #include "graph/spec/spec.h"
 

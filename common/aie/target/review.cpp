@@ -6,7 +6,6 @@
 #include "aie/build/source_lines.h"
 #include "aie/review/review.h"
 #include "aie/target/run/custom_nodes.h"
-#include "base/text.h"
 #include "target/targets.h"
 
 namespace opsmith::aie {

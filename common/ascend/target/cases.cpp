@@ -42,6 +42,7 @@ CaseRuns AscendTarget::run_cases(const Context& context, const Operator& op, con
     run.has_error = !run.outputs;
     run.memory_checked = true;
   }
+  done.diagnostics = blamed_on(op.type(), done.diagnostics);
   return done;
 }
 

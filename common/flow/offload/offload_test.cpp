@@ -64,4 +64,13 @@ TEST_CASE("a release that fails leaves the earlier one as it was") {
   CHECK(read_file(folder / "manifest.json") == manifest);
 }
 
+TEST_CASE("a fault that is no operator's releases none of them") {
+  const FakeWorkspace workspace;
+  workspace.target->outages["flip"] = {{.rule = "BRD007", .where = "board", .what = "it is busy"}};
+  const report::Offload result = offload_both(workspace);
+  CHECK_FALSE(result.is_released());
+  CHECK(rules_of(result.diagnostics) == std::vector<std::string>{"BRD007"});
+  CHECK_FALSE(result.operators.at(0).failed_in);
+}
+
 }  // namespace opsmith::flow

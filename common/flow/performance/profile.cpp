@@ -107,7 +107,12 @@ report::Profile profile(const Context& context, const Operator& op, const Profil
   // For the page's errors. A kernel that is still wrong can be timed all the same.
   Context unchecked = on_simulator(context);
   unchecked.sim.memcheck = false;
-  const report::Validation validation = validate(unchecked, op, {.cases = options.cases});
+  ValidateOptions checked{.cases = options.cases};
+  // With no cache to answer, all cases and the models' runs would take far longer than the estimate.
+  if (checked.cases.empty() && !target.validation_basis(context)) {
+    for (const reference::Case& test : cases) checked.cases.push_back(test.name);
+  }
+  const report::Validation validation = validate(unchecked, op, checked);
   if (!validation.ok()) {
     result.diagnostics.push_back(wrong_results_warning(context, op, validation));
   } else if (context.runner.kind == report::Runner::Board) {

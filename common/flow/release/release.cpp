@@ -53,7 +53,7 @@ report::Release validated_operators(const Context& context, const OpenModel& ope
   for (const StitchStep& step : steps) {
     // The model's own activations come later, from the stitched model.
     result.operators.push_back(released_operator(step, validate(context, step.op, {.with_models = false})));
-    merge_into(result.diagnostics, blamed_on(step.op.type(), result.operators.back().validation.diagnostics));
+    merge_into(result.diagnostics, result.operators.back().validation.diagnostics);
   }
   return result;
 }

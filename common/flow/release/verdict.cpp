@@ -71,9 +71,8 @@ void verify(const Candidate& candidate, report::Release& result) {
   merge_first_of_each_rule(result.diagnostics, run.diagnostics);
   if (!run.tensors) return;
   for (std::size_t index = 0; index < candidate.steps.size(); ++index) {
-    const StitchStep& step = candidate.steps[index];
-    merge_into(result.diagnostics, blamed_on(step.op.type(), judge_instances(candidate, step, *run.tensors,
-                                                                             result.operators[index])));
+    merge_into(result.diagnostics,
+               judge_instances(candidate, candidate.steps[index], *run.tensors, result.operators[index]));
   }
 
   Evidence& evidence = candidate.evidence;

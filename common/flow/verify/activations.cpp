@@ -17,6 +17,12 @@ std::string tensor_key(std::size_t instance, std::size_t input) {
   return sformat("{} {}", instance, input);
 }
 
+/// A model's tensors are the same for an operator of any target, and its own custom nodes are the default
+/// one's.
+Context on_default_target(const Context& context) {
+  return on_target(context, *context.targets.front());
+}
+
 std::string activations_key(const OpenModel& opened, const Operator& op) {
   std::vector<std::string> parts;
   for (const auto& [name, extent] : opened.dims) parts.push_back(sformat("{}={}", name, extent));
@@ -58,7 +64,7 @@ TensorMap capture(const Context& context, const OpenModel& opened, const Operato
 }  // namespace
 
 std::vector<Activations> real_activations(const Context& context, const Operator& op) {
-  const Context own = on_target(context, target_of(context, op));
+  const Context own = on_default_target(context);
   std::vector<Activations> all;
   for (const project::ModelFolder& folder : models_listing(context, op)) {
     const std::string& name = folder.name;
@@ -83,7 +89,7 @@ std::vector<Activations> real_activations(const Context& context, const Operator
 }
 
 std::vector<fs::path> files_behind_activations(const Context& context, const Operator& op) {
-  const Context own = on_target(context, target_of(context, op));
+  const Context own = on_default_target(context);
   std::vector<fs::path> files;
   for (const project::ModelFolder& folder : models_listing(context, op)) {
     if (!project::needs_download(context.workspace, folder))

@@ -12,7 +12,7 @@
 #include "aie/target/estimate/trace.h"
 #include "aie/target/hardware.h"
 #include "aie/target/operator_nodes.h"
-#include "aie/target/run/runner.h"
+#include "aie/target/run/simulate.h"
 #include "base/text.h"
 #include "graph/spec/spec.h"
 

@@ -12,7 +12,6 @@
 
 #include "aie/cost/busiest.h"
 #include "aie/target/hardware.h"
-#include "aie/target/run/runner.h"
 
 namespace opsmith::aie {
 namespace {

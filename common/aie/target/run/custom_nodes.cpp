@@ -39,7 +39,12 @@ void build_nodes_of(const Context& context, const std::string& type, const Opera
     }
   }
 
-  BuiltOperator result = build_operator(config, instances, options, context.cache());
+  BuiltOperator result;
+  try {
+    result = build_operator(config, instances, options, context.cache());
+  } catch (const CheckError& error) {
+    throw CheckError(blamed_on(type, error.diagnostics()));
+  }
   build.bundles[type] = result.bundle;
   merge_into(build.warnings, blamed_on(type, result.warnings));
   std::string log;
