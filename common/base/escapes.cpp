@@ -61,7 +61,7 @@ std::string for_terminal(std::string_view text, std::string_view kept) {
 }
 
 std::string valid_utf8(std::string_view text) {
-  return nlohmann::json::parse(json_line(nlohmann::json(text)));
+  return parse_json(json_line(nlohmann::json(text)));
 }
 
 std::string lookalike_note(std::string_view text) {

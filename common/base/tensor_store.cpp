@@ -1,7 +1,6 @@
 #include "base/tensor_store.h"
 
-#include <nlohmann/json.hpp>
-
+#include "base/json.h"
 #include "base/mapped_file.h"
 #include "base/text.h"
 
@@ -14,13 +13,11 @@ using nlohmann::json;
 constexpr const char* kIndexFile = "index.cbor";
 
 void write_index(const fs::path& folder, const json& index) {
-  std::string bytes;
-  json::to_cbor(index, bytes);
-  write_file(folder / kIndexFile, bytes);
+  write_file(folder / kIndexFile, to_cbor(index));
 }
 
 json read_index(const fs::path& folder) {
-  return json::from_cbor(read_file(folder / kIndexFile));
+  return parse_cbor(read_file(folder / kIndexFile));
 }
 
 /// Returns the tensor's entry in the index.

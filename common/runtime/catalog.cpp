@@ -61,7 +61,7 @@ Catalog read_catalog(const fs::path& folder) {
                        .fix = "keep a release's lib/ folder whole, or make the release again"});
   };
   try {
-    const nlohmann::json json = nlohmann::json::parse(read_file(path));
+    const nlohmann::json json = parse_json(read_file(path));
     if (json.at("format") > kCatalogFormat) throw unreadable("a later opsmith wrote it");
     Catalog catalog;
     for (const auto& [type, entries] : json.at("operators").items()) {

@@ -279,7 +279,7 @@ void register_operators(OrtSessionOptions* session) {
   };
   Settings settings{.findings_file = entry(kFindingsEntry)};
   if (const std::string file = entry(kOptionsEntry); !file.empty())
-    settings.options = nlohmann::json::parse(read_file(file));
+    settings.options = parse_json(read_file(file));
   settings.options.counts_file = entry(kCountsEntry);
 
   // ONNX Runtime borrows operators and domains for as long as any session lives, so they are never freed.

@@ -18,7 +18,7 @@ RunResult read_result(const fs::path& folder) {
   if (fs::exists(folder / "counts.bin")) result.counts = read_file(folder / "counts.bin");
   if (!fs::exists(folder / "findings.jsonl")) return result;
   for (const std::string& line : split(trim(read_file(folder / "findings.jsonl")), '\n')) {
-    const nlohmann::json finding = nlohmann::json::parse(line);
+    const nlohmann::json finding = parse_json(line);
     const Diagnostics diagnostics = finding.at("diagnostics");
     if (has_write_error(diagnostics)) throw InputError(diagnostics);
     merge_first_of_each_rule(result.diagnostics[finding.at("type")], diagnostics);
@@ -54,12 +54,10 @@ void write_job(const Job& job, const fs::path& folder) {
     runs.push_back({{"model", fs::absolute(run.model).string()}, {"taps", run.taps}});
   }
   // Neither a path nor a tensor's name need be UTF-8, which JSON text insists on.
-  std::string bytes;
-  nlohmann::json::to_cbor({{"library", fs::absolute(job.library).string()},
-                           {"catalog", fs::absolute(job.catalog).string()},
-                           {"threads", job.threads},
-                           {"runs", runs}},
-                          bytes);
+  const std::string bytes = to_cbor({{"library", fs::absolute(job.library).string()},
+                                     {"catalog", fs::absolute(job.catalog).string()},
+                                     {"threads", job.threads},
+                                     {"runs", runs}});
   write_file(folder / "job.cbor", bytes);
 }
 
@@ -78,7 +76,7 @@ std::vector<RunResult> run_job(const Job& job, const fs::path& folder) {
     if (result.outputs) continue;
     if (has_failed_operator(result)) break;
     if (fs::exists(run / "refusal.json")) {
-      throw InputError(nlohmann::json::parse(read_file(run / "refusal.json")).get<Diagnostics>());
+      throw InputError(parse_json(read_file(run / "refusal.json")).get<Diagnostics>());
     }
     result.diagnostics[""].push_back(lost_worker(end, job));
     break;

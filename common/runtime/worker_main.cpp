@@ -16,7 +16,7 @@ namespace opsmith::runtime {
 namespace {
 
 void work_on_job(const fs::path& folder) {
-  const nlohmann::json job = nlohmann::json::from_cbor(read_file(folder / "job.cbor"));
+  const nlohmann::json job = parse_cbor(read_file(folder / "job.cbor"));
   for (std::size_t index = 0; index < job.at("runs").size(); ++index) {
     const nlohmann::json& task = job["runs"][index];
     const fs::path run = run_folder(folder, index);

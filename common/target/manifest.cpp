@@ -1,7 +1,5 @@
 #include "target/manifest.h"
 
-#include <nlohmann/json.hpp>
-
 #include "base/bounded_read.h"
 #include "base/hash.h"
 #include "base/json.h"
@@ -17,7 +15,7 @@ namespace {
 constexpr const char* kOwnHashKey = "manifest_sha256";
 
 bool is_unedited(const std::string& text) {
-  nlohmann::json json = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
+  nlohmann::json json = try_parse_json(text);
   if (!json.is_object()) return false;
   if (json.contains(kOwnHashKey)) {
     const nlohmann::json hash = json[kOwnHashKey];
@@ -38,7 +36,7 @@ void require_known_format(const nlohmann::json& format, const fs::path& source) 
   throw InputError({.rule = "VER001",
                     .where = display_path(source),
                     .what = sformat("manifest.json has format {}, and this opsmith reads up to {}",
-                                    format.dump(), kManifestFormat),
+                                    trim(json_line(format)), kManifestFormat),
                     .fix = "use a newer opsmith"});
 }
 
@@ -106,7 +104,7 @@ Manifest read_manifest(const Context& context, const fs::path& folder, const fs:
   const std::string text = read_within(file, kTextBytes);
   require_within(kNestingLevels, measure_json(text).levels, display_path(source / file.filename()));
   try {
-    const nlohmann::json json = nlohmann::json::parse(text, nullptr, true, /*ignore_comments=*/true);
+    const nlohmann::json json = parse_json(text, /*allow_comments=*/true);
     require_known_format(json.at("format"), source);
     Manifest manifest = manifest_from_json(context, json, source);
     manifest.is_unedited = is_unedited(text);

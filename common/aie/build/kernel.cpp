@@ -127,7 +127,7 @@ CompiledKernel compile_kernel(const KernelSource& source, const KernelTarget& ta
   const fs::path entry = cache.get(
       "kernels", key, [&](const fs::path& staging) { build_library(source, target, cache, staging); });
   return {.library = {entry / "kernel.so", source.entries},
-          .warnings = nlohmann::json::parse(read_file(entry / "warnings.json"))};
+          .warnings = parse_json(read_file(entry / "warnings.json"))};
 }
 
 }  // namespace opsmith::aie

@@ -12,7 +12,7 @@ namespace {
 
 TilerResult load_result(const fs::path& entry) {
   return {.plan = plan_from_json(read_file(entry / "plan.json"), display_path(entry / "plan.json")),
-          .diagnostics = nlohmann::json::parse(read_file(entry / "warnings.json")),
+          .diagnostics = parse_json(read_file(entry / "warnings.json")),
           .log = read_file(entry / "log.txt")};
 }
 

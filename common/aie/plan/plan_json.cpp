@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <nlohmann/json.hpp>
 
 #include "aie/plan/integrity.h"
 #include "base/diagnostic.h"
@@ -219,7 +218,7 @@ std::string to_json_text(const Plan& plan) {
 
 Plan plan_from_json(std::string_view text, const std::string& where) {
   try {
-    const json value = json::parse(text);
+    const json value = parse_json(text);
     if (!has_only_whole_numbers(value)) throw damaged_plan(where, "it holds a fraction, or nests too deep");
     if (const int format = value.at("format").get<int>(); format != kPlanFormat) {
       throw InputError(

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <charconv>
-#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 #include "aie/plan/plan_json.h"
 #include "aie/plan/rules.h"
 #include "base/installation.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "base/write_failure.h"
 
@@ -112,7 +112,7 @@ void make_presentable(Plan& plan, TilerSource& source) {
 
 KnobSpace knobs_from_json(const std::string& text) {
   KnobSpace space;
-  const nlohmann::json declared = nlohmann::json::parse(text);
+  const nlohmann::json declared = parse_json(text);
   for (const auto& knob : declared.items()) {
     std::vector<KnobValue>& values = space[knob.key()];
     for (const nlohmann::json& value : knob.value()) {
@@ -134,7 +134,7 @@ TilerResult collect_result(const TilerJob& job, const fs::path& stem, TilerSourc
   if (result.log.size() > kLongestLog) result.log = result.log.substr(0, kLongestLog) + "\n[cut short]\n";
 
   if (fs::exists(file("failure"))) {
-    result.diagnostics = {nlohmann::json::parse(read_file(file("failure"))).get<Diagnostic>()};
+    result.diagnostics = {parse_json(read_file(file("failure"))).get<Diagnostic>()};
     source.show(result.diagnostics.front().where);
     return result;
   }

@@ -2,11 +2,11 @@
 
 #include <iomanip>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <set>
 #include <sstream>
 
 #include "aie/vitis/log.h"
+#include "base/json.h"
 #include "base/text.h"
 
 namespace opsmith::aie::vitis {
@@ -45,7 +45,7 @@ std::vector<CpuReason> merged_by_layer(const std::vector<CpuReason>& parts) {
 void add_reasons_of(const fs::path& file, std::vector<CpuReason>& reasons) {
   // The vendor's files have no limit, as the user cannot choose their size.
   const std::string text(without_bom(read_file(file)));
-  if (const nlohmann::json list = nlohmann::json::parse(text, nullptr, false); list.is_array()) {
+  if (const nlohmann::json list = try_parse_json(text); list.is_array()) {
     for (const nlohmann::json& entry : list) {
       const auto field = [&](const char* key) {
         return entry.contains(key) && entry[key].is_string() ? entry[key].get<std::string>() : "";

@@ -27,7 +27,7 @@ fs::path key_folder(const fs::path& folder) {
 
 bool remembers_x86sim(const fs::path& folder) {
   for (const fs::path& file : find_below(folder, "compile_flags.json")) {
-    const nlohmann::json flags = nlohmann::json::parse(read_file(file), nullptr, false).flatten();
+    const nlohmann::json flags = try_parse_json(read_file(file)).flatten();
     for (const auto& [key, value] : flags.items()) {
       if (key.ends_with("/runner_type") && value == "x86sim") return true;
     }

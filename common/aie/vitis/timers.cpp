@@ -1,10 +1,10 @@
 #include "aie/vitis/timers.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "aie/vitis/log.h"
 #include "base/diagnostic.h"
+#include "base/json.h"
 #include "base/json_file.h"
 #include "base/text.h"
 
@@ -25,11 +25,11 @@ nlohmann::json read_profile_json(const fs::path& path) {
   const std::string text = read_file(path);
   if (measure_json(text).levels > kNestingLevels.most)
     throw unreadable_profile(sformat("{} has too many levels of nesting", path.filename().string()));
-  return nlohmann::json::parse(text);
+  return parse_json(text);
 }
 
 std::string plain_text(const nlohmann::json& value) {
-  return value.is_string() ? value.get<std::string>() : value.dump();
+  return value.is_string() ? value.get<std::string>() : trim(json_line(value));
 }
 
 /// AMD documents these files' fields, but not how they nest.
@@ -92,7 +92,7 @@ std::map<std::string, double> layer_cycles(const fs::path& results, const fs::pa
 
 double wall_microseconds(const fs::path& results) {
   const fs::path path = results / "wall_us.json";
-  const nlohmann::json times = nlohmann::json::parse(read_file(path), nullptr, /*allow_exceptions=*/false);
+  const nlohmann::json times = try_parse_json(read_file(path));
   if (!times.is_array() || times.size() < kMeasuredRuns ||
       !std::ranges::all_of(times, &nlohmann::json::is_number)) {
     throw CheckError({.rule = "VAI009",

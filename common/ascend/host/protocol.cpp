@@ -16,8 +16,7 @@ AttributeValue unpacked_attribute(const json& value) {
 }
 
 void write_message(const fs::path& path, const json& message) {
-  std::string bytes;
-  json::to_msgpack(message, bytes);
+  const std::string bytes = to_cbor(message);
   write_file(path, bytes);
 }
 
@@ -44,7 +43,7 @@ void write_request(const fs::path& folder, const Request& request) {
 }
 
 Request read_request(const fs::path& folder) {
-  const json message = json::from_msgpack(read_file(folder / "request"));
+  const json message = parse_cbor(read_file(folder / "request"));
   Request request{.host_side = message["host_side"],
                   .kernel = message["kernel"],
                   .signature = message["signature"],
@@ -67,7 +66,7 @@ void write_answer(const fs::path& folder, const Answer& answer) {
 
 std::optional<Answer> read_answer(const fs::path& folder) {
   if (!fs::exists(folder / "answer")) return std::nullopt;
-  const json message = json::from_msgpack(read_file(folder / "answer"));
+  const json message = parse_cbor(read_file(folder / "answer"));
   Answer answer{
       .definition = message["definition"],
       .tiling_declarations = message["tiling"],

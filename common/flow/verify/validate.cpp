@@ -104,7 +104,7 @@ report::Validation validate(const Context& context, const Operator& op, const Va
 
   const std::optional<std::string> key = result_key(context, op, validation, activations, options);
   if (const auto stored = key ? context.cache().find("validations", *key) : std::nullopt) {
-    validation = nlohmann::json::from_cbor(read_file(*stored / "result.cbor"));
+    validation = parse_cbor(read_file(*stored / "result.cbor"));
     validation.simulator = target.facts.simulator;
     validation.reused = true;
     return validation;
@@ -114,8 +114,7 @@ report::Validation validate(const Context& context, const Operator& op, const Va
       chosen_cases(op, file, std::move(activations), options, target.precision(op));
   judge_cases(context, op, cases, validation);
   if (key && validation.ok() && !validation.printed) {
-    std::string bytes;
-    nlohmann::json::to_cbor(validation, bytes);
+    const std::string bytes = to_cbor(validation);
     context.cache().get("validations", *key,
                         [&](const fs::path& entry) { write_file(entry / "result.cbor", bytes); });
   }
