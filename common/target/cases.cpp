@@ -31,12 +31,14 @@ bool is_production_case(const reference::Case& test) {
   return test.name.starts_with("model");
 }
 
+std::int64_t case_elements(const reference::Case& test) {
+  std::int64_t elements = 0;
+  for (const Shape& shape : test.shapes) elements += element_count(shape);
+  return elements;
+}
+
 const reference::Case& largest_case(const project::CaseFile& file) {
-  return *std::ranges::max_element(file.cases, {}, [](const reference::Case& test) {
-    std::int64_t elements = 0;
-    for (const Shape& shape : test.shapes) elements += element_count(shape);
-    return elements;
-  });
+  return *std::ranges::max_element(file.cases, {}, case_elements);
 }
 
 const reference::Case& case_in_use(const project::CaseFile& file) {

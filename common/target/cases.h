@@ -78,6 +78,9 @@ void add_findings_of_case(const std::string& name, Diagnostics found, Diagnostic
 /// Whether the case has the shapes of a model's instance, or the spec's own.
 [[nodiscard]] bool is_production_case(const reference::Case& test);
 
+/// Of all its inputs together.
+[[nodiscard]] std::int64_t case_elements(const reference::Case& test);
+
 /// The case with the most input elements.
 [[nodiscard]] const reference::Case& largest_case(const project::CaseFile& file);
 

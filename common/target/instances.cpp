@@ -55,10 +55,7 @@ graph::Model stitch_operator(const Context& context, const graph::Model& model,
                              std::vector<graph::Match> matches, const Operator& op) {
   const Target& target = target_of(context);
   const graph::CustomOp node = target.custom_node(context, op);
-  for (graph::Match& match : matches) {
-    for (const auto& [name, value] : target.instance_attributes(context, op, input_shapes_of(match)))
-      match.attributes[name] = value;
-  }
+  target.add_instance_attributes(context, op, matches);
   return graph::stitch(model, matches, node);
 }
 

@@ -54,10 +54,7 @@ ModelConfig Target::model_config(const Context&, const std::optional<fs::path>&)
   return {};
 }
 
-graph::Attributes Target::instance_attributes(const Context&, const Operator&,
-                                              const std::vector<Shape>&) const {
-  return {};
-}
+void Target::add_instance_attributes(const Context&, const Operator&, std::span<graph::Match>) const {}
 
 TensorMap Target::evaluate(const Context& context, const OpenModel& opened, const TensorMap& inputs,
                            const std::vector<std::string>& taps) const {

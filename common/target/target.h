@@ -172,9 +172,9 @@ class Target {
                                                  const std::optional<fs::path>& fallback) const;
   /// The node that stands for the spec. Throws InputError if the device cannot have it.
   [[nodiscard]] virtual graph::CustomOp custom_node(const Context& context, const Operator& op) const = 0;
-  /// What that node carries besides, for these input shapes.
-  [[nodiscard]] virtual graph::Attributes instance_attributes(const Context& context, const Operator& op,
-                                                              const std::vector<Shape>& shapes) const;
+  /// Gives each match what that node carries besides, for its input shapes.
+  virtual void add_instance_attributes(const Context& context, const Operator& op,
+                                       std::span<graph::Match> matches) const;
   /// The model's outputs and `taps`, with the custom operators of its config, if any. Throws CheckError.
   [[nodiscard]] virtual TensorMap evaluate(const Context& context, const OpenModel& opened,
                                            const TensorMap& inputs,

@@ -47,8 +47,8 @@ class AieTarget final : public Target {
   [[nodiscard]] ModelConfig model_config(const Context& context,
                                          const std::optional<fs::path>& fallback) const override;
   [[nodiscard]] graph::CustomOp custom_node(const Context& context, const Operator& op) const override;
-  [[nodiscard]] graph::Attributes instance_attributes(const Context& context, const Operator& op,
-                                                      const std::vector<Shape>& shapes) const override;
+  void add_instance_attributes(const Context& context, const Operator& op,
+                               std::span<graph::Match> matches) const override;
   [[nodiscard]] TensorMap evaluate(const Context& context, const OpenModel& opened, const TensorMap& inputs,
                                    const std::vector<std::string>& taps) const override;
   [[nodiscard]] std::optional<TensorMap> run(const Context& context, const OpenModel& opened,

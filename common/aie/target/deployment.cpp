@@ -5,6 +5,7 @@
 #include "aie/target/estimate/pictures.h"
 #include "aie/target/hardware.h"
 #include "aie/target/operator_nodes.h"
+#include "aie/target/run/custom_nodes.h"
 #include "aie/target/run/element_source.h"
 #include "aie/target/run/runner.h"
 #include "base/installation.h"
@@ -40,10 +41,9 @@ const BuiltNode& node_behind(const BuiltModel& built, const std::string& output)
 }
 
 std::string tiling_summary(const Plan& plan) {
-  std::int64_t calls = 0;
-  for (const Phase& phase : plan.stamps.front().phases) calls += phase.kernel.calls;
+  const Stamp& first = plan.stamps.front();
   return sformat("{} of 16 cores, {}, {} per core", counted(plan.stamps.size(), "stamp"),
-                 counted(plan.stamps.front().phases.size(), "phase"), counted(calls, "call"));
+                 counted(first.phases.size(), "phase"), counted(calls_per_core(first), "call"));
 }
 
 void estimate_instances(const Context& context, const Operator& op, const Device& device,

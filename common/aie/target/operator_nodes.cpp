@@ -10,6 +10,7 @@
 #include "aie/tiler/knobs.h"
 #include "graph/analysis/shapes.h"
 #include "graph/spec/spec.h"
+#include "target/instances.h"
 
 namespace opsmith::aie {
 namespace {
@@ -67,11 +68,12 @@ graph::CustomOp AieTarget::custom_node(const Context& context, const Operator& o
   return op.custom;
 }
 
-graph::Attributes AieTarget::instance_attributes(const Context& context, const Operator& op,
-                                                 const std::vector<Shape>& shapes) const {
-  graph::Attributes attributes;
-  if (!op.tuning.empty()) set_knobs(attributes, stored_knobs(op, shapes, load_hardware(context).device));
-  return attributes;
+void AieTarget::add_instance_attributes(const Context& context, const Operator& op,
+                                        std::span<graph::Match> matches) const {
+  if (op.tuning.empty()) return;
+  const Device device = load_hardware(context).device;
+  for (graph::Match& match : matches)
+    set_knobs(match.attributes, stored_knobs(op, input_shapes_of(match), device));
 }
 
 }  // namespace opsmith::aie

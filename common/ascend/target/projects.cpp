@@ -8,6 +8,7 @@
 #include "base/npy.h"
 #include "base/text.h"
 #include "reference/oracle.h"
+#include "target/cases.h"
 
 namespace opsmith::ascend {
 namespace {
@@ -15,12 +16,6 @@ namespace {
 /// Of the cases that a PyTorch project carries.
 constexpr std::size_t kRecordedCases = 4;
 constexpr std::int64_t kMostRecordedElements = 20'000;
-
-std::int64_t case_elements(const reference::Case& test) {
-  std::int64_t elements = 0;
-  for (const Shape& shape : test.shapes) elements += element_count(shape);
-  return elements;
-}
 
 /// Ordinary ones, the largest that are small enough.
 std::vector<reference::Case> cases_to_record(std::vector<reference::Case> cases) {

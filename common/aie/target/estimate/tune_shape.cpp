@@ -12,6 +12,7 @@
 
 #include "aie/cost/busiest.h"
 #include "aie/target/hardware.h"
+#include "aie/target/run/custom_nodes.h"
 
 namespace opsmith::aie {
 namespace {
@@ -33,12 +34,13 @@ std::vector<TestCase> cases_of_shape(const Operator& op, std::vector<reference::
                                      const reference::Case& timed,
                                      const std::vector<Activations>& activations) {
   if (std::ranges::count(described, timed) == 0) described.push_back(timed);
+  const Precision precision = AieTarget().precision(op);
   std::vector<TestCase> cases;
   for (const reference::Case& test : described) {
     // The first ordinary case lends its eps, whatever its shapes.
     const bool lends_eps = reference::is_ordinary(test) && std::ranges::none_of(cases, &TestCase::ordinary);
     if (test.shapes != timed.shapes && !lends_eps) continue;
-    cases.push_back(make_test_case(op, test, AieTarget().precision(op)));
+    cases.push_back(make_test_case(op, test, precision));
     cases.back().selected = test.shapes == timed.shapes;
   }
   for (const Activations& real : activations) {
@@ -51,12 +53,10 @@ std::vector<TestCase> cases_of_shape(const Operator& op, std::vector<reference::
 std::vector<std::pair<std::string, std::string>> plan_traits(const CaseEstimate& profile) {
   const StampTimeline& slowest = profile.timeline.slowest();
   const Stamp& stamp = *std::ranges::find(profile.plan.stamps, slowest.stamp, &Stamp::index);
-  std::int64_t calls = 0;
-  for (const Phase& phase : stamp.phases) calls += phase.kernel.calls;
   const double ddr_us = slowest.ddr_burst_bytes * profile.plan.device.stamps / profile.floor.bytes_per_us;
   return {{"stamps", std::to_string(profile.plan.stamps.size())},
           {"phases", std::to_string(stamp.phases.size())},
-          {"calls per core", std::to_string(calls)},
+          {"calls per core", std::to_string(calls_per_core(stamp))},
           {"DDR channels",
            std::to_string(std::ranges::count(slowest.lanes, Lane::Kind::DdrChannel, &Lane::kind))},
           {"DDR busy", sformat("{:.1f} us", ddr_us)},

@@ -129,4 +129,10 @@ Build build_cases(const Context& context, const Operator& op) {
   return build_models(context, models, {{op.type(), yaml_of(op)}}, device, {Flavor::Fast});
 }
 
+std::int64_t calls_per_core(const Stamp& stamp) {
+  std::int64_t calls = 0;
+  for (const Phase& phase : stamp.phases) calls += phase.kernel.calls;
+  return calls;
+}
+
 }  // namespace opsmith::aie

@@ -59,4 +59,7 @@ struct Build {
 /// Plans every case of an operator and compiles its kernels. Throws as build_models does.
 [[nodiscard]] Build build_cases(const Context& context, const Operator& op);
 
+/// Over all of its phases.
+[[nodiscard]] std::int64_t calls_per_core(const Stamp& stamp);
+
 }  // namespace opsmith::aie

@@ -4,6 +4,7 @@
 
 #include "aie/target/estimate/measured.h"
 #include "aie/target/hardware.h"
+#include "aie/target/run/custom_nodes.h"
 #include "aie/target/run/runner.h"
 #include "aie/target/run/vitis_job.h"
 #include "base/text.h"
@@ -37,7 +38,7 @@ report::CustomNodeSummary summary_of(const BuiltNode& built) {
   const std::vector<Stamp>& stamps = built.programs.begin()->second.plan.stamps;
   summary.stamps = std::ssize(stamps);
   summary.phases = std::ssize(stamps.front().phases);
-  for (const Phase& phase : stamps.front().phases) summary.calls += phase.kernel.calls;
+  summary.calls = calls_per_core(stamps.front());
   return summary;
 }
 
