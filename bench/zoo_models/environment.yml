@@ -7,8 +7,9 @@ dependencies:
   - numpy=2.5.4
   - pip
   - pip:
+      - amd-quark==0.13
       - huggingface_hub==2.8.0
-      - onnx==1.24.0
+      - onnx==1.22.0
       - onnx-ir==1.2.0
       - onnxruntime==1.24.2
       - onnxscript==0.7.2
