@@ -15,6 +15,9 @@ MATMUL = "g (float[M,K] x, float[K,N] w) => (float[M,N] y) { y = MatMul(x, w) }"
 INT8_MATMUL = """g (int8[M,K] x, float x_scale, int8 x_zero, int8[K,N] w, float w_scale, int8 w_zero,
     float y_scale, int8 y_zero) => (int8[M,N] y) {
     y = QLinearMatMul(x, x_scale, x_zero, w, w_scale, w_zero, y_scale, y_zero) }"""
+PACKED_MATMUL = """<ir_version: 10, opset_import: ["" : 21, "com.microsoft" : 1]>
+g (float[M,K] x, uint8[N,?,16] w1, float[?,?] w2) => (float[M,N] y) {
+    y = com.microsoft.MatMulNBits <bits = 4, block_size = 32> (x, w1, w2) }"""
 
 
 def against_floor(
@@ -23,6 +26,22 @@ def against_floor(
     (workspace / "spec.onnxtxt").write_text(spec)
     opsmith(workspace, "new-op", name, "--spec", workspace / "spec.onnxtxt")
     return worst_ratio(workspace, name, label, [shapes], 1, target)
+
+
+def language_model_products(workspace: Path) -> list[Figure]:
+    """One token, and MiniLM's 64. The floor counts the weights as they are stored."""
+
+    def packed(rows: int, depth: int, columns: int) -> list[list[int]]:
+        return [[rows, depth], [columns, depth // 32, 16], [columns, depth // 32]]
+
+    vector = [[1, 4096], [4096, 4096]]
+    return [
+        against_floor(workspace, "matvec", HEADER + MATMUL, "bf16, one row", vector, 1.25),
+        against_floor(
+            workspace, "matmul_nbits", PACKED_MATMUL, "4 bits, one row", packed(1, 4096, 4096), 1.5
+        ),
+        worst_ratio(workspace, "matmul_nbits", "4 bits, 64 rows", [packed(64, 384, 1536)], 1, 1.5),
+    ]
 
 
 def simulated_matmul(workspace: Path) -> list[Figure]:
@@ -56,5 +75,6 @@ def run() -> list[Figure]:
             against_floor(
                 workspace, "conv2d", convolution, "3x3", [[1, 64, 56, 56], [64, 64, 3, 3], [64]], 1.5
             ),
+            *language_model_products(workspace),
             *simulated_matmul(workspace),
         ]

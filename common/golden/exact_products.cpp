@@ -2,7 +2,11 @@
 
 #include "golden/exact_products.h"
 
+#include <cmath>
+#include <utility>
+
 #include "graph/analysis/analysis.h"
+#include "graph/analysis/packed_product.h"
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
 #include "graph/surgery/adapter.h"
@@ -41,6 +45,33 @@ class ProductRewriter {
     quantize(add("Reshape", {add("Mul", {cast(planes, DType::Float32), scales}), add("Shape", {sums})}));
   }
 
+  /// In float32, by way of the weights as [columns, blocks, codes].
+  void matmul_nbits() {
+    const PackedFormat format = packed_format(node_);
+    const std::string shape = add("Shape", {operand(packed::kCodes)});
+    const std::string by_block =
+        add("Concat", {slice(shape, 0, list({0}), list({1})), list({-1, 1})}, axis(0));
+    const auto of_blocks = [&](std::size_t position) {
+      return add("Reshape", {cast(operand(position), DType::Float32), by_block});
+    };
+    std::string zero_points = constant({DType::Float32, {}}, {std::exp2(format.bits - 1)});
+    if (!operand(packed::kZeroPoints).empty()) {
+      zero_points = of_blocks(packed::kZeroPoints);
+      if (value_info(model_, operand(packed::kZeroPoints)).dtype == DType::UInt8)
+        zero_points =
+            slice(codes_in(zero_points, format.bits), 1, list({0}), slice(shape, 0, list({1}), list({2})));
+    }
+    const std::string codes = reshape(codes_in(of_blocks(packed::kCodes), format.bits),
+                                      {0, -1, static_cast<double>(format.block_size)});
+    const std::string weights = add("Mul", {add("Sub", {codes, zero_points}), of_blocks(packed::kScales)});
+    const std::string depth = slice(add("Shape", {operand(0)}), 0, list({-1}), list({INT32_MAX}));
+    const std::string right = reversed(slice(reshape(weights, {0, -1}), 1, list({0}), depth));
+    std::string result = add("MatMul", {cast(operand(0), DType::Float32), right});
+    if (!operand(packed::kBias).empty())
+      result = add("Add", {result, cast(operand(packed::kBias), DType::Float32)});
+    finish_with("Cast", {result}, cast_to(value_info(model_, operand(0)).dtype.value_or(DType::Float32)));
+  }
+
   void recurrent_with_steps_first(onnx::NodeProto layer) {
     const Attributes swap{{"perm", Shape{1, 0, 2}}};
     for (const int position : {0, 5, 6}) {
@@ -60,6 +91,8 @@ class ProductRewriter {
 
  private:
   static Attributes cast_to(DType dtype) { return {{"to", static_cast<std::int64_t>(dtype)}}; }
+
+  static Attributes axis(std::int64_t number) { return {{"axis", number}}; }
 
   [[nodiscard]] std::string operand(std::size_t position) const {
     return position < node_.inputs.size() ? node_.inputs[position] : "";
@@ -83,8 +116,29 @@ class ProductRewriter {
 
   std::string cast(const std::string& tensor, DType dtype) { return add("Cast", {tensor}, cast_to(dtype)); }
 
+  std::string list(const std::vector<double>& numbers) {
+    return constant({DType::Int64, {std::ssize(numbers)}}, numbers);
+  }
+
   std::string reshape(const std::string& tensor, const std::vector<double>& shape) {
-    return add("Reshape", {tensor, constant({DType::Int64, {std::ssize(shape)}}, shape)});
+    return add("Reshape", {tensor, list(shape)});
+  }
+
+  std::string slice(const std::string& tensor, double along, const std::string& start,
+                    const std::string& end) {
+    return add("Slice", {tensor, start, end, list({along})});
+  }
+
+  /// Floats of [rows, bytes, 1] as [rows, codes, 1]. A byte's first code is in its lowest bits.
+  std::string codes_in(std::string bytes, std::int64_t bits) {
+    const std::string base = constant({DType::Float32, {}}, {std::exp2(bits)});
+    std::vector<std::string> codes;
+    while (std::ssize(codes) < 8 / bits - 1) {
+      const std::string rest = add("Floor", {add("Div", {bytes, base})});
+      codes.push_back(add("Sub", {std::exchange(bytes, rest), add("Mul", {rest, base})}));
+    }
+    codes.push_back(bytes);
+    return reshape(add("Concat", codes, axis(2)), {0, -1, 1});
   }
 
   /// With all axes in reverse, so that the first one broadcasts. An absent operand stays so.
@@ -142,12 +196,26 @@ const auto& integer_rewrites() {
   static const std::map<std::string, void (ProductRewriter::*)()> rewrites{
       {"ConvInteger", &ProductRewriter::conv_integer},
       {"MatMulInteger", &ProductRewriter::matmul_integer},
+      {"MatMulNBits", &ProductRewriter::matmul_nbits},
       {"QLinearConv", &ProductRewriter::qlinear_conv},
       {"QLinearMatMul", &ProductRewriter::qlinear_matmul}};
   return rewrites;
 }
 
+bool is_faulty_packed_product(const Node& node) {
+  constexpr std::int64_t kLargestSoundBlock = 256;
+  constexpr std::int64_t kDataInBytes = 4;
+  const auto level = node.attributes.find("accuracy_level");
+  const auto [bits, block_size] = packed_format(node);
+  // Ours has neither g_idx nor codes that straddle bytes.
+  if (8 % bits != 0 || (node.inputs.size() > packed::kGroups && !node.inputs[packed::kGroups].empty()))
+    return false;
+  return !node.attributes.contains("K") || block_size > kLargestSoundBlock ||
+         (level != node.attributes.end() && level->second == Attribute(kDataInBytes));
+}
+
 bool is_faulty_product(const Node& node) {
+  if (is_packed_product(node)) return is_faulty_packed_product(node);
   return integer_rewrites().contains(qualified_type(node)) || has_batch_first(node);
 }
 

@@ -77,6 +77,7 @@ Model float32_form(const Model& spec, double largest, const std::vector<std::str
     }
   }
   retype_to_float32(graph);
+  drop_packed_sizes(graph);
   for (auto* list : {graph.mutable_input(), graph.mutable_output()}) {
     for (auto& info : *list) {
       if (info.type().has_tensor_type()) info.mutable_type()->mutable_tensor_type()->clear_shape();

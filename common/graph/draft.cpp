@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "base/text.h"
+#include "graph/analysis/packed_product.h"
 
 namespace opsmith::graph {
 namespace {
@@ -234,6 +235,16 @@ void import_opset(onnx::ModelProto& proto, const std::string& domain, int versio
   auto* opset = proto.add_opset_import();
   opset->set_domain(domain);
   opset->set_version(version);
+}
+
+void drop_packed_sizes(onnx::GraphProto& graph) {
+  for (auto& node : *graph.mutable_node()) {
+    if (node.op_type() != "MatMulNBits" || node.domain() != "com.microsoft") continue;
+    // One with g_idx is left to ONNX Runtime, which needs them.
+    if (node.input_size() > int{packed::kGroups} && !node.input(packed::kGroups).empty()) continue;
+    erase_items(*node.mutable_attribute(),
+                [](const auto& each) { return each.name() == "K" || each.name() == "N"; });
+  }
 }
 
 void make_node_names_unique(onnx::GraphProto& graph) {

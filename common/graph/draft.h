@@ -97,6 +97,9 @@ void carry_functions(Draft& draft, const Model::Data& source);
 [[nodiscard]] int opset_of(const onnx::ModelProto& proto, const std::string& domain);
 void import_opset(onnx::ModelProto& proto, const std::string& domain, int version);
 
+/// Takes K and N off each MatMulNBits, for a graph that is to take other shapes.
+void drop_packed_sizes(onnx::GraphProto& graph);
+
 /// ONNX Runtime refuses two nodes of one name, so later ones get a number.
 void make_node_names_unique(onnx::GraphProto& graph);
 

@@ -180,6 +180,7 @@ constexpr auto kTraits = std::to_array<TraitsRow>({
     {"Where", {Elementwise, kCopies}},
     {"Xor", {Elementwise}},
     {"com.microsoft.GroupQueryAttention", {Attention}},
+    {"com.microsoft.MatMulNBits", {.pattern = MatMul, .zero_points = {3}}},
     {"com.microsoft.MultiHeadAttention", {Attention}},
 });
 }  // namespace rows

@@ -12,20 +12,6 @@ bool is_byte(DType dtype) {
   return dtype == DType::Int8 || dtype == DType::UInt8;
 }
 
-/// The DequantizeLinear that gives an operand, if its scale is the same for all values that one sum takes.
-std::optional<Lowering> dequantizer_of(const Lowering& node, std::size_t position,
-                                       std::optional<std::int64_t> scaled_axis) {
-  std::optional<Lowering> source = node.producer(position);
-  if (!source || source->node().op_type != "DequantizeLinear" || size_of(source->operand().dtype()) > 2)
-    return {};
-  // The kernel reads its zero points from memory.
-  if (source->is_constant(2) || source->integer("block_size") != 0) return {};
-  const bool has_own_scales = !source->is_single(1);
-  if (has_own_scales && (!scaled_axis || source->from_end(source->integer("axis")) != *scaled_axis))
-    return {};
-  return source;
-}
-
 /// The same value with a light function of an input moved behind the views of it, where a matmul can take it
 /// in.
 Term with_views_first(Term factor) {
@@ -61,6 +47,19 @@ Term with_views_first(Term factor) {
 }
 
 }  // namespace
+
+std::optional<Lowering> dequantizer_of(const Lowering& node, std::size_t position,
+                                       std::optional<std::int64_t> scaled_axis) {
+  std::optional<Lowering> source = node.producer(position);
+  if (!source || source->node().op_type != "DequantizeLinear" || size_of(source->operand().dtype()) > 2)
+    return {};
+  // The kernel reads its zero points from memory.
+  if (source->is_constant(2) || source->integer("block_size") != 0) return {};
+  const bool has_own_scales = !source->is_single(1);
+  if (has_own_scales && (!scaled_axis || source->from_end(source->integer("axis")) != *scaled_axis))
+    return {};
+  return source;
+}
 
 std::pair<Factor, Factor> dequantized_factors(const Lowering& node, std::optional<std::int64_t> right_axis) {
   const std::optional<Lowering> left = dequantizer_of(node, 0, std::nullopt);

@@ -13,6 +13,10 @@ struct Factor {
   std::optional<Term> scale;
 };
 
+/// The DequantizeLinear that gives an operand, if its scale is the same for all values that one sum takes.
+[[nodiscard]] std::optional<Lowering> dequantizer_of(const Lowering& node, std::size_t position,
+                                                     std::optional<std::int64_t> scaled_axis);
+
 /// The node's first two operands. If both come from a DequantizeLinear, they are its integers, as floats if
 /// one has 16 bits: the left with one scale, the right with one or with one for each index of `right_axis`.
 [[nodiscard]] std::pair<Factor, Factor> dequantized_factors(const Lowering& node,
@@ -34,5 +38,13 @@ struct Factor {
 
 /// The same in the steps of the result of a QLinearMatMul or a QLinearConv.
 [[nodiscard]] Term requantized(const Lowering& node, Term product, const Factor& left, const Factor& right);
+
+// lower_packed_matmul.cpp
+
+[[nodiscard]] Terms lower_matmul_nbits(const Lowering& node);
+
+/// Of a MatMul or a Gemm of floats, if its right factor is dequantised weights that can stay bytes.
+[[nodiscard]] std::optional<Term> product_with_byte_weights(const Lowering& node, Term left,
+                                                            bool transposes_right);
 
 }  // namespace opsmith::ir

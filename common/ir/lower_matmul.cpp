@@ -19,6 +19,8 @@ Terms lower_matmul(const Lowering& node) {
     node.formula().is_rank_free = false;
     return {node.operand(0) * node.operand(1)};
   }
+  if (const auto packed = product_with_byte_weights(node, node.operand(), /*transposes_right=*/false))
+    return {*packed};
   const auto [left, right] = dequantized_factors(node, node.rank(1) > 1 ? std::optional(-1) : std::nullopt);
   return {scaled_matmul(node, left, right)};
 }
@@ -30,8 +32,10 @@ Terms lower_gemm(const Lowering& node) {
   if (node.integer("transA") != 0) left.values = map("transpose", {left.values}, swap);
   if (transposes_right) right.values = map("transpose", {right.values}, swap);
   if (node.is_in_wide_chain()) node.formula().is_rank_free = false;
-  const Term product = node.number("alpha") * (node.is_in_wide_chain() ? left.values * right.values
-                                                                       : scaled_matmul(node, left, right));
+  const std::optional<Term> special = node.is_in_wide_chain()
+                                          ? left.values * right.values
+                                          : product_with_byte_weights(node, left.values, transposes_right);
+  const Term product = node.number("alpha") * (special ? *special : scaled_matmul(node, left, right));
   if (!node.has_operand(2) || node.number("beta") == 0) return {product};
   return {product + node.number("beta") * node.operand(2)};
 }
@@ -96,7 +100,8 @@ Rules matmul_rules() {
           {"Gemm", lower_gemm},
           {"MatMul", lower_matmul},
           {"MatMulInteger", lower_matmul_integer},
-          {"QLinearMatMul", lower_qlinear_matmul}};
+          {"QLinearMatMul", lower_qlinear_matmul},
+          {"com.microsoft.MatMulNBits", lower_matmul_nbits}};
 }
 
 }  // namespace opsmith::ir

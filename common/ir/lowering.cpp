@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "graph/analysis/shapes.h"
 #include "graph/analysis/wide_chains.h"
+#include "graph/spec/exact_inputs.h"
 
 namespace opsmith::ir {
 namespace {
@@ -77,6 +78,17 @@ Terms Lowering::operands() const {
 
 bool Lowering::is_constant(std::size_t position) const {
   return has_operand(position) && graph::is_constant(spec_, node_.inputs[position]);
+}
+
+bool Lowering::is_weight(std::size_t position) const {
+  const std::string& tensor = node_.inputs.at(position);
+  return graph::is_weight_name(tensor) && std::ranges::count(spec_.inputs(), tensor) > 0;
+}
+
+bool Lowering::is_only_reader(std::size_t position) const {
+  const std::string& tensor = node_.inputs.at(position);
+  return spec_.readers(tensor).size() == 1 && std::ranges::count(node_.inputs, tensor) == 1 &&
+         std::ranges::count(spec_.outputs(), tensor) == 0;
 }
 
 Tensor Lowering::constant(std::size_t position) const {

@@ -29,6 +29,10 @@ class Lowering {
   [[nodiscard]] Term operand(std::size_t position = 0) const;
   [[nodiscard]] Terms operands() const;
   [[nodiscard]] bool is_constant(std::size_t position) const;
+  /// Whether it is an input that is named as a model's constants are.
+  [[nodiscard]] bool is_weight(std::size_t position) const;
+  /// Whether the spec has no other use for the operand.
+  [[nodiscard]] bool is_only_reader(std::size_t position) const;
   /// The elements of an operand that must be a constant.
   [[nodiscard]] std::vector<std::int64_t> constant_integers(std::size_t position) const;
   [[nodiscard]] std::vector<double> constant_numbers(std::size_t position) const;

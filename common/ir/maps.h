@@ -86,6 +86,10 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"integer_matmul", Family::Matmul, Handling::Contracts},
     // NumPy's matmul.
     {"matmul", Family::Matmul, Handling::PreparesAndContracts},
+    // The same with a right factor of (codes - zero point) x scale. The second argument has a row of codes of
+    // `bits` for each column. The variant says which of MatMulNBits' scales and zero points follow; a
+    // `block_size` of 0 is a whole column. All but the data are inputs that nothing else reads.
+    {"packed_matmul", Family::Matmul, Handling::Contracts},
 
     // softmax(scale q k^T + mask) v; attention.h has the arguments.
     {"attention", Family::Attention, Handling::Computes},
@@ -118,6 +122,8 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"split_part", Family::Layout, Handling::MovesFirst},
     // Without all axes of one element.
     {"squeeze_all", Family::Layout, Handling::MovesFirst},
+    // As much of the last axis as the second argument has of its own.
+    {"trim_like", Family::Layout, Handling::MovesFirst},
 });
 
 constexpr const MapKind& find_map(std::string_view name) {

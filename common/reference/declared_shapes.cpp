@@ -8,6 +8,7 @@
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
 #include "graph/op_traits.h"
+#include "graph/spec/following_extents.h"
 #include "graph/spec/spec.h"
 #include "reference/product_values.h"
 #include "reference/usage.h"
@@ -39,6 +40,10 @@ Declaration declaration_of(const graph::Model& spec) {
         symbol = sformat("{}:{}", input, axis);
     }
   }
+  // Those that follow are not for a case to choose.
+  std::vector<Shape> ranks;
+  for (const auto& dimensions : declared) ranks.emplace_back(dimensions.size());
+  for (const auto [input, axis] : graph::following_axes(spec, ranks)) declared[input][axis] = {.extent = 1};
   return declared;
 }
 
@@ -103,7 +108,7 @@ class ShapeSpace {
       for (const graph::Dimension& dimension : dimensions)
         shape.push_back(dimension.extent ? *dimension.extent : extents[position_of(dimension.symbol)]);
     }
-    return shapes;
+    return graph::with_following_extents(spec_, shapes);
   }
 
   /// The elements of the largest tensor, inner ones and outputs included, or the product_work if that is

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "graph/analysis/packed_product.h"
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
 #include "graph/op_traits.h"
@@ -190,8 +191,19 @@ std::optional<Values> quantization_values(const Quantized& quantized, DType dtyp
   return uniform_values(shortened(0.75 * scale), shortened(1.25 * scale));
 }
 
+/// Scales of either sign and far apart, as a quantiser writes them, show one that is taken from another
+/// block.
+std::optional<Values> packed_values(const graph::Model& model, const Use& use, DType dtype) {
+  const double codes = std::exp2(graph::packed_format(*use.node).bits);
+  if (use.position == graph::packed::kZeroPoints && is_float(dtype)) return uniform_values(0, codes - 1);
+  if (use.position != graph::packed::kScales) return std::nullopt;
+  const double scale = 256 / codes / kByteDeviation / std::sqrt(fan_in(model, *use.node));
+  return Values{Values::Kind::Signed, {shortened(0.5 * scale), shortened(1.5 * scale)}};
+}
+
 std::optional<Values> product_values_at(const graph::Model& model, const Use& use, DType dtype) {
   const std::optional<ProductKind> kind = graph::product_kind(*use.node);
+  if (graph::is_packed_product(*use.node)) return packed_values(model, use, dtype);
   if (kind == ProductKind::Recurrent) return recurrent_values(model, use);
   if (kind == ProductKind::Attention) return attention_values(model, use, dtype);
   if (const std::optional<Quantized> quantized = quantized_at(model, use))

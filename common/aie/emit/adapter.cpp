@@ -2,6 +2,7 @@
 
 #include "aie/emit/emit.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -32,6 +33,31 @@ std::string onnx_type_name(DType dtype) {
   return dtype == DType::Float32 ? "float" : std::string(name_of(dtype));
 }
 
+/// The nodes that lay out a part of a packed product in panels of 16-bit values.
+Lines packed_nodes(const ir::Formula& formula, const fusion::WeightFactor& weight, const std::string& from,
+                   const std::string& to) {
+  constexpr std::int64_t kRecordDepth = 64;
+  const fusion::PackedPart& part = weight.packed.value();
+  const DType given = formula.values[weight.input].dtype;
+  const std::string records = sformat("records_{}", part.codes);
+  const std::string columns = sformat("attribute_columns_{}", part.codes);
+  const int offset = given == DType::Int8 ? 128 : 0;
+  if (weight.input == part.codes) {
+    return {sformat("{}, {}, {} = opsmith.InWords <record_bytes = {}, offset = {}.0> ({})", to, columns,
+                    records, kRecordDepth * part.bits / 8, offset, from)};
+  }
+  const std::int64_t block = part.block_size > 0 ? part.block_size : std::int64_t{INT32_MAX};
+  Lines nodes{sformat("{0}_rows = opsmith.ByColumn <offset = {1}.0> ({2}, {3})", to, offset, from, columns)};
+  std::string rows = to + "_rows";
+  if (part.bits == 4 && !is_float(given))
+    nodes.push_back(sformat("{}_codes = opsmith.Nibbles({})", to, std::exchange(rows, to + "_codes")));
+  append(nodes, {sformat("{}_groups = opsmith.ByGroup <block = {}, group = {}> ({}, {})", to, block,
+                         std::min(block, kRecordDepth), rows, records),
+                 sformat("{0}_typed = Cast <to = {1}> ({0}_groups)", to, static_cast<int>(part.dtype)),
+                 sformat("{0}, attribute_columns_{1} = opsmith.InPanels({0}_typed)", to, weight.input)});
+  return nodes;
+}
+
 }  // namespace
 
 std::string operands_adapter(const std::string& name, const ir::Formula& formula,
@@ -41,6 +67,8 @@ std::string operands_adapter(const std::string& name, const ir::Formula& formula
   Lines lesser_terms;
   Lines attributes;
   Lines nodes;
+  // They follow the others, as they need the extents of their codes.
+  Lines parameter_nodes;
   std::set<std::string> views;
   for (int input = 0; input < std::ssize(formula.inputs); ++input) {
     // Inputs are a formula's first values.
@@ -50,13 +78,14 @@ std::string operands_adapter(const std::string& name, const ir::Formula& formula
     const Lines extents(formula.declared_input(input).rank, "?");
     inputs.push_back(
         sformat("{}{} {}", type, extents.empty() ? "" : sformat("[{}]", join(extents, ",")), tensor));
-    outputs.push_back(sformat("{}[] {}", type, operand));
+    const auto weight = std::ranges::find(weights, input, &fusion::WeightFactor::input);
+    const bool is_packed = weight != weights.end() && weight->packed;
+    outputs.push_back(sformat("{}[] {}", is_packed ? onnx_type_name(weight->packed->dtype) : type, operand));
     if (formula.declared_input(input).is_exact) {
       nodes.push_back(sformat("{0}, {0}_middle, {0}_low = {1}({2})", operand, kSplitFunction, tensor));
       lesser_terms.push_back(sformat("float[] {0}_middle, float[] {0}_low", operand));
       continue;
     }
-    const auto weight = std::ranges::find(weights, input, &fusion::WeightFactor::input);
     if (weight == weights.end()) {
       nodes.push_back(sformat("{} = Identity({})", operand, tensor));
       continue;
@@ -67,19 +96,27 @@ std::string operands_adapter(const std::string& name, const ir::Formula& formula
       append(nodes, view_nodes(view, std::exchange(tensor, next), next));
       views.insert(view.primitive);
     }
-    nodes.push_back(sformat("{}, attribute_columns_{} = opsmith.InPanels({})", operand, input, tensor));
+    if (is_packed)
+      append(weight->packed->codes == input ? nodes : parameter_nodes,
+             packed_nodes(formula, *weight, tensor, operand));
+    else
+      nodes.push_back(sformat("{}, attribute_columns_{} = opsmith.InPanels({})", operand, input, tensor));
     attributes.push_back(sformat("int64 attribute_columns_{}", input));
   }
+  append(nodes, parameter_nodes);
   append(outputs, lesser_terms);
   append(outputs, attributes);
-  return render("aie/before.onnxtxt", {{"name", name},
-                                       {"inputs", join(inputs)},
-                                       {"outputs", join(outputs)},
-                                       {"nodes", nodes},
-                                       {"has_panels", !weights.empty()},
-                                       {"has_terms", !lesser_terms.empty()},
-                                       {"splits", views.contains("split_axis")},
-                                       {"reverses", views.contains("reverse")}});
+  return render(
+      "aie/before.onnxtxt",
+      {{"name", name},
+       {"inputs", join(inputs)},
+       {"outputs", join(outputs)},
+       {"nodes", nodes},
+       {"has_panels", !weights.empty()},
+       {"has_codes", std::ranges::any_of(weights, [](const auto& each) { return each.packed.has_value(); })},
+       {"has_terms", !lesser_terms.empty()},
+       {"splits", views.contains("split_axis")},
+       {"reverses", views.contains("reverse")}});
 }
 
 }  // namespace opsmith::aie

@@ -7,8 +7,10 @@
 #include "base/text.h"
 #include "flow/author/create_operator.h"
 #include "flow/author/spec_advice.h"
+#include "flow/offload/packed_weights.h"
 #include "flow/workspace_files.h"
 #include "graph/io/io.h"
+#include "graph/op_traits.h"
 #include "graph/spec/spec.h"
 #include "graph/surgery/region.h"
 #include "target/instances.h"
@@ -94,6 +96,8 @@ struct CutOperator {
   Diagnostics warnings;
   /// The model's own config, if it has one.
   fs::path vitis_config;
+  /// Those of the model that the operator was cut from.
+  std::vector<graph::RewriteStep> rewrites;
 };
 
 CutOperator from_regions(const Context& context, const NewOpRequest& request, const OpenModel& opened,
@@ -112,7 +116,40 @@ CutOperator from_regions(const Context& context, const NewOpRequest& request, co
   const std::string instances =
       sformat("{} of {}", counted(matches.size(), "instance"),
               region.nodes.size() == 1 ? "this node" : sformat("these {} nodes", region.nodes.size()));
-  return {blueprint, entry, instances, warnings, opened.config.path};
+  return {blueprint, entry, instances, warnings, opened.config.path, steps_of(opened.rewrites)};
+}
+
+/// The same, after a rewrite of the instances' dequantised weights, which a cut would fold into floats.
+CutOperator with_weights_packed(const Context& context, const NewOpRequest& request, const OpenModel& opened,
+                                const std::vector<graph::Region>& regions) {
+  const std::vector<graph::NodeIndex>& first = regions.front().nodes;
+  const auto any_node = [&](const auto& holds) {
+    return std::ranges::any_of(first,
+                               [&](graph::NodeIndex index) { return holds(opened.model.nodes()[index]); });
+  };
+  if (request.by_hand || request.adopt_from || any_node(graph::quantizes_floats) ||
+      !any_node(
+          [&](const graph::Node& node) { return graph::may_have_dequantized_weights(opened.model, node); }))
+    return from_regions(context, request, opened, regions);
+
+  const auto cut_from = [&](const OpenModel& packed) {
+    std::vector<graph::Region> moved;
+    for (const graph::Region& region : regions)
+      moved.push_back(region_after_packing(opened.model, region, packed.model));
+    return from_regions(context, request, packed, moved);
+  };
+  const auto instances = [&](const graph::Model& model) {
+    OpenModel trial = opened;
+    trial.model = model;
+    const CutOperator cut = cut_from(trial);
+    const Operator op{request.name, context.workspace.op_folder(request.name), cut.blueprint.config,
+                      cut.blueprint.spec};
+    std::vector<graph::NodeIndex> nodes;
+    for (const graph::Match& match : instances_in(model, op, cut.entry))
+      nodes.insert(nodes.end(), match.nodes.begin(), match.nodes.end());
+    return nodes;
+  };
+  return cut_from(with_packed_weights(context, opened, [](graph::NodeIndex) { return true; }, instances));
 }
 
 bool lists(const project::ModelFolder& folder, const std::string& name) {
@@ -136,7 +173,7 @@ report::Written created_and_listed(const Context& context, const std::string& mo
   const FileLock lock = lock_workspace(context.workspace);
   const project::ModelFolder folder = project::resolve_model(context.workspace, model, context.model_name);
   const std::string release =
-      project::recorded_release(folder, context.dims, {cut.entry}, {}, {context.fixed});
+      project::recorded_release(folder, context.dims, {cut.entry}, {}, {context.fixed, cut.rewrites});
   const fs::path op_folder = context.workspace.op_folder(cut.blueprint.name);
   const auto twin = fs::exists(op_folder) ? unlisted_twin(context, folder, cut.blueprint) : std::nullopt;
   report::Written written =
@@ -174,7 +211,7 @@ auto from_model(const Context& context, const NewOpRequest& request, Use use) {
       graph::select_regions(opened.model, request.nodes, request.widening);
   graph::require_fixed_dimensions(opened.model);
   try {
-    return use(from_regions(context, request, opened, regions));
+    return use(with_weights_packed(context, request, opened, regions));
   } catch (const InputError& error) {
     // The spec is no file yet, so what is said of it names only the model, or the operator, or nothing.
     Diagnostics diagnostics = error.diagnostics();

@@ -12,6 +12,7 @@
 #include "flow/author/stale_kernel.h"
 #include "flow/offload/left_on_cpu.h"
 #include "flow/offload/offload_jobs.h"
+#include "flow/offload/packed_weights.h"
 #include "flow/offload/rewrite.h"
 #include "flow/offload/tuning_step.h"
 #include "flow/release/release_file.h"
@@ -340,7 +341,10 @@ report::Offload offload(const Context& context, const OpenModel& opened, const O
   if (request.domain) project::check_domain(*request.domain);
   const Context own = on_target(context, target_of(context));
   // A selection names nodes of the model as it is.
-  return Offloader(own, rewritten(own, opened, /*adds_rewrites=*/request.selections.empty()), request).run();
+  if (!request.selections.empty())
+    return Offloader(own, rewritten(own, opened, /*adds_rewrites=*/false), request).run();
+  return Offloader(own, with_unlisted_weights_packed(own, rewritten(own, opened), request.takes_all), request)
+      .run();
 }
 
 }  // namespace opsmith::flow

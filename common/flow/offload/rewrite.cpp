@@ -38,20 +38,6 @@ std::vector<int> burdens_in(const graph::Model& model, const scan::Options& opti
   return burdens;
 }
 
-/// The nodes of the listed operators' instances, by their first outputs. Empty if an entry does not fit.
-std::optional<std::set<std::string>> operators_nodes(const Context& context, const OpenModel& opened,
-                                                     const graph::Model& model) try {
-  std::set<std::string> nodes;
-  for (const project::ReleaseOperator& entry : opened.folder.config.operators) {
-    for (const graph::Match& match : instances_in(model, load_operator(context, entry.name), entry)) {
-      for (const graph::NodeIndex index : match.nodes) nodes.insert(model.nodes()[index].outputs.front());
-    }
-  }
-  return nodes;
-} catch (const InputError&) {
-  return std::nullopt;
-}
-
 graph::Rewritten further_rewrites(const Context& context, const OpenModel& opened,
                                   const std::set<std::string>& barred) {
   const std::optional<std::set<std::string>> kept = operators_nodes(context, opened, opened.model);
@@ -157,6 +143,19 @@ report::OffNpu off_npu(const graph::Model& model, const scan::Options& options) 
 }
 
 }  // namespace
+
+std::optional<std::set<std::string>> operators_nodes(const Context& context, const OpenModel& opened,
+                                                     const graph::Model& model) try {
+  std::set<std::string> nodes;
+  for (const project::ReleaseOperator& entry : opened.folder.config.operators) {
+    for (const graph::Match& match : instances_in(model, load_operator(context, entry.name), entry)) {
+      for (const graph::NodeIndex index : match.nodes) nodes.insert(model.nodes()[index].outputs.front());
+    }
+  }
+  return nodes;
+} catch (const InputError&) {
+  return std::nullopt;
+}
 
 void require_equivalent_rewrites(const Context& context, const OpenModel& opened) {
   if (!opened.rewrites.empty()) require_no_difference(EquivalenceCheck(context, opened), opened);

@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "graph/analysis/guarded_inference.h"
+#include "graph/analysis/packed_product.h"
 #include "graph/op_traits.h"
 #include "ort/rounding.h"
 
@@ -117,6 +118,20 @@ std::optional<onnx::TypeProto> type_of_quark_node(const Analysis& analysis, cons
   return type;
 }
 
+onnx::TypeProto type_of_packed_product(const Analysis& analysis, const Node& node) {
+  std::vector<ValueInfo> operands;
+  for (const std::string& input : node.inputs) operands.push_back(decode_type(input, analysis.type(input)));
+  const ValueInfo result = packed_result(node, operands);
+  onnx::TypeProto type = analysis.type(node.inputs.front());
+  if (!result.dimensions) return type;
+  const auto& [extent, symbol] = result.dimensions->back();
+  auto& columns = *type.mutable_tensor_type()->mutable_shape()->mutable_dim()->rbegin();
+  columns.Clear();
+  if (!symbol.empty()) columns.set_dim_param(symbol);
+  if (extent) columns.set_dim_value(*extent);
+  return type;
+}
+
 /// Whether the shapes of the node's results follow from static shapes and constants, and yet ONNX's inference
 /// has left an extent open.
 bool has_needless_gap(const Analysis& analysis, const Node& node, const std::vector<onnx::TypeProto>& types) {
@@ -210,6 +225,7 @@ std::vector<onnx::TypeProto> Analysis::infer(NodeIndex index) const {
     if (!input.empty() && !is_known(type(input))) return {};
   }
   if (const auto kept = type_of_quark_node(*this, node)) return {*kept};
+  if (is_packed_product(node)) return {type_of_packed_product(*this, node)};
   // ONNX has no inference for it, and calls the one of opset 18 deprecated.
   if (qualified_type(node) == "GroupNormalization") return {type(node.inputs.at(0))};
   const onnx::OpSchema* schema =

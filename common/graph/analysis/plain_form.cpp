@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "graph/analysis/packed_product.h"
 #include "graph/analysis/respell.h"
 #include "graph/analysis/shapes.h"
 #include "graph/draft.h"
@@ -174,6 +175,11 @@ Node plain_form(const Model& model, NodeIndex index) {
       add_defaults(onnx::OpSchemaRegistry::Schema(node.op_type), node);
     }
     mark_flattening(model, node);
+  }
+  if (is_packed_product(node)) {
+    // The last only permits a runtime to round the data.
+    for (const char* name : {"K", "N", "accuracy_level"}) node.attributes.erase(name);
+    node.attributes["bits"] = packed_format(node).bits;
   }
   for (auto* names : {&node.inputs, &node.outputs}) {
     while (!names->empty() && names->back().empty()) names->pop_back();

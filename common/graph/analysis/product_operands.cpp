@@ -1,5 +1,6 @@
 // Whether the operands of matmuls, convolutions, attention and recurrent layers suit each other.
 
+#include "graph/analysis/packed_product.h"
 #include "graph/analysis/products.h"
 #include "graph/analysis/shaped_node.h"
 #include "graph/op_traits.h"
@@ -158,7 +159,7 @@ bool product_operands_fit(const Model& model, NodeIndex index) {
   const ShapedNode node{model, plain_form(model, index)};
   switch (product_kind(node.node).value()) {
     case ProductKind::MatMul:
-      return matmul_operands_fit(node);
+      return is_packed_product(node.node) || matmul_operands_fit(node);
     case ProductKind::Convolution:
       return convolution_operands_fit(node);
     case ProductKind::Recurrent:

@@ -3,6 +3,7 @@
 #include <functional>
 #include <numeric>
 
+#include "graph/analysis/packed_product.h"
 #include "graph/analysis/shaped_node.h"
 #include "graph/op_traits.h"
 
@@ -25,10 +26,11 @@ Product matmul_product(const ShapedNode& node) {
   const Shape result = node.result();
   if (node.node.op_type == "Gemm")
     return {1, result[0], left[node.integer("transA") != 0 ? 0 : 1], result[1]};
-  const std::int64_t columns = right.size() > 1 ? right.back() : 1;
+  const bool is_packed = is_packed_product(node.node);
+  const std::int64_t columns = is_packed ? result.back() : right.size() > 1 ? right.back() : 1;
   const std::int64_t all_rows = element_count(result) / std::max<std::int64_t>(1, columns);
   // Batches that share their right matrix are just more rows.
-  if (right.size() <= 2) return {1, all_rows, left.back(), columns};
+  if (is_packed || right.size() <= 2) return {1, all_rows, left.back(), columns};
   const std::int64_t rows = left.size() > 1 ? left.end()[-2] : 1;
   return {all_rows / std::max<std::int64_t>(1, rows), rows, left.back(), columns};
 }

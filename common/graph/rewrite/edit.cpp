@@ -115,6 +115,7 @@ std::optional<Model> Edit::result() {
   before.Swap(draft.graph().mutable_node());
   const auto append = [&](onnx::NodeProto& node) {
     rename_tensors(node, [&](const std::string& name) { return current_name(name); });
+    if (node.domain() == "com.microsoft") import_opset(draft.proto, node.domain(), 1);
     draft.graph().add_node()->Swap(&node);
   };
   for (int index = 0; index < before.size(); ++index) {

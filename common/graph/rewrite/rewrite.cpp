@@ -21,6 +21,8 @@ enum class Worth {
   AtBurdens,
   /// At every node.
   Always,
+  /// Only where a caller asks for it.
+  OnRequest,
 };
 
 struct RewriteRule {
@@ -54,6 +56,7 @@ constexpr auto kRewriteRules = std::to_array<RewriteRule>({
     {"patch_conv", Worth::IfLighter, rules::patch_conv},
     {"strided_conv", Worth::IfLighter, rules::strided_conv},
     {"lower_opset", Worth::IfLighter, nullptr, with_vendors_opset},
+    {kPackedWeightsRule, Worth::OnRequest, rules::packed_weights},
 });
 
 /// A pass opens one level of nested bodies, and a round lets each rule see what the later ones made.
@@ -143,6 +146,7 @@ Rewritten choose_rewrites(const Model& model, const RewriteGoal& goal) {
       settled = without_burden(result.model, burdens);
       settled.insert(kept.begin(), kept.end());
     }
+    if (rule.worth == Worth::OnRequest) continue;
     const bool is_always = rule.worth == Worth::Always;
     if (goal.barred_rules.contains(std::string(rule.name)) || (!is_always && total_burden(burdens) == 0))
       continue;

@@ -11,6 +11,11 @@
 namespace opsmith::graph {
 
 inline constexpr const char* kKnownIfRule = "known_if";
+/// The one rule whose result is not standard ONNX. choose_rewrites never takes it.
+inline constexpr const char* kPackedWeightsRule = "packed_weights";
+
+/// A quick test that every node passes which that rule fits.
+[[nodiscard]] bool may_have_dequantized_weights(const Model& model, const Node& node);
 
 /// One rule, applied wherever it fits.
 struct RewriteStep {

@@ -32,6 +32,9 @@ void constant_gather(Edit& edit);
 void needless_node(Edit& edit);
 void layout_after_cast(Edit& edit);
 
+// packed_weights.cpp
+void packed_weights(Edit& edit);
+
 // convolutions.cpp
 void patch_conv(Edit& edit);
 void strided_conv(Edit& edit);

@@ -13,6 +13,7 @@
 #include "graph/analysis/sources.h"
 #include "graph/analysis/wide_chains.h"
 #include "graph/op_traits.h"
+#include "graph/spec/following_extents.h"
 
 namespace opsmith::graph {
 namespace {
@@ -20,12 +21,6 @@ namespace {
 /// For the spec's own symbols. It has many divisors, and few specs hold it.
 constexpr std::int64_t kTrialExtent = 2880;
 constexpr std::size_t kMostTiesTried = 256;
-
-struct InputAxis {
-  std::size_t input = 0;
-  std::size_t axis = 0;
-  auto operator<=>(const InputAxis&) const = default;
-};
 
 /// Axes that change together.
 using Tie = std::vector<InputAxis>;
@@ -99,6 +94,9 @@ class TieSearch {
         shape.push_back(dimension.extent.value_or(kTrialExtent));
       }
     }
+    original_ = with_following_extents(shapeless_, original_);
+    followers_ = following_axes(shapeless_, original_);
+    std::erase_if(followers_, [&](InputAxis axis) { return !settled_.insert(axis).second; });
     grown_ = original_;
     bound_ = soundly_bound(shapeless_, original_, /*rank_free=*/false);
   }
@@ -123,6 +121,9 @@ class TieSearch {
     }
     return ties;
   }
+
+  /// The axes whose extents the spec fixes, and that have to follow the open ones.
+  [[nodiscard]] const std::set<InputAxis>& followers() const { return followers_; }
 
  private:
   [[nodiscard]] std::int64_t extent(InputAxis at) const { return original_[at.input][at.axis]; }
@@ -160,6 +161,7 @@ class TieSearch {
     std::vector<Shape> shapes = grown_;
     for (const std::int64_t factor : {2, 3}) {
       for (const InputAxis at : tie) shapes[at.input][at.axis] = extent(at) * factor;
+      shapes = with_following_extents(shapeless_, shapes);
       const std::optional<Model> bound = soundly_bound(shapeless_, shapes, /*rank_free=*/false);
       if (!bound || !resizes_alike(*bound_, *bound) || !filters_alike(*bound_, *bound)) return false;
       // An outer product of positions must not grow into a matmul.
@@ -175,6 +177,7 @@ class TieSearch {
   std::vector<Shape> grown_;
   std::optional<Model> bound_;
   std::set<InputAxis> settled_;
+  std::set<InputAxis> followers_;
 };
 
 /// Whether positions found in one tensor index another. No shape says how the extents of the two are related.
@@ -199,7 +202,8 @@ std::string usual_symbol(std::size_t axis, std::size_t rank) {
 
 Model generalize_extents(const Model& spec) {
   if (indexes_by_search(spec)) return spec;
-  std::vector<Tie> ties = TieSearch(spec).open_axes();
+  TieSearch search(spec);
+  std::vector<Tie> ties = search.open_axes();
   if (ties.empty()) return spec;
   // The first input gets the plain letters.
   std::ranges::sort(ties);
@@ -216,6 +220,9 @@ Model generalize_extents(const Model& spec) {
           ->mutable_dim(static_cast<int>(axis))
           ->set_dim_param(symbol);
   }
+  for (const auto [input, axis] : search.followers())
+    input_type(draft, spec.inputs()[input]).mutable_shape()->mutable_dim(static_cast<int>(axis))->Clear();
+  drop_packed_sizes(draft.graph());
   const Model general = finish(draft);
   // A Squeeze without axes, for one, needs extents to tell its rank.
   if (!general.data().analysis().refusals().empty() || !has_same_ranks(spec, general)) return spec;

@@ -113,6 +113,14 @@ class EpilogueFinder {
       return factor.kind == Value::Kind::Input && formula_.declared_input(factor.input).rank == 1;
     };
     if (is_vector(map.arguments[0]) && is_vector(map.arguments[1])) return false;
+    // Records of codes leave no room for blocks that differ by row.
+    const auto is_row = [&](ValueId id) {
+      const Value& value = formula_.values[id];
+      return value.kind <= Value::Kind::Apply &&
+             (value.kind != Value::Kind::Input || formula_.declared_input(value.input).rank <= 1);
+    };
+    if (map.primitive == "packed_matmul")
+      return std::ranges::all_of(values_needed(formula_, {extra}), is_row);
     const auto kernel = map.settings.find("kernel");
     return kernel == map.settings.end() ||
            unit_axes(formula_, extra) >= std::ssize(std::get<Axes>(kernel->second));

@@ -1,6 +1,7 @@
 #include "aie/emit/fusion/weights.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "graph/spec/exact_inputs.h"
@@ -22,6 +23,27 @@ bool is_matrix_view(const Value& value) {
          (value.primitive == "reshape" && std::get<Axes>(value.settings.at("shape")).size() >= 2);
 }
 
+/// A port carries one size of element, so the codes travel in pairs of bytes, beside 16-bit floats.
+void take_out_packed_parts(Formula& formula, Value& product, std::vector<WeightFactor>& factors) {
+  std::vector<Value> views;
+  if (const Value& given = formula.values[product.arguments[1]]; is_matrix_view(given)) {
+    views = {given};
+    product.arguments[1] = given.arguments[0];
+  }
+  PackedPart part{formula.values[product.arguments[1]].input,
+                  std::get<std::int64_t>(product.settings.at("bits")),
+                  std::get<std::int64_t>(product.settings.at("block_size"))};
+  factors.push_back({part.codes, views, part});
+  formula.values[product.arguments[1]].dtype = DType::UInt16;
+  DType dtype = DType::Float32;
+  for (const ValueId id : product.arguments | std::views::drop(2)) {
+    Value& parameter = formula.values[id];
+    if (is_float(parameter.dtype)) dtype = parameter.dtype;
+    parameter.dtype = part.dtype = dtype;
+    factors.push_back({parameter.input, {}, part});
+  }
+}
+
 }  // namespace
 
 std::vector<WeightFactor> take_out_weight_views(Formula& formula) {
@@ -33,6 +55,10 @@ std::vector<WeightFactor> take_out_weight_views(Formula& formula) {
   std::vector<WeightFactor> factors;
   for (const ValueId id : needed) {
     if (!contracts(formula.values[id])) continue;
+    if (formula.values[id].primitive == "packed_matmul") {
+      take_out_packed_parts(formula, formula.values[id], factors);
+      continue;
+    }
     std::vector<Value> views;
     ValueId source = formula.values[id].arguments[1];
     for (; uses.count(source) == 1 && is_matrix_view(formula.values[source]);

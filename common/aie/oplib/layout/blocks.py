@@ -34,3 +34,15 @@ class RepeatBlocks(Step):
         whole_blocks[axis] *= self.size
         repeated = Array(source.storage, sizes, strides, source.offset)
         return regrouped(stamp, repeated, whole_blocks, None).sliced(axis, 0, shape[axis])
+
+
+class TrimLike(Step):
+    """As much of the last axis as the second operand has of its own, without what fills the last block."""
+
+    def result_shape(self, shapes: list[Shape]) -> Shape:
+        if shapes[0][-1] < shapes[1][-1]:
+            raise ValueError(f"the rows of {shapes[0]} are shorter than those of {shapes[1]}")
+        return [*shapes[0][:-1], shapes[1][-1]]
+
+    def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
+        return operands[0].sliced(-1, 0, shape[-1])

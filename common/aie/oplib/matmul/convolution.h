@@ -45,7 +45,7 @@ OPLIB_INLINE void convolution_call(const ProductCall& call, auto after) {
     clear_sums<Zeros>(call);
     list_taps(call, reinterpret_cast<uint32*>(call.room(product_param::kOwnRoom)));
   }
-  stash_extras<Filters, Extras...>(call);
+  stash_extras<Extras...>(call, kBlockValues * sizeof(Filters));
   using Bits = BitsOf<Input>;
   const Bits zero = Zeros::kLeft ? *stash_of<Bits>(call, 0).template at<Bits>(0, 0) : 0;
   const PieceDepth depth = piece_depth(call);

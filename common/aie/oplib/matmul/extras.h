@@ -61,14 +61,14 @@ OPLIB_APART void stash_extra(const ProductCall& call, unsigned number, unsigned 
 }
 
 /// Keeps what this call's piece has of each extra.
-template <typename Right, typename... Extras>
-OPLIB_INLINE void stash_extras(const ProductCall& call) {
+template <typename... Extras>
+OPLIB_INLINE void stash_extras(const ProductCall& call, [[maybe_unused]] unsigned right_bytes) {
   static_assert(sizeof...(Extras) <= kMostExtras && ((sizeof(Extras) <= 4) && ...),
                 "a product takes at most 8 extras, of at most 4 bytes");
   using namespace product_param;
   if (call.section > 0 || call.step * call.param(kPieceBlocks) >= call.param(kLeadBlocks)) return;
   [[maybe_unused]] unsigned number = 0;
-  (stash_extra<BitsOf<Extras>>(call, number++, kBlockValues * sizeof(Right)), ...);
+  (stash_extra<BitsOf<Extras>>(call, number++, right_bytes), ...);
 }
 
 }  // namespace oplib::detail

@@ -103,7 +103,7 @@ class Extras:
                 spare -= self.groups[-1].is_ragged
         self.vary_by_row = any(group.by_row for group in self.groups)
         # The blocks of a call must be a multiple of this.
-        self.piece_unit = max(1, WORD_BYTES // right.size) if self.vary_by_row else 1
+        self.piece_unit = max(1, WORD_BYTES // right.size) if self.vary_by_row else right.block_unit
 
     def starts(self, rows: int) -> list[int]:
         """Where each group begins in front of 8 lines, and where the last ends."""
@@ -111,7 +111,7 @@ class Extras:
         return list(itertools.accumulate(sizes, initial=0))
 
     def lead_blocks(self, rows: int) -> int:
-        return ceil_div(self.starts(rows)[-1], self.right.block_bytes)
+        return round_up(ceil_div(self.starts(rows)[-1], self.right.block_bytes), self.right.block_unit)
 
     def stash_bytes(self, rows: int, columns: int) -> list[int]:
         """What each takes of a core's workspace, where it lies in whole blocks."""

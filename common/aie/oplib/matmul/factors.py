@@ -98,9 +98,19 @@ class Lines:
     """Which lines of a factor the cores get: `per_core` each, from these `starts` on, in each round.
 
     A slot of L2 has the `filled` lines of a few rounds. `held` steps among them, `fills` to the next slot.
+    If it `is_shared`, each core computes with only a quarter of the lines that it gets.
     """
 
-    def __init__(self, per_core: int, starts: list[int], filled: int, fills: Steps, held: Steps) -> None:
+    def __init__(
+        self,
+        per_core: int,
+        starts: list[int],
+        filled: int,
+        fills: Steps,
+        held: Steps,
+        is_shared: bool = False,
+    ) -> None:
+        self.is_shared = is_shared
         self.per_core = per_core
         self.starts = starts
         self.filled = filled
@@ -132,6 +142,12 @@ class Factor:
         self.array = array if usable else copy_in_blocks(stamp, array, self.axis, units[self.axis])
         self.size = array.element.size
         self.block_bytes = BLOCK_VALUES * self.size
+        # Its depth can only be cut at multiples of this many blocks.
+        self.block_unit = 1
+
+    def own_params(self) -> list[int]:
+        """Those that its kernel takes after a product's."""
+        return []
 
     def channels(self) -> int:
         """The DDR channels that it needs."""

@@ -196,11 +196,13 @@ class Grid:
         phase = self.stamp.new_phase(function)
         l2, l1 = self.l2_buffers(), self.l1_buffers()
         reached = ROW_PORT_TILE + (self.l2_slots[1] * self.ports[1].l2_bytes - 1) // MEMORY_TILE_BYTES
-        for number, channels in enumerate([phase.get_l3_to_l2_channels(), row_port_channels(phase, reached)]):
-            for channel, (source, target) in zip(channels, self.ddr_views(number, l2[number]), strict=False):
+        feeds = [phase.get_l3_to_l2_channels()[:ROW_PORT_CHANNEL], row_port_channels(phase, reached)]
+        for number, channels in enumerate(feeds):
+            views = self.ddr_views(number, l2[number], len(channels))
+            for channel, (source, target) in zip(channels, views, strict=False):
                 phase.set_l3_to_l2_transfer(channel, source, target)
         for drain, (target, source) in zip(
-            phase.get_l2_to_l3_channels(), self.ddr_views(2, l2[2]), strict=False
+            phase.get_l2_to_l3_channels(), self.ddr_views(2, l2[2], 2), strict=False
         ):
             self.stamp.drain(phase, drain, source, target)
         self.set_core_transfers(phase, l2, l1)
@@ -246,22 +248,22 @@ class Grid:
         return [column_l1, row_l1, output_l1]
 
     def ddr_views(
-        self, number: int, l2: tensor_expr.TensorVar
+        self, number: int, l2: tensor_expr.TensorVar, channels: int
     ) -> list[tuple[tensor_expr.TensorExpr, tensor_expr.TensorExpr]]:
-        """Both sides of a port's transfers. One that is busy or waited for may get a second channel."""
+        """Both sides of a port's transfers. The first may get a second channel, if it is busy or waited for."""
         port, outer = self.ports[number], self.ddr_loops[number]
         moves = port.moves
         if (
-            len(moves) == 1
+            len(moves) < channels
             and moves[0].dims
             and (
                 self.l2_slots[number] == 1 or self.traffic[number] > SECOND_CHANNEL_SHARE * sum(self.traffic)
             )
         ):
             halves = moves[0].halves()
-            is_no_worse = sum(half.ddr_cycles(outer) for half in halves) < self.traffic[number] + 1
+            is_no_worse = sum(half.ddr_cycles(outer) for half in halves) < moves[0].ddr_cycles(outer) + 1
             if is_no_worse and all(half.fits_descriptor(outer) for half in halves):
-                moves = halves
+                moves = halves + moves[1:]
         return [
             (
                 port.view(

@@ -12,7 +12,7 @@ namespace detail {
 template <typename Zeros, typename Sum, typename Result, typename Left, typename Right, typename... Extras>
 OPLIB_INLINE void matmul_call(const ProductCall& call, auto before_left, auto before_right, auto after) {
   if (call.is_first()) clear_sums<Zeros>(call);
-  stash_extras<Right, Extras...>(call);
+  stash_extras<Extras...>(call, kBlockValues * sizeof(Right));
   if (const PieceDepth depth = piece_depth(call); depth.values > 0) {
     const auto left = ready_factor<Left>(call, Side::kLeft, call.left, call.row_blocks(), depth, before_left);
     const auto right = take_right_factor<Zeros, Right>(call, depth, before_right);

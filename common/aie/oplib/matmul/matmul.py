@@ -1,6 +1,7 @@
 """Matrix products of any shapes, with the pointwise work around them. The kernel side is matmul.h."""
 
 import math
+from collections.abc import Callable
 
 from oplib.arrays import Array, Storage, broadcast_shapes, with_unit_axis
 from oplib.extras import Extras
@@ -55,6 +56,20 @@ class Matmul(Step):
         return [None if axis == -1 else left, None if axis == -2 else right, *extras]
 
     def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
+        axes = [LINE_AXIS] if operands[2:] else [LINE_AXIS, DEPTH_AXIS]
+        return self.multiply(
+            stamp, operands, shape, target, lambda right, unit: Factor(stamp, right, axes, unit)
+        )
+
+    def multiply(
+        self,
+        stamp: StampPlan,
+        operands: list[Array],
+        shape: Shape,
+        target: Array | None,
+        factor_of: Callable[[Array, int], Factor],
+    ) -> Array:
+        """`factor_of` makes the right factor of a view of that operand, and of its Factor.line_unit."""
         left, right, *extras = operands
         vectors = len(left.shape) == 1, len(right.shape) == 1
         last = len(shape) - 1 if shape else None
@@ -80,7 +95,7 @@ class Matmul(Step):
 
         units = (self.element.per_word, 1) if written.strides[-2] == 1 else (1, self.element.per_word)
         left_factor = Factor(stamp, with_last_two_swapped(left), [DEPTH_AXIS, LINE_AXIS], units[0])
-        right_factor = Factor(stamp, right, [LINE_AXIS] if extras else [LINE_AXIS, DEPTH_AXIS], units[1])
+        right_factor = factor_of(right, units[1])
         prepared = [
             number in self.before or not is_single_term(operands[number].element) for number in (0, 1)
         ]

@@ -2,55 +2,64 @@
 
 The columns of cores share the left factor's rows, and the rows of cores the right factor's columns. As many
 lines of one factor as fit stay in L2 while all of the other streams past, so that the first is read once and
-the second as few times as can be.
+the second as few times as can be. A few rows would leave columns of cores idle, so all cores may also take all
+rows, and share the columns.
 """
 
 import itertools
 
 from oplib.arrays import Array
-from oplib.cores import MEMORY_TILE_BYTES, TILE_L1_BYTES
+from oplib.cores import CORES, MEMORY_TILE_BYTES, TILE_L1_BYTES
 from oplib.extras import Extras
-from oplib.factors import BLOCK_SIDE, LINE_AXIS, Depth, Factor, Lines, steps_through
+from oplib.factors import BLOCK_SIDE, BLOCK_VALUES, LINE_AXIS, Depth, Factor, Lines, steps_through
 from oplib.grid import GRID_SIDE, Grid, GridPort, Loop, Move
 from oplib.products import MOST_SUMS, GridWay, ProductTile, divisors
 from oplib.stamp import StampPlan
 from oplib.strided import DDR_WRAP, Overlap, ceil_div, round_up
 
 CORE_LINES = [8, 16, 24, 32, 40, 48, 64, 96, 128]
+# The most rows that are tried on every core.
+FEW_ROWS = 64
 
 
 class Rounds:
-    """An axis of the result in equal rounds, in each of which four lines of cores take `per_core` each."""
+    """An axis of the result in equal rounds, in each of which 1, 4 or 16 `parts` have `per_core` each."""
 
-    def __init__(self, total: int, per_core: int) -> None:
-        pieces = Overlap(total, GRID_SIDE * per_core, BLOCK_SIDE)
+    def __init__(self, total: int, per_core: int, parts: int) -> None:
+        pieces = Overlap(total, parts * per_core, BLOCK_SIDE)
+        self.parts = parts
         self.count, self.stride, self.length = pieces.count, pieces.stride, pieces.length
-        self.per_core = round_up(ceil_div(self.length, GRID_SIDE), BLOCK_SIDE)
+        self.per_core = round_up(ceil_div(self.length, parts), BLOCK_SIDE)
+        # The lines that one broadcast carries.
+        self.sent = self.per_core * ceil_div(parts, GRID_SIDE)
+
+    def start(self, line: int, place: int) -> int:
+        """The first line of the core at this place of this line of cores."""
+        return line * self.sent * (self.parts > 1) + place * self.per_core * (self.parts > GRID_SIDE)
 
     def lines(self, held: int) -> Lines:
         """With this many rounds in a slot of L2."""
-        starts = [line * self.per_core for line in range(GRID_SIDE)]
+        starts = [self.start(line, 0) for line in range(GRID_SIDE)]
         fills = {Loop(self.count // held): held * self.stride}
-        return Lines(
-            self.per_core, starts, (held - 1) * self.stride + self.length, fills, {Loop(held): self.stride}
-        )
+        filled = (held - 1) * self.stride + self.length
+        return Lines(self.sent, starts, filled, fills, {Loop(held): self.stride}, self.parts > GRID_SIDE)
 
 
-def rounds_to_try(total: int) -> list[Rounds]:
-    every = [Rounds(total, per_core) for per_core in CORE_LINES]
+def rounds_to_try(total: int, parts: int) -> list[Rounds]:
+    every = [Rounds(total, per_core, parts) for per_core in CORE_LINES]
     return list({(rounds.count, rounds.per_core): rounds for rounds in every}.values())
 
 
-def sections_of(depth: int, most: int) -> Overlap:
+def sections_of(depth: int, most: int, unit: int) -> Overlap:
     """If there are several, of a length that a buffer descriptor can count in two dimensions."""
-    limits = range(most, most // 2, -BLOCK_SIDE) if most < depth else []
-    choices = (Overlap(depth, limit, BLOCK_SIDE) for limit in limits)
+    limits = range(most, most // 2, -unit) if most < depth else []
+    choices = (Overlap(depth, limit, unit) for limit in limits)
     countable = (
         each
         for each in choices
         if any(max(part, each.length // part) <= DDR_WRAP for part in divisors(each.length))
     )
-    return next(countable, Overlap(depth, most, BLOCK_SIDE))
+    return next(countable, Overlap(depth, most, unit))
 
 
 class MatmulTiles:
@@ -66,35 +75,57 @@ class MatmulTiles:
         self.batch = [Loop(size) for size in result.shape[:-2]]
         self.transposes = result.strides[-2] == 1
 
+    def rounds(self) -> list[tuple[Rounds, Rounds]]:
+        """Those of the rows and of the columns."""
+        rows, columns = self.result.shape[-2:]
+        pairs = list(itertools.product(rounds_to_try(rows, GRID_SIDE), rounds_to_try(columns, GRID_SIDE)))
+        # The kernel finds a core's rows of an extra by its column, and its terms lie as the factor does.
+        can_share = not self.extras.vary_by_row and (self.right.axis == LINE_AXIS or not self.prepared[1])
+        if rows <= FEW_ROWS and can_share:
+            pairs += [(Rounds(rows, FEW_ROWS, 1), each) for each in rounds_to_try(columns, CORES)]
+        return pairs
+
     def ways(self) -> list[GridWay]:
         most_sums = max(self.stamp.knobs.tile or MOST_SUMS, BLOCK_SIDE * BLOCK_SIDE)
         ways = []
-        for rows, columns in itertools.product(*map(rounds_to_try, self.result.shape[-2:])):
+        for rows, columns in self.rounds():
             if rows.per_core * columns.per_core > most_sums:
                 continue
-            for tile in self.tiles(rows.per_core, columns.per_core):
+            for tile in self.tiles(rows, columns):
                 for left_stays in True, False:
                     if way := self.way_holding_most(tile, rows, columns, left_stays):
                         ways.append(way)
         return ways
 
-    def tiles(self, rows: int, columns: int) -> list[ProductTile]:
+    def tiles(self, rows: Rounds, columns: Rounds) -> list[ProductTile]:
         """With the deepest calls that fit L1, for each number of slots that the sums may have."""
         total = self.left.array.shape[-2]
-        lead = self.extras.lead_blocks(rows)
-        line_bytes = GRID_SIDE * max(rows * self.left.size, columns * self.right.size)
+        lead = self.extras.lead_blocks(rows.per_core)
+        sides = (rows, self.left), (columns, self.right)
+        line_bytes = ceil_div(
+            max(side.parts * side.per_core * each.block_bytes for side, each in sides), BLOCK_VALUES
+        )
         # Whole lines are best, as only they can stay in L2. A section leaves room for a second slot.
         is_whole = (total + lead * BLOCK_SIDE) * line_bytes <= 1.5 * MEMORY_TILE_BYTES
-        sections = sections_of(total, total if is_whole else MEMORY_TILE_BYTES // 2 // line_bytes)
+        longest = total if is_whole else MEMORY_TILE_BYTES // 2 // line_bytes
+        sections = sections_of(total, longest, self.right.block_unit * BLOCK_SIDE)
         blocks = lead + ceil_div(sections.length, BLOCK_SIDE)
 
         def tile_of(piece: int) -> ProductTile:
             depth = Depth(sections.count, sections.stride, sections.length, lead, piece)
             left = self.left.array.element
-            return ProductTile(rows, columns, depth, left, self.extras, self.prepared, rows // BLOCK_SIDE)
+            return ProductTile(
+                rows.per_core,
+                columns.per_core,
+                depth,
+                left,
+                self.extras,
+                self.prepared,
+                rows.per_core // BLOCK_SIDE,
+            )
 
         buffers, unit = self.stamp.knobs.buffers, self.extras.piece_unit
-        input_bytes = buffers * BLOCK_SIDE * (rows * self.left.size + columns * self.right.size)
+        input_bytes = buffers * sum(side.sent // BLOCK_SIDE * each.block_bytes for side, each in sides)
         held_bytes = tile_of(1).held_bytes
         terms_bytes = tile_of(2).held_bytes - held_bytes
         pieces = set()
@@ -107,7 +138,7 @@ class MatmulTiles:
     def way_holding_most(self, tile: ProductTile, rows: Rounds, columns: Rounds, left_stays: bool) -> GridWay:
         """Empty if not even one round fits."""
         staying, factor = (rows, self.left) if left_stays else (columns, self.right)
-        round_bytes = staying.stride * tile.depth.blocks * BLOCK_SIDE * factor.size
+        round_bytes = staying.stride * tile.depth.blocks * factor.block_bytes // BLOCK_SIDE
         # Extras that differ by row come anew in each round, and with them the right factor.
         can_hold = tile.depth.sections == 1 and not self.extras.vary_by_row
         most = max(1, 2 * MEMORY_TILE_BYTES // round_bytes) if can_hold else 1
@@ -119,7 +150,7 @@ class MatmulTiles:
             ports = [
                 self.left.port(self.batch, lines[0], tile.depth),
                 self.right.port(self.batch, lines[1], tile.depth, extras),
-                self.result_port(tile, *lines, [rows.length, columns.length]),
+                self.result_port(tile, *lines, [rows, columns]),
             ]
             grid = Grid(self.stamp, ports, loops, tile.depth.loops(), tile.held_bytes, tile.core_cycles())
             if grid.fits:
@@ -127,7 +158,7 @@ class MatmulTiles:
                 return [(grid, tile.params(left, lines[1], self.transposes))]
         return []
 
-    def result_port(self, tile: ProductTile, rows: Lines, columns: Lines, lengths: list[int]) -> GridPort:
+    def result_port(self, tile: ProductTile, rows: Lines, columns: Lines, rounds: list[Rounds]) -> GridPort:
         """L2 holds a round's tiles as the result lies in DDR."""
         result, size = self.result, self.result.element.size
         steps = steps_through(
@@ -135,12 +166,11 @@ class MatmulTiles:
         )
         outer, inner = (1, 0) if self.transposes else (0, 1)
         sides = tile.rows, tile.columns
-        pitch = GRID_SIDE * sides[inner] * size
-        run = round_up(lengths[inner], result.element.per_word)
-        move = Move(result, steps, [(lengths[outer], result.strides[outer - 2], pitch)], run)
-        starts = [
-            core[outer] * pitch + core[inner] * size
-            for core in itertools.product(rows.starts, columns.starts)
-        ]
+        pitch = rounds[inner].parts * sides[inner] * size
+        run = round_up(rounds[inner].length, result.element.per_word)
+        move = Move(result, steps, [(rounds[outer].length, result.strides[outer - 2], pitch)], run)
+        cores = itertools.product(range(GRID_SIDE), repeat=2)
+        corners = [(rounds[0].start(column, row), rounds[1].start(row, column)) for column, row in cores]
+        starts = [corner[outer] * pitch + corner[inner] * size for corner in corners]
         dims = [(sides[outer], pitch), (sides[inner] * size, 1)]
         return GridPort([move], starts, dims, l1_dims=tile.result_dims(result, self.transposes))

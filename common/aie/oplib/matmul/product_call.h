@@ -21,6 +21,7 @@ enum : unsigned {
   kTransposesResult,
   kLineSums,
   kOwnRoom,
+  kRightShare,
   kSections,
   kSteps,
   kPieceBlocks,
@@ -92,7 +93,9 @@ OPLIB_INLINE void for_product_call(auto& left, auto& right, auto& out, const uin
   set_modes();
   if (section == 0 && step == 0) out.acquire();
   const auto bytes = [](auto& port) OPLIB_LAMBDA { return reinterpret_cast<uint8*>(port.data()); };
-  const ProductCall call{bytes(left), bytes(right), bytes(out), params, section, step};
+  // With few rows, each core of a row takes its own share of the right factor's broadcast.
+  const unsigned share = aie::tile::current().id().col % 4 * params[product_param::kRightShare];
+  const ProductCall call{bytes(left), bytes(right) + share, bytes(out), params, section, step};
   body(call);
   if (call.is_last()) out.release();
   if (++step < params[product_param::kSteps]) return;

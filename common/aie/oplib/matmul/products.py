@@ -99,12 +99,15 @@ class ProductTile:
         """As product_call.h reads them. `left` is that factor's block steps, and whether it is transposed."""
         depth, right = self.depth, self.extras.right
         _, line_sums, left_terms, right_terms, own, *stashes = self.starts
+        right_steps = right.block_steps(columns, depth)
+        share = self.column_blocks * right_steps[0] * right.block_bytes if columns.is_shared else 0
         return [
-            *(self.row_blocks, self.column_blocks, int(transposes), line_sums, own),
+            *(self.row_blocks, self.column_blocks, int(transposes), line_sums, own, share),
             *(depth.sections, depth.steps, depth.piece, depth.lead, depth.stride, depth.length),
             *(*left, left_terms),
-            *(*right.block_steps(columns, depth), int(right.axis != LINE_AXIS), right_terms),
+            *(*right_steps, int(right.axis != LINE_AXIS), right_terms),
             *self.extras.params(self.rows, stashes),
+            *right.own_params(),
         ]
 
 
