@@ -159,5 +159,6 @@ def test_a_rule_keeps_the_outputs(workspace, rule, opset, left, graph):
 def test_every_rule_has_a_case_and_a_row_in_the_manual():
     table = re.findall(r'\{"(\w+)", Worth::', (ROOT / "common/graph/rewrite/rewrite.cpp").read_text())
     manual = re.findall(r"^\| `(\w+)`", (ROOT / "docs/guide/rewrites.md").read_text(), re.MULTILINE)
-    assert ["known_if", *table] == manual
-    assert {case[0] for case in CASES} == set(manual)
+    # `rewrite` never uses the last, whose cases are in tests/families/packed_weights_test.py.
+    assert ["known_if", *table, "packed_weights"] == manual
+    assert {case[0] for case in CASES} == set(manual[:-1])

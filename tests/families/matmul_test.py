@@ -120,3 +120,8 @@ def test_factors_and_extras_whose_rows_end_within_a_block_need_no_copy(workspace
 def test_tiles_that_overlap_agree_on_the_last_word_of_an_odd_row(workspace):
     graph = "(float[M,K] a, float[K,N] b) => (float[M,N] y) { t = Tanh(b)  e = Exp(t)  y = MatMul(a, e) }"
     passes(workspace, graph, [[[70, 9], [9, 1203]], [[5, 1], [1, 1]], [[5, 3], [3, 3]]], "--memcheck")
+
+
+def test_tiles_agree_on_the_last_word_if_the_columns_lie_apart(workspace):
+    graph = "(float[M,K] a, float[N,K] b) => (float[M,N] y) { y = Gemm <transB = 1> (a, b) }"
+    passes(workspace, graph, [[[1, 200], [131, 200]], [[3, 40], [511, 40]], [[1, 200], [1031, 200]]])

@@ -15,7 +15,8 @@ def add_operator(workspace, target, mutant):
     if mutant.op not in SPECS:
         workspace.copy_in(f"ops/{mutant.op}")
         return
-    workspace.write_model("spec.onnxtxt", f"g {SPECS[mutant.op]}")
+    imports = '"" : 21, "com.microsoft" : 1'
+    workspace.write("spec.onnxtxt", f"<ir_version: 10, opset_import: [{imports}]>\ng {SPECS[mutant.op]}")
     workspace.ok("new-op", mutant.op, "--spec", "spec.onnxtxt", "--target", target)
     intact = validate(workspace, target, mutant)
     assert intact.status == 0, intact.json["diagnostics"]

@@ -32,6 +32,8 @@ SPECS = {
         real = DequantizeLinear (x, x_scale)
         codes = QuantizeLinear (real, scale, zero)
         y = DequantizeLinear (codes, scale, zero) }""",
+    "four_bits": """(float[M,K] x, uint8[N,?,16] w1, float[?,?] w2) => (float[M,N] y) {
+        y = com.microsoft.MatMulNBits <block_size = 32> (x, w1, w2) }""",
     "lookup": "(float[M,N] table, int64[K] at) => (float[K,N] y) { y = Gather (table, at) }",
     "swap_axes": "(float[M,N] x) => (float[N,M] y) { y = Transpose (x) }",
 }
@@ -191,6 +193,21 @@ AIE = [
         "has Relu6 for Relu",
         "wide",
         {"oplib::relu(t1)": "oplib::min(oplib::relu(t1), oplib::exact(6.0f))"},
+    ),
+    Mutant(
+        "four_bits",
+        "takes the high nibble first",
+        "typical",
+        {"zip(first, second,": "zip(second, first,"},
+        "packed_matmul.h",
+    ),
+    Mutant("four_bits", "counts from 7", "typical", {"kMiddle = 8;": "kMiddle = 7;"}, "packed_matmul.h"),
+    Mutant(
+        "four_bits",
+        "takes the scale of the block before",
+        "typical",
+        {"(block >> group_shift)": "(block >> group_shift >> 1)"},
+        "packed_matmul.h",
     ),
     # Attention
     Mutant(

@@ -5,7 +5,8 @@ import re
 
 def generate(workspace, graph, cases, opset=21):
     """Each case is a list with a shape for each input, or for all. A dict is a case as cases.yaml has it."""
-    workspace.write("spec.onnxtxt", f'<ir_version: 10, opset_import: ["" : {opset}]>\ng {graph}')
+    imports = f'"" : {opset}' + ', "com.microsoft" : 1' * ("com.microsoft." in graph)
+    workspace.write("spec.onnxtxt", f"<ir_version: 10, opset_import: [{imports}]>\ng {graph}")
     created = workspace.run("new-op", "tried", "--spec", "spec.onnxtxt")
     assert created.status == 0, created.json["diagnostics"]
     # A grid that is an input always gets this warning.

@@ -42,6 +42,11 @@ OWN_SPECS = {
         """g (float[5,6] a, float[7,5] b) => (float[7,6,5] y) {
         y = Einsum <equation = "ij,ki->kji"> (a, b) }""",
     ),
+    "com.microsoft.MatMulNBits": (
+        ["aie"],
+        """(float[5,40] x, uint8[12,3,8] w1, float[36] w2, uint8[12,2] w3) => (float[5,12] y) {
+        y = com.microsoft.MatMulNBits <K = 40, N = 12, bits = 4, block_size = 16> (x, w1, w2, w3) }""",
+    ),
     "com.microsoft.MultiHeadAttention": (
         ["aie"],
         """(float[2,5,12] q, float[2,9,12] k, float[2,9,12] v) => (float[2,5,12] y) {

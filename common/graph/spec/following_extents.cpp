@@ -50,7 +50,7 @@ std::set<InputAxis> following_axes(const Model& spec, const std::vector<Shape>& 
   return axes;
 }
 
-std::vector<Shape> with_following_extents(const Model& spec, std::vector<Shape> shapes) {
+std::vector<Shape> with_following_extents(const Model& spec, std::vector<Shape> shapes) try {
   const std::set<InputAxis> axes = following_axes(spec, shapes);
   if (axes.empty()) return shapes;
   const Model bound = bound_but_for(spec, shapes, axes);
@@ -68,6 +68,9 @@ std::vector<Shape> with_following_extents(const Model& spec, std::vector<Shape> 
     shape.front() = shape.size() == 1 ? *columns * each : *columns;
     if (shape.size() > 1) shape[1] = each;
   });
+  return shapes;
+} catch (const InputError&) {
+  // They are beyond a limit, which binding them reports.
   return shapes;
 }
 

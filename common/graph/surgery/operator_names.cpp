@@ -39,6 +39,7 @@ const char* known_name(const Model& model, const Region& region) {
       {"gelu_erf", {"Erf", "Mul", "Add"}, {"Div"}},
       {"gelu_tanh", {"Tanh", "Pow", "Mul", "Add"}, {}},
       {"rotary_angles", {"Cos", "Sin"}, {"Concat", "Einsum", "Expand", "MatMul", "Mul", "Transpose"}},
+      {"matmul_nbits", {"MatMulNBits"}, {}},
       {"nan_guard", {"IsNaN", "Where"}, {}}};
   std::set<std::string> types;
   for (const NodeIndex index : region.nodes) {

@@ -7,7 +7,7 @@ of a left factor or the columns of a right one. Its DDR transfer cuts the contig
 import math
 
 from oplib.arrays import Array, PanelStorage, Storage, dense_array
-from oplib.grid import GridPort, Loop, Move, Steps
+from oplib.grid import GRID_SIDE, GridPort, Loop, Move, Steps
 from oplib.reorder import reorder
 from oplib.stamp import StampPlan
 from oplib.strided import ceil_div, round_up
@@ -15,6 +15,7 @@ from oplib.strided import ceil_div, round_up
 BLOCK_SIDE = 8
 BLOCK_VALUES = BLOCK_SIDE * BLOCK_SIDE
 DEPTH_AXIS, LINE_AXIS = -2, -1
+MOST_CORE_LINES = 128
 
 
 def with_last_two_swapped(array: Array) -> Array:
@@ -132,14 +133,19 @@ class Factor:
     """Making one copies the array if a DMA cannot cut it into blocks along one of `axes`.
 
     Tiles that overlap write the results of `line_unit` lines as one word, so each must get all of those.
+    Lines that lie apart cannot be read past the last, so if they end within a word, their tiles must not overlap.
     """
 
     def __init__(self, stamp: StampPlan, array: Array, axes: list[int], line_unit: int = 1) -> None:
         self.line_unit = line_unit
+        is_ragged = array.shape[LINE_AXIS] % line_unit > 0
+        if is_ragged and array.shape[LINE_AXIS] > GRID_SIDE * MOST_CORE_LINES:
+            axes = [LINE_AXIS]
         units = {LINE_AXIS: line_unit, DEPTH_AXIS: 1}
         usable = [axis for axis in axes if is_in_blocks(array, axis, units[axis])]
         self.axis = next(iter(usable + [axis for axis in axes if array.strides[axis] == 1] + axes))
         self.array = array if usable else copy_in_blocks(stamp, array, self.axis, units[self.axis])
+        self.can_overlap = self.axis == LINE_AXIS or not is_ragged
         self.size = array.element.size
         self.block_bytes = BLOCK_VALUES * self.size
         # Its depth can only be cut at multiples of this many blocks.

@@ -11,13 +11,22 @@ import itertools
 from oplib.arrays import Array
 from oplib.cores import CORES, MEMORY_TILE_BYTES, TILE_L1_BYTES
 from oplib.extras import Extras
-from oplib.factors import BLOCK_SIDE, BLOCK_VALUES, LINE_AXIS, Depth, Factor, Lines, steps_through
+from oplib.factors import (
+    BLOCK_SIDE,
+    BLOCK_VALUES,
+    LINE_AXIS,
+    MOST_CORE_LINES,
+    Depth,
+    Factor,
+    Lines,
+    steps_through,
+)
 from oplib.grid import GRID_SIDE, Grid, GridPort, Loop, Move
 from oplib.products import MOST_SUMS, GridWay, ProductTile, divisors
 from oplib.stamp import StampPlan
 from oplib.strided import DDR_WRAP, Overlap, ceil_div, round_up
 
-CORE_LINES = [8, 16, 24, 32, 40, 48, 64, 96, 128]
+CORE_LINES = [8, 16, 24, 32, 40, 48, 64, 96, MOST_CORE_LINES]
 # The most rows that are tried on every core.
 FEW_ROWS = 64
 
@@ -45,8 +54,9 @@ class Rounds:
         return Lines(self.sent, starts, filled, fills, {Loop(held): self.stride}, self.parts > GRID_SIDE)
 
 
-def rounds_to_try(total: int, parts: int) -> list[Rounds]:
+def rounds_to_try(total: int, parts: int, factor: Factor) -> list[Rounds]:
     every = [Rounds(total, per_core, parts) for per_core in CORE_LINES]
+    every = [rounds for rounds in every if rounds.count == 1 or factor.can_overlap]
     return list({(rounds.count, rounds.per_core): rounds for rounds in every}.values())
 
 
@@ -78,17 +88,23 @@ class MatmulTiles:
     def rounds(self) -> list[tuple[Rounds, Rounds]]:
         """Those of the rows and of the columns."""
         rows, columns = self.result.shape[-2:]
-        pairs = list(itertools.product(rounds_to_try(rows, GRID_SIDE), rounds_to_try(columns, GRID_SIDE)))
+        pairs = list(
+            itertools.product(
+                rounds_to_try(rows, GRID_SIDE, self.left), rounds_to_try(columns, GRID_SIDE, self.right)
+            )
+        )
         # The kernel finds a core's rows of an extra by its column, and its terms lie as the factor does.
         can_share = not self.extras.vary_by_row and (self.right.axis == LINE_AXIS or not self.prepared[1])
         if rows <= FEW_ROWS and can_share:
-            pairs += [(Rounds(rows, FEW_ROWS, 1), each) for each in rounds_to_try(columns, CORES)]
+            pairs += [(Rounds(rows, FEW_ROWS, 1), each) for each in rounds_to_try(columns, CORES, self.right)]
         return pairs
 
     def ways(self) -> list[GridWay]:
-        most_sums = max(self.stamp.knobs.tile or MOST_SUMS, BLOCK_SIDE * BLOCK_SIDE)
+        pairs = self.rounds()
+        fewest_sums = min(rows.per_core * columns.per_core for rows, columns in pairs)
+        most_sums = max(self.stamp.knobs.tile or MOST_SUMS, fewest_sums)
         ways = []
-        for rows, columns in self.rounds():
+        for rows, columns in pairs:
             if rows.per_core * columns.per_core > most_sums:
                 continue
             for tile in self.tiles(rows, columns):

@@ -99,6 +99,19 @@ OPLIB_APART void unpack_strip(const uint8* __restrict records, bfloat16* __restr
   });
 }
 
+/// Takes both terms in one pass over the sums, since a call is too shallow to pay for loading those twice.
+struct PairedTerms {
+  static constexpr unsigned kTerms = 1;
+  struct Blocks : BlockGrid {
+    using Value = bfloat16;
+
+    [[nodiscard]] OPLIB_INLINE static BlockTerms load(const uint8* block) {
+      const auto* high = reinterpret_cast<const bfloat16*>(block);
+      return {load_block(high), load_block(high + kBlockValues)};
+    }
+  } high;
+};
+
 template <typename Codes, bool HasScales, bool HasZeroPoints, typename Parameter>
 OPLIB_INLINE auto unpack_factor(const ProductCall& call, PieceDepth depth) {
   using namespace product_param;
@@ -109,7 +122,11 @@ OPLIB_INLINE auto unpack_factor(const ProductCall& call, PieceDepth depth) {
     unpack_strip<Codes, HasScales, HasZeroPoints, Parameter>(
         call.right + (strip * piece + depth.first) * block_bytes, weights.at<bfloat16>(strip, 0),
         depth.blocks(), call.params);
-  return ReadyFactor<bfloat16, HasScales ? 2 : 1>{{weights}};
+  if constexpr (HasScales && !kEmulatesProducts<bfloat16>) {
+    return PairedTerms{{weights}};
+  } else {
+    return ReadyFactor<bfloat16, HasScales ? 2 : 1>{{weights}};
+  }
 }
 
 }  // namespace detail
