@@ -29,6 +29,8 @@ from oplib.strided import DDR_WRAP, Overlap, ceil_div, round_up
 CORE_LINES = [8, 16, 24, 32, 40, 48, 64, 96, MOST_CORE_LINES]
 # The most rows that are tried on every core.
 FEW_ROWS = 64
+# From here on, a quarter of the depth is still worth a call.
+LONG_DEPTH = 256
 
 
 class Rounds:
@@ -107,14 +109,16 @@ class MatmulTiles:
         for rows, columns in pairs:
             if rows.per_core * columns.per_core > most_sums:
                 continue
-            for tile in self.tiles(rows, columns):
+            for tile in (
+                each for cut in self.sections(rows, columns) for each in self.tiles(rows, columns, cut)
+            ):
                 for left_stays in True, False:
                     if way := self.way_holding_most(tile, rows, columns, left_stays):
                         ways.append(way)
         return ways
 
-    def tiles(self, rows: Rounds, columns: Rounds) -> list[ProductTile]:
-        """With the deepest calls that fit L1, for each number of slots that the sums may have."""
+    def sections(self, rows: Rounds, columns: Rounds) -> list[Overlap]:
+        """The ways to cut the depth."""
         total = self.left.array.shape[-2]
         lead = self.extras.lead_blocks(rows.per_core)
         sides = (rows, self.left), (columns, self.right)
@@ -124,7 +128,16 @@ class MatmulTiles:
         # Whole lines are best, as only they can stay in L2. A section leaves room for a second slot.
         is_whole = (total + lead * BLOCK_SIDE) * line_bytes <= 1.5 * MEMORY_TILE_BYTES
         longest = total if is_whole else MEMORY_TILE_BYTES // 2 // line_bytes
-        sections = sections_of(total, longest, self.right.block_unit * BLOCK_SIDE)
+        limits = [longest]
+        # With one or two rounds, the cores would wait for most of the data before they start.
+        if rows.parts == 1 and columns.count <= 2 and longest >= LONG_DEPTH:
+            limits.append(longest // 4)
+        return [sections_of(total, most, self.right.block_unit * BLOCK_SIDE) for most in limits]
+
+    def tiles(self, rows: Rounds, columns: Rounds, sections: Overlap) -> list[ProductTile]:
+        """With the deepest calls that fit L1, for each number of slots that the sums may have."""
+        lead = self.extras.lead_blocks(rows.per_core)
+        sides = (rows, self.left), (columns, self.right)
         blocks = lead + ceil_div(sections.length, BLOCK_SIDE)
 
         def tile_of(piece: int) -> ProductTile:

@@ -122,10 +122,10 @@ OPLIB_INLINE auto unpack_factor(const ProductCall& call, PieceDepth depth) {
     unpack_strip<Codes, HasScales, HasZeroPoints, Parameter>(
         call.right + (strip * piece + depth.first) * block_bytes, weights.at<bfloat16>(strip, 0),
         depth.blocks(), call.params);
-  if constexpr (HasScales && !kEmulatesProducts<bfloat16>) {
+  if constexpr (HasScales) {
     return PairedTerms{{weights}};
   } else {
-    return ReadyFactor<bfloat16, HasScales ? 2 : 1>{{weights}};
+    return ReadyFactor<bfloat16, 1>{{weights}};
   }
 }
 
@@ -149,7 +149,9 @@ OPLIB_INLINE void packed_matmul(auto& by_column, auto& by_row, auto& out,
       const auto left =
           ready_factor<Left>(call, Side::kLeft, call.left, call.row_blocks(), depth, Unchanged{});
       const auto right = unpack_factor<Codes, Scales::value, Zeros::value, Parameter>(call, depth);
-      add_rows<NoZeroPoints>(call, left, right, 0, call.row_blocks(), depth.blocks());
+      // An emulated product hides its loads, and a square would repeat it for a single block of rows.
+      add_rows<NoZeroPoints, kEmulatesProducts<bfloat16> ? 1 : 2>(call, left, right, 0, call.row_blocks(),
+                                                                  depth.blocks());
     }
     if (call.is_last())
       finish_tile<NoZeroPoints, float, Result, Left, Words, Nth<kParameters + Extra, Others...>...>(call,

@@ -50,8 +50,9 @@ OPLIB_INLINE auto take_right_factor(const ProductCall& call, PieceDepth depth, B
   return right;
 }
 
-/// Adds the products of `rows` blocks of lines, from block `first_row` of the tile on.
-template <typename Zeros, typename Left, typename Right>
+/// Adds the products of `rows` blocks of lines, from block `first_row` of the tile on, in squares of
+/// that many blocks a side.
+template <typename Zeros, unsigned Square = 2, typename Left, typename Right>
 OPLIB_INLINE void add_rows(const ProductCall& call, const Left& left, const Right& right, unsigned first_row,
                            unsigned rows, unsigned depth) {
   const auto from_first_row = [&](BlockGrid sums) OPLIB_LAMBDA {
@@ -60,10 +61,10 @@ OPLIB_INLINE void add_rows(const ProductCall& call, const Left& left, const Righ
   const BlockGrid sums = from_first_row(call.sums());
   // The product of two low terms is too small to count.
   if constexpr (Left::kTerms == 2)
-    add_block_products<2, 2>(sums, left.term(1), right.high, rows, call.column_blocks(), depth);
+    add_block_products<Square, Square>(sums, left.term(1), right.high, rows, call.column_blocks(), depth);
   if constexpr (Right::kTerms == 2)
-    add_block_products<2, 2>(sums, left.high, right.term(1), rows, call.column_blocks(), depth);
-  add_block_products<2, 2>(sums, left.high, right.high, rows, call.column_blocks(), depth);
+    add_block_products<Square, Square>(sums, left.high, right.term(1), rows, call.column_blocks(), depth);
+  add_block_products<Square, Square>(sums, left.high, right.high, rows, call.column_blocks(), depth);
   if constexpr (Zeros::kRight)
     add_block_products<4, 1>(from_first_row(row_sums(call)), left.high, Ones<int8>{}, rows, 1, depth);
 }
