@@ -6,7 +6,7 @@ WORKSPACE := .
 .DEFAULT_GOAL := help
 include common/build.mk common/verbs.mk common/help.mk
 
-.PHONY: demo install package test test-env test-robustness test-families test-sanitizers test-models conformance fuzz lint format bench
+.PHONY: demo install package test test-env torch-env test-robustness test-families test-sanitizers test-models conformance fuzz lint format bench
 
 PYTEST = pytest --quiet --numprocesses $(JOBS) --dist loadfile --no-loadscope-reorder
 ROBUSTNESS_TESTS = tests/hardware tests/robustness
@@ -41,12 +41,12 @@ test-families: build-tests
 test-sanitizers: build
 	@ci/sanitize $(JOBS)
 
-test-env: env
-	@flock build/.lock sh -c 'cmp -s scripts/test-environment.yml build/test-env/environment.yml || \
-	  { scripts/setup.sh "$$PWD/build/test-env" scripts/test-environment.yml && \
-	    cp scripts/test-environment.yml build/test-env/environment.yml; }'
+test-env torch-env: %-env: env
+	@flock build/.lock sh -c 'cmp -s scripts/$*-environment.yml build/$@/environment.yml || \
+	  { scripts/setup.sh "$$PWD/build/$@" scripts/$*-environment.yml && \
+	    cp scripts/$*-environment.yml build/$@/environment.yml; }'
 
-test-models: build
+test-models: build torch-env
 	@$(PYTEST) --dist worksteal -m models tests
 
 conformance: configure

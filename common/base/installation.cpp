@@ -8,7 +8,10 @@ namespace opsmith::installation {
 namespace {
 
 fs::path prefix() {
-  return program().parent_path().parent_path();
+  const fs::path above = program().parent_path().parent_path();
+  // Our own child programs lie in lib/opsmith.
+  return program().parent_path().filename() == "opsmith" && above.filename() == "lib" ? above.parent_path()
+                                                                                      : above;
 }
 
 }  // namespace

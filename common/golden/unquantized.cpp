@@ -17,6 +17,11 @@ class Bypass {
   /// False if the node stays.
   bool rewrite(graph::NodeIndex index) {
     const graph::Node& node = model_.nodes()[index];
+    if (has_trait(node, graph::kRoundsBlocks) && !graph::is_constant(model_, node.outputs.at(0))) {
+      *draft_.graph().mutable_node(static_cast<int>(index)) =
+          graph::make_node("Identity", node.inputs, node.outputs[0]);
+      return true;
+    }
     const bool is_product = node.op_type == "MatMulInteger" || node.op_type == "ConvInteger";
     if (!is_product && node.op_type != "DequantizeLinear") return false;
     const graph::Node* quantizer = quantizer_behind(node.inputs.at(0));

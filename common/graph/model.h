@@ -97,7 +97,7 @@ class Model {
 [[nodiscard]] std::string qualified_type(const Node& node);
 
 /// The node with the differences between opsets and exporters taken out:
-/// - attributes that are left out have their defaults;
+/// - attributes that are left out have their defaults, and the type is the standard_type;
 /// - constant operands that some opset spells as attributes are attributes, and leave `inputs`: `axes`
 ///   (Reduce*, Squeeze, Unsqueeze), `starts`, `ends`, `axes` and `steps` (Slice), `split`, `pads` and `value`
 ///   (Pad), `k` (TopK), `min` and `max` (Clip; absent when there is no such bound);

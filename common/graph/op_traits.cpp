@@ -54,7 +54,8 @@ constexpr auto kTraits = std::to_array<TraitsRow>({
     {"CumSum", {.pattern = Rowwise, .traits = kAdds, .shape_like = {1}}},
     {"DFT", {.pattern = Opaque, .shape_like = {1, 2}}},
     {"DepthToSpace", {Layout, kCopies}},
-    {"DequantizeLinear", {.pattern = Elementwise, .scales = {1}, .zero_points = {2}}},
+    {"DequantizeLinear",
+     {.pattern = Elementwise, .traits = kOpensBracket, .scales = {1}, .zero_points = {2}}},
     {"Div", {Elementwise, kMultiplies}},
     {"Dropout", {Elementwise, kRandom}},
     {"DynamicQuantizeLinear", {Opaque, kConverts | kQuantizes}},
@@ -117,7 +118,10 @@ constexpr auto kTraits = std::to_array<TraitsRow>({
     {"QLinearConv", {.pattern = Convolution, .scales = {1, 4, 6}, .zero_points = {2, 5, 7}, .weights = 3}},
     {"QLinearMatMul", {.pattern = MatMul, .scales = {1, 4, 6}, .zero_points = {2, 5, 7}, .weights = 3}},
     {"QuantizeLinear",
-     {.pattern = Elementwise, .traits = kConverts | kQuantizes, .scales = {1}, .zero_points = {2}}},
+     {.pattern = Elementwise,
+      .traits = kConverts | kQuantizes | kClosesBracket,
+      .scales = {1},
+      .zero_points = {2}}},
     {"RMSNormalization", {Rowwise, kNormalizes}},
     {"RNN", {Recurrent}},
     {"RandomNormal", {Opaque, kRandom}},
@@ -179,6 +183,13 @@ constexpr auto kTraits = std::to_array<TraitsRow>({
     {"Upsample", {.pattern = Window, .shape_like = {1}}},
     {"Where", {Elementwise, kCopies}},
     {"Xor", {Elementwise}},
+    {"com.amd.quark.BFPQuantizeDequantize", {Rowwise, kRoundsBlocks | kNeverRounds | kHasPoles}},
+    {"com.amd.quark.ExtendedDequantizeLinear",
+     {.pattern = Elementwise, .traits = kOpensBracket, .scales = {1}}},
+    {"com.amd.quark.ExtendedInstanceNormalization", {Rowwise, kNormalizes | kSubtractsMean}},
+    {"com.amd.quark.ExtendedQuantizeLinear",
+     {.pattern = Elementwise, .traits = kConverts | kClosesBracket, .scales = {1}}},
+    {"com.amd.quark.MXQuantizeDequantize", {Rowwise, kRoundsBlocks | kNeverRounds | kHasPoles}},
     {"com.microsoft.GroupQueryAttention", {Attention}},
     {"com.microsoft.MultiHeadAttention", {Attention}},
 });
@@ -200,9 +211,15 @@ bool has_reduction(const Node& node) {
 
 }  // namespace
 
+std::string standard_type(const Node& node) {
+  const bool is_twin = node.domain == "com.microsoft" &&
+                       (node.op_type == "QuantizeLinear" || node.op_type == "DequantizeLinear");
+  return is_twin ? node.op_type : qualified_type(node);
+}
+
 const OpTraits& traits_of(const Node& node) {
   static constexpr OpTraits kOpaque{};
-  const TraitsRow* row = find_row(qualified_type(node));
+  const TraitsRow* row = find_row(standard_type(node));
   return row != nullptr ? row->traits : kOpaque;
 }
 

@@ -8,6 +8,8 @@
 // elementwise, not exact, and its operands have no known roles.
 namespace opsmith::graph {
 
+inline constexpr const char* kQuarkDomain = "com.amd.quark";
+
 /// Which elements of its operands a result's element depends on.
 enum class Pattern {
   Opaque,
@@ -63,6 +65,11 @@ enum Trait : unsigned {
   kSearches = 1U << 17,
   /// A product or a quotient of two elements.
   kMultiplies = 1U << 18,
+  /// It stands before a kernel, whose codes it reads as floats, or after one, whose result it makes codes.
+  kOpensBracket = 1U << 19,
+  kClosesBracket = 1U << 20,
+  /// It rounds a kernel's operand to a BlockFormat, and has no partner.
+  kRoundsBlocks = 1U << 21,
 };
 
 /// Positions among a node's operands.
@@ -92,6 +99,9 @@ struct OpTraits {
   /// Of a matmul or a convolution.
   std::size_t weights = 1;
 };
+
+/// qualified_type, but ONNX's own name for ONNX Runtime's QuantizeLinear and DequantizeLinear.
+[[nodiscard]] std::string standard_type(const Node& node);
 
 [[nodiscard]] const OpTraits& traits_of(const Node& node);
 

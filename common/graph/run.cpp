@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "graph/analysis/analysis.h"
+#include "graph/quark/quark.h"
 
 namespace opsmith::graph {
 namespace {
@@ -32,6 +33,7 @@ void lower_versions(Draft& draft) {
 }
 
 ort::Session open_draft(Draft draft, const ort::Options& options) {
+  draft = with_quark_bodies(std::move(draft));
   lower_versions(draft);
   make_node_names_unique(draft.graph());
   const std::string origin = draft.origin;

@@ -29,6 +29,11 @@ struct Factor {
 [[nodiscard]] Term unscaled_product(const Lowering& node, const std::string& name, const Factor& left,
                                     const Factor& right, Settings settings = {});
 
+/// A ConvInteger's or a MatMulInteger's sums as floats, with these values in place of its first operand less
+/// its zero point.
+[[nodiscard]] Term convolution_by_codes(const Lowering& node, Term values);
+[[nodiscard]] Term product_by_codes(const Lowering& node, Term values);
+
 /// That product times the scales, if the factors have any.
 [[nodiscard]] Term with_scales(Term product, const Factor& left, const Factor& right);
 

@@ -148,7 +148,9 @@ bool is_light_function(const Formula& formula, ValueId source, ValueId factor) {
 
 std::vector<ValueId> quantizers_of(const Formula& formula) {
   std::vector<ValueId> ids = values_needed(formula, formula.results);
-  std::erase_if(ids, [&](ValueId id) { return !formula.applies(id, "quantize"); });
+  std::erase_if(ids, [&](ValueId id) {
+    return !formula.applies(id, "quantize") && formula.values[id].primitive != "block_format";
+  });
   return ids;
 }
 

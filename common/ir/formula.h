@@ -107,7 +107,7 @@ struct Formula {
 /// use costs less than storing it.
 [[nodiscard]] bool is_light_function(const Formula& formula, ValueId source, ValueId factor);
 
-/// The values that apply "quantize", of those that the results need.
+/// The values that apply "quantize" or the map "block_format", of those that the results need.
 [[nodiscard]] std::vector<ValueId> quantizers_of(const Formula& formula);
 
 /// As a formula writes it: 3, 0.5, float("inf"), "edge" or [1, 2].

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "graph/analysis/shapes.h"
 #include "graph/analysis/wide_chains.h"
+#include "graph/op_traits.h"
 #include "graph/spec/exact_inputs.h"
 #include "graph/spec/spec.h"
 #include "ir/attention.h"
@@ -21,11 +22,13 @@ const Rules& all_rules() {
     for (const auto family : {
              attention_rules,
              convolution_rules,
+             dynamic_quantization_rules,
              elementwise_rules,
              gather_rules,
              layout_rules,
              matmul_rules,
              normalization_rules,
+             quark_rules,
              recurrent_rules,
              reduction_rules,
              window_rules,
@@ -44,7 +47,7 @@ bool gives_constants(const graph::Model& spec, const graph::Node& node) {
 std::set<std::string> obstacles(const graph::Model& spec) {
   std::set<std::string> found;
   for (const graph::Node& node : spec.nodes()) {
-    const std::string type = graph::qualified_type(node);
+    const std::string type = graph::standard_type(node);
     if (!all_rules().contains(type) && !gives_constants(spec, node)) found.insert(type);
   }
   if (!found.empty()) return found;
@@ -74,7 +77,7 @@ std::set<std::string> obstacles(const graph::Model& spec) {
 graph::Model with_bodies_for_missing_rules(const graph::Model& spec) {
   if (obstacles(spec).empty()) return spec;
   const graph::Model expanded = graph::expand_functions(
-      spec, [](const graph::Node& node) { return !all_rules().contains(graph::qualified_type(node)); });
+      spec, [](const graph::Node& node) { return !all_rules().contains(graph::standard_type(node)); });
   const bool reads_extents = std::ranges::any_of(expanded.nodes(), [](const graph::Node& node) {
     return node.op_type == "Shape" || node.op_type == "Size";
   });
@@ -103,9 +106,8 @@ void require_exact_codes(const graph::Model& spec, const Formula& formula) {
     if (value.kind != Value::Kind::Map) continue;
     const Family family = find_map(value.primitive).family;
     if (family == Family::Attention || family == Family::Recurrent)
-      throw refusal(
-          spec,
-          "a QuantizeLinear after attention or a recurrent layer, whose kernels are not precise enough");
+      throw refusal(spec,
+                    "a quantiser after attention or a recurrent layer, whose kernels are not precise enough");
   }
 }
 
@@ -142,7 +144,7 @@ Formula lower(const graph::Model& source) {
     const graph::Node& node = spec.nodes()[index];
     if (gives_constants(spec, node)) continue;
     const Lowering lowering(spec, index, formula, known);
-    const Terms results = all_rules().at(graph::qualified_type(node))(lowering);
+    const Terms results = all_rules().at(graph::standard_type(node))(lowering);
     for (std::size_t position = 0; position < node.outputs.size(); ++position) {
       if (!lowering.wants_result(position)) continue;
       if (position >= results.size()) throw lowering.refusal(sformat("with its output {}", position + 1));

@@ -80,6 +80,17 @@ Terms lower_conv_transpose(const Lowering& node) {
 
 }  // namespace
 
+Term convolution_by_codes(const Lowering& node, Term values) {
+  Factor filters{cast(node.operand(1), DType::Float32)};
+  if (node.has_operand(3)) {
+    const Term zero_point = cast(node.operand(3), DType::Float32);
+    filters.values =
+        filters.values - (node.is_single(3) ? zero_point : unsqueeze(zero_point, node.rank(1) - 1));
+  }
+  filters.values = cast(filters.values, DType::BFloat16);
+  return convolved(node, {values}, filters, 1);
+}
+
 Rules convolution_rules() {
   return {{"Conv", lower_conv},
           {"ConvInteger", lower_conv_integer},

@@ -91,6 +91,12 @@ Terms lower_qlinear_matmul(const Lowering& node) {
 
 }  // namespace
 
+Term product_by_codes(const Lowering& node, Term values) {
+  const Term codes = cast(node.operand(1), DType::Float32);
+  return matmul(values, cast(node.has_operand(3) ? codes - cast(node.operand(3), DType::Float32) : codes,
+                             DType::BFloat16));
+}
+
 Rules matmul_rules() {
   return {{"Einsum", lower_einsum},
           {"Gemm", lower_gemm},

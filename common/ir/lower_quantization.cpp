@@ -75,20 +75,6 @@ Terms lower_dequantize(const Lowering& node) {
   return {call(size_of(x.dtype()) == 1 ? "mul" : "fine_mul", {steps, scale})};
 }
 
-/// Step by step as in ONNX Runtime: for a range that is symmetric about 0, the zero point is a tie.
-Terms lower_dynamic_quantize(const Lowering& node) {
-  const Term x = node.operand();
-  const Axes axes = axes_from(-node.rank());
-  const Term zero = x.number(0);
-  const Term lowest = call("min", {reduce("min", x, axes), zero});
-  const Term range = call("max", {reduce("max", x, axes), zero}) - lowest;
-  const Term scale =
-      call("where", {call("equal", {range, zero}), x.number(1), call("fine_div", {range, x.number(255)})});
-  const Term zero_point =
-      call("quantize", {-lowest / scale, {x.formula, x.formula->integer(0, DType::UInt8)}});
-  return {call("quantize", {x / scale, zero_point}), squeeze(scale, axes), squeeze(zero_point, axes)};
-}
-
 }  // namespace
 
 Term dequantized_steps(const Lowering& node) {
@@ -99,7 +85,7 @@ Term dequantized_steps(const Lowering& node) {
 
 Rules quantization_rules() {
   return {{"DequantizeLinear", lower_dequantize},
-          {"DynamicQuantizeLinear", lower_dynamic_quantize},
+
           {"QuantizeLinear", lower_quantize}};
 }
 

@@ -22,6 +22,7 @@ class Lowering {
            const std::map<std::string, Term>& known);
 
   [[nodiscard]] const graph::Node& node() const { return node_; }
+  [[nodiscard]] const graph::Model& spec() const { return spec_; }
   [[nodiscard]] int opset() const { return spec_.opset(); }
   [[nodiscard]] Formula& formula() const { return formula_; }
 
@@ -87,6 +88,8 @@ using Rules = std::map<std::string, Rule>;
 [[nodiscard]] Rules elementwise_rules();
 [[nodiscard]] Rules activation_rules();
 [[nodiscard]] Rules quantization_rules();
+[[nodiscard]] Rules dynamic_quantization_rules();
+[[nodiscard]] Rules quark_rules();
 [[nodiscard]] Rules reduction_rules();
 [[nodiscard]] Rules normalization_rules();
 [[nodiscard]] Rules attention_rules();

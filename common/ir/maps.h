@@ -43,6 +43,10 @@ struct MapKind {
 /// What each means, on every target. Axes count from the end, and settings that are not named here are the
 /// attributes of that ONNX operator.
 inline constexpr auto kMaps = std::to_array<MapKind>({
+    // Rounds to the graph::BlockFormat that the settings describe. A tensor of one element stays as it is.
+    {"block_format", Family::Rowwise, Handling::Computes},
+    // The scale and then the zero point that DynamicQuantizeLinear finds for its argument, as two floats.
+    {"dynamic_range", Family::Rowwise, Handling::Computes},
     // CumSum along `axis`, added up in the type `total`.
     {"running_sum", Family::Rowwise, Handling::Computes},
     // TopK's indices, sorted, with the lowest first among equal values.

@@ -122,7 +122,11 @@ GateOptions Oracle::gate_for(std::size_t output, const Tolerance& tolerance,
   return {.device = is_float(dtype) ? stored_dtype(dtype, device_) : device_,
           .tolerance = tolerance,
           .eps = eps,
-          .exact = std::ranges::all_of(spec_.nodes(), graph::only_moves_data),
+          .exact = std::ranges::all_of(spec_.nodes(),
+                                       [](const graph::Node& node) {
+                                         return graph::only_moves_data(node) ||
+                                                has_trait(node, graph::kRoundsBlocks);
+                                       }),
           .quantized = quantizer_of(spec_, name) != nullptr};
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/diagnostic.h"
 #include "base/text.h"
+#include "graph/analysis/dynamic_products.h"
 #include "graph/analysis/node_facts.h"
 #include "graph/analysis/shapes.h"
 #include "graph/analysis/wide_chains.h"
@@ -24,7 +25,7 @@ namespace {
 
 /// Views move no data, and a bracket is part of the kernel inside it.
 bool is_kernel(const graph::Node& node) {
-  return !has_trait(node, graph::kReshapes) && !is_quantize(node) && !is_dequantize(node);
+  return !has_trait(node, graph::kReshapes) && !is_quantizer(node);
 }
 
 std::int64_t total_bytes(const graph::Model& model, const std::vector<std::string>& tensors) {
@@ -64,11 +65,14 @@ class CandidateFinder {
 
   [[nodiscard]] std::vector<Candidate> fallbacks() {
     std::vector<graph::Region> regions;
+    std::set<graph::NodeIndex> grouped_nodes;
     for (const graph::NodeIndex index : running()) {
       const graph::Node& node = model_.nodes()[index];
-      // A lone QuantizeLinear or DequantizeLinear is the compiler's business, and has options there.
-      const bool is_bracket = is_quantize(node) || is_dequantize(node);
-      if (verdicts_[index].place == Place::Cpu && !is_bracket && is_replaceable(index))
+      if (grouped_nodes.contains(index)) continue;
+      // Its region grows to hold them.
+      for (const graph::NodeIndex other : graph::dynamic_products(model_, index)) grouped_nodes.insert(other);
+      // A lone quantiser is the compiler's business, and has options there.
+      if (verdicts_[index].place == Place::Cpu && !is_quantizer(node) && is_replaceable(index))
         regions.push_back(graph::make_region(model_, {index}));
     }
     return ranked(graph::widen(model_, std::move(regions), {.qdq = true}), boundary_bytes);
@@ -135,7 +139,8 @@ class CandidateFinder {
     const graph::Node& node = model_.nodes()[index];
     const auto light = [&](graph::NodeIndex other) { return light_[other]; };
     if (!light(index)) return false;
-    if (is_dequantize(node)) return std::ranges::all_of(model_.readers(node.outputs.front()), light);
+    if (is_quantizer(node) && !is_quantize(node))
+      return std::ranges::all_of(model_.readers(node.outputs.front()), light);
     const auto producer = is_quantize(node) ? model_.producer(node.inputs.front()) : std::nullopt;
     return !producer || light(*producer);
   }
@@ -176,7 +181,7 @@ class CandidateFinder {
     const auto is_supported = [&](graph::NodeIndex index) {
       const graph::Node& node = model_.nodes()[index];
       const std::optional<DType> dtype = graph::value_info(model_, node.outputs.front()).dtype;
-      return std::ranges::binary_search(supported, graph::qualified_type(node)) && dtype &&
+      return std::ranges::binary_search(supported, graph::standard_type(node)) && dtype &&
              dtype != DType::Float64;
     };
     std::vector<Nodes> pieces;

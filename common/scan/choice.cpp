@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "graph/analysis/dynamic_products.h"
 #include "graph/analysis/shapes.h"
 #include "graph/op_traits.h"
 #include "graph/surgery/operator_names.h"
@@ -190,12 +191,14 @@ class Chooser {
     return with_brackets(std::move(regions));
   }
 
-  /// A quantised kernel takes its QDQ bracket along.
+  /// A quantised kernel takes its quantisers along.
   [[nodiscard]] Regions with_brackets(Regions regions) const {
     Regions widened = graph::widen(model_, regions, {.qdq = true});
 
     for (std::size_t number = 0; number < regions.size(); ++number) {
-      const auto is_kernel = [&](graph::NodeIndex index) { return is_in_bracket(model_, index); };
+      const auto is_kernel = [&](graph::NodeIndex index) {
+        return is_in_bracket(model_, index) || !graph::dynamic_products(model_, index).empty();
+      };
       const auto is_taken = [&](graph::NodeIndex index) { return options_.taken_nodes.contains(index); };
       if (std::ranges::any_of(regions[number].nodes, is_kernel) &&
           std::ranges::none_of(widened[number].nodes, is_taken))

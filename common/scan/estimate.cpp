@@ -65,7 +65,9 @@ std::set<std::string> crossing_tensors(const graph::Model& model,
 
 double built_in_us(const graph::Model& model, graph::NodeIndex index, const Rates& rates) {
   const graph::Node& node = model.nodes()[index];
-  if (has_trait(node, graph::kReshapes) || is_dequantize(node) || quantizes_bracket(model, node)) return 0;
+  if (has_trait(node, graph::kReshapes) || is_dequantize(node) || has_trait(node, graph::kRoundsBlocks) ||
+      quantizes_bracket(model, node))
+    return 0;
   return rates.npu_node_us + std::max(bytes_touched(model, node, device_bytes) / rates.npu.bytes_per_us,
                                       products_us(model, index, rates.npu));
 }

@@ -21,7 +21,7 @@ class NodeProperties {
 
   /// As text. A list has several values, and a property that the node lacks has none.
   [[nodiscard]] std::vector<std::string> values(const std::string& name) const {
-    if (name == "precision") return {quantized_dtype(model_, node_) ? "int8" : "float"};
+    if (name == "precision") return {is_on_integers() ? "int8" : "float"};
     if (const std::optional<std::int64_t> figure = derived(name)) return {std::to_string(*figure)};
     if (const auto* text = attribute<std::string>(name)) return {*text};
     if (const auto* number = attribute<float>(name)) return {sformat("{}", *number)};
@@ -36,6 +36,10 @@ class NodeProperties {
   [[nodiscard]] const Value* attribute(const std::string& name) const {
     const auto found = node_.attributes.find(name);
     return found == node_.attributes.end() ? nullptr : std::get_if<Value>(&found->second);
+  }
+
+  [[nodiscard]] bool is_on_integers() const {
+    return !is_float(quantized_dtype(model_, node_).value_or(DType::Float32));
   }
 
   [[nodiscard]] Shape integers(const std::string& name) const {
@@ -78,7 +82,7 @@ class NodeProperties {
 
   /// The smallest tile: one window with its weights, or else one row in and one out.
   [[nodiscard]] std::int64_t l1_bytes() const {
-    const std::int64_t element_bytes = quantized_dtype(model_, node_) ? 1 : 2;
+    const std::int64_t element_bytes = is_on_integers() ? 1 : 2;
     if (const Shape window = kernel(); !window.empty()) {
       std::int64_t span = 1;
       for (std::size_t back = 1; back <= window.size(); ++back)

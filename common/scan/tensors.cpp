@@ -4,6 +4,7 @@
 
 #include "graph/analysis/node_facts.h"
 #include "graph/analysis/shapes.h"
+#include "graph/op_traits.h"
 
 namespace opsmith::scan {
 namespace {
@@ -18,11 +19,16 @@ std::optional<std::string> dequantized_from(const graph::Model& model, const std
 }  // namespace
 
 bool is_quantize(const graph::Node& node) {
-  return node.op_type == "QuantizeLinear" && !node.inputs.empty() && !node.outputs.empty();
+  return has_trait(node, graph::kClosesBracket) && !node.inputs.empty() && !node.outputs.empty();
 }
 
 bool is_dequantize(const graph::Node& node) {
-  return node.op_type == "DequantizeLinear" && !node.inputs.empty() && !node.outputs.empty();
+  return has_trait(node, graph::kOpensBracket) && !node.inputs.empty() && !node.outputs.empty();
+}
+
+bool is_quantizer(const graph::Node& node) {
+  return is_quantize(node) || is_dequantize(node) ||
+         (has_trait(node, graph::kRoundsBlocks) && !node.outputs.empty());
 }
 
 std::vector<std::string> live_inputs(const graph::Model& model, const graph::Node& node) {

@@ -6,6 +6,8 @@ namespace opsmith::scan {
 
 [[nodiscard]] bool is_quantize(const graph::Node& node);
 [[nodiscard]] bool is_dequantize(const graph::Node& node);
+/// Either, or a block format: what the compiler makes part of the kernel beside it.
+[[nodiscard]] bool is_quantizer(const graph::Node& node);
 
 /// The tensors that the node reads and that are not constants, each once.
 [[nodiscard]] std::vector<std::string> live_inputs(const graph::Model& model, const graph::Node& node);

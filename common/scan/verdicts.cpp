@@ -5,7 +5,9 @@
 
 #include "base/text.h"
 #include "graph/analysis/node_facts.h"
+#include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
+#include "graph/op_traits.h"
 #include "scan/limits.h"
 #include "scan/stages.h"
 #include "scan/tensors.h"
@@ -129,7 +131,7 @@ Verdict by_operator(const Model& model, const Node& node, const Support& support
     return {listed.place, listed.category, Reason::Operator,
             listed.note.empty() ? "the support file says so" : listed.note};
   }
-  if (node.domain == "com.amd.quark")
+  if (node.domain == graph::kQuarkDomain)
     return uncertain(Reason::Operator, "one of Quark's, whose models AMD's compiler takes");
   if (graph::declares_its_output(node))
     return uncertain(Reason::Operator, "a custom node that the config's custom_ops do not list");
@@ -165,10 +167,11 @@ Verdict judge_node(const Model& model, NodeIndex index, const Support& support) 
   return kOnNpu;
 }
 
-/// A QuantizeLinear or DequantizeLinear becomes part of the kernel that it brackets.
+/// A quantiser becomes part of the kernel beside it.
 Verdict judge_bracket(const Model& model, const Node& node, const std::vector<Verdict>& verdicts,
                       const std::vector<bool>& in_bracket) {
   if (!has_static_shapes(model, node)) return dynamic_verdict();
+  const bool rounds_blocks = has_trait(node, graph::kRoundsBlocks);
   std::vector<NodeIndex> kernels = model.readers(node.outputs.front());
   if (is_quantize(node)) {
     const std::optional<NodeIndex> producer = model.producer(node.inputs.front());
@@ -180,7 +183,14 @@ Verdict judge_bracket(const Model& model, const Node& node, const std::vector<Ve
     return !kernels.empty() && std::ranges::all_of(kernels, holds);
   };
   if (all_kernels([&](NodeIndex kernel) { return verdicts[kernel].place == Place::Cpu; }))
-    return on_cpu(Reason::Operator, "in a QDQ pair around a CPU node");
+    return on_cpu(Reason::Operator,
+                  rounds_blocks ? "rounds the operand of a CPU node" : "in a QDQ pair around a CPU node");
+  if (rounds_blocks) {
+    return all_kernels(
+               [&](NodeIndex kernel) { return graph::product_kind(model.nodes()[kernel]).has_value(); })
+               ? kOnNpu
+               : uncertain(Reason::Operator, "a block format, which AMD shows only before products");
+  }
   if (all_kernels([&](NodeIndex kernel) { return in_bracket[kernel]; })) return kOnNpu;
   return uncertain(Reason::Operator, "not part of a QDQ pair; alone it may fall back");
 }
@@ -203,7 +213,7 @@ std::vector<Verdict> judge_nodes(const Model& model, const Support& support,
           on_cpu(Reason::DynamicShape, "computed from a shape that is not static", Category::Unsupported);
     } else if (std::ranges::find(custom_types, type) != custom_types.end()) {
       verdicts[index].category = Category::Custom;
-    } else if ((is_quantize(node) || is_dequantize(node)) && !support.operators.contains(type)) {
+    } else if (is_quantizer(node) && !support.operators.contains(type)) {
       brackets.push_back(index);
     } else {
       verdicts[index] = judge_node(model, index, support);

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "graph/analysis/shapes.h"
+#include "graph/op_traits.h"
 #include "graph/surgery/region.h"
 #include "scan/tensors.h"
 #include "target/targets.h"
@@ -15,7 +16,7 @@ namespace {
 /// Without its quantisers, the compiler would not run a bracket's kernel on integers.
 bool is_part_of_bracket(const graph::Model& model, const graph::Node& node) {
   const auto is_kernel = [&](graph::NodeIndex reader) { return scan::is_in_bracket(model, reader); };
-  return scan::quantizes_bracket(model, node) ||
+  return scan::quantizes_bracket(model, node) || has_trait(node, graph::kRoundsBlocks) ||
          (scan::is_dequantize(node) && std::ranges::any_of(model.readers(node.outputs.front()), is_kernel));
 }
 

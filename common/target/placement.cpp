@@ -57,8 +57,7 @@ report::Placement placement_of(const graph::Model& model, const scan::Scan& scan
     const std::string reason = is_chosen
                                    ? "by choice, as moving them would gain little or nothing"
                                    : incurable.value_or(why_not_taken(
-                                         verdict.reason.value(), is_generatable || scan::is_quantize(node) ||
-                                                                     scan::is_dequantize(node)));
+                                         verdict.reason.value(), is_generatable || scan::is_quantizer(node)));
     auto group = std::ranges::find(groups, reason, &report::LeftOnCpu::reason);
     if (group == groups.end()) {
       group = groups.insert(group, {.reason = reason,

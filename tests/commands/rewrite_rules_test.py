@@ -111,6 +111,9 @@ CASES = [
         y = Conv <strides = [4, 4], pads = [2, 1, 2, 3]> (x, w, b) }"""),
     ("lower_opset", 24, 0, """(float[2,4] x) => (y) {
         t = Transpose (x)  h = Cast <to = 10, round_mode = "up"> (t)  y = Cast <to = 1> (h) }"""),
+    ("own_quantizer", 17, 4, """(float[2,4] x) => (y, z) <float s = {0.05}, int8 o = {3}> {
+        q = QuantizeLinear (x, s, o)  d = DequantizeLinear (q, s, o)
+        a = Tan (d)  b = QuantizeLinear (a, s, o)  y = DequantizeLinear (b, s, o)  z = Relu (d) }"""),
 ]  # fmt: skip
 
 
@@ -157,7 +160,9 @@ def test_a_rule_keeps_the_outputs(workspace, rule, opset, left, graph):
 
 
 def test_every_rule_has_a_case_and_a_row_in_the_manual():
-    table = re.findall(r'\{"(\w+)", Worth::', (ROOT / "common/graph/rewrite/rewrite.cpp").read_text())
+    sources = [(ROOT / f"common/graph/rewrite/rewrite.{kind}").read_text() for kind in ("h", "cpp")]
+    names = dict(re.findall(r'(k\w+Rule) = "(\w+)"', sources[0]))
+    table = [names.get(name, name) for name in re.findall(r'\{"?(\w+)"?, Worth::', sources[1])]
     manual = re.findall(r"^\| `(\w+)`", (ROOT / "docs/guide/rewrites.md").read_text(), re.MULTILINE)
-    assert ["known_if", *table] == manual
+    assert table == manual
     assert {case[0] for case in CASES} == set(manual)

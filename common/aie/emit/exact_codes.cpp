@@ -87,7 +87,10 @@ Formula with_exact_codes(const Formula& source) {
   sensitive.insert(sensitive.end(), quantizers.begin(), quantizers.end());
   if (sensitive.empty() && !has_exact_inputs(source)) return source;
   const std::vector<ValueId> on_the_way = ir::values_needed(source, sensitive);
-  std::erase_if(quantizers, [&](ValueId id) { return size_of(source.values[id].dtype) == 1; });
+  std::erase_if(quantizers, [&](ValueId id) {
+    const DType codes = source.values[id].dtype;
+    return is_float(codes) || size_of(codes) == 1;
+  });
   const std::vector<ValueId> before_16_bits = ir::values_needed(source, quantizers);
 
   std::map<ValueId, ValueId> ids;

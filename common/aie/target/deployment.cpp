@@ -131,7 +131,10 @@ class VitisDeployment final : public Deployment {
                  check_joint_unit(build_->kernels, device_.architecture, context_.cache()));
     if (!result.ok()) return;
 
-    graph::save_model(build_->models.front().model, folder / "model.onnx");
+    // Vitis AI takes only ONNX's own quantisers.
+    graph::save_model(
+        graph::apply_rewrites(build_->models.front().model, {{graph::kStandardQuantizerRule}}).model,
+        folder / "model.onnx");
     write_file(folder / "vitisai_config.json", wired_.text);
     for (const StitchStep& step : steps_)
       write_files(folder / "custom_ops" / step.op.name, bundle_to_ship(*build_, step.types.front()));

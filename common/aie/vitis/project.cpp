@@ -52,13 +52,16 @@ FileSet project_files(const Project& project, const std::string& cache_key, int 
                 {"vitisai_config.json", json_text(config)},
                 {kDriverFile, read_file(installation::share(kDriverFile))}};
   OrderedJson job{{"cache_key", cache_key}, {"runs", runs}, {"operators", OrderedJson::array()}};
+  const auto add_schema = [&](const std::string& type, std::size_t inputs) {
+    const std::size_t dot = type.rfind('.');
+    job["operators"].push_back(
+        {{"domain", type.substr(0, dot)}, {"name", type.substr(dot + 1)}, {"nb_inputs", inputs}});
+  };
   for (const CustomOperator& op : project.operators) {
     for (const auto& [name, text] : op.files) files[folder_of(op) + name] = text;
-    if (op.inputs == 0) continue;
-    const std::size_t dot = op.type.rfind('.');
-    job["operators"].push_back(
-        {{"domain", op.type.substr(0, dot)}, {"name", op.type.substr(dot + 1)}, {"nb_inputs", op.inputs}});
+    if (op.inputs > 0) add_schema(op.type, op.inputs);
   }
+  for (const auto& [type, inputs] : project.quark_inputs) add_schema(type, inputs);
   files["job.json"] = json_text(job);
   return files;
 }

@@ -28,6 +28,8 @@ struct Project {
   std::string config;
   std::vector<CustomOperator> operators;
   bool for_x86sim = false;
+  /// The number of inputs of each of Quark's operators in the model, which the runtime must be told of too.
+  std::map<std::string, std::size_t> quark_inputs;
 
   /// Of the operators that have nodes.
   [[nodiscard]] std::vector<std::string> types() const;

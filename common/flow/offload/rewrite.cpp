@@ -23,8 +23,8 @@ constexpr double kRewrittenInFewBits = 0.999;
 std::vector<int> burdens_in(const graph::Model& model, const scan::Options& options) {
   constexpr int kInChain = 1;
   constexpr int kUncertain = 4;
-  constexpr int kReshapeOnCpu = 7;
-  constexpr int kOnCpu = 8;
+  constexpr int kReshapeOnCpu = graph::kLeastCpuBurden;
+  constexpr int kOnCpu = kReshapeOnCpu + 1;
   const std::vector<scan::Verdict> verdicts = scan::verdicts_on(model, options);
   std::vector<int> burdens(verdicts.size());
   for (graph::NodeIndex index = 0; index < burdens.size(); ++index) {
@@ -73,7 +73,8 @@ bool computes_in_few_bits(const graph::Model& model) {
   return std::ranges::any_of(model.nodes(), [&](const graph::Node& node) {
     const std::optional<DType> dtype =
         node.outputs.empty() ? std::nullopt : graph::value_info(model, node.outputs.front()).dtype;
-    return graph::quantizes_floats(node) || dtype == DType::Float16 || dtype == DType::BFloat16;
+    return graph::quantizes_floats(node) || has_trait(node, graph::kRoundsBlocks) ||
+           dtype == DType::Float16 || dtype == DType::BFloat16;
   });
 }
 

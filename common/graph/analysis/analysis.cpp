@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "graph/analysis/guarded_inference.h"
 #include "graph/op_traits.h"
+#include "graph/quark/quark.h"
 #include "ort/rounding.h"
 
 namespace opsmith::graph {
@@ -101,19 +102,14 @@ void infer_reshape_rank(const Analysis& analysis, const Node& node, onnx::TypePr
   while (shape->dim_size() < target->shape[0]) shape->add_dim();
 }
 
-/// The quantisers of AMD's Quark keep their operand's shape. ONNX Runtime knows them only with Quark's
-/// library.
-std::optional<onnx::TypeProto> type_of_quark_node(const Analysis& analysis, const Node& node) {
-  if (node.domain != "com.amd.quark" || node.inputs.empty() ||
-      (node.op_type.find("uantize") == std::string::npos && node.op_type != "ExtendedInstanceNormalization"))
-    return std::nullopt;
-  onnx::TypeProto type = analysis.type(node.inputs.front());
-  const std::size_t typed = node.op_type.ends_with("DequantizeLinear") ? 1
-                            : node.op_type.ends_with("QuantizeLinear") ? 2
-                                                                       : 0;
-  type.mutable_tensor_type()->set_elem_type(typed < node.inputs.size()
-                                                ? analysis.type(node.inputs[typed]).tensor_type().elem_type()
-                                                : onnx::TensorProto::UINT8);
+/// Quark's nodes keep their operand's shape. A linear quantiser's type is that of its scale or its zero
+/// point.
+onnx::TypeProto type_of_quark_node(const Analysis& analysis, const Node& node) {
+  onnx::TypeProto type = analysis.type(node.inputs.at(0));
+  const std::size_t typed = has_trait(node, kOpensBracket) ? 1 : has_trait(node, kClosesBracket) ? 2 : 0;
+  const bool is_given = typed < node.inputs.size() && !node.inputs[typed].empty();
+  type.mutable_tensor_type()->set_elem_type(
+      is_given ? analysis.type(node.inputs[typed]).tensor_type().elem_type() : onnx::TensorProto::UINT8);
   return type;
 }
 
@@ -209,7 +205,7 @@ std::vector<onnx::TypeProto> Analysis::infer(NodeIndex index) const {
   for (const std::string& input : node.inputs) {
     if (!input.empty() && !is_known(type(input))) return {};
   }
-  if (const auto kept = type_of_quark_node(*this, node)) return {*kept};
+  if (has_quark_body(node)) return {type_of_quark_node(*this, node)};
   // ONNX has no inference for it, and calls the one of opset 18 deprecated.
   if (qualified_type(node) == "GroupNormalization") return {type(node.inputs.at(0))};
   const onnx::OpSchema* schema =

@@ -8,6 +8,7 @@
 #include "graph/analysis/analysis.h"
 #include "graph/io/model_limits.h"
 #include "graph/op_traits.h"
+#include "graph/quark/quark.h"
 
 namespace opsmith::graph {
 namespace {
@@ -74,10 +75,9 @@ bool Analysis::is_foldable(NodeIndex index) const {
   const Node& node = data_.nodes[index];
   if (reads_only_shape(index)) return true;
   const auto constant = [&](const std::string& input) { return input.empty() || is_constant(input); };
-  const bool is_quantizer = node.domain == "com.microsoft" &&
-                            (node.op_type == "QuantizeLinear" || node.op_type == "DequantizeLinear");
-  return std::ranges::all_of(node.inputs, constant) && (node.domain.empty() || is_quantizer) &&
-         !has_trait(node, kRandom) && bodies_of(data_.node_proto(index)).empty();
+  const bool can_run = standard_type(node) == node.op_type || has_quark_body(node);
+  return std::ranges::all_of(node.inputs, constant) && can_run && !has_trait(node, kRandom) &&
+         bodies_of(data_.node_proto(index)).empty();
 }
 
 /// The initializer, or the tensor in a Constant node.

@@ -117,12 +117,13 @@ bool is_implied(const Node& node, const std::string& name, const Attribute& valu
   return name == "num_outputs" || (bare.attributes.contains(name) && bare.attributes.at(name) == value);
 }
 
-/// Whether the operator means something else in the two opsets, whatever its attributes.
+/// Whether the node, in its plain form, may mean something else in the two opsets.
 bool meaning_differs(const Node& node, int from, int to) {
   const auto crosses = [&](int opset) { return (from < opset) != (to < opset); };
   const bool normalizes =
       node.op_type == "Softmax" || node.op_type == "LogSoftmax" || node.op_type == "Hardmax";
-  return (normalizes && crosses(13)) || later_defaults_differ(node, from) != later_defaults_differ(node, to);
+  const bool may_flatten = normalizes && (to < from || node.attributes.contains("flatten"));
+  return (may_flatten && crosses(13)) || later_defaults_differ(node, from) != later_defaults_differ(node, to);
 }
 
 }  // namespace
@@ -133,9 +134,9 @@ std::optional<Respelled> respell(const Model& model, NodeIndex index, int opset)
   const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(written.op_type, opset);
   if (schema == onnx::OpSchemaRegistry::Schema(written.op_type, model.opset()))
     return Respelled{model.data().node_proto(index)};
-  if (schema == nullptr || meaning_differs(written, model.opset(), opset)) return std::nullopt;
-
   Node node = plain_form(model, index);
+  if (schema == nullptr || meaning_differs(node, model.opset(), opset)) return std::nullopt;
+
   const std::string family = has_trait(node, kReduces) ? "Reduce" : node.op_type;
   if (family == "Split" && opset >= 18 && node.inputs.size() == 1 && !node.attributes.contains("split"))
     node.attributes["num_outputs"] = std::int64_t{std::ssize(node.outputs)};
@@ -164,6 +165,7 @@ std::optional<Respelled> respell(const Model& model, NodeIndex index, int opset)
 
 Node plain_form(const Model& model, NodeIndex index) {
   Node node = model.nodes().at(index);
+  if (standard_type(node) == node.op_type) node.domain.clear();
   if (node.domain.empty()) {
     move_operands_to_attributes(model, node);
     add_implied_operands(node);

@@ -12,6 +12,7 @@
 #include "graph/io/model_files.h"
 #include "graph/io/model_limits.h"
 #include "graph/io/wire.h"
+#include "graph/quark/quark.h"
 
 namespace opsmith::graph {
 namespace {
@@ -197,6 +198,7 @@ StoredModel load_with_files(const fs::path& path) {
   }
   ExternalData external(path, origin);
   external.resolve(draft);
+  respell_quark_nodes(draft);
   return {finish(std::move(draft)), external.files_with_model()};
 }
 
@@ -205,7 +207,9 @@ Model load_model(const fs::path& path) {
 }
 
 Model parse_model(std::string_view text, const std::string& origin) {
-  return finish(parse_text(text, origin));
+  Draft draft = parse_text(text, origin);
+  respell_quark_nodes(draft);
+  return finish(std::move(draft));
 }
 
 }  // namespace opsmith::graph

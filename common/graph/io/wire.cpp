@@ -11,6 +11,7 @@
 #include "graph/io/io.h"
 #include "graph/io/model_files.h"
 #include "graph/io/model_limits.h"
+#include "graph/quark/quark.h"
 
 namespace opsmith::graph {
 namespace {
@@ -177,7 +178,7 @@ void save_binary(Draft draft, const fs::path& path) {
 }
 
 std::string serialize(const Model& model) {
-  return serialize_draft(model.data().draft);
+  return serialize_draft(with_quark_bodies(model.data().draft));
 }
 
 std::optional<fs::path> weights_file(const Model& model, const fs::path& path) {
@@ -187,7 +188,7 @@ std::optional<fs::path> weights_file(const Model& model, const fs::path& path) {
 
 void save_model(const Model& model, const fs::path& path) {
   if (is_text_model(path)) return write_file(path, to_text(model));
-  save_binary(model.data().draft, path);
+  save_binary(with_quark_bodies(model.data().draft), path);
 }
 
 }  // namespace opsmith::graph

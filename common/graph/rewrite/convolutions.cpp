@@ -4,6 +4,8 @@
 
 #include "graph/rewrite/rules.h"
 
+#include "graph/op_traits.h"
+
 namespace opsmith::graph::rules {
 namespace {
 
@@ -21,8 +23,11 @@ struct StridedConv {
 };
 
 std::optional<StridedConv> strided_conv_at(const Edit& edit) {
-  // New nodes would come between a quantised convolution and its QDQ pair.
-  if (!edit.is("Conv") || edit.producer(edit.input(0), "DequantizeLinear") != nullptr) return std::nullopt;
+  if (!edit.is("Conv")) return std::nullopt;
+  // New nodes would come between a quantised convolution and its quantiser.
+  const Node* source = edit.producer(edit.input(0));
+  if (source != nullptr && (has_trait(*source, kOpensBracket) || has_trait(*source, kRoundsBlocks)))
+    return std::nullopt;
   const auto all_ones = [](const Shape& list) { return std::ranges::count(list, 1) == std::ssize(list); };
   const Shape strides = edit.attribute("strides", Shape{});
   const std::string padding = edit.attribute("auto_pad", std::string("NOTSET"));

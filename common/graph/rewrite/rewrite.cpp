@@ -19,6 +19,8 @@ enum class Worth {
   IfLighter,
   /// At nodes with a burden: what it leaves is plainer, and open to the later rules.
   AtBurdens,
+  /// At nodes on the CPU, which an operator is to take.
+  ForOperators,
   /// At every node.
   Always,
 };
@@ -34,7 +36,7 @@ constexpr auto kRewriteRules = std::to_array<RewriteRule>({
     {kKnownIfRule, Worth::AtBurdens, rules::known_if},
     {"local_function", Worth::AtBurdens, rules::local_function},
     {"inference_dropout", Worth::AtBurdens, rules::inference_dropout},
-    {"standard_quantizer", Worth::Always, rules::standard_quantizer},
+    {kStandardQuantizerRule, Worth::Always, rules::standard_quantizer},
     {"identical_nodes", Worth::IfLighter, rules::identical_nodes},
     // Before embed_layer_norm, through which it finds its mask.
     {"attention", Worth::AtBurdens, rules::attention},
@@ -53,6 +55,7 @@ constexpr auto kRewriteRules = std::to_array<RewriteRule>({
     {"layout_after_cast", Worth::IfLighter, rules::layout_after_cast},
     {"patch_conv", Worth::IfLighter, rules::patch_conv},
     {"strided_conv", Worth::IfLighter, rules::strided_conv},
+    {"own_quantizer", Worth::ForOperators, rules::own_quantizer},
     {"lower_opset", Worth::IfLighter, nullptr, with_vendors_opset},
 });
 
@@ -60,21 +63,21 @@ constexpr auto kRewriteRules = std::to_array<RewriteRule>({
 constexpr int kMostPasses = 64;
 constexpr int kMostRounds = 4;
 
-using NodeNames = std::unordered_set<std::string>;
+using FirstOutputs = std::unordered_set<std::string>;
 
 struct StepResult {
   Model model;
   AppliedRewrite applied;
 };
 
-StepResult apply_rule(const Model& model, const RewriteRule& rule, const NodeNames& left_alone) {
+StepResult apply_rule(const Model& model, const RewriteRule& rule, const FirstOutputs& left_alone) {
   StepResult result{model, {{std::string(rule.name)}}};
   if (rule.on_model != nullptr) {
     if (const std::optional<Model> changed = rule.on_model(model))
       return {*changed, {result.applied.step, 1}};
     return result;
   }
-  NodeNames declined;
+  FirstOutputs declined;
   for (int pass = 0; pass < kMostPasses; ++pass) {
     Edit edit(result.model);
     std::size_t instances = 0;
@@ -96,11 +99,11 @@ StepResult apply_rule(const Model& model, const RewriteRule& rule, const NodeNam
   return result;
 }
 
-NodeNames without_burden(const Model& model, const std::vector<int>& burdens) {
-  NodeNames names;
+FirstOutputs nodes_to_spare(const Model& model, const std::vector<int>& burdens, int least,
+                            FirstOutputs names) {
   for (NodeIndex index = 0; index < burdens.size(); ++index) {
     const std::vector<std::string>& outputs = model.nodes()[index].outputs;
-    if (burdens[index] == 0 && !outputs.empty()) names.insert(outputs.front());
+    if (burdens[index] < least && !outputs.empty()) names.insert(outputs.front());
   }
   return names;
 }
@@ -132,21 +135,19 @@ Rewritten apply_rewrites(const Model& model, const std::vector<RewriteStep>& ste
 Rewritten choose_rewrites(const Model& model, const RewriteGoal& goal) {
   Rewritten result{model};
   std::vector<int> burdens = goal.burdens(model);
-  const NodeNames kept(goal.kept.begin(), goal.kept.end());
-  NodeNames settled;
+  const FirstOutputs kept(goal.kept.begin(), goal.kept.end());
   // Rules that have been tried since the model last changed.
   std::size_t tried = 0;
   for (std::size_t turn = 0; turn < kMostRounds * kRewriteRules.size() && tried < kRewriteRules.size();
        ++turn) {
     const RewriteRule& rule = kRewriteRules.at(turn % kRewriteRules.size());
-    if (tried++ == 0) {
-      settled = without_burden(result.model, burdens);
-      settled.insert(kept.begin(), kept.end());
-    }
+    ++tried;
     const bool is_always = rule.worth == Worth::Always;
     if (goal.barred_rules.contains(std::string(rule.name)) || (!is_always && total_burden(burdens) == 0))
       continue;
-    const StepResult next = apply_rule(result.model, rule, is_always ? kept : settled);
+    const int least = is_always ? 0 : rule.worth == Worth::ForOperators ? kLeastCpuBurden : 1;
+    const StepResult next =
+        apply_rule(result.model, rule, nodes_to_spare(result.model, burdens, least, kept));
     if (next.applied.instances == 0) continue;
     std::vector<int> after = goal.burdens(next.model);
     if (rule.worth == Worth::IfLighter && total_burden(after) >= total_burden(burdens)) continue;

@@ -11,6 +11,9 @@
 namespace opsmith::graph {
 
 inline constexpr const char* kKnownIfRule = "known_if";
+inline constexpr const char* kStandardQuantizerRule = "standard_quantizer";
+/// Nodes on the CPU have this burden or more, and no others.
+inline constexpr int kLeastCpuBurden = 7;
 
 /// One rule, applied wherever it fits.
 struct RewriteStep {

@@ -9,6 +9,7 @@ void known_if(Edit& edit);
 void local_function(Edit& edit);
 void inference_dropout(Edit& edit);
 void identical_nodes(Edit& edit);
+void own_quantizer(Edit& edit);
 
 // fused.cpp
 void standard_quantizer(Edit& edit);

@@ -133,4 +133,30 @@ void identical_nodes(Edit& edit) {
   }
 }
 
+void own_quantizer(Edit& edit) {
+  const Model& model = edit.model();
+  onnx::NodeProto node = model.data().node_proto(edit.index());
+  if (!bodies_of(node).empty()) return;
+  OuterNames copies;
+  for (const std::string& input : edit.node().inputs) {
+    const Node* source = edit.producer(input);
+    if (source == nullptr || copies.contains(input) ||
+        (model.readers(input).size() == 1 && !is_model_output(model, input)) ||
+        !(has_trait(*source, kOpensBracket) || has_trait(*source, kRoundsBlocks)))
+      continue;
+    onnx::NodeProto copy = model.data().node_proto(model.producer(input).value());
+    copy.set_name(copies[input] = edit.new_name(edit.label() + "/" + source->op_type));
+    copy.set_output(0, copy.name());
+    edit.adopt(std::move(copy));
+  }
+  if (copies.empty()) return;
+  for (std::string& input : *node.mutable_input()) input = outer_name(copies, input);
+  for (int position = 0; position < node.output_size(); ++position) {
+    if (node.output(position).empty()) continue;
+    node.set_output(position, edit.new_name(node.output(position)));
+    edit.replace_output(position, node.output(position));
+  }
+  edit.adopt(std::move(node));
+}
+
 }  // namespace opsmith::graph::rules

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "graph/analysis/analysis.h"
 #include "graph/analysis/attribute_limits.h"
+#include "graph/analysis/dynamic_products.h"
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
 #include "graph/io/io.h"
@@ -53,9 +54,10 @@ std::unordered_set<std::string> kept_constants(const Model& model, const Region&
   std::unordered_set<std::string> parameters;
   for (const NodeIndex index : region.nodes) {
     const Node& node = model.nodes()[index];
+    const bool is_rescaling = !dynamic_products(model, index).empty();
     for (std::size_t position = 0; position < node.inputs.size(); ++position) {
       if (traits_of(node).shape_like.contains(position)) shape_like.insert(node.inputs[position]);
-      if (is_quantization_parameter(node, position) || is_factor(node, position))
+      if (is_quantization_parameter(node, position) || is_factor(node, position) || is_rescaling)
         parameters.insert(node.inputs[position]);
     }
   }

@@ -24,6 +24,10 @@ std::string snake_case(const std::string& type) {
   return name;
 }
 
+bool is_any_quantizer(const Node& node) {
+  return has_trait(node, kOpensBracket) || has_trait(node, kClosesBracket) || has_trait(node, kRoundsBlocks);
+}
+
 /// A function that exporters spell out: the types that it has, and those that it may have.
 struct KnownFunction {
   const char* name;
@@ -39,11 +43,13 @@ const char* known_name(const Model& model, const Region& region) {
       {"gelu_erf", {"Erf", "Mul", "Add"}, {"Div"}},
       {"gelu_tanh", {"Tanh", "Pow", "Mul", "Add"}, {}},
       {"rotary_angles", {"Cos", "Sin"}, {"Concat", "Einsum", "Expand", "MatMul", "Mul", "Transpose"}},
+      {"dynamic_matmul", {"DynamicQuantizeLinear", "MatMulInteger"}, {"Mul"}},
+      {"dynamic_conv", {"DynamicQuantizeLinear", "ConvInteger"}, {"Mul"}},
       {"nan_guard", {"IsNaN", "Where"}, {}}};
   std::set<std::string> types;
   for (const NodeIndex index : region.nodes) {
     const Node& node = model.nodes()[index];
-    if (!has_trait(node, kReshapes) && node.op_type != "Cast" && !node.op_type.ends_with("uantizeLinear"))
+    if (!has_trait(node, kReshapes) && node.op_type != "Cast" && !is_any_quantizer(node))
       types.insert(node.op_type);
   }
   for (const KnownFunction& function : functions) {
@@ -72,7 +78,7 @@ std::string OperatorNames::take_for(const Model& model, const Region& region) {
   std::vector<std::string> types;
   for (const NodeIndex index : region.nodes) {
     const std::string type = snake_case(model.nodes()[index].op_type);
-    if (type.ends_with("quantize_linear") || std::ranges::find(types, type) != types.end()) continue;
+    if (is_any_quantizer(model.nodes()[index]) || std::ranges::find(types, type) != types.end()) continue;
     if (types.size() == kMostTypes || join(types, "_").size() + type.size() > kMostLetters) break;
     types.push_back(type);
   }

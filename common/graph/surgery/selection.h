@@ -16,7 +16,8 @@ namespace opsmith::graph {
 struct Widening {
   /// The Transposes and reshapes that only feed it, or that alone read its results.
   bool layout = false;
-  /// The DequantizeLinear nodes before it and the QuantizeLinear nodes after it.
+  /// The dequantisers and block formats before it, the quantisers after it, and all of a product whose
+  /// operand is quantised at run time.
   bool qdq = false;
 };
 

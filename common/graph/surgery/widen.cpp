@@ -5,6 +5,7 @@
 #include <set>
 
 #include "graph/analysis/analysis.h"
+#include "graph/analysis/dynamic_products.h"
 #include "graph/op_traits.h"
 #include "graph/surgery/boundary.h"
 #include "graph/surgery/selection.h"
@@ -31,6 +32,7 @@ class RegionGrower {
       for (const NodeIndex index : std::vector(members_.begin(), members_.end())) {
         absorb_producers(model_.nodes()[index]);
         absorb_readers(model_.nodes()[index]);
+        if (widening_.qdq) absorb_all(dynamic_products(model_, index));
       }
     }
     return {members_.begin(), members_.end()};
@@ -43,8 +45,10 @@ class RegionGrower {
       if (!producer || has_other_use(tensor, [&](NodeIndex reader) { return members_.contains(reader); }))
         continue;
       const Node& node = model_.nodes()[*producer];
-      const bool is_layout = only_rearranges(node) && !model_.data().analysis().is_constant(tensor);
-      if ((widening_.layout && is_layout) || (widening_.qdq && node.op_type == "DequantizeLinear"))
+      const bool is_variable = !model_.data().analysis().is_constant(tensor);
+      const bool is_quantizer =
+          has_trait(node, kOpensBracket) || (has_trait(node, kRoundsBlocks) && is_variable);
+      if ((widening_.layout && only_rearranges(node) && is_variable) || (widening_.qdq && is_quantizer))
         absorb(*producer);
     }
   }
@@ -53,8 +57,8 @@ class RegionGrower {
     for (const std::string& tensor : member.outputs) {
       for (const NodeIndex reader : model_.readers(tensor)) {
         const Node& node = model_.nodes()[reader];
-        const bool is_wanted = (widening_.layout && only_rearranges(node)) ||
-                               (widening_.qdq && node.op_type == "QuantizeLinear");
+        const bool is_wanted =
+            (widening_.layout && only_rearranges(node)) || (widening_.qdq && has_trait(node, kClosesBracket));
         if (is_wanted && node.inputs.front() == tensor &&
             !has_other_use(tensor, [&](NodeIndex other) { return other == reader; }))
           absorb(reader);
@@ -71,11 +75,16 @@ class RegionGrower {
            });
   }
 
-  void absorb(NodeIndex index) {
-    if (owned_[index]) return;
-    members_.insert(index);
-    owned_[index] = detour(model_, {members_.begin(), members_.end()}).empty();
-    if (!owned_[index]) members_.erase(index);
+  void absorb(NodeIndex index) { absorb_all({index}); }
+
+  void absorb_all(std::vector<NodeIndex> nodes) {
+    std::erase_if(nodes, [&](NodeIndex index) { return members_.contains(index); });
+    if (nodes.empty() || std::ranges::any_of(nodes, [&](NodeIndex index) { return owned_[index]; })) return;
+    std::set<NodeIndex> wider = members_;
+    wider.insert(nodes.begin(), nodes.end());
+    if (!detour(model_, {wider.begin(), wider.end()}).empty()) return;
+    members_ = std::move(wider);
+    for (const NodeIndex index : nodes) owned_[index] = true;
   }
 
   const Model& model_;

@@ -15,6 +15,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "graph/io/io.h"
+#include "graph/op_traits.h"
 #include "graph/run.h"
 
 namespace opsmith::aie {
@@ -56,6 +57,11 @@ vitis::Project vendor_project(const Context& context, const Build& build, const 
     }
     project.operators.push_back(
         {type, static_cast<int>(inputs), yaml.filename(), bundle_to_ship(build, type)});
+  }
+  for (const graph::Node& node : job.model.nodes()) {
+    const std::string type = graph::qualified_type(node);
+    if (node.domain == graph::kQuarkDomain && !build.operators.contains(type))
+      project.quark_inputs[type] = std::max(project.quark_inputs[type], node.inputs.size());
   }
   return project;
 }

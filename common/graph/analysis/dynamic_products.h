@@ -1,0 +1,12 @@
+#pragma once
+#include <vector>
+
+#include "graph/model.h"
+
+namespace opsmith::graph {
+
+/// A DynamicQuantizeLinear, the integer products of its codes, and the casts and multiplications that rescale
+/// their sums, in order. Empty unless `index` is one of those.
+[[nodiscard]] std::vector<NodeIndex> dynamic_products(const Model& model, NodeIndex index);
+
+}  // namespace opsmith::graph
