@@ -34,13 +34,14 @@ def language_model_products(workspace: Path) -> list[Figure]:
     def packed(rows: int, depth: int, columns: int) -> list[list[int]]:
         return [[rows, depth], [columns, depth // 32, 16], [columns, depth // 32]]
 
+    layers = [packed(64, 384, 384), packed(64, 384, 1536), packed(64, 1536, 384)]
     vector = [[1, 4096], [4096, 4096]]
     return [
         against_floor(workspace, "matvec", HEADER + MATMUL, "bf16, one row", vector, 1.25),
         against_floor(
             workspace, "matmul_nbits", PACKED_MATMUL, "4 bits, one row", packed(1, 4096, 4096), 1.5
         ),
-        worst_ratio(workspace, "matmul_nbits", "4 bits, 64 rows", [packed(64, 384, 1536)], 1, 1.5),
+        worst_ratio(workspace, "matmul_nbits", "4 bits, MiniLM's layers", layers, 1, 1.5),
     ]
 
 

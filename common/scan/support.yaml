@@ -6,7 +6,8 @@ opsets: {complete: 20, partial: 22}
 partitions: {most: 7, least_work_percent: 20}
 
 # Fusion stops at these: they have tuned kernels, and arithmetic rather than traffic bounds them.
-heavy: [Attention, Conv, ConvTranspose, Einsum, Gemm, GRU, LSTM, MatMul, RNN, com.microsoft.Attention]
+heavy: [Attention, Conv, ConvTranspose, Einsum, Gemm, GRU, LSTM, MatMul, RNN, com.microsoft.Attention,
+  com.microsoft.MatMulNBits]
 
 # A later entry replaces an earlier one for the types that it lists. A type in none is predicted for the CPU.
 operators:

@@ -96,9 +96,13 @@ struct CutOperator {
   Diagnostics warnings;
   /// The model's own config, if it has one.
   fs::path vitis_config;
-  /// Those of the model that the operator was cut from.
+  /// All of the model's, if the cut has added one.
   std::vector<graph::RewriteStep> rewrites;
 };
+
+Operator operator_of(const Context& context, const Blueprint& blueprint) {
+  return {blueprint.name, context.workspace.op_folder(blueprint.name), blueprint.config, blueprint.spec};
+}
 
 CutOperator from_regions(const Context& context, const NewOpRequest& request, const OpenModel& opened,
                          const std::vector<graph::Region>& regions) {
@@ -109,14 +113,13 @@ CutOperator from_regions(const Context& context, const NewOpRequest& request, co
   const project::ReleaseOperator entry{
       request.name,
       graph::node_words(opened.model, nodes_to_list(opened.model, regions, blueprint, warnings))};
-  const Operator op{request.name, context.workspace.op_folder(request.name), blueprint.config,
-                    blueprint.spec};
-  const std::vector<graph::Match> matches = instances_in(opened.model, op, entry);
+  const std::vector<graph::Match> matches =
+      instances_in(opened.model, operator_of(context, blueprint), entry);
   for (const graph::Match& match : matches) add_production_case(blueprint, match.input_types);
   const std::string instances =
       sformat("{} of {}", counted(matches.size(), "instance"),
               region.nodes.size() == 1 ? "this node" : sformat("these {} nodes", region.nodes.size()));
-  return {blueprint, entry, instances, warnings, opened.config.path, steps_of(opened.rewrites)};
+  return {blueprint, entry, instances, warnings, opened.config.path};
 }
 
 /// The same, after a rewrite of the instances' dequantised weights, which a cut would fold into floats.
@@ -142,14 +145,17 @@ CutOperator with_weights_packed(const Context& context, const NewOpRequest& requ
     OpenModel trial = opened;
     trial.model = model;
     const CutOperator cut = cut_from(trial);
-    const Operator op{request.name, context.workspace.op_folder(request.name), cut.blueprint.config,
-                      cut.blueprint.spec};
+    const Operator op = operator_of(context, cut.blueprint);
     std::vector<graph::NodeIndex> nodes;
     for (const graph::Match& match : instances_in(model, op, cut.entry))
       nodes.insert(nodes.end(), match.nodes.begin(), match.nodes.end());
     return nodes;
   };
-  return cut_from(with_packed_weights(context, opened, [](graph::NodeIndex) { return true; }, instances));
+  const OpenModel packed =
+      with_packed_weights(context, opened, [](graph::NodeIndex) { return true; }, instances);
+  CutOperator cut = cut_from(packed);
+  if (packed.rewrites.size() > opened.rewrites.size()) cut.rewrites = steps_of(packed.rewrites);
+  return cut;
 }
 
 bool lists(const project::ModelFolder& folder, const std::string& name) {

@@ -11,6 +11,9 @@
 namespace opsmith::graph {
 
 inline constexpr const char* kKnownIfRule = "known_if";
+inline constexpr const char* kStandardQuantizerRule = "standard_quantizer";
+/// Nodes on the CPU have this burden or more, and no others.
+inline constexpr int kLeastCpuBurden = 7;
 /// The one rule whose result is not standard ONNX. choose_rewrites never takes it.
 inline constexpr const char* kPackedWeightsRule = "packed_weights";
 

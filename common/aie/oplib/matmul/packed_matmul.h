@@ -2,8 +2,8 @@
 #include "oplib/cast.h"
 #include "oplib/products.h"
 
-// The kernel side of packed_matmul.py. A core turns its codes into bfloat16 terms, which hold the weights
-// exactly, and multiplies those.
+// The kernel side of packed_matmul.py. A core turns its codes into bfloat16 terms, which hold 16 bits of
+// each weight, and multiplies those.
 //
 // A record has 64 codes of each of 8 columns: rows of a byte for each column, which is two codes if they are
 // nibbles. Rows of 8 scales follow, one for each group of codes, and then as many of zero points.
