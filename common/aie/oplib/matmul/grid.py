@@ -250,7 +250,7 @@ class Grid:
     def ddr_views(
         self, number: int, l2: tensor_expr.TensorVar, channels: int
     ) -> list[tuple[tensor_expr.TensorExpr, tensor_expr.TensorExpr]]:
-        """Both sides of a port's transfers. The first may get a second channel, if it is busy or waited for."""
+        """Both sides of a port's transfers. The first may get a second channel, if busy or waited for."""
         port, outer = self.ports[number], self.ddr_loops[number]
         moves = port.moves
         if (

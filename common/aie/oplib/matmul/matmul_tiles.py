@@ -2,8 +2,8 @@
 
 The columns of cores share the left factor's rows, and the rows of cores the right factor's columns. As many
 lines of one factor as fit stay in L2 while all of the other streams past, so that the first is read once and
-the second as few times as can be. A few rows would leave columns of cores idle, so all cores may also take all
-rows, and share the columns.
+the second as few times as can be. A few rows would leave columns of cores idle, so all cores may also take
+all rows, and share the columns.
 """
 
 import itertools
