@@ -19,7 +19,7 @@ def main() -> int:
     known = sorted(
         path.stem
         for path in Path(__file__).parent.glob("*.py")
-        if path.stem not in ("figures", "graphs", "run")
+        if path.stem not in ("figures", "graphs", "greedy_decoding", "run")
     )
     # The zoo needs gigabytes of downloads.
     names = sys.argv[1:] or [name for name in known if name != "zoo"]

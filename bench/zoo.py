@@ -10,19 +10,31 @@ import re
 import resource
 import statistics
 import subprocess
+from collections.abc import Sequence
+
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import onnxruntime as ort
+from greedy_decoding import FIRST_POSITIONS, wrong_tokens
 from figures import OPSMITH, ROOT, Figure, scratch_workspace
 
 ZOO = Path(os.environ.get("OPSMITH_ZOO", ROOT / "build/zoo"))
 PAGE = ROOT / "docs/internals/benchmarks.md"
-MODELS = [
+QUARK_PRESETS = ["xint8", "vint8", "a8w8", "bf16", "bfp16", "mx6"]
+BASELINE_MODELS = [
     *("resnet18", "resnet18_qdq", "dinov2_small", "vit_base", "wav2vec2", "whisper_encoder"),
     *("minilm", "minilm_ort", "distilbert", "distilbert_fp16", "gpt2_decode", "smollm2_decode"),
 ]
+MODELS = [
+    *BASELINE_MODELS,
+    *("minilm_int8", "minilm_q4", "smollm2_q4"),
+    *(f"{model}_{preset}" for model in ("resnet18", "minilm") for preset in QUARK_PRESETS),
+]
+# Any rounding gives these fresh quantisation noise, so their yardstick is the model that they were made from.
+FLOAT_MODELS = {"minilm_int8": "minilm"}
+DECODERS = ["smollm2_decode", "smollm2_q4"]
 
 
 @dataclass
@@ -37,6 +49,9 @@ class Row:
     first: Run
     second: Run
     holdout: float
+    is_right: bool
+    wrong_tokens: int
+
     all_taken: Run
     baseline: Run | None
 
@@ -47,7 +62,7 @@ class Row:
             and result["release"]["placement"]["npu_partitions"] == 1
             and len(result["operators"]) <= 4
             and result["estimate"]["after_us"] <= result["estimate"]["before_us"]
-            and self.holdout >= 0.999
+            and self.is_right
         )
 
     def cells(self) -> list[str]:
@@ -65,7 +80,7 @@ class Row:
 
 
 def export_missing() -> None:
-    missing = [name for name in MODELS if not (ZOO / name).exists()]
+    missing = [name for name in MODELS if not (ZOO / name / "holdout_outputs.npz").exists()]
     if not missing:
         return
     sources, env = ROOT / "bench/zoo_models", ROOT / "build/zoo-env"
@@ -86,28 +101,50 @@ def offload(program: Path | str, workspace: Path, name: str, *options: str) -> R
     return Run(json.loads(done.stdout), children_seconds() - start)
 
 
-def holdout_cosine(name: str, release: Path) -> float:
-    """The least of any output, in stock ONNX Runtime."""
+def least_cosine(left: Sequence[np.ndarray], right: Sequence[np.ndarray]) -> float:
+    pairs = [[each.astype(float).ravel() for each in pair] for pair in zip(left, right, strict=True)]
+    return min(a @ b / np.linalg.norm(a) / np.linalg.norm(b) for a, b in pairs)
+
+
+def holdout_outputs(name: str) -> list[np.ndarray]:
+    return list(np.load(ZOO / name / "holdout_outputs.npz").values())
+
+
+def judge_release(name: str, release: Path) -> tuple[float, bool, int]:
+    """In stock ONNX Runtime: the least cosine of any output, whether that will do, and the wrong tokens."""
     options = ort.SessionOptions()
     options.register_custom_ops_library(str(release / "lib/libopsmith_ops.so"))
+    # Its integer kernels round otherwise than the QDQ nodes that they fuse.
+    options.add_session_config_entry("session.disable_quant_qdq", "1")
+    session = ort.InferenceSession(release / "model.onnx", options)
     inputs = dict(np.load(ZOO / name / "holdout/inputs.npz"))
-    expected = ort.InferenceSession(ZOO / name / "model.onnx").run(None, inputs)
-    actual = ort.InferenceSession(release / "model.onnx", options).run(None, inputs)
-    pairs = [[each.astype(float).ravel() for each in pair] for pair in zip(actual, expected, strict=True)]
-    return min(a @ b / np.linalg.norm(a) / np.linalg.norm(b) for a, b in pairs)
+    actual, expected = session.run(None, inputs), holdout_outputs(name)
+    cosine = least_cosine(actual, expected)
+    is_right = cosine >= 0.999
+    if name in FLOAT_MODELS:
+        ours, theirs = (
+            1 - least_cosine(each, holdout_outputs(FLOAT_MODELS[name])) for each in (actual, expected)
+        )
+        is_right = ours**0.5 <= 1.1 * theirs**0.5
+    if name not in DECODERS:
+        return cosine, is_right, 0
+    original = ort.InferenceSession(ZOO / name / "model.onnx")
+    return cosine, is_right, sum(wrong_tokens(original, session, inputs, start) for start in FIRST_POSITIONS)
 
 
 def measure(name: str) -> Row:
     baseline = None
-    if program := os.environ.get("OPSMITH_BASELINE"):
+    if (program := os.environ.get("OPSMITH_BASELINE")) and name in BASELINE_MODELS:
         with scratch_workspace() as workspace:
             baseline = offload(program, workspace, name)
     with scratch_workspace() as workspace:
         first, second = (offload(OPSMITH, workspace, name) for _ in range(2))
-        holdout = holdout_cosine(name, workspace / "build/release/model") if first.result["ok"] else 0
+        verdict = (
+            judge_release(name, workspace / "build/release/model") if first.result["ok"] else (0, False, 0)
+        )
         leaves_nodes = first.result.get("left_on_cpu")
         all_taken = offload(OPSMITH, workspace, name, "--take-all", "--no-tune") if leaves_nodes else first
-    return Row(name, first, second, holdout, all_taken, baseline)
+    return Row(name, first, second, *verdict, all_taken, baseline)
 
 
 def write_table(rows: list[Row]) -> None:
@@ -134,6 +171,7 @@ def run() -> list[Figure]:
             "models that are not whole, faster and right", [r for r in rows if not r.is_whole()]
         ),
         models_that_miss("models with a CPU node after --take-all", not_taken),
+        models_that_miss("decoders that pick another token", [row for row in rows if row.wrong_tokens]),
         Figure("a second offload over the first, median", again, "x", 0.3),
     ]
     if ratios := [row.first.cpu_seconds / row.baseline.cpu_seconds for row in rows if row.baseline]:

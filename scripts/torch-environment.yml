@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python=3.12
   - pytorch-cpu=2.13.0
+  - numpy=2
   - pip
   - pip:
       - amd-quark==0.13

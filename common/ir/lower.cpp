@@ -22,6 +22,7 @@ const Rules& all_rules() {
     for (const auto family : {
              attention_rules,
              convolution_rules,
+             // Its Mul comes before the plain one.
              dynamic_quantization_rules,
              elementwise_rules,
              gather_rules,

@@ -36,7 +36,7 @@ def test_a_block_format_is_exact(workspace, name, axis, ties, device):
         workspace, f"{ANY} {{ y = {rounding(name, axis, ties)} (x) }}", cases, "--vitisai-config", config
     )
     assert len(results) >= len(cases)
-    assert {case["mare"] for case in results} == {0}
+    assert all(case["verdict"]["exact"] for case in results)
 
 
 @pytest.mark.parametrize(

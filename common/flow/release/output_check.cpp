@@ -1,6 +1,7 @@
 #include "flow/release/output_check.h"
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 #include <set>
 
@@ -155,6 +156,23 @@ Diagnostic drift_in_float32(const Candidate& candidate, const InputSet& set, con
       .culprit = op.type()};
 }
 
+/// NaNs count as equal, so that any release would match such an original.
+std::optional<Diagnostic> nothing_to_compare(const Candidate& candidate, const InputSet& set) {
+  const auto is_all_nan = [&](const std::string& output) {
+    const std::vector<double> values = to_doubles(candidate.original_on(set).at(output));
+    return std::ranges::all_of(values, [](double value) { return std::isnan(value); }) && !values.empty();
+  };
+  if (!std::ranges::all_of(candidate.opened.model.outputs(), is_all_nan)) return std::nullopt;
+  return Diagnostic{
+      .rule = "REL017",
+      .where = candidate.opened.model.origin(),
+      .what = sformat("on {}, the original gives nothing but NaN, so no release can be judged against it",
+                      set.name),
+      .fix =
+          "give inputs on which it works, with --input-dir; a quantised model may need its masks and norms "
+          "left in floats"};
+}
+
 Diagnostic loss_as_deployed(const Candidate& candidate, const std::string& what) {
   return {
       .rule = "REL013",
@@ -171,6 +189,8 @@ Diagnostic loss_as_deployed(const Candidate& candidate, const std::string& what)
 void compare_in_float32(const Candidate& candidate, const InputSet& set, const TensorMap& tensors,
                         report::Release& result) {
   report::Accuracy& accuracy = result.in_float32;
+  if (const std::optional<Diagnostic> refusal = nothing_to_compare(candidate, set))
+    result.diagnostics.push_back(*refusal);
   for (const std::string& output : candidate.opened.model.outputs()) {
     candidate.evidence.sets[set.name].released[output] = tensors.at(output);
     const report::OutputMatch match =

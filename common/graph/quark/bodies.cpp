@@ -16,10 +16,9 @@
 namespace opsmith::graph {
 namespace {
 
-/// The first that has bfloat16.
-constexpr int kOpsetOfBodies = 13;
+/// The first that has CastLike.
+constexpr int kOpsetOfBodies = 15;
 constexpr int kIrWithFunctions = 8;
-constexpr int kIrWithOverloads = 10;
 
 Model in_opset_for_bodies(const Model& model) {
   if (model.opset() >= kOpsetOfBodies) return model;
@@ -59,38 +58,65 @@ nlohmann::json linear_facts(const Model& model, const Node& node) {
       value_info(model, quantizes ? node.outputs.at(0) : node.inputs.at(0)).dtype.value_or(DType::Float32);
   constexpr double kFar = std::numeric_limits<double>::max();
   const std::vector<double> range = to_doubles(make_tensor({codes, {2}}, {-kFar, kFar}));
-  const std::optional<TensorType> scale = static_type(model, node.inputs.at(1));
+
   return {{"template", "linear"},
           {"quantizes", quantizes},
           {"is_whole", !is_float(codes)},
           {"lowest", exact_text(range[0])},
           {"highest", exact_text(range[1])},
-          {"has_zero_point", node.inputs.size() > 2 && !node.inputs[2].empty()},
-          {"has_axis", !scale || !scale->shape.empty()}};
+          {"has_zero_point", node.inputs.size() > 2 && !node.inputs[2].empty()}};
 }
 
-nlohmann::json facts_of_body(const Model& model, const Node& node) {
-  nlohmann::json facts = has_trait(node, kRoundsBlocks) ? block_facts(block_format(model, node))
-                         : has_trait(node, kNormalizes) ? nlohmann::json{{"template", "instance_norm"}}
-                                                        : linear_facts(model, node);
-  facts["name"] = node.op_type;
-  facts["opset"] = model.opset();
-  facts["to"] = model.data().analysis().type(node.outputs.at(0)).tensor_type().elem_type();
-  std::set<std::string> attributes{"axis", "data_type", "epsilon", "shape"};
-  for (const auto& attribute : node.attributes) attributes.insert(attribute.first);
-  facts["attributes"] = attributes;
-  return facts;
-}
+/// What the nodes of one operator need of its function.
+struct FunctionNeeds {
+  std::vector<NodeIndex> callers;
+  /// The facts of each body, and which of them each caller takes.
+  std::vector<nlohmann::json> bodies;
+  std::vector<std::int64_t> choices;
 
-onnx::FunctionProto body_from(const nlohmann::json& facts, const onnx::NodeProto& call) {
+  void add(const Model& model, NodeIndex index) {
+    const Node& node = model.nodes()[index];
+    const nlohmann::json facts = has_trait(node, kRoundsBlocks) ? block_facts(block_format(model, node))
+                                 : has_trait(node, kNormalizes)
+                                     ? nlohmann::json{{"template", "instance_norm"}}
+                                     : linear_facts(model, node);
+    callers.push_back(index);
+    choices.push_back(std::ranges::find(bodies, facts) - bodies.begin());
+    if (choices.back() == std::ssize(bodies)) bodies.push_back(facts);
+  }
+};
+
+onnx::FunctionProto function_for(const Model& model, const FunctionNeeds& needs) {
+  std::set<std::string> attributes{"axis", "data_type", "epsilon", "shape", kBodyChooser};
+  bool has_axis = false;
+  for (const NodeIndex index : needs.callers) {
+    const Node& node = model.nodes()[index];
+    for (const auto& attribute : node.attributes) attributes.insert(attribute.first);
+    has_axis |=
+        node.inputs.size() > 1 && value_info(model, node.inputs[1]).dimensions != std::vector<Dimension>{};
+  }
+  std::vector<std::string> bodies;
+  for (nlohmann::json facts : needs.bodies) {
+    facts.update({{"opset", model.opset()}, {"has_axis", has_axis}});
+    bodies.push_back(render(sformat("quark/{}.onnxtxt", facts.at("template").get<std::string>()), facts));
+  }
+  const Node& node = model.nodes()[needs.callers.front()];
   const std::string text =
-      render(sformat("quark/{}.onnxtxt", facts.at("template").get<std::string>()), facts);
-  onnx::FunctionProto body;
-  if (const auto status = onnx::OnnxParser(text.c_str()).Parse(body); !status.IsOK())
+      render("quark/function.onnxtxt", {{"name", node.op_type},
+                                        {"opset", model.opset()},
+                                        {"bodies", bodies},
+                                        {"chooser", kBodyChooser},
+                                        {"inputs", has_trait(node, kRoundsBlocks) ? "x"
+                                                   : has_trait(node, kNormalizes) ? "x, gain, bias"
+                                                                                  : "x, scale, zero_point"},
+                                        {"like", has_trait(node, kOpensBracket)    ? "scale"
+                                                 : has_trait(node, kClosesBracket) ? "zero_point"
+                                                                                   : "x"}});
+  onnx::FunctionProto function;
+  if (const auto status = onnx::OnnxParser(text.c_str()).Parse(function); !status.IsOK())
     throw std::logic_error(status.ErrorMessage());
-  for (const std::string name : facts.at("attributes")) body.add_attribute(name);
-  if (call.has_overload()) body.set_overload(call.overload());
-  return body;
+  for (const std::string& name : attributes) function.add_attribute(name);
+  return function;
 }
 
 /// Vitis AI reads the attributes, and ONNX Runtime the declaration.
@@ -120,23 +146,23 @@ Draft with_quark_bodies(Draft draft) {
     return producer && has_quark_body(model.nodes()[*producer]);
   });
 
-  // For each operator, the facts of its bodies. The first needs no overload, which not every tool knows.
-  std::map<std::string, std::vector<nlohmann::json>> variants;
+  std::map<std::string, FunctionNeeds> operators;
   for (NodeIndex index = 0; index < model.nodes().size(); ++index) {
-    const Node& node = model.nodes()[index];
-    if (!has_quark_body(node)) continue;
-    const nlohmann::json facts = facts_of_body(model, node);
-    std::vector<nlohmann::json>& known = variants[node.op_type];
-    const std::size_t number = std::ranges::find(known, facts) - known.begin();
-    onnx::NodeProto& call = *result.graph().mutable_node(static_cast<int>(index));
-    if (number > 0) call.set_overload(std::to_string(number + 1));
-    if (number == known.size()) *result.proto.add_functions() = body_from(known.emplace_back(facts), call);
-    if (facts.at("template") != "instance_norm" && !node.attributes.contains("axis"))
-      *call.add_attribute() = encode_attribute("axis", std::int64_t{1});
-    declare_result(result, model, call);
-    result.proto.set_ir_version(
-        std::max<std::int64_t>(result.proto.ir_version(), number > 0 ? kIrWithOverloads : kIrWithFunctions));
+    if (has_quark_body(model.nodes()[index])) operators[model.nodes()[index].op_type].add(model, index);
   }
+  for (const auto& [name, needs] : operators) {
+    *result.proto.add_functions() = function_for(model, needs);
+    for (std::size_t number = 0; number < needs.callers.size(); ++number) {
+      const Node& node = model.nodes()[needs.callers[number]];
+      onnx::NodeProto& call = *result.graph().mutable_node(static_cast<int>(needs.callers[number]));
+      if (needs.bodies.size() > 1)
+        *call.add_attribute() = encode_attribute(kBodyChooser, needs.choices[number]);
+      if (!has_trait(node, kNormalizes) && !node.attributes.contains("axis"))
+        *call.add_attribute() = encode_attribute("axis", std::int64_t{1});
+      declare_result(result, model, call);
+    }
+  }
+  result.proto.set_ir_version(std::max<std::int64_t>(result.proto.ir_version(), kIrWithFunctions));
   return result;
 }
 

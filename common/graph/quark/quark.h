@@ -5,6 +5,9 @@
 // bare. They get function bodies on the way into a session or a binary file.
 namespace opsmith::graph {
 
+/// The attribute that says which of its function's bodies a node takes, if there are several.
+inline constexpr const char* kBodyChooser = "opsmith_body";
+
 /// Gives a file's Quark nodes one spelling, and takes off what with_quark_bodies adds.
 void respell_quark_nodes(Draft& draft);
 

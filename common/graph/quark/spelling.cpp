@@ -22,6 +22,12 @@ void use_current_name(onnx::NodeProto& node) {
   node.set_domain(kQuarkDomain);
 }
 
+/// ONNX Runtime's quantisers take integers of up to 16 bits in any opset.
+void make_standard(onnx::NodeProto& node) {
+  node.set_op_type(node.op_type().substr(std::string_view("Extended").size()));
+  node.set_domain("com.microsoft");
+}
+
 /// The zero point's type is that of the codes.
 void follow_zero_point(onnx::NodeProto& node, onnx::TensorProto& zero_point) {
   const std::optional<DType> codes = dtype_from_onnx(zero_point.data_type());
@@ -30,8 +36,7 @@ void follow_zero_point(onnx::NodeProto& node, onnx::TensorProto& zero_point) {
     if (const std::optional<Tensor> value = decode_tensor(zero_point))
       zero_point = encode_tensor(cast(*value, DType::BFloat16), zero_point.name());
   } else if (codes && !is_float(*codes) && size_of(*codes) <= 2) {
-    node.set_op_type(node.op_type().substr(std::string_view("Extended").size()));
-    node.set_domain("com.microsoft");
+    make_standard(node);
   }
 }
 
@@ -48,12 +53,15 @@ void respell_quark_nodes(Draft& draft) {
     use_current_name(node);
     const Node kind{.op_type = node.op_type(), .domain = node.domain()};
     if (!has_quark_body(kind)) continue;
-    node.clear_overload();
+
     erase_items(*node.mutable_attribute(), [](const auto& attribute) {
-      return attribute.name() == "shape" || attribute.name() == "data_type";
+      return attribute.name() == "shape" || attribute.name() == "data_type" ||
+             attribute.name() == kBodyChooser;
     });
-    if (!traits_of(kind).scales.empty() && node.input_size() == 3 && constants.contains(node.input(2)))
-      follow_zero_point(node, *constants.at(node.input(2)));
+    const std::string zero_point = node.input_size() == 3 ? node.input(2) : "";
+    if (has_trait(kind, kClosesBracket) && zero_point.empty()) make_standard(node);
+    if (!traits_of(kind).scales.empty() && constants.contains(zero_point))
+      follow_zero_point(node, *constants.at(zero_point));
     import_opset(draft.proto, node.domain(), 1);
   }
   erase_items(*draft.proto.mutable_functions(), [](const onnx::FunctionProto& function) {

@@ -4,14 +4,14 @@ import itertools
 import math
 
 from oplib.arrays import Array
-from oplib.broadcast import Axis, space_of_arrays
+from oplib.broadcast import Axis
 from oplib.cores import LANES
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, readable
 from oplib.stretches import Way, issue_cheapest, stretches, tile_sizes
 from oplib.strided import ceil_div, float_bits, round_up
 from oplib.tile_block import Box
-from oplib.tiles import Tiles
+from oplib.tiles import Tiles, merged_loops
 
 LARGEST_BLOCK_FORMAT_TILE = 2048
 # A value waits there in fp32, beside two exponents of 16 bits.
@@ -64,18 +64,15 @@ class BlockFormat(Step):
         inner = operands[0].inner_axis()
         source = readable(stamp, operands[0], inner, spreads=True)
         result = stamp.place(target, shape, self.element, inner)
-        arrays = [source, result]
-        along = self.block_axis(shape) % len(shape) if shape else None
-        is_across = along is not None and along != inner
-        blocks = Axis(1, [0, 0])
-        if along is not None:
-            blocks = Axis(shape[along], [array.strides[along] for array in arrays])
-            arrays = [array.sliced(along, 0, 1) for array in arrays]
+        axes = [Axis(size, [source.strides[axis], result.strides[axis]]) for axis, size in enumerate(shape)]
+        unit = Axis(1, [0, 0])
+        blocks = axes.pop(self.block_axis(shape)) if axes else unit
+        loops = sorted(merged_loops(axes), key=lambda loop: -loop.strides[0])
+        is_across = blocks.strides != [1, 1]
         if is_across:
-            rows, (*loops, columns) = blocks, self.other_axes(arrays, inner)
+            rows, columns = blocks, loops.pop() if inner is not None else unit
         else:
-            *loops, rows = [Axis(1, [0, 0]), *space_of_arrays(arrays, inner).axes[:-1]]
-            columns = Axis(blocks.size, [1, 1])
+            rows, columns = loops.pop() if loops else unit, blocks
 
         most = stamp.knobs.tile or LARGEST_BLOCK_FORMAT_TILE
         row_unit = self.block if is_across else 1
@@ -87,12 +84,6 @@ class BlockFormat(Step):
         ]
         issue_cheapest(self.function, ways)
         return result
-
-    @staticmethod
-    def other_axes(arrays: list[Array], inner: int | None) -> list[Axis]:
-        """The last one runs along the rows in DDR, or has one value."""
-        *outer, last = space_of_arrays(arrays, inner).axes
-        return [*outer, Axis(last.size, [1, 1])]
 
     def way(
         self,
