@@ -133,7 +133,7 @@ class Factor:
     """Making one copies the array if a DMA cannot cut it into blocks along one of `axes`.
 
     Tiles that overlap write the results of `line_unit` lines as one word, so each must get all of those.
-    Lines that lie apart cannot be read past the last, so if they end within a word, their tiles must not overlap.
+    Lines that lie apart cannot be read past the last. If they end within a word, tiles must not overlap.
     """
 
     def __init__(self, stamp: StampPlan, array: Array, axes: list[int], line_unit: int = 1) -> None:
