@@ -32,7 +32,10 @@ PRODUCTION = {
     "layer_norm": [[512, 768], [768], [768]],
     "resize": [[1, 64, 80, 80]],
     "max_pool": [[1, 64, 112, 112]],
+    "hard_swish_int8": [[1, 64, 56, 56], [], [], [], []],
 }
+# A table look-up leaves the cores almost nothing to do.
+TARGETS = {"hard_swish_int8": 1.2}
 
 
 def write_config(workspace: Path, stamps: int) -> Path:
@@ -70,7 +73,7 @@ def measure(workspace: Path, name: str) -> list[Figure]:
 
 def measure_production(workspace: Path, name: str) -> Figure:
     opsmith(workspace, "new-op", name, "--spec", ROOT / "ops" / name / "spec.onnxtxt")
-    return worst_ratio(workspace, name, "production size", [PRODUCTION[name]], 1, 1.3)
+    return worst_ratio(workspace, name, "production size", [PRODUCTION[name]], 1, TARGETS.get(name, 1.3))
 
 
 def run() -> list[Figure]:

@@ -7,13 +7,6 @@ signature:
   name: "hard_swish_int8"
   inputs:
     - async: false
-    - async: false
-    - async: false
-    - async: false
-    - async: false
-    - async: false
-    - async: false
-    - async: false
-    - async: false
+    - async: true
   outputs:
     - async: false

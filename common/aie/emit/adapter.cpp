@@ -1,6 +1,7 @@
 #include "aie/emit/adapter.h"
 
 #include "aie/emit/emit.h"
+#include "aie/emit/packed_scalars.h"
 
 #include <nlohmann/json.hpp>
 #include <set>
@@ -42,6 +43,7 @@ std::string operands_adapter(const std::string& name, const ir::Formula& formula
   Lines attributes;
   Lines nodes;
   std::set<std::string> views;
+  const std::optional<PackedScalars> scalars = packed_scalars(formula);
   for (int input = 0; input < std::ssize(formula.inputs); ++input) {
     // Inputs are a formula's first values.
     const std::string type = onnx_type_name(formula.values[input].dtype);
@@ -50,6 +52,7 @@ std::string operands_adapter(const std::string& name, const ir::Formula& formula
     const Lines extents(formula.declared_input(input).rank, "?");
     inputs.push_back(
         sformat("{}{} {}", type, extents.empty() ? "" : sformat("[{}]", join(extents, ",")), tensor));
+    if (scalars && std::ranges::count(scalars->inputs, input) > 0) continue;
     outputs.push_back(sformat("{}[] {}", type, operand));
     if (formula.declared_input(input).is_exact) {
       nodes.push_back(sformat("{0}, {0}_middle, {0}_low = {1}({2})", operand, kSplitFunction, tensor));
@@ -69,6 +72,11 @@ std::string operands_adapter(const std::string& name, const ir::Formula& formula
     }
     nodes.push_back(sformat("{}, attribute_columns_{} = opsmith.InPanels({})", operand, input, tensor));
     attributes.push_back(sformat("int64 attribute_columns_{}", input));
+  }
+  if (scalars) {
+    append(nodes, packing_nodes(formula, *scalars));
+    lesser_terms.push_back("float[] " + ir::unused_name(formula, "scalars"));
+    attributes.emplace_back("int64 attribute_scalars");
   }
   append(outputs, lesser_terms);
   append(outputs, attributes);

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <span>
 
 #include "aie/emit/adapter.h"
 #include "aie/emit/emit.h"
 #include "aie/emit/exact_codes.h"
+#include "aie/emit/fusion/fusion.h"
 #include "aie/emit/map_homes.h"
 #include "aie/emit/named_steps.h"
 #include "aie/emit/rowwise.h"
@@ -57,7 +59,9 @@ class Emitter {
   FileSet emit() {
     nlohmann::json functions = nlohmann::json::array();
     Lines schedule;
-    std::vector<bool> async_inputs(formula_.inputs.size());
+    const std::optional<PackedScalars>& scalars = steps_.scalars();
+    std::vector<bool> async_inputs(scalars ? scalars->tensors.size() + 1 : formula_.inputs.size());
+    if (scalars) async_inputs.back() = scalars->makes_table;
     bool async_output = false;
     const fusion::Step* first_join = nullptr;
     for (const fusion::Step& step : steps_.all()) {
@@ -130,6 +134,7 @@ class Emitter {
 
   StepText text_of(const fusion::Step& step) {
     if (step.map) return map_text(step, formula_.values[*step.map]);
+    if (const std::optional<PackedScalars>& scalars = steps_.scalars()) return scalars_text(step, *scalars);
     return step.family == Family::Rowwise ? rowwise_text(step) : pointwise_text(step);
   }
 
@@ -150,6 +155,32 @@ class Emitter {
     imports_["pointwise_step"].insert("Pointwise");
     return {body, kernel_signature(steps_.function_name(step), inputs, "oplib::kPointwiseParams"), inputs,
             "Pointwise"};
+  }
+
+  StepText scalars_text(const fusion::Step& step, const PackedScalars& scalars) {
+    Lines types{stored_type_name(step.result.type)};
+    Lines parameters;
+    for (const int input : scalars.tensors) {
+      const DType type = fusion::exact_storage(formula_, input);
+      types.push_back(stored_type_name(type));
+      parameters.push_back(sformat("{} {}", lanes_of(type), formula_.inputs[input]));
+    }
+    Lines body = function_of_scalars("with_scalars", formula_, scalars, parameters, headers_);
+    const std::string function = steps_.function_name(step);
+    if (scalars.makes_table) {
+      body.push_back(library_call("lookup", types, "in1, in2, out, lp_params, with_scalars"));
+      headers_.insert("lookup");
+      imports_["lookup"].insert("Lookup");
+      return {body,
+              kernel_signature(function, 2, "oplib::kLookupParams", /*holds_output=*/false, /*held_inputs=*/1,
+                               /*first_held=*/2),
+              2, "Lookup"};
+    }
+    body.push_back(library_call("pointwise_with_scalars", types,
+                                "in1.data(), in2.data(), out.data(), lp_params, with_scalars"));
+    headers_.insert("scalars");
+    imports_["pointwise_step"].insert("Pointwise");
+    return {body, kernel_signature(function, 2, "oplib::kPointwiseParams"), 2, "Pointwise"};
   }
 
   StepText rowwise_text(const fusion::Step& step) {
@@ -246,13 +277,20 @@ class Emitter {
                                       const std::string& function) const {
     std::vector<int> reads;
     for (const fusion::Stored& read : step.reads) reads.push_back(read.tensor);
+    int result = step.result.tensor;
+    if (const std::optional<PackedScalars>& scalars = steps_.scalars()) {
+      // The one step reads all operands.
+      result = static_cast<int>(scalars->tensors.size()) + 1;
+      reads.resize(result);
+      std::iota(reads.begin(), reads.end(), 0);
+    }
     Lines arguments;
     if (!text.body.empty()) arguments.push_back(quote(function));
     arguments.push_back(sformat("reads=[{}]", join(reads)));
     if (!text.body.empty() && step.result.type != DType::BFloat16)
       arguments.push_back("element=" + quote(stored_type_name(step.result.type)));
     append(arguments, text.settings);
-    return listed(text.schedule + "(", arguments, sformat("),  # {}", step.result.tensor), /*indent=*/4);
+    return listed(text.schedule + "(", arguments, sformat("),  # {}", result), /*indent=*/4);
   }
 
   const NamedSteps& steps_;
@@ -279,7 +317,7 @@ bool is_plain_pointwise(const ir::Formula& formula) {
 FileSet emit_generated(const std::string& name, const ir::Formula& formula) {
   const NamedSteps steps(name, formula);
   FileSet files = Emitter(steps).emit();
-  if (!steps.weights().empty() || has_exact_inputs(formula))
+  if (!steps.weights().empty() || has_exact_inputs(formula) || steps.scalars())
     files["before.onnxtxt"] = operands_adapter(name, formula, steps.weights());
   return files;
 }

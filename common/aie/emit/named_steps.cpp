@@ -12,7 +12,8 @@ NamedSteps::NamedSteps(std::string name, const ir::Formula& formula)
     : name_(std::move(name)),
       formula_(with_exact_codes(formula)),
       weights_(fusion::take_out_weight_views(formula_)),
-      steps_(fusion::split_into_steps(formula_)) {
+      scalars_(packed_scalars(formula)),
+      steps_(scalars_ ? std::vector{only_step(formula_)} : fusion::split_into_steps(formula_)) {
   for (const fusion::Step& step : steps_) {
     if (step.family != ir::Family::Layout) kernel_steps_.push_back(step.result.tensor);
   }

@@ -4,6 +4,7 @@
 
 #include "aie/emit/fusion/steps.h"
 #include "aie/emit/fusion/weights.h"
+#include "aie/emit/packed_scalars.h"
 
 // Private to this module.
 namespace opsmith::aie {
@@ -17,6 +18,7 @@ class NamedSteps {
   /// Of the custom node's operands: weights are laid out, and exact inputs split, at stitch time.
   [[nodiscard]] const ir::Formula& formula() const { return formula_; }
   [[nodiscard]] const std::vector<fusion::WeightFactor>& weights() const { return weights_; }
+  [[nodiscard]] const std::optional<PackedScalars>& scalars() const { return scalars_; }
   [[nodiscard]] const std::vector<fusion::Step>& all() const { return steps_; }
 
   /// Requires a step that has a kernel.
@@ -31,6 +33,7 @@ class NamedSteps {
   std::string name_;
   ir::Formula formula_;
   std::vector<fusion::WeightFactor> weights_;
+  std::optional<PackedScalars> scalars_;
   std::vector<fusion::Step> steps_;
   /// The results of the steps that have a kernel function.
   std::vector<int> kernel_steps_;

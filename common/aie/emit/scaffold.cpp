@@ -9,12 +9,12 @@
 namespace opsmith::aie {
 
 std::string kernel_signature(const std::string& function, int inputs, const std::string& params,
-                             bool holds_output, int held_inputs) {
+                             bool holds_output, int held_inputs, int first_held) {
   Lines parameters;
   for (int port = 1; port <= inputs; ++port) {
     parameters.push_back(sformat("adf::input_buffer_conf<In{0}, adf::bpc_{1}_0d>& __restrict in{0}",
                                  inputs == 1 ? "" : std::to_string(port),
-                                 port <= held_inputs ? "async" : "sync"));
+                                 port >= first_held && port < first_held + held_inputs ? "async" : "sync"));
   }
   parameters.push_back(sformat("adf::output_buffer_conf<Out, adf::bpc_{}_0d>& __restrict out",
                                holds_output ? "async" : "sync"));

@@ -125,10 +125,17 @@ bool should_flatten(const CustomOp& op, const Match& match, const Model& model,
   const std::int64_t count = element_count(shape);
   if (count == 0 || as_one_row(shape) == shape) return false;
 
+  const auto is_broadcast = [&](const TensorType& type) {
+    return element_count(type.shape) != 1 && element_count(type.shape) != count;
+  };
+  if (std::ranges::any_of(match.input_types, is_broadcast)) return false;
+
   std::vector<TensorType> reshaped = match.output_types;
   for (const std::string& tensor : tensors) {
     const std::optional<TensorType> type = static_type(model, tensor);
-    if (type && element_count(type->shape) == 1) continue;
+    // A vector of another length is one in which an adapter has packed scalars.
+    if (type && (element_count(type->shape) == 1 || (type->shape.size() == 1 && is_broadcast(*type))))
+      continue;
     if (!type || element_count(type->shape) != count) return false;
     if (!is_constant(model, tensor)) reshaped.push_back(*type);
   }

@@ -161,12 +161,18 @@ def operand_arrays(operator: tensor_expr.OperatorInfo) -> list[Array]:
     """The inputs and then the result.
 
     Attributes have a blocked input's number of columns, and the own rank of a constant with added axes.
+    One names the input in which scalars are packed, which counts as a single wide value.
     """
     arrays = [operand_array(tensor) for tensor in operator]
     for number, raised in enumerate(arrays):
         if isinstance(rank := operator.attributes.get(f"rank_{number}"), int):
             added = len(raised.shape) - rank
             arrays[number] = Array(raised.storage, raised.shape[added:], raised.strides[added:])
+    if isinstance(packed := operator.attributes.get("scalars"), int):
+        terms = arrays[packed]
+        arrays[packed] = Array(
+            Storage(terms.storage.flat, Element(terms.element.carrier, *terms.shape), 1), [], []
+        )
     for number, blocked in enumerate(arrays):
         if isinstance(columns := operator.attributes.get(f"columns_{number}"), int):
             *batch, _, rows, width = blocked.shape

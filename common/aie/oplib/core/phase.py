@@ -75,6 +75,10 @@ class Phase:
         """The transfers of a tensor, one for each DDR channel that it uses of the `channels` it may have."""
         raise NotImplementedError
 
+    def copy_views(self, l2: list[tensor_expr.TensorVar]) -> list[ViewPair]:
+        """Up to two transfers that write what the row port brings back to DDR, in another place."""
+        return []
+
     def params(self) -> list[int]:
         """Those that every kernel of the schedule takes."""
         raise NotImplementedError
@@ -93,6 +97,8 @@ class Phase:
         drains = phase.get_l2_to_l3_channels()
         for target, source in self.ddr_and_l2_views(self.ports[-1].numbers[0], l2[-1], len(drains)):
             self.stamp.drain(phase, drains.pop(0), source, target)
+        for target, source in self.copy_views(l2):
+            self.stamp.drain(phase, drains.pop(), source, target)
 
         self.feed_cores(phase, l2, l1)
         record = l1[-1].Slice(len(l1[-1].getShape()) - 1, 0, self.ports[-1].record_carriers)
@@ -158,9 +164,22 @@ class Phase:
         l1: list[tensor_expr.TensorVar],
     ) -> None:
         broadcasts = [tensor_expr.broadcast_on.COLUMNS, tensor_expr.broadcast_on.ROWS]
-        for index, port in enumerate(self.ports[:-1]):
-            for channel in phase.get_l2_to_l1_channels(broadcast=broadcasts[index]):
-                source: tensor_expr.TensorExpr = l2[index]
-                if not port.is_common:
-                    source = records_view(source, records_of(phase, channel), port.record_carriers)
-                phase.set_l2_to_l1_transfer(channel, self.repeated(source, index, self.calls), l1[index])
+        for port in range(len(self.ports) - 1):
+            for channel in phase.get_l2_to_l1_channels(broadcast=broadcasts[port]):
+                phase.set_l2_to_l1_transfer(
+                    channel, self.source_for(phase, channel, l2, port, self.calls), l1[port]
+                )
+
+    def source_for(
+        self,
+        phase: "tensor_expr.StampPhaseUnit",
+        channel: "tensor_expr.L2_L1_Channel",
+        l2: list[tensor_expr.TensorVar],
+        port: int,
+        times: int,
+    ) -> tensor_expr.TensorExpr:
+        """The records that the channel's cores need of a port, sent that many times in all."""
+        source: tensor_expr.TensorExpr = l2[port]
+        if not self.ports[port].is_common:
+            source = records_view(source, records_of(phase, channel), self.ports[port].record_carriers)
+        return self.repeated(source, port, times)

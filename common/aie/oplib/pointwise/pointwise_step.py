@@ -3,7 +3,7 @@
 import math
 
 from oplib.arrays import Array, broadcast_shapes
-from oplib.broadcast import space_of_arrays
+from oplib.broadcast import Space, space_of_arrays
 from oplib.cores import LANES
 from oplib.pointwise_phase import MOST_OPERANDS, PointwisePhase
 from oplib.pointwise_sweeps import PHASE_CYCLES, cover
@@ -74,9 +74,10 @@ class Pointwise(Step):
         arrays = [readable(stamp, array, axis) for array in operands]
         arrays.append(stamp.place(target, shape, self.element, axis))
 
-        tensors = [array.storage.flat for array in arrays]
         # A step that others follow may write some values twice, to spare the chain a phase.
-        space, elements = space_of_arrays(arrays, axis), [array.element for array in arrays]
-        for sweep in cover(space, elements, stamp.knobs, may_overlap=target is None):
-            PointwisePhase(stamp, sweep, tensors).issue(self.function)
+        self.issue(stamp, space_of_arrays(arrays, axis), arrays, may_overlap=target is None)
         return arrays[-1]
+
+    def issue(self, stamp: StampPlan, space: Space, arrays: list[Array], may_overlap: bool) -> None:
+        for sweep in cover(space, [array.element for array in arrays], stamp.knobs, may_overlap):
+            PointwisePhase(stamp, sweep, [array.storage.flat for array in arrays]).issue(self.function)

@@ -150,8 +150,13 @@ def tile_shapes(split: Split, tile: int, is_tuned: bool) -> list[tuple[int, int]
     return sorted(shapes, reverse=True)
 
 
-def cover(space: Space, elements: list[Element], knobs: PointwiseKnobs, may_overlap: bool) -> list[Sweep]:
-    """The cheapest sweeps over `space` in which every DDR transfer needs one descriptor."""
+def cover(
+    space: Space, elements: list[Element], knobs: PointwiseKnobs, may_overlap: bool, setup_cycles: int = 0
+) -> list[Sweep]:
+    """The cheapest sweeps over `space` in which every DDR transfer needs one descriptor.
+
+    `setup_cycles` is what the kernel spends once in each phase.
+    """
     tile = min(round_up(knobs.tile or DEFAULT_TILE, LANES), LARGEST_TILE)
     *outer, columns = space.axes
     # Single rows come first. They are all that a flat space needs, and they always fit the descriptors.
@@ -168,7 +173,7 @@ def cover(space: Space, elements: list[Element], knobs: PointwiseKnobs, may_over
         for shape in tile_shapes(split, tile, knobs.tile is not None)
         for overlaps in (False, True)[: 1 + may_overlap]
     ]
-    ranked = [(sum(sweep.cycles() for sweep in sweeps), sweeps) for sweeps in candidates]
+    ranked = [(sum(sweep.cycles() + setup_cycles for sweep in sweeps), sweeps) for sweeps in candidates]
 
     best_cycles = math.inf
     best: list[tuple[Sweep, LoopNest]] = []
