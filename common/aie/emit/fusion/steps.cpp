@@ -68,9 +68,18 @@ class StepMaker {
     return is_needed_elsewhere ? std::nullopt : source;
   }
 
+  [[nodiscard]] bool needs_cached_attention(ValueId id) const {
+    return std::ranges::any_of(values_needed(formula_, {id}),
+                               [&](ValueId each) { return value_of(each).settings.contains("cached"); });
+  }
+
   Step map_step(ValueId id, DType type) {
     const MapKind& kind = find_map(value_of(id).primitive);
     Step step{.family = kind.family, .map = id};
+    // Attention goes first, as it can copy its cache for the other arguments.
+    for (const ValueId argument : value_of(id).arguments) {
+      if (kind.handling == Handling::MovesAll && needs_cached_attention(argument)) in_memory(argument, type);
+    }
     for (const ValueId argument : value_of(id).arguments) {
       const bool is_first = step.reads.empty();
       if (kind.handling == Handling::MovesAll || (is_first && kind.handling == Handling::MovesFirst)) {

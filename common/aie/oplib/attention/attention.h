@@ -5,7 +5,8 @@
 #include "oplib/tile.h"
 
 // The kernel side of attention.py. A core holds some queries over the steps of a tile, and each step brings
-// the next keys and values, with their part of the mask.
+// the next keys and values, with their part of the mask. A core that sees only some of a query's keys writes
+// a partial result, which a later phase takes in.
 namespace oplib {
 
 /// What is added to the scores, and whether they first go through cap * tanh.
@@ -20,13 +21,22 @@ enum : unsigned {
   kCoreRows,
   /// Of all cores together. The last core may have fewer than the others.
   kRows,
+  /// So many rows in a row are the same query of heads that share their keys.
+  kGroup,
+  /// What a step brings to one core, and how many of those the next core does not get too.
   kKeys,
-  /// How many of those are not brought again by the next step.
+  kCoreKeyStride,
+  /// What a step brings to all, and how many of those are not brought again by the next.
+  kStepKeys,
   kKeyStride,
   kHeadSize,
   kValueSize,
   kKeysAreContiguous,
   kMaskRows,
+  /// How many values come before the first key's in a row of the mask, as a DMA starts at a whole word.
+  kMaskLead,
+  kTakesPartials,
+  kWritesPartial,
   kScale,
   kCap,
   /// Query i sees the keys up to i plus this.
@@ -45,7 +55,8 @@ enum : unsigned {
 }  // namespace attention_param
 
 namespace attention_origin {
-enum : unsigned { kQuery, kRow, kKey, kEnd };
+/// kQuery and kKey count from the start of the sequence, kRow and kKeyOfStep from the first core.
+enum : unsigned { kQuery, kRow, kKey, kKeyOfStep, kEnd };
 }  // namespace attention_origin
 
 inline constexpr unsigned kAttentionParams = tile_params(attention_origin::kEnd, attention_param::kEnd);
@@ -70,10 +81,14 @@ class AttentionStep {
     rows_ = rows_left < tile.param(kCoreRows) ? rows_left : tile.param(kCoreRows);
     diagonal_ = static_cast<int32>(tile.param(kDiagonal)) + tile.origin(attention_origin::kQuery) -
                 tile.origin(attention_origin::kKey);
-    const auto own = static_cast<int32>(tile.param(tile.is_last_step() ? kKeys : kKeyStride));
+    const int32 first_key = tile.origin(attention_origin::kKeyOfStep);
+    const bool is_last_core = first_key + tile.param(kKeys) == tile.param(kStepKeys);
+    const auto of_core = static_cast<int32>(tile.param(is_last_core ? kKeys : kCoreKeyStride));
+    const auto of_step = static_cast<int32>(tile.param(tile.is_last_step() ? kStepKeys : kKeyStride));
+    const int32 own = of_step - first_key < of_core ? of_step - first_key : of_core;
     const bool skips = tile.param(kLaterScore) == __builtin_bit_cast(uint32, -__builtin_inff());
     const int32 seen = skips ? diagonal_ + static_cast<int32>(rows_) : own;
-    keys_ = seen <= 0 ? 0 : seen < own ? seen : own;
+    keys_ = seen <= 0 || own <= 0 ? 0 : seen < own ? seen : own;
   }
 
   OPLIB_INLINE void start() const {
@@ -89,9 +104,34 @@ class AttentionStep {
   OPLIB_INLINE void take_keys() const {
     if (keys_ == 0) return;
     write_products();
+    if constexpr (IsMasked) {
+      if (tile_.param(attention_param::kMaskLead) != 0) drop_mask_lead(tile_.input<Bias>(3));
+    }
     write_scores(weights());
     weigh(weights(), blocks_for(rows_), blocks_for(keys_), peaks(0));
     add_values();
+  }
+
+  /// A partial result has a row for each query: its sums, then its total and its peak, eight times each.
+  OPLIB_APART void write_partial(float* __restrict partial) const {
+    for (unsigned row = 0; row < rows_; ++row) {
+      const unsigned place = row % kBlockSide * kBlockSide;
+      const float* const first = sums(row / kBlockSide) + place;
+      const float* const peak = peaks(row / kBlockSide) + place;
+      pipelined(sum_blocks_ + 1, [&](unsigned block) OPLIB_LAMBDA {
+        aie::store_v(partial,
+                     aie::load_v<kBlockSide>(block < sum_blocks_ ? first + block * kBlockValues : peak));
+        partial += kBlockSide;
+      });
+    }
+  }
+
+  OPLIB_INLINE void take_partial() const {
+    const Lines<float> partial =
+        lines_of(tile_.input<float>(IsMasked ? 4 : 3), tile_.param(attention_param::kRows),
+                 (sum_blocks_ + 1) * kBlockSide);
+    for (unsigned row = 0; row < blocks_for(rows_); ++row)
+      add_partial(sums(row), sum_blocks_, peaks(row), partial, first_row_ + row * kBlockSide, weights());
   }
 
   template <typename Result, typename After>
@@ -117,6 +157,16 @@ class AttentionStep {
   }
   OPLIB_INLINE unsigned key_pitch() const {
     return blocks_for(tile_.param(attention_param::kKeys)) * kBlockSide;
+  }
+  OPLIB_INLINE unsigned mask_pitch() const {
+    return blocks_for(tile_.param(attention_param::kKeys) + tile_.param(attention_param::kMaskLead)) *
+           kBlockSide;
+  }
+
+  OPLIB_APART void drop_mask_lead(Bias* __restrict mask) const {
+    for (unsigned row = tile_.param(attention_param::kMaskRows); row > 0; --row, mask += mask_pitch()) {
+      for (unsigned key = 0; key < keys_; ++key) mask[key] = mask[key + 1];
+    }
   }
 
   OPLIB_INLINE StoredFactor<Query>* queries() const { return tile_.output<StoredFactor<Query>>(); }
@@ -159,7 +209,7 @@ class AttentionStep {
     using namespace attention_param;
     const Terms scale = terms(tile_.float_param(kScale));
     [[maybe_unused]] const auto cap = tile_.param(kCap);
-    const Lines<Bias> mask{tile_.input<Bias>(3), tile_.param(kMaskRows), keys_, key_pitch()};
+    const Lines<Bias> mask{tile_.input<Bias>(3), tile_.param(kMaskRows), keys_, mask_pitch()};
     const unsigned blocks = blocks_for(keys_);
     const bool hides_some = keys_ % kBlockSide != 0 || diagonal_ < static_cast<int32>(keys_ - 1);
     // The first step has no sums to scale.
@@ -195,15 +245,24 @@ class AttentionStep {
 
   /// Replaces the scores of later keys, and of what only fills the last block.
   OPLIB_APART void hide_keys(float* scores, unsigned row) const {
-    const int32 last_seen = diagonal_ + static_cast<int32>(row * kBlockSide);
+    // No core has this many rows.
+    constexpr int32 kFar = 128;
+    const auto group = static_cast<int16>(tile_.param(attention_param::kGroup));
+    const Bits columns = wrapped<int16>(Integers<int32>{lane_columns()}).lanes;
+    const Bits rows = wrapped<int16>(Integers<int32>{lane_rows()}).lanes;
+    const int32 last_seen = diagonal_ + static_cast<int32>(group == 1 ? row * kBlockSide : 0);
     const auto last_own = static_cast<int32>(keys_ - 1);
     const int32 last = last_seen < last_own ? last_seen : last_own;
     const unsigned first_block = last < 0 ? 0 : static_cast<unsigned>(last + 1) / kBlockSide;
     for (unsigned half = 2 * first_block; half < 2 * blocks_for(keys_); ++half) {
       float* const place = scores + half * kLanes;
       const auto key = static_cast<int32>(half / 2 * kBlockSide);
-      const auto query = static_cast<int32>(half % 2 * kHalfBlockRows);
-      const Mask is_later = aie::gt(lane_columns(), aie::add(lane_rows(), last_seen + query - key));
+      const int32 ahead = key - diagonal_;
+      const auto near = static_cast<int16>(ahead < -kFar ? -kFar : ahead < kFar ? ahead : kFar);
+      // A key that is n past the diagonal is hidden from the first n queries, which have n * group rows.
+      const Bits hidden_rows = aie::mul(aie::add(columns, near), group).template to_vector<int16>(0);
+      const auto first_row = static_cast<int16>(row * kBlockSide + half % 2 * kHalfBlockRows);
+      const Mask is_later = aie::gt(hidden_rows, aie::add(rows, first_row));
       const Wide seen = select(load(place), tile_.float_param(attention_param::kLaterScore), is_later);
       store(place, select(seen, broadcast_wide(-__builtin_inff()), aie::gt(lane_columns(), last_own - key)));
     }
@@ -244,16 +303,16 @@ class AttentionStep {
   unsigned rows_ = 0;
   /// Those of this step that any of the core's queries sees.
   unsigned keys_ = 0;
-  /// Row i of the core sees the step's keys up to i plus this.
+  /// Query i of the core sees the step's keys up to i plus this.
   int32 diagonal_ = 0;
 };
 
 }  // namespace detail
 
-/// softmax(scale * q k + mask) v. The types after Value are those of the mask, and of an operand that only
-/// gives the schedule a shape.
+/// softmax(scale * q k + mask) v. The types after Value are those of the mask, and of the operands that only
+/// the schedule knows apart.
 template <typename Masking, typename Capping, typename Result, typename Query, typename Key, typename Value,
-          typename Bias = bfloat16, typename Shaping = void, typename In1, typename In2, typename Out,
+          typename Bias = bfloat16, typename... Pasts, typename In1, typename In2, typename Out,
           typename After>
 OPLIB_INLINE void attention(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kAttentionParams],
                             Unchanged /*before*/, After after) {
@@ -263,7 +322,13 @@ OPLIB_INLINE void attention(In1& in1, In2& in2, Out& out, const uint32_t (&param
     const Step step(tile, in1.data());
     if (tile.is_first_step()) step.start();
     step.take_keys();
-    if (tile.is_last_step()) step.template finish<Result>(after);
+    if (tile.param(attention_param::kTakesPartials) != 0) step.take_partial();
+    if (!tile.is_last_step()) return;
+    if (tile.param(attention_param::kWritesPartial) != 0) {
+      step.write_partial(tile.template output<float>());
+    } else {
+      step.template finish<Result>(after);
+    }
   };
   for_tile<attention_origin::kEnd, /*HoldsColumnPort=*/true>(in1, in2, out, params, body);
 }

@@ -90,4 +90,26 @@ OPLIB_APART void raise_peaks(const float* scores, unsigned blocks, float* peaks,
   }
 }
 
+/// Adds the sums that eight queries have over other keys: the lines of `partial` from `first` on, which end
+/// in the peak that they are relative to. `spare` is room for a block.
+OPLIB_APART void add_partial(float* __restrict sums, unsigned sum_blocks, float* peaks, Lines<float> partial,
+                             unsigned first, float* spare) {
+#pragma GCC unroll 1
+  for (unsigned half = 0; half < 2; ++half)
+    store(spare + half * kLanes,
+          partial.four_from(first + half * kHalfBlockRows).half_block(sum_blocks * kBlockSide));
+  raise_peaks(spare, 1, peaks, sums, sum_blocks);
+  weigh(spare, 1, 1, peaks);
+  const bfloat16* const weights = reinterpret_cast<const StoredFactor<float>*>(spare)->values;
+#pragma GCC unroll 1
+  for (unsigned half = 0; half < 2; ++half) {
+    const FourLines<float> lines = partial.four_from(first + half * kHalfBlockRows);
+    const Terms weight{load(weights + half * kLanes), load(weights + kBlockValues + half * kLanes)};
+    for (unsigned block = 0; block < sum_blocks; ++block) {
+      float* const place = sums + block * kBlockValues + half * kLanes;
+      store(place, add_product(load(place), terms(lines.half_block(block * kBlockSide)), weight));
+    }
+  }
+}
+
 }  // namespace oplib::detail

@@ -73,7 +73,7 @@ def wanted_places(
     stamp: StampPlan, steps: Sequence[Step], shapes: list[Shape], result: Array
 ) -> dict[int, Array]:
     """Where tensors should be written, so that the steps which read them need no copy."""
-    reads = [tensor for step in steps for tensor in step.reads]
+    reads = [tensor for step in steps for tensor in step.reads if tensor not in step.passes_on]
     places = {len(shapes) - 1: result}
     for number, step in reversed(numbered(steps, shapes)):
         operands = [shapes[tensor] for tensor in step.reads]
@@ -94,9 +94,15 @@ def run_steps(
     for number, step in numbered(steps, shapes):
         operands = [arrays[tensor] for tensor in step.reads]
         shape = shapes[number]
-        # A slice may leave nothing, and a Concat then goes without it.
-        nothing = Array(result.storage, shape, [0] * len(shape))
-        arrays.append(step.run(stamp, operands, shape, places.get(number)) if all(shape) else nothing)
+        if not all(shape):
+            # A slice may leave nothing, and a Concat then goes without it.
+            arrays.append(Array(result.storage, shape, [0] * len(shape)))
+            continue
+        wanted = [places.get(tensor) for tensor in step.passes_on]
+        array, has_copied = step.run_passing_on(stamp, operands, shape, places.get(number), wanted)
+        arrays.append(array)
+        for tensor in step.passes_on if has_copied else []:
+            arrays[tensor] = places[tensor]
     # A view of an input, or a result that had to go to scratch.
     if not arrays[-1].is_same(result):
         reorder(stamp, arrays[-1], result)

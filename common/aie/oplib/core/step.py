@@ -22,6 +22,8 @@ class Step:
         self.function = function
         self.reads = reads
         self.element = ELEMENTS[element]
+        # The tensors that it can copy as it reads them, for the one other step that needs them elsewhere.
+        self.passes_on: list[int] = []
 
     def result_shape(self, shapes: list[Shape]) -> Shape:
         raise NotImplementedError
@@ -51,6 +53,17 @@ class Step:
         `shape` is the result's. On one of several stamps, it and the operands are slices.
         """
         raise NotImplementedError
+
+    def run_passing_on(
+        self,
+        stamp: StampPlan,
+        operands: list[Array],
+        shape: Shape,
+        target: Array | None,
+        places: list[Array | None],
+    ) -> tuple[Array, bool]:
+        """`run`, and whether it has also copied the tensors of `passes_on` to these places."""
+        return self.run(stamp, operands, shape, target), False
 
 
 def broadcast_axes(axis: int, shapes: list[Shape]) -> list[int | None]:
