@@ -194,17 +194,15 @@ Term rotated(const Lowering& node, Term x, Term places, std::optional<std::int64
 /// GroupQueryAttention's cache: the first `past_length` rows of the past, then `fresh`, then zeros. It is as
 /// long as the past, or as total_sequence_length if that is a constant and more.
 Term cache_with(const Lowering& node, std::size_t past, Term fresh, Term past_length) {
-  Term cache = node.operand(past);
+  Settings settings;
   if (node.is_constant(6)) {
     const std::int64_t total = node.constant_integers(6).at(0);
     const std::optional<std::int64_t> length = node.known_extent(past, -2);
     if (!length) throw node.refusal("with a constant total_sequence_length and a past of unknown length");
-    if (total > *length) cache = slice(concat({cache, fresh}, -2), -2, 0, total);
+    if (total > *length) settings["length"] = total;
   }
-  // No DMA can follow data, so a product with ones and zeros puts the fresh rows in place.
-  const Term row = index_column(cache, -2);
-  const Term placing = cast(call("equal", {row, past_length + index_row(fresh, -2)}), DType::BFloat16);
-  return call("where", {call("less", {row, past_length}), cache, matmul(placing, fresh)});
+  // As a float, the place can share a port with the fresh rows.
+  return map("update_cache", {node.operand(past), fresh, cast(past_length, DType::Float32)}, settings);
 }
 
 Terms lower_group_query_attention(const Lowering& node) {

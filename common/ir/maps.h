@@ -76,6 +76,9 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     // range gives zero.
     {"take", Family::Gather, Handling::MovesFirst},
     {"take_along", Family::Gather, Handling::MovesFirst},
+    // A cache's rows up to the third argument, then those of the second, then zeros; at least `length` in
+    // all.
+    {"update_cache", Family::Gather, Handling::MovesFirst},
 
     // Conv or, if `transposed`, ConvTranspose, with filters as [group, input channels x taps, output
     // channel].

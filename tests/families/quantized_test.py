@@ -251,7 +251,7 @@ def test_a_float_matrix_before_a_quantiser_keeps_its_bits(workspace, dtype):
 def test_the_gate_fails_a_kernel_that_rounds_its_scale(workspace):
     workspace.copy_in("ops/hard_swish_int8")
     kernel = "ops/hard_swish_int8/hard_swish_int8.cpp"
-    workspace.edit(kernel, "oplib::join_terms(x_scale, x_scale_middle, x_scale_low)", "x_scale")
+    workspace.edit(kernel, "oplib::join_terms(scalars[0], scalars[1], scalars[2])", "scalars[0]")
     result = workspace.run("validate", "hard_swish_int8", "--no-memcheck")
     assert set(result.rules()) == {"VAL001"}
     assert "may be off by one" in result.json["diagnostics"][0]["what"]

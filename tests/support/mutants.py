@@ -32,6 +32,11 @@ SPECS = {
         real = DequantizeLinear (x, x_scale)
         codes = QuantizeLinear (real, scale, zero)
         y = DequantizeLinear (codes, scale, zero) }""",
+    "decode": """(float[1,3,1,16] q, float[1,3,131,16] past_k, float[1,3,2,16] k, float[1,3,131,16] past_v,
+        float[1,3,2,16] v, float[1,3,1,133] bias) => (float[1,3,1,16] y) {
+        keys = Concat <axis = 2> (past_k, k)  values = Concat <axis = 2> (past_v, v)
+        columns = Transpose <perm = [0, 1, 3, 2]> (keys)  products = MatMul (q, columns)
+        scores = Add (products, bias)  weights = Softmax (scores)  y = MatMul (weights, values) }""",
     "lookup": "(float[M,N] table, int64[K] at) => (float[K,N] y) { y = Gather (table, at) }",
     "swap_axes": "(float[M,N] x) => (float[N,M] y) { y = Transpose (x) }",
 }
@@ -96,7 +101,28 @@ AIE = [
         {"aie::clamp(sum, Sum{Limits::min()}, Sum{Limits::max()})": "sum"},
         "quantize.h",
     ),
-    Mutant("hard_swish_int8", "ignores a zero point", "typical", {"oplib::sub(t5, t4)": "t5"}),
+    Mutant("hard_swish_int8", "ignores a zero point", "typical", {"oplib::sub(t10, t5)": "t10"}),
+    Mutant(
+        "hard_swish_int8",
+        "fills its table from the lowest code on",
+        "typical",
+        {"(vector * kLanes)": "(vector * kLanes - 128)"},
+        "lookup.h",
+    ),
+    Mutant(
+        "hard_swish_int8",
+        "repeats its table's entries at another width than a bank's",
+        "typical",
+        {"kBankEntries = 16": "kBankEntries = 8"},
+        "lookup.h",
+    ),
+    Mutant(
+        "hard_swish_int8",
+        "fills only one copy of its table",
+        "typical",
+        {"store_v(place + kTableCopyEntries,": "store_v(place,"},
+        "lookup.h",
+    ),
     # Rowwise
     Mutant(
         "softmax",
@@ -222,6 +248,29 @@ AIE = [
         "keeps its scores in bfloat16",
         "negative_logits",
         {"product(terms(load(place)), scale)": "widen(narrow(product(terms(load(place)), scale)))"},
+        "attention.h",
+    ),
+    Mutant(
+        "attention",
+        "merges partial sums as if their peaks were equal",
+        "large_logits",
+        {
+            "terms(lines.half_block(block * kBlockSide)), weight)": "terms(lines.half_block(block * kBlockSide)), exact(1.0F))"
+        },
+        "attention_softmax.h",
+    ),
+    Mutant(
+        "decode",
+        "counts a key that two steps bring twice",
+        "model",
+        {"tile.is_last_step() ? kStepKeys : kKeyStride": "kStepKeys"},
+        "attention.h",
+    ),
+    Mutant(
+        "decode",
+        "gives a fresh key the mask of the one before",
+        "model",
+        {"mask[key] = mask[key + 1]": "mask[key] = mask[key]"},
         "attention.h",
     ),
     # Window

@@ -159,8 +159,11 @@ class AttentionTiles:
         else:
             heads = max(self.loops, key=lambda loop: loop.size)
             pieces = Overlap(heads.size, CORES, 1)
-            cores = Axis(pieces.length, heads.strides)
-            rounds = Axis(pieces.count, [pieces.stride * stride for stride in heads.strides])
+            # A DMA cannot step over sixteen long caches, so a core takes neighbouring heads if those are fewer.
+            takes_neighbours = pieces.count < pieces.length == pieces.stride
+            per_core, per_round = (pieces.count, 1) if takes_neighbours else (1, pieces.stride)
+            cores = Axis(pieces.length, [per_core * stride for stride in heads.strides])
+            rounds = Axis(pieces.count, [per_round * stride for stride in heads.strides])
             self.loops = merged_loops([rounds if loop is heads else loop for loop in self.loops])
         return cores, along_keys(
             keys.steps, keys.stride, int(space.taken is not None), [0, 0, keys.stride, 0]

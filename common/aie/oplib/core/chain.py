@@ -74,6 +74,7 @@ def wanted_places(
 ) -> dict[int, Array]:
     """Where tensors should be written, so that the steps which read them need no copy."""
     reads = [tensor for step in steps for tensor in step.reads if tensor not in step.passes_on]
+    in_place = {number for number, step in numbered(steps, shapes) if step.is_read_in_place}
     places = {len(shapes) - 1: result}
     for number, step in reversed(numbered(steps, shapes)):
         operands = [shapes[tensor] for tensor in step.reads]
@@ -81,7 +82,7 @@ def wanted_places(
         if number in places and not any(targets):
             targets = step.operand_targets(places[number], operands)
         for tensor, target in zip(step.reads, targets, strict=True):
-            if target and reads.count(tensor) == 1:
+            if target and (reads.count(tensor) == 1 or tensor in in_place):
                 places[tensor] = target
     return places
 

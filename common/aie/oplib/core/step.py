@@ -17,6 +17,8 @@ class Step:
     needs_values = True
     # True if it treats all axes alike, so that they may be merged.
     is_elementwise = False
+    # True if its result is too large to copy, so that all steps read it where one of them wants it.
+    is_read_in_place = False
 
     def __init__(self, function: str = "", *, reads: list[int], element: str = "bfloat16") -> None:
         self.function = function
