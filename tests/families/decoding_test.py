@@ -11,10 +11,11 @@ HIDING = ["mask 0.25 -10000 0", "choice -3.4028234e38"]
 
 
 def profiled(workspace, *options):
-    """The first case. None may need too much program memory."""
-    review = workspace.run("review", "tried", *options)
-    assert review.status == 0 and set(review.rules("warning")) <= {"REV013"}, review.json["diagnostics"]
-    return workspace.ok("profile", "tried", "--case", "case0", *options).json["cases"][0]
+    """The first case, whose program must be likely to fit."""
+    (case,) = workspace.ok("profile", "tried", "--case", "case0", *options).json["cases"]
+    least, most = case["program_bytes"]
+    assert least + (most - least) / 3 <= 16384
+    return case
 
 
 @pytest.mark.parametrize(

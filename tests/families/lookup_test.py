@@ -15,12 +15,12 @@ def cases_of(values, tensors=1):
 
 @pytest.mark.parametrize(("dtype", "device"), [("int8", "stx"), ("uint8", "ve2")])
 def test_a_table_follows_scales_that_are_inputs(workspace, dtype, device):
-    graph = f"""({dtype}[N] x, float s, {dtype} z, float slope, float t) => (uint8[N] y) {{
-        f = DequantizeLinear (x, s, z)  g = PRelu (f, slope)  h = Softplus (g)  y = QuantizeLinear (h, t) }}"""
+    graph = f"""({dtype}[N] x, float s, {dtype} z, float least, float t) => (uint8[N] y) {{
+        f = DequantizeLinear (x, s, z)  g = Clip (f, least)  h = Softplus (g)  y = QuantizeLinear (h, t) }}"""
     codes = f"uniform {np.iinfo(dtype).min} {np.iinfo(dtype).max}"
     config = workspace.write_config(device=device, tp_size=2)
     passes(
-        workspace, graph, cases_of([codes, SCALE, codes, "uniform 0 1", SCALE]), "--vitisai-config", config
+        workspace, graph, cases_of([codes, SCALE, codes, "uniform -2 0", SCALE]), "--vitisai-config", config
     )
     assert steps_of(workspace) == ["Lookup"]
 

@@ -46,10 +46,10 @@ enum : unsigned {
   kZeroesEmptyRows,
   /// In the output's buffer, which starts with the queries in blocks until the result takes their place.
   kPeaksPlace,
-  kSumsPlace,
   /// In the queries' buffer, which is free after the first step, and then starts with keys or values in
   /// blocks.
   kWeightsPlace,
+  kSumsPlace,
   kEnd
 };
 }  // namespace attention_param
@@ -92,7 +92,7 @@ class AttentionStep {
   }
 
   OPLIB_INLINE void start() const {
-    cut_into_blocks<false>(lines_of(tile_.input<Query>(0), rows_, head_size_), queries(), false);
+    cut_into_blocks<false>(padded_lines(tile_.input<Query>(0), rows_, head_size_), queries(), false);
     const auto fill = [](float* to, unsigned blocks, float value) OPLIB_LAMBDA {
       for (; blocks > 0; --blocks, to += kBlockValues)
         aie::store_v(to, aie::broadcast<float, kBlockValues>(value));
@@ -155,6 +155,13 @@ class AttentionStep {
   OPLIB_INLINE static Lines<T> lines_of(const T* start, unsigned count, unsigned length) {
     return {start, count, length, blocks_for(length) * kBlockSide};
   }
+  /// Lines along the head, which a product sums over, end in zeros. Past the end of any other line, what is
+  /// computed is never used.
+  template <typename T>
+  OPLIB_INLINE static Lines<T> padded_lines(T* start, unsigned count, unsigned length) {
+    if (length % kBlockSide != 0) zero_line_ends(reinterpret_cast<BitsOf<T>*>(start), count, length);
+    return lines_of<T>(start, count, length);
+  }
   OPLIB_INLINE unsigned key_pitch() const {
     return blocks_for(tile_.param(attention_param::kKeys)) * kBlockSide;
   }
@@ -184,17 +191,17 @@ class AttentionStep {
     return block_at(tile_.output<uint8>(), attention_param::kPeaksPlace, row);
   }
   OPLIB_INLINE float* sums(unsigned row) const {
-    return block_at(tile_.output<uint8>(), attention_param::kSumsPlace, row * sum_blocks_);
+    return block_at(scratch_, attention_param::kSumsPlace, row * sum_blocks_);
   }
   OPLIB_INLINE float* weights() const { return block_at(scratch_, attention_param::kWeightsPlace, 0); }
 
   /// Of the queries and keys, where their weights will be.
   OPLIB_INLINE void write_products() const {
-    const Key* const keys = tile_.input<Key>(1);
+    Key* const keys = tile_.input<Key>(1);
     if (tile_.param(attention_param::kKeysAreContiguous) != 0) {
       cut_into_blocks<false>(Lines<Key>{keys, head_size_, keys_, key_pitch()}, factors<Key>(), true);
     } else {
-      cut_into_blocks<true>(lines_of(keys, keys_, head_size_), factors<Key>(), false);
+      cut_into_blocks<true>(padded_lines(keys, keys_, head_size_), factors<Key>(), false);
     }
     const unsigned depth = blocks_for(head_size_);
     const BlockGrid products{reinterpret_cast<uint8*>(weights()), blocks_for(keys_) * kSumBlockBytes,
@@ -270,16 +277,14 @@ class AttentionStep {
 
   OPLIB_INLINE void add_values() const {
     cut_into_blocks<false>(lines_of(tile_.input<Value>(2), keys_, value_size_), factors<Value>(), true);
+    // A last column of ones sums the weights.
     const unsigned depth = blocks_for(keys_);
-    const unsigned last = sum_blocks_ - 1;
-    const StoredFactors<float> factor(weights(), depth);
-    const auto from_column = [&](unsigned column) OPLIB_LAMBDA {
-      return BlockGrid{reinterpret_cast<uint8*>(sums(0) + column * kBlockValues),
-                       sum_blocks_ * kSumBlockBytes, kSumBlockBytes};
-    };
-    add_block_products<2, 2>(from_column(0), factor, StoredFactors<Value>(scratch_, depth), blocks_for(rows_),
-                             last, depth);
-    add_block_products<2, 1>(from_column(last), factor, Ones<bfloat16>{}, blocks_for(rows_), 1, depth);
+    StoredFactor<Value>* const ones = factors<Value>() + (sum_blocks_ - 1) * depth;
+    const Lanes<Value> one(exact(1.0F));
+    for (unsigned block = 0; block < depth; ++block) ones[block].set(block_terms(one, one));
+    const BlockGrid totals{reinterpret_cast<uint8*>(sums(0)), sum_blocks_ * kSumBlockBytes, kSumBlockBytes};
+    add_block_products<2, 2>(totals, StoredFactors<float>(weights(), depth),
+                             StoredFactors<Value>(scratch_, depth), blocks_for(rows_), sum_blocks_, depth);
   }
 
   /// The sums of four queries, in half of each of `blocks` blocks. Their totals are in the next.
@@ -288,10 +293,8 @@ class AttentionStep {
     const Kinds is = classify(upper_half(total));
     const Mask is_empty = (is.zero | is.nan) & Mask(zeroes_empty_rows);
     const Terms inverse = terms(oplib::reciprocal(total));
-    pipelined_if_long(blocks, [&](unsigned /*block*/) OPLIB_LAMBDA {
+    for (; blocks > 0; --blocks, sums += kBlockValues)
       store(sums, select(product(terms(load(sums)), inverse), broadcast_wide(0), is_empty));
-      sums += kBlockValues;
-    });
   }
 
   const Frame& tile_;

@@ -89,15 +89,26 @@ struct StoredFactors : BlockGrid {
   static constexpr unsigned kBytes = sizeof(StoredFactor<T>);
 };
 
-/// Blocks with zeros past the end of a line. Those along a line follow each other; with `turns`, those across
+/// Fills the last block of each of `count` lines with zeros.
+template <typename Word>
+OPLIB_APART void zero_line_ends(Word* __restrict line, unsigned count, unsigned length) {
+  const unsigned pitch = blocks_for(length) * kBlockSide;
+  const aie::mask<kBlockSide> is_padding =
+      aie::mask<kBlockSide>::from_uint32(0xFF << length % kBlockSide & 0xFF);
+  Word* const first = line + pitch - kBlockSide;
+  pipelined_repeating(count, [&](unsigned each) OPLIB_LAMBDA {
+    Word* const end = first + each * pitch;
+    aie::store_v(end, aie::select(aie::load_v<kBlockSide>(end), Word{0}, is_padding));
+  });
+}
+
+/// Blocks along a line follow each other; with `turns`, those across
 /// the lines do. With `Transposes`, a line becomes a column of its block.
 template <bool Transposes, typename T>
 OPLIB_APART void cut_into_blocks(Lines<T> lines, StoredFactor<T>* __restrict blocks, bool turns) {
   const unsigned down = blocks_for(lines.count);
   const unsigned along = blocks_for(lines.length);
   const unsigned step = turns ? down : 1;
-  const Lanes<T> zero(aie::zeros<bfloat16, kLanes>());
-  const Bits columns = wrapped<int16>(Integers<int32>{lane_columns()}).lanes;
   const std::size_t row_pitch = kBlockSide * lines.pitch;
   const std::size_t row_step = turns ? 1 : along;
   auto starts = places_from<kBlockSide>(lines.start, lines.pitch, kBlockSide);
@@ -109,9 +120,7 @@ OPLIB_APART void cut_into_blocks(Lines<T> lines, StoredFactor<T>* __restrict blo
     unrolled<kBlockSide>([&](unsigned line) OPLIB_LAMBDA { starts[line] += row_pitch; });
     pipelined_repeating(along, [&](unsigned column) OPLIB_LAMBDA {
       const unsigned first = column * kBlockSide;
-      const Mask is_past_end = aie::ge(columns, static_cast<int16>(lines.length - first));
-      const auto block = block_terms(select(upper.half_block(first), zero, is_past_end),
-                                     select(lower.half_block(first), zero, is_past_end));
+      const auto block = block_terms(upper.half_block(first), lower.half_block(first));
       to[column * step].set(Transposes ? transposed(block) : block);
     });
   }

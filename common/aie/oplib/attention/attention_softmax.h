@@ -35,14 +35,19 @@ OPLIB_INLINE Terms weight_of(const Wide& x) {
 /// block of `peaks`.
 OPLIB_APART void weigh(float* __restrict scores, unsigned rows, unsigned blocks,
                        const float* __restrict peaks) {
+  // The loop is too long to have twice, so the trips that only make up its minimum work on this.
+  alignas(64) float idle[kBlockValues];
+  aie::store_v(idle, aie::zeros<float, kBlockValues>());
+  const unsigned count = rows * blocks;
   unsigned left = blocks;
-  pipelined_if_long(rows * blocks, [&](unsigned /*trip*/) OPLIB_LAMBDA {
+  pipelined(count < kMinTrips ? kMinTrips : count, [&](unsigned trip) OPLIB_LAMBDA {
     const Terms upper = weight_of(aie::sub(load(scores), load(peaks)));
     const Terms lower = weight_of(aie::sub(load(scores + kLanes), load(peaks + kLanes)));
     reinterpret_cast<StoredFactor<float>*>(scores)->set(
         BlockTerms{aie::concat(upper.high, lower.high), aie::concat(upper.low, lower.low)});
-    scores += kBlockValues;
-    peaks += --left == 0 ? kBlockValues : 0;
+    const bool has_next = trip + 1 < count;
+    scores = has_next ? scores + kBlockValues : idle;
+    peaks += --left == 0 && has_next ? kBlockValues : 0;
     left = left == 0 ? blocks : left;
   });
 }

@@ -14,13 +14,14 @@ from oplib.nests import phases_of, unrolled
 from oplib.stretches import Stretch
 from oplib.strided import Overlap, ceil_div, merge_dims, round_up
 from oplib.tile_block import Box
-from oplib.tiles import DDR_BURST_BYTES, TILE_CALL_CYCLES, TILE_PHASE_CYCLES, TileRun, merged_loops
+from oplib.tiles import DDR_BURST_BYTES, TILE_PHASE_CYCLES, TileRun, merged_loops
 
 ATTENTION_SIDE = 8  # Of a block, as in blocks8.h.
 FLOAT_BLOCK_BYTES = 4 * ATTENTION_SIDE**2
 
-# Rough costs in cycles, which only rank the tiles: of a block of scores, of handling one factor, and of
+# Rough costs in cycles, which only rank the tiles: of a call, of a block of scores, of handling one factor, and of
 # adding a block of partial sums.
+STEP_CYCLES = 600
 SCORE_BLOCK_CYCLES = 80
 FACTOR_BLOCK_CYCLES = 5
 PARTIAL_BLOCK_CYCLES = 100
@@ -178,13 +179,13 @@ class AttentionTiles:
         )
         result_bytes = round_up(self.core_rows * output.pitch * output.element.size, FLOAT_BLOCK_BYTES)
         self.peaks_place = max(result_bytes, self.row_blocks * self.head_blocks * factor_bytes(space.query))
-        self.sums_place = self.peaks_place + self.row_blocks * FLOAT_BLOCK_BYTES
         self.weights_place = self.key_blocks * max(
-            self.head_blocks * factor_bytes(space.key), self.value_blocks * factor_bytes(space.value)
+            self.head_blocks * factor_bytes(space.key), (self.value_blocks + 1) * factor_bytes(space.value)
         )
+        self.sums_place = self.weights_place + self.row_blocks * self.key_blocks * FLOAT_BLOCK_BYTES
         return (
-            self.weights_place + self.row_blocks * self.key_blocks * FLOAT_BLOCK_BYTES,
             self.sums_place + self.row_blocks * (self.value_blocks + 1) * FLOAT_BLOCK_BYTES,
+            self.peaks_place + self.row_blocks * FLOAT_BLOCK_BYTES,
         )
 
     def fits_l1(self) -> bool:
@@ -212,14 +213,14 @@ class AttentionTiles:
             passes = 2 if block.copies and number in (1, 2) else 1
             ddr += passes * block.moved_bytes(number, self.loops) * waste * DDR_BYTE_CYCLES
         factors = (self.head_blocks + self.value_blocks) * FACTOR_BLOCK_CYCLES
-        # Each block of queries loads and stores its sums, which is about one more block of keys.
-        core = self.key_blocks * factors + self.row_blocks * (self.key_blocks + 1) * (
-            factors + SCORE_BLOCK_CYCLES
-        )
+        # Products take two blocks of queries at a time. Each block loads and stores its sums, which is about
+        # one more block of keys.
+        per_key_block = round_up(self.row_blocks, 2) * factors + self.row_blocks * SCORE_BLOCK_CYCLES
+        core = STEP_CYCLES + self.key_blocks * factors + (self.key_blocks + 1) * per_key_block
         if self.space.taken:
             core += self.row_blocks * self.value_blocks * PARTIAL_BLOCK_CYCLES
         stream = self.slot_bytes[1] * STREAM_BYTE_CYCLES
-        return max(ddr, calls * max(stream, core + TILE_CALL_CYCLES)) + self.phases * TILE_PHASE_CYCLES
+        return max(ddr, calls * max(stream, core)) + self.phases * TILE_PHASE_CYCLES
 
     def issue(self, function: str) -> None:
         space, keys = self.space, self.keys
@@ -233,6 +234,6 @@ class AttentionTiles:
             self.mask_lead,
         ]
         params += [space.taken is not None, space.written is not None, *space.settings]
-        params += [self.peaks_place, self.sums_place, self.weights_place]
+        params += [self.peaks_place, self.weights_place, self.sums_place]
         for loops, offsets in unrolled(self.run.nest, self.offsets):
             AttentionPhase(space.stamp, self.block, loops, offsets).issue(function, params)

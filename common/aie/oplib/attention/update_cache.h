@@ -1,5 +1,4 @@
 #pragma once
-#include "oplib/cast.h"
 #include "oplib/fields.h"
 #include "oplib/storage.h"
 #include "oplib/tile.h"
@@ -24,6 +23,13 @@ OPLIB_INLINE int32 within(int32 number, int32 most) {
   return number < 0 ? 0 : number < most ? number : most;
 }
 
+/// The whole number, not negative, that has these bits as a float. From 2^23 on it is only that large.
+OPLIB_INLINE int32 count_of(uint32 bits) {
+  constexpr int32 kMantissa = 23;
+  const int32 exponent = static_cast<int32>(bits >> kMantissa) - kExponentBias;
+  return static_cast<int32>((bits << 8 | 1U << 31) >> 8 >> within(kMantissa - exponent, 31));
+}
+
 /// Those from number `kept` on become zeros.
 template <typename To, typename From>
 OPLIB_APART void copy_vectors(To* __restrict to, const From* from, unsigned count, unsigned kept) {
@@ -39,13 +45,13 @@ template <typename Result, typename Cache, typename Fresh, typename Start, typen
           typename Out>
 OPLIB_INLINE void update_cache(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kUpdateCacheParams]) {
   using namespace update_cache_param;
+  static_assert(std::is_same_v<Start, float>);
   using Frame = Tile<update_cache_origin::kEnd>;
   for_tile<update_cache_origin::kEnd>(in1, in2, out, params, [](const Frame& tile) OPLIB_LAMBDA {
     const auto rows = static_cast<int32>(tile.param(kRows));
     const unsigned vectors = tile.param(kVectorsPerRow);
     // These count the tile's rows.
-    const int32 start = cast<int32>(broadcast_wide(*tile.input<Start>(2))).lanes.get(0) -
-                        tile.origin(update_cache_origin::kRow);
+    const int32 start = detail::count_of(*tile.input<uint32>(2)) - tile.origin(update_cache_origin::kRow);
     const int32 fresh = start + tile.origin(update_cache_origin::kFreshRow);
     const int32 first = detail::within(fresh, rows);
     const int32 end = detail::within(fresh + static_cast<int32>(tile.param(kFreshRows)), rows);
