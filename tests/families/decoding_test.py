@@ -40,7 +40,7 @@ def test_grouped_heads_after_a_past_that_they_copy(workspace, settings):
         return {"shapes": shapes, "values": [logits, logits, NORMAL, mask, logits, NORMAL]}
 
     cases = [
-        case(1, 9, 3, 1, 1023, 64, 64, [1, 1, 1]),
+        case(1, 9, 3, 1, 2047, 64, 64, [1, 1, 1]),
         case(1, 6, 2, 3, 301, 16, 24, [1, 1, 3]),
         case(2, 4, 2, 5, 256, 8, 8, [2, 1, 5], logits="normal 0 6"),
         case(1, 4, 1, 1, 401, 8, 8, [1, 1, 1], mask=HIDING[1]),

@@ -25,6 +25,8 @@ STEP_CYCLES = 600
 SCORE_BLOCK_CYCLES = 80
 FACTOR_BLOCK_CYCLES = 5
 PARTIAL_BLOCK_CYCLES = 100
+# The cores' work counts even where DDR hides it, as it would not on a device with faster DDR.
+HIDDEN_WORK_SHARE = 0.25
 
 
 def factor_bytes(array: Array) -> int:
@@ -220,7 +222,8 @@ class AttentionTiles:
         if self.space.taken:
             core += self.row_blocks * self.value_blocks * PARTIAL_BLOCK_CYCLES
         stream = self.slot_bytes[1] * STREAM_BYTE_CYCLES
-        return max(ddr, calls * max(stream, core)) + self.phases * TILE_PHASE_CYCLES
+        busy = calls * max(stream, core)
+        return max(ddr, busy) + HIDDEN_WORK_SHARE * busy + self.phases * TILE_PHASE_CYCLES
 
     def issue(self, function: str) -> None:
         space, keys = self.space, self.keys
