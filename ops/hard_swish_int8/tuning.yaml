@@ -3,4 +3,4 @@ format: 1
 instances:
   - shapes: [[1, 64, 56, 56], [], [], [], []]
     device: {architecture: aie2ps, overlay: aie2_6x4x4.yaml, stamps: 1}
-    knobs: {tile: 256, write_channels: 2}
+    knobs: {tile: 256}

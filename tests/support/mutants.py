@@ -32,11 +32,12 @@ SPECS = {
         real = DequantizeLinear (x, x_scale)
         codes = QuantizeLinear (real, scale, zero)
         y = DequantizeLinear (codes, scale, zero) }""",
-    "decode": """(float[1,3,1,16] q, float[1,3,131,16] past_k, float[1,3,2,16] k, float[1,3,131,16] past_v,
-        float[1,3,2,16] v, float[1,3,1,133] bias) => (float[1,3,1,16] y) {
+    "decode": """(float[1,3,1,128] q, float[1,3,37,128] past_k, float[1,3,2,128] k, float[1,3,37,128] past_v,
+        float[1,3,2,128] v, float[1,3,1,39] bias) => (float[1,3,1,128] y) <float scale = {0.09}> {
         keys = Concat <axis = 2> (past_k, k)  values = Concat <axis = 2> (past_v, v)
         columns = Transpose <perm = [0, 1, 3, 2]> (keys)  products = MatMul (q, columns)
-        scores = Add (products, bias)  weights = Softmax (scores)  y = MatMul (weights, values) }""",
+        scaled = Mul (products, scale)  scores = Add (scaled, bias)  weights = Softmax (scores)
+        y = MatMul (weights, values) }""",
     "lookup": "(float[M,N] table, int64[K] at) => (float[K,N] y) { y = Gather (table, at) }",
     "swap_axes": "(float[M,N] x) => (float[N,M] y) { y = Transpose (x) }",
 }
@@ -240,7 +241,7 @@ AIE = [
         "attention",
         "never rescales its sums",
         "large_logits",
-        {"block < sum_blocks;": "block < 0;"},
+        {"block < sum_blocks; ++block, sums": "block < 0; ++block, sums"},
         "attention_softmax.h",
     ),
     Mutant(
