@@ -1,4 +1,4 @@
-"""A few queries against many keys: the cores divide the heads or the keys, and a cache is read where it lies."""
+"""A few queries against many keys: the cores divide the heads or the keys, and read a cache in place."""
 
 import re
 
@@ -83,8 +83,8 @@ def test_keys_that_are_columns_are_divided_on_several_stamps(workspace, dtype):
 
 
 def test_a_cap_and_a_cache_that_is_joined_before_the_node(workspace):
-    graph = """(float[B,H,S,D] q, float[B,G,S,D] k, float[B,G,S,D] v, float[B,G,P,D] past_k, float[B,G,P,D] past_v)
-        => (float[B,G,T,D] all_k, float[B,G,T,D] all_v, float[B,H,S,D] y) {
+    graph = """(float[B,H,S,D] q, float[B,G,S,D] k, float[B,G,S,D] v, float[B,G,P,D] past_k,
+        float[B,G,P,D] past_v) => (float[B,G,T,D] all_k, float[B,G,T,D] all_v, float[B,H,S,D] y) {
         all_k = Concat <axis = 2> (past_k, k)  all_v = Concat <axis = -2> (past_v, v)
         y = Attention <softcap = 1.5> (q, all_k, all_v) }"""
     fresh, past = [1, 2, 1, 32], [1, 2, 997, 32]

@@ -1,4 +1,4 @@
-"""A function of one 8-bit tensor is a table, and the scalars of a quantised pointwise operator take no pass."""
+"""A function of one 8-bit tensor is a table, and a quantised pointwise operator is one step."""
 
 import numpy as np
 import pytest

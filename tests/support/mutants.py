@@ -255,9 +255,7 @@ AIE = [
         "attention",
         "merges partial sums as if their peaks were equal",
         "large_logits",
-        {
-            "terms(lines.half_block(block * kBlockSide)), weight)": "terms(lines.half_block(block * kBlockSide)), exact(1.0F))"
-        },
+        {"kBlockSide)), weight)": "kBlockSide)), exact(1.0F))"},
         "attention_softmax.h",
     ),
     Mutant(
