@@ -19,8 +19,8 @@ from oplib.tiles import DDR_BURST_BYTES, TILE_PHASE_CYCLES, TileRun, merged_loop
 ATTENTION_SIDE = 8  # Of a block, as in blocks8.h.
 FLOAT_BLOCK_BYTES = 4 * ATTENTION_SIDE**2
 
-# Rough costs in cycles, which only rank the tiles: of a call, of a block of scores, of handling one factor, and of
-# adding a block of partial sums.
+# Rough costs in cycles, which only rank the tiles: of a call, of a block of scores, of handling one
+# factor, and of adding a block of partial sums.
 STEP_CYCLES = 600
 SCORE_BLOCK_CYCLES = 80
 FACTOR_BLOCK_CYCLES = 5
@@ -132,7 +132,7 @@ class AttentionTiles:
     def set_loops(
         self, streams: list[Stream], copies: list[Stream], divides_queries: bool
     ) -> tuple[Axis, Axis]:
-        """Gives the axes of the cores and of the steps. All move the boxes, the origins, and then the copies."""
+        """Gives the axes of the cores and the steps. All move the boxes, the origins, then the copies."""
         space, keys = self.space, self.keys
 
         def axis(size: int, moves: list[int], origins: list[int]) -> Axis:
@@ -162,7 +162,7 @@ class AttentionTiles:
         else:
             heads = max(self.loops, key=lambda loop: loop.size)
             pieces = Overlap(heads.size, CORES, 1)
-            # A DMA cannot step over sixteen long caches, so a core takes neighbouring heads if those are fewer.
+            # A DMA cannot step over sixteen long caches, so a core that has few heads takes neighbours.
             takes_neighbours = pieces.count < pieces.length == pieces.stride
             per_core, per_round = (pieces.count, 1) if takes_neighbours else (1, pieces.stride)
             cores = Axis(pieces.length, [per_core * stride for stride in heads.strides])
@@ -173,7 +173,7 @@ class AttentionTiles:
         )
 
     def set_places(self, output: Box) -> tuple[int, int]:
-        """Those of attention_param in attention.h. Gives what the queries' buffer and the output's must hold."""
+        """As attention.h has them. Gives what the queries' buffer and the output's must hold."""
         space = self.space
         self.row_blocks, self.key_blocks, self.head_blocks, self.value_blocks = (
             ceil_div(size, ATTENTION_SIDE)

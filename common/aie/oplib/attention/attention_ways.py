@@ -57,11 +57,8 @@ def dividing_queries(space: AttentionSpace, cuts: list[KeyCut]) -> Iterator[Atte
         sizes = {min(rows // group, enough, count) for rows in ATTENTION_CORE_ROWS if rows >= group}
         for queries in sorted(sizes):
             for keys in cuts:
-                if (
-                    queries == min(sizes)
-                    and keys is cuts[0]
-                    or is_allowed(space, queries * group, keys.length)
-                ):
+                is_smallest = queries == min(sizes) and keys is cuts[0]
+                if is_smallest or is_allowed(space, queries * group, keys.length):
                     for parts in ways_to_cut(Axis(count, []), CORES * queries):
                         yield [AttentionTiles(space, part, group, keys, queries) for part in parts]
 
