@@ -11,14 +11,13 @@ import resource
 import statistics
 import subprocess
 from collections.abc import Sequence
-
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import onnxruntime as ort
-from greedy_decoding import FIRST_POSITIONS, wrong_tokens
 from figures import OPSMITH, ROOT, Figure, scratch_workspace
+from greedy_decoding import FIRST_POSITIONS, wrong_tokens
 
 ZOO = Path(os.environ.get("OPSMITH_ZOO", ROOT / "build/zoo"))
 PAGE = ROOT / "docs/internals/benchmarks.md"

@@ -39,6 +39,21 @@ Term packed_matmul(Term data, Term codes, const graph::PackedFormat& format, std
               zero_points ? "block_zero_points" : "middle_zero_point"});
 }
 
+/// `left` by the 8-bit weights less their zero point, which are these operands of `node`, if they stay
+/// packed.
+std::optional<Term> product_with_bytes(Term left, const Lowering& node, std::size_t weights,
+                                       std::size_t zero_point, bool is_by_column) {
+  const Term codes = node.operand(weights);
+  const bool has_zero_point = node.has_operand(zero_point);
+  // Without a zero point, a packed product counts from the middle of the codes' range.
+  const bool is_suited = codes.dtype() == DType::Int8 || (codes.dtype() == DType::UInt8 && has_zero_point);
+  if (!is_suited || node.rank(weights) != 2 || !stays_packed(node, weights) || !can_repack(node, zero_point))
+    return {};
+  const Term by_column = is_by_column ? codes : map("transpose", {codes}, {{"order", Axes{1, 0}}});
+  const auto zero_points = has_zero_point ? std::optional(node.operand(zero_point)) : std::nullopt;
+  return packed_matmul(left, by_column, {.bits = 8, .block_size = 0}, {}, zero_points);
+}
+
 /// Each byte of [N, rows, bytes] as its two codes, the low one first.
 Term nibbles_of(Term bytes) {
   const Term each = unsqueeze(bytes, 1);
@@ -90,16 +105,16 @@ Terms lower_matmul_nbits(const Lowering& node) {
 
 std::optional<Term> product_with_byte_weights(const Lowering& node, Term left, bool transposes_right) {
   const std::optional<Lowering> source = dequantizer_of(node, 1, transposes_right ? -2 : -1);
-  if (!source || dequantizer_of(node, 0, std::nullopt) || !node.is_only_reader(1) || source->rank() != 2)
-    return {};
-  const Term codes = source->operand();
-  const bool has_zero_point = source->has_operand(2);
-  // Without a zero point, a packed product counts from the middle of the codes' range.
-  const bool is_suited = codes.dtype() == DType::Int8 || (codes.dtype() == DType::UInt8 && has_zero_point);
-  if (!is_suited || !stays_packed(*source, 0) || !can_repack(*source, 2)) return {};
-  const Term by_column = transposes_right ? codes : map("transpose", {codes}, {{"order", Axes{1, 0}}});
-  const auto zero_points = has_zero_point ? std::optional(source->operand(2)) : std::nullopt;
-  return packed_matmul(left, by_column, {.bits = 8, .block_size = 0}, {}, zero_points) * source->operand(1);
+  if (!source || dequantizer_of(node, 0, std::nullopt) || !node.is_only_reader(1)) return {};
+  const std::optional<Term> product = product_with_bytes(left, *source, 0, 2, transposes_right);
+  return product ? std::optional(*product * source->operand(1)) : std::nullopt;
+}
+
+Term product_by_codes(const Lowering& node, Term values) {
+  if (const auto packed = product_with_bytes(values, node, 1, 3, /*is_by_column=*/false)) return *packed;
+  const Term codes = cast(node.operand(1), DType::Float32);
+  return matmul(values, cast(node.has_operand(3) ? codes - cast(node.operand(3), DType::Float32) : codes,
+                             DType::BFloat16));
 }
 
 }  // namespace opsmith::ir

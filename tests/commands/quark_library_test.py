@@ -53,7 +53,8 @@ def linear_pairs(codes):
     # ONNX text gives a 16-bit float as its bits.
     zeros = ", ".join([str(0x3C00 if "float" in codes else 3)] * SHAPE[1])
     return f"""(float{SHAPE} x) => (float{SHAPE} y, float{SHAPE} each)
-        <float s = {{0.0123}}, {codes} z = {{0}}, float[37] scales = {{{scales}}}, {codes}[37] zeros = {{{zeros}}}> {{
+        <float s = {{0.0123}}, {codes} z = {{0}},
+         float[37] scales = {{{scales}}}, {codes}[37] zeros = {{{zeros}}}> {{
         q = com.amd.quark.ExtendedQuantizeLinear (x, s, z)
         y = com.amd.quark.ExtendedDequantizeLinear (q, s, z)
         r = com.vai.quantize.VitisQuantizeLinear <axis = -2> (x, scales, zeros)

@@ -44,7 +44,8 @@ def test_a_block_format_is_exact(workspace, name, axis, ties, device):
     [
         f"""(float[M,K] a, float[K,N] b) => (float[M,N] y) {{
             p = {rounding("mx6", -1)} (a)  q = {rounding("mx6", -2)} (b)  y = MatMul (p, q) }}""",
-        f"""{ANY} {{ a = {rounding("mx9", -1)} (x)  p = Softmax <axis = -1> (a)  y = {rounding("mx9", -1)} (p) }}""",
+        f"""{ANY} {{ a = {rounding("mx9", -1)} (x)  p = Softmax <axis = -1> (a)
+            y = {rounding("mx9", -1)} (p) }}""",
         """(bfloat16[N] x) => (bfloat16[N] y) <float s = {0.5}, bfloat16 z = {0}> {
             a = com.amd.quark.ExtendedDequantizeLinear (x, s, z)  t = Tan (a)
             y = com.amd.quark.ExtendedQuantizeLinear (t, s, z) }""",

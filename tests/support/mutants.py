@@ -34,6 +34,12 @@ SPECS = {
         y = DequantizeLinear (codes, scale, zero) }""",
     "four_bits": """(float[M,K] x, uint8[N,?,16] w1, float[?,?] w2) => (float[M,N] y) {
         y = com.microsoft.MatMulNBits <block_size = 32> (x, w1, w2) }""",
+    "decode": """(float[1,3,1,128] q, float[1,3,37,128] past_k, float[1,3,2,128] k, float[1,3,37,128] past_v,
+        float[1,3,2,128] v, float[1,3,1,39] bias) => (float[1,3,1,128] y) <float scale = {0.09}> {
+        keys = Concat <axis = 2> (past_k, k)  values = Concat <axis = 2> (past_v, v)
+        columns = Transpose <perm = [0, 1, 3, 2]> (keys)  products = MatMul (q, columns)
+        scaled = Mul (products, scale)  scores = Add (scaled, bias)  weights = Softmax (scores)
+        y = MatMul (weights, values) }""",
     "lookup": "(float[M,N] table, int64[K] at) => (float[K,N] y) { y = Gather (table, at) }",
     "swap_axes": "(float[M,N] x) => (float[N,M] y) { y = Transpose (x) }",
 }
@@ -98,7 +104,28 @@ AIE = [
         {"aie::clamp(sum, Sum{Limits::min()}, Sum{Limits::max()})": "sum"},
         "quantize.h",
     ),
-    Mutant("hard_swish_int8", "ignores a zero point", "typical", {"oplib::sub(t5, t4)": "t5"}),
+    Mutant("hard_swish_int8", "ignores a zero point", "typical", {"oplib::sub(t10, t5)": "t10"}),
+    Mutant(
+        "hard_swish_int8",
+        "fills its table from the lowest code on",
+        "typical",
+        {"(vector * kLanes)": "(vector * kLanes - 128)"},
+        "lookup.h",
+    ),
+    Mutant(
+        "hard_swish_int8",
+        "repeats its table's entries at another width than a bank's",
+        "typical",
+        {"kBankEntries = 16": "kBankEntries = 8"},
+        "lookup.h",
+    ),
+    Mutant(
+        "hard_swish_int8",
+        "fills only one copy of its table",
+        "typical",
+        {"store_v(place + kTableCopyEntries,": "store_v(place,"},
+        "lookup.h",
+    ),
     # Rowwise
     Mutant(
         "softmax",
@@ -231,7 +258,7 @@ AIE = [
         "attention",
         "never rescales its sums",
         "large_logits",
-        {"block < sum_blocks;": "block < 0;"},
+        {"block < sum_blocks; ++block, sums": "block < 0; ++block, sums"},
         "attention_softmax.h",
     ),
     Mutant(
@@ -239,6 +266,27 @@ AIE = [
         "keeps its scores in bfloat16",
         "negative_logits",
         {"product(terms(load(place)), scale)": "widen(narrow(product(terms(load(place)), scale)))"},
+        "attention.h",
+    ),
+    Mutant(
+        "attention",
+        "merges partial sums as if their peaks were equal",
+        "large_logits",
+        {"kBlockSide)), weight)": "kBlockSide)), exact(1.0F))"},
+        "attention_softmax.h",
+    ),
+    Mutant(
+        "decode",
+        "counts a key that two steps bring twice",
+        "model",
+        {"tile.is_last_step() ? kStepKeys : kKeyStride": "kStepKeys"},
+        "attention.h",
+    ),
+    Mutant(
+        "decode",
+        "gives a fresh key the mask of the one before",
+        "model",
+        {"mask[key] = mask[key + 1]": "mask[key] = mask[key]"},
         "attention.h",
     ),
     # Window

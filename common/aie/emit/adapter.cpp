@@ -1,6 +1,7 @@
 #include "aie/emit/adapter.h"
 
 #include "aie/emit/emit.h"
+#include "aie/emit/packed_scalars.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -70,6 +71,7 @@ std::string operands_adapter(const std::string& name, const ir::Formula& formula
   // They follow the others, as they need the extents of their codes.
   Lines parameter_nodes;
   std::set<std::string> views;
+  const std::optional<PackedScalars> scalars = packed_scalars(formula);
   for (int input = 0; input < std::ssize(formula.inputs); ++input) {
     // Inputs are a formula's first values.
     const std::string type = onnx_type_name(formula.values[input].dtype);
@@ -78,6 +80,7 @@ std::string operands_adapter(const std::string& name, const ir::Formula& formula
     const Lines extents(formula.declared_input(input).rank, "?");
     inputs.push_back(
         sformat("{}{} {}", type, extents.empty() ? "" : sformat("[{}]", join(extents, ",")), tensor));
+    if (scalars && std::ranges::count(scalars->inputs, input) > 0) continue;
     const auto weight = std::ranges::find(weights, input, &fusion::WeightFactor::input);
     const bool is_packed = weight != weights.end() && weight->packed;
     outputs.push_back(sformat("{}[] {}", is_packed ? onnx_type_name(weight->packed->dtype) : type, operand));
@@ -104,6 +107,11 @@ std::string operands_adapter(const std::string& name, const ir::Formula& formula
     attributes.push_back(sformat("int64 attribute_columns_{}", input));
   }
   append(nodes, parameter_nodes);
+  if (scalars) {
+    append(nodes, packing_nodes(formula, *scalars));
+    lesser_terms.push_back("float[] " + ir::unused_name(formula, "scalars"));
+    attributes.emplace_back("int64 attribute_scalars");
+  }
   append(outputs, lesser_terms);
   append(outputs, attributes);
   return render(

@@ -35,14 +35,19 @@ OPLIB_INLINE Terms weight_of(const Wide& x) {
 /// block of `peaks`.
 OPLIB_APART void weigh(float* __restrict scores, unsigned rows, unsigned blocks,
                        const float* __restrict peaks) {
+  // The loop is too long to have twice, so the trips that only make up its minimum work on this.
+  alignas(64) float idle[kBlockValues];
+  aie::store_v(idle, aie::zeros<float, kBlockValues>());
+  const unsigned count = rows * blocks;
   unsigned left = blocks;
-  pipelined_if_long(rows * blocks, [&](unsigned /*trip*/) OPLIB_LAMBDA {
+  pipelined(count < kMinTrips ? kMinTrips : count, [&](unsigned trip) OPLIB_LAMBDA {
     const Terms upper = weight_of(aie::sub(load(scores), load(peaks)));
     const Terms lower = weight_of(aie::sub(load(scores + kLanes), load(peaks + kLanes)));
     reinterpret_cast<StoredFactor<float>*>(scores)->set(
         BlockTerms{aie::concat(upper.high, lower.high), aie::concat(upper.low, lower.low)});
-    scores += kBlockValues;
-    peaks += --left == 0 ? kBlockValues : 0;
+    const bool has_next = trip + 1 < count;
+    scores = has_next ? scores + kBlockValues : idle;
+    peaks += --left == 0 && has_next ? kBlockValues : 0;
     left = left == 0 ? blocks : left;
   });
 }
@@ -87,6 +92,28 @@ OPLIB_APART void raise_peaks(const float* scores, unsigned blocks, float* peaks,
     const Wide lower_sums = load(sums + kLanes);
     store(sums, product(terms(load(sums)), upper_factors));
     store(sums + kLanes, product(terms(lower_sums), lower_factors));
+  }
+}
+
+/// Adds the sums that eight queries have over other keys: the lines of `partial` from `first` on, which end
+/// in the peak that they are relative to. `spare` is room for a block.
+OPLIB_APART void add_partial(float* __restrict sums, unsigned sum_blocks, float* peaks, Lines<float> partial,
+                             unsigned first, float* spare) {
+#pragma GCC unroll 1
+  for (unsigned half = 0; half < 2; ++half)
+    store(spare + half * kLanes,
+          partial.four_from(first + half * kHalfBlockRows).half_block(sum_blocks * kBlockSide));
+  raise_peaks(spare, 1, peaks, sums, sum_blocks);
+  weigh(spare, 1, 1, peaks);
+  const bfloat16* const weights = reinterpret_cast<const StoredFactor<float>*>(spare)->values;
+#pragma GCC unroll 1
+  for (unsigned half = 0; half < 2; ++half) {
+    const FourLines<float> lines = partial.four_from(first + half * kHalfBlockRows);
+    const Terms weight{load(weights + half * kLanes), load(weights + kBlockValues + half * kLanes)};
+    for (unsigned block = 0; block < sum_blocks; ++block) {
+      float* const place = sums + block * kBlockValues + half * kLanes;
+      store(place, add_product(load(place), terms(lines.half_block(block * kBlockSide)), weight));
+    }
   }
 }
 

@@ -17,11 +17,15 @@ class Step:
     needs_values = True
     # True if it treats all axes alike, so that they may be merged.
     is_elementwise = False
+    # True if its result is too large to copy, so that all steps read it where one of them wants it.
+    is_read_in_place = False
 
     def __init__(self, function: str = "", *, reads: list[int], element: str = "bfloat16") -> None:
         self.function = function
         self.reads = reads
         self.element = ELEMENTS[element]
+        # The tensors that it can copy as it reads them, for the one other step that needs them elsewhere.
+        self.passes_on: list[int] = []
 
     def result_shape(self, shapes: list[Shape]) -> Shape:
         raise NotImplementedError
@@ -51,6 +55,17 @@ class Step:
         `shape` is the result's. On one of several stamps, it and the operands are slices.
         """
         raise NotImplementedError
+
+    def run_passing_on(
+        self,
+        stamp: StampPlan,
+        operands: list[Array],
+        shape: Shape,
+        target: Array | None,
+        places: list[Array | None],
+    ) -> tuple[Array, bool]:
+        """`run`, and whether it has also copied the tensors of `passes_on` to these places."""
+        return self.run(stamp, operands, shape, target), False
 
 
 def broadcast_axes(axis: int, shapes: list[Shape]) -> list[int | None]:
