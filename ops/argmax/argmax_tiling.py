@@ -17,8 +17,12 @@ KNOBS = TILE_KNOBS
 # A step reads tensors by number: the inputs from 0 on, then the results, as noted beside each step.
 STEPS = [
     Rowwise(
-        "argmax", reads=[0], element="int64", axes=[-1], reductions=["float", "int32"], shaped_by=[]
-    ),  # 1
+        "argmax",
+        reads=[0],
+        element="int64",
+        axes=[-1],
+        reductions=["float", "int32"],
+        shaped_by=[]),  # 1
     Squeeze(reads=[1], axes=[-1]),  # 2
 ]
 

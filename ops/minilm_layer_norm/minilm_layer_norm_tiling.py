@@ -16,8 +16,11 @@ KNOBS = TILE_KNOBS
 # A step reads tensors by number: the inputs from 0 on, then the results, as noted beside each step.
 STEPS = [
     Rowwise(
-        "minilm_layer_norm", reads=[0, 1, 2], axes=[-1], reductions=["float", "float", "float"], reduced=1
-    ),  # 3
+        "minilm_layer_norm",
+        reads=[0, 1, 2],
+        axes=[-1],
+        reductions=["float", "float", "float"],
+        reduced=1),  # 3
 ]
 
 

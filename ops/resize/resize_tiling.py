@@ -21,8 +21,7 @@ STEPS = [
         axes=[-4, -3, -2, -1],
         coordinates="half_pixel",
         mode="linear",
-        scales=[1.0, 1.0, 2.0, 2.0],
-    ),  # 1
+        scales=[1.0, 1.0, 2.0, 2.0]),  # 1
 ]
 
 

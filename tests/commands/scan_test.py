@@ -223,7 +223,7 @@ def test_shapes_that_can_be_known_are_not_lost(workspace, nodes):
         "m.onnxtxt",
         f"""<ir_version: 8, opset_import: ["" : 18, "com.amd.quark" : 1]> g (float[1,4,3] x, float[2] g)
         => (y)
-        <float s = {{1}}, int16 z = {{0}}, bool yes = {{1}}> {{ {nodes}  y = Relu (a) }}""",
+        <float s = {{1}}, bfloat16 z = {{0}}, bool yes = {{1}}> {{ {nodes}  y = Relu (a) }}""",
     )
     assert verdicts(workspace.ok("scan", "--model", "m.onnxtxt").json)["y"] == ("npu", None)
 

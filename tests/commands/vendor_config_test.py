@@ -8,8 +8,10 @@ import pytest
 from support import original_session, random_bf16, release_session
 
 FLOAT = "g (float[64] x) => (float[64] y) { [own] n = Neg (x)  y = Relu (n) }"
-INT8 = """g (int8[64] x) => (int8[64] y) <float step = {0.0123}, int8 zero = {3}> {
-    [first] d = DequantizeLinear (x, step, zero)  a = Atan (d)  [last] y = QuantizeLinear (a, step, zero) }"""
+INT8 = f"""g (int8[64] x) => (int8[64] y)
+    <float step = {{0.0123}}, int8 zero = {{3}}, int8[64] w = {{{str(list(range(64)))[1:-1]}}}> {{
+    [first] d = DequantizeLinear (x, step, zero)  [weights] e = DequantizeLinear (w, step, zero)
+    [sum] s = Add (d, e)  [atan] a = Atan (s)  [last] y = QuantizeLinear (a, step, zero) }}"""
 
 
 def release_with(workspace, graph, nodes, **settings):
@@ -51,12 +53,14 @@ def test_in_float16_mode_an_operator_gets_bfloat16_by_casts(workspace):
 
 
 def test_an_int8_model_needs_no_conversion_and_its_byte_constants_have_rank_3(workspace):
-    release_with(workspace, INT8, "first..last", device="ve2", enable_f32_to_bf16_conversion=False)
+    release_with(
+        workspace, INT8, "first,weights,sum,atan,last", device="ve2", enable_f32_to_bf16_conversion=False
+    )
     settings, graph = shipped(workspace)
     assert settings["enable_f32_to_bf16_conversion"] is False and len(graph.node) == 1
     assert {(each.data_type, len(each.dims)) for each in graph.initializer} == {
         (onnx.TensorProto.INT8, 3),
-        (onnx.TensorProto.BFLOAT16, 0),
+        (onnx.TensorProto.BFLOAT16, 1),
     }
     inputs = {"x": np.arange(-128, 128, 4).astype(np.int8)}
     sessions = release_session(workspace / "build/release/m"), original_session(workspace / "m.onnxtxt")

@@ -41,7 +41,8 @@ def test_the_page_of_commands_has_every_verb_option_and_variable():
     verbs = re.findall(r"^  ([a-z-]+) ", help_of(), re.MULTILINE)
     options = {name for verb in verbs for name in re.findall(r"^ +(--[a-z-]+)", help_of(verb), re.MULTILINE)}
     rules = (ROOT / "Makefile").read_text() + (ROOT / "common/verbs.mk").read_text()
-    goals = set(" ".join(re.findall(r"^\.PHONY:(.*)", rules, re.MULTILINE)).split()) - {"test-env"}
+    goals = set(" ".join(re.findall(r"^\.PHONY:(.*)", rules, re.MULTILINE)).split())
+    goals -= {"test-env", "torch-env"}
     variables = {f"{name}=" for name in re.findall(r"\$\(call (?:option|switch|needed),(\w+)", rules)}
     assert verbs and options and goals and variables
 

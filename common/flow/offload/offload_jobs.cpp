@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "flow/offload/scan.h"
+#include "graph/analysis/dynamic_products.h"
 #include "graph/spec/spec.h"
 #include "scan/choice.h"
 #include "target/instances.h"
@@ -207,6 +208,9 @@ class JobChooser {
         nodes.size() == want.regions.size() || std::ranges::any_of(nodes, is_alone))
       return;
     job.joined.insert(nodes.begin(), nodes.end());
+    // Apart, their scales and sums would be rounded on the way through DDR.
+    if (std::ranges::any_of(nodes, [&](auto node) { return !graph::dynamic_products(model_, node).empty(); }))
+      return;
     if (want.origin != "fusion" &&
         (std::ranges::none_of(nodes, is_built_in) || request_.widening.layout || request_.widening.qdq))
       return;

@@ -136,7 +136,13 @@ bool is_about_as_close(const Similarity& one, const Similarity& other, double le
            error_of_similarity(least_similarity) +
                (own == other.measures.end() ? 0 : 1.5 * error_of_similarity(own->second));
   };
-  return one.value > 0 && error_of_similarity(one.value) <= 1.1 * error_of_similarity(other.value) &&
+  // The worst of many channels differs by a third between two draws of the same noise, and the whole by 5%.
+  const auto whole_error = [](const Similarity& each) {
+    const auto whole = each.measures.find("");
+    return error_of_similarity(each.cosine && whole != each.measures.end() ? whole->second : each.value);
+  };
+  return one.value > 0 &&
+         whole_error(one) <= std::max(1.1 * whole_error(other), error_of_similarity(least_similarity)) &&
          std::ranges::all_of(one.measures, is_close);
 }
 

@@ -35,8 +35,8 @@ struct Similarity {
 /// its mean, and of each of a few channels.
 [[nodiscard]] Similarity similarity_of_numbers(const Tensor& actual, const Tensor& expected);
 
-/// Whether `one` is nowhere much further from their common original than `other`: by a tenth in the least
-/// measure, and in each by half and by what `least_similarity` allows.
+/// Whether `one` is nowhere much further from their common original than `other`: as a whole by a tenth,
+/// unless it has `least_similarity`, and in each measure by half and by what that allows.
 [[nodiscard]] bool is_about_as_close(const Similarity& one, const Similarity& other, double least_similarity);
 
 /// For bools and integers: the share that is equal, of all and of those that differ from the commonest value.

@@ -153,6 +153,18 @@ TEST_CASE("a channel that quantising destroys is no excuse for the others") {
   CHECK_FALSE(is_about_as_close(similarity(boxes(72, 0), boxes(100, 0.5)), own, 0.99));
 }
 
+TEST_CASE("quantisation noise may fall on other channels, but may not grow") {
+  const auto noisy = [](double first_channel, double others) {
+    const auto with_noise = [=](std::size_t i) {
+      return wave(i) + (i < 400 ? first_channel : others) * wave(7 * i + 3);
+    };
+    return similarity(tensor_of({16, 400}, with_noise), tensor_of({16, 400}, wave));
+  };
+  CHECK(is_about_as_close(noisy(0.26, 0.2), noisy(0.2, 0.2), 0.999));
+  CHECK_FALSE(is_about_as_close(noisy(0.4, 0.18), noisy(0.2, 0.2), 0.999));
+  CHECK_FALSE(is_about_as_close(noisy(0.24, 0.24), noisy(0.24, 0.2), 0.999));
+}
+
 TEST_CASE("a single number that is near 0 by chance is judged by its usual size") {
   const auto number = [](double value) { return make_tensor({DType::Float32, {1}}, {value}); };
   const std::vector all{number(0.6), number(0.002), number(-0.7)};

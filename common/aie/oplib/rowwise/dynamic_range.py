@@ -15,7 +15,8 @@ from oplib.tile_block import Box
 from oplib.tiles import Tiles
 from oplib.views import regrouped
 
-RANGE_PIECE_BYTES = 8192
+# The most words that an inner dimension of a buffer descriptor holds.
+RANGE_PIECE_BYTES = 1023 * 4
 # The lowest and the highest value so far, of each lane.
 RANGE_WORKSPACE_BYTES = 2 * LANES * 4
 
