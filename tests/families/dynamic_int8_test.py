@@ -33,10 +33,11 @@ def test_a_quantiser_and_its_products_are_one_operator(workspace, product, count
     save(model, workspace / "floats.onnx")
     quantize_dynamic(workspace / "floats.onnx", workspace / "m.onnx", weight_type=codes)
 
-    result = workspace.ok("offload", "--model", "m.onnx", "--take-all", "--no-tune", "--no-memcheck").json
-    [operator] = result["operators"]
+    result = workspace.run("offload", "--model", "m.onnx", "--take-all", "--no-tune", "--no-memcheck")
+    assert result.status == 0 and set(result.rules("warning")) <= {"AIE022"}, result.json["diagnostics"]
+    [operator] = result.json["operators"]
     assert operator["op_types"].count(product + "Integer") == count
-    assert not result["left_on_cpu"]
+    assert not result.json["left_on_cpu"]
 
     inputs = {"x": random_bf16(*data, seed=9) + np.float32(0.5)}
     expected = ort.InferenceSession(workspace / "m.onnx").run(None, inputs)

@@ -42,6 +42,25 @@ OWN_SPECS = {
         """g (float[5,6] a, float[7,5] b) => (float[7,6,5] y) {
         y = Einsum <equation = "ij,ki->kji"> (a, b) }""",
     ),
+    "com.amd.quark.BFPQuantizeDequantize": (
+        ["aie"],
+        "(float[3,40] x) => (float[3,40] y) { y = com.amd.quark.BFPQuantizeDequantize (x) }",
+    ),
+    "com.amd.quark.MXQuantizeDequantize": (
+        ["aie"],
+        """(float[3,40] x) => (float[3,40] y) {
+        y = com.amd.quark.MXQuantizeDequantize <element_dtype = "fp6_e2m3"> (x) }""",
+    ),
+    "com.amd.quark.ExtendedQuantizeLinear": (
+        ["aie"],
+        """(float[3,40] x) => (bfloat16[3,40] y) <float s = {0.5}, bfloat16 z = {0}> {
+        y = com.amd.quark.ExtendedQuantizeLinear (x, s, z) }""",
+    ),
+    "com.amd.quark.ExtendedDequantizeLinear": (
+        ["aie"],
+        """(bfloat16[3,40] x) => (float[3,40] y) <float s = {0.5}, bfloat16 z = {0}> {
+        y = com.amd.quark.ExtendedDequantizeLinear (x, s, z) }""",
+    ),
     "com.microsoft.MatMulNBits": (
         ["aie"],
         """(float[5,40] x, uint8[12,3,8] w1, float[36] w2, uint8[12,2] w3) => (float[5,12] y) {
@@ -56,7 +75,8 @@ OWN_SPECS = {
 
 
 def own_spec(op_type):
-    opsets = '"" : 21, "com.microsoft" : 1' if op_type.startswith("com.microsoft") else '"" : 21'
+    domain = op_type.rpartition(".")[0]
+    opsets = f'"" : 21, "{domain}" : 1' if domain else '"" : 21'
     return onnx.parser.parse_model(f"<ir_version: 10, opset_import: [{opsets}]>\ng {OWN_SPECS[op_type][1]}")
 
 
