@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import onnx
 import onnxruntime as ort
 from figures import OPSMITH, ROOT, Figure, scratch_workspace
 from greedy_decoding import FIRST_POSITIONS, wrong_tokens
@@ -113,8 +114,10 @@ def judge_release(name: str, release: Path) -> tuple[float, bool, int]:
     """In stock ONNX Runtime: the least cosine of any output, whether that will do, and the wrong tokens."""
     options = ort.SessionOptions()
     options.register_custom_ops_library(str(release / "lib/libopsmith_ops.so"))
-    # Its integer kernels round otherwise than the QDQ nodes that they fuse.
-    options.add_session_config_entry("session.disable_quant_qdq", "1")
+    # Its fused kernels round otherwise, which moves the original's codes too. The holdout has none.
+    nodes = onnx.load(release / "model.onnx", load_external_data=False).graph.node
+    if any(node.op_type == "QuantizeLinear" for node in nodes):
+        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     session = ort.InferenceSession(release / "model.onnx", options)
     inputs = dict(np.load(ZOO / name / "holdout/inputs.npz"))
     actual, expected = session.run(None, inputs), holdout_outputs(name)
