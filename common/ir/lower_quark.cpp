@@ -41,12 +41,20 @@ Term extended_parameter(const Lowering& node, std::size_t position) {
   return unsqueeze(parameter, -node.from_end(node.has("axis") ? node.integer("axis") : 1) - 1);
 }
 
+// For float16, Quark saturates and casts, and ignores the scale and the zero point.
+
 Terms lower_extended_quantize(const Lowering& node) {
+  if (node.result_dtype() == DType::Float16) {
+    constexpr double kLargest = 65504;
+    const Term x = cast(node.operand(), DType::Float32);
+    return {cast(call("min", {call("max", {x, x.number(-kLargest)}), x.number(kLargest)}), DType::Float16)};
+  }
   const Term steps = cast(node.operand(), DType::Float32) / extended_parameter(node, 1);
   return {cast(steps + extended_parameter(node, 2), node.result_dtype())};
 }
 
 Terms lower_extended_dequantize(const Lowering& node) {
+  if (node.operand().dtype() == DType::Float16) return {cast(node.operand(), DType::Float32)};
   const Term steps = cast(node.operand(), DType::Float32) - extended_parameter(node, 2);
   return {steps * extended_parameter(node, 1)};
 }

@@ -49,8 +49,11 @@ def test_a_block_format_is_exact(workspace, name, axis, ties, device):
         """(bfloat16[N] x) => (bfloat16[N] y) <float s = {0.5}, bfloat16 z = {0}> {
             a = com.amd.quark.ExtendedDequantizeLinear (x, s, z)  t = Tan (a)
             y = com.amd.quark.ExtendedQuantizeLinear (t, s, z) }""",
+        """(float[N] x) => (float[N] y) <float s = {0.5}, float16 z = {0}> {
+            a = com.amd.quark.ExtendedQuantizeLinear (x, s, z)
+            y = com.amd.quark.ExtendedDequantizeLinear (a, s, z) }""",
     ],
-    ids=["matmul", "softmax", "extended"],
+    ids=["matmul", "softmax", "extended", "half"],
 )
 def test_an_operator_between_quantisers_passes_its_default_cases(workspace, graph):
     assert len(validate(workspace, graph, None, "--no-memcheck")) >= 20

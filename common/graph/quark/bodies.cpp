@@ -62,6 +62,7 @@ nlohmann::json linear_facts(const Model& model, const Node& node) {
   return {{"template", "linear"},
           {"quantizes", quantizes},
           {"is_whole", !is_float(codes)},
+          {"is_half", codes == DType::Float16},
           {"lowest", exact_text(range[0])},
           {"highest", exact_text(range[1])},
           {"has_zero_point", node.inputs.size() > 2 && !node.inputs[2].empty()}};
