@@ -32,6 +32,7 @@ const Rules& all_rules() {
              quark_rules,
              recurrent_rules,
              reduction_rules,
+             sampling_rules,
              window_rules,
          })
       all.merge(family());

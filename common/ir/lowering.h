@@ -98,6 +98,7 @@ using Rules = std::map<std::string, Rule>;
 [[nodiscard]] Rules normalization_rules();
 [[nodiscard]] Rules attention_rules();
 [[nodiscard]] Rules gather_rules();
+[[nodiscard]] Rules sampling_rules();
 [[nodiscard]] Rules recurrent_rules();
 [[nodiscard]] Rules layout_rules();
 [[nodiscard]] Rules window_rules();

@@ -110,6 +110,15 @@ Term gather(Term data, Term indices, std::int64_t axis) {
   return map("take", {data, indices}, {{"axis", axis}});
 }
 
+Term one_of(Term x, std::int64_t axis, std::int64_t place) {
+  return slice(x, axis, place, place == -1 ? kToTheEnd : place + 1);
+}
+
+Term counting(Term like, Settings length, std::int64_t trailing) {
+  length["trailing"] = trailing;
+  return map("iota", {like}, length, {}, DType::Int32);
+}
+
 Term matmul(Term left, Term right) {
   return map("matmul", {left, right});
 }

@@ -53,6 +53,11 @@ inline constexpr std::int64_t kToTheEnd = std::numeric_limits<std::int64_t>::max
                          std::int64_t step = 1);
 [[nodiscard]] Term gather(Term data, Term indices, std::int64_t axis);
 
+/// One place along an axis, which stays.
+[[nodiscard]] Term one_of(Term x, std::int64_t axis, std::int64_t place);
+/// 0, 1, 2, ... as int32, with `trailing` axes after it. `length` is a "count", or an "axis" of `like`.
+[[nodiscard]] Term counting(Term like, Settings length, std::int64_t trailing);
+
 /// As NumPy's: the axes before the last two broadcast, and an operand with one axis is a vector.
 [[nodiscard]] Term matmul(Term left, Term right);
 
