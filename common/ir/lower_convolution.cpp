@@ -1,6 +1,10 @@
 // The convolutions. Their filters become the right factor of a product: [group, depth, channel of the group],
 // where the depth runs over the group's input channels and, within each, the kernel's taps.
 
+#include <algorithm>
+#include <numeric>
+
+#include "graph/op_traits.h"
 #include "ir/factors.h"
 
 namespace opsmith::ir {
@@ -17,6 +21,10 @@ Axes kernel_of(const Lowering& node, std::size_t filters) {
   if (kernel.empty() || kernel.size() > kMostSpatialAxes)
     throw node.refusal("over no axis, or more than three");
   return kernel;
+}
+
+std::int64_t product_of(const Axes& extents) {
+  return std::accumulate(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies{});
 }
 
 Term by_group(const Lowering& node, Term filters, const Axes& kernel) {
@@ -41,8 +49,39 @@ Term with_bias(const Lowering& node, Term sums, std::size_t position) {
   return node.has_operand(position) ? sums + unsqueeze(node.operand(position), node.rank() - 2) : sums;
 }
 
+/// Whether each filter sees one channel, and has a shape that the window family's tiles hold at any image size.
+bool is_small_depthwise(const Lowering& node, const Axes& kernel) {
+  constexpr std::int64_t kFewestTaps = 3;
+  constexpr std::int64_t kMostRows = 11;
+  constexpr std::int64_t kLargestWindow = 128;
+  constexpr std::int64_t kLargestStride = 2;
+  const std::int64_t groups = node.integer("group");
+  // With this many filters for each channel, a group fills a block of a matmul.
+  constexpr std::int64_t kManyFilters = 8;
+  if (groups == 1 || node.known_extent(1, 1) != 1 || node.known_extent(1, 0) >= kManyFilters * groups)
+    return false;
+  const Axes dilations = node.integers("dilations");
+  const Axes pads = node.integers("pads");
+  Axes spans;
+  for (std::size_t axis = 0; axis < kernel.size(); ++axis) {
+    spans.push_back((kernel[axis] - 1) * (dilations.empty() ? 1 : dilations.at(axis)) + 1);
+    if (!pads.empty() && std::max(pads.at(axis), pads.at(axis + kernel.size())) >= spans.back()) return false;
+  }
+  const auto is_short = [](std::int64_t stride) { return stride <= kLargestStride; };
+  return (kernel.size() == 1 || (kernel.size() == 2 && spans.front() <= kMostRows)) &&
+         product_of(kernel) >= kFewestTaps && product_of(spans) <= kLargestWindow &&
+         std::ranges::all_of(node.integers("strides"), is_short);
+}
+
 Terms lower_conv(const Lowering& node) {
   auto [input, filters] = dequantized_factors(node, -node.rank(1));
+  // Only the matmul family multiplies bytes, and keeps the bits that a quantiser needs.
+  if (const Axes kernel = kernel_of(node, 1);
+      !input.scale && !node.reaches(graph::quantizes_floats) && is_small_depthwise(node, kernel)) {
+    Terms arguments{input.values, filters.values};
+    if (node.has_operand(2)) arguments.push_back(node.operand(2));
+    return {map("depthwise_convolution", arguments, window_settings(node, kernel))};
+  }
   const Term sums = convolved(node, input, filters, 1);
   return {with_bias(node, with_scales(sums, input, filters), 2)};
 }
@@ -57,6 +96,15 @@ Terms lower_qlinear_conv(const Lowering& node) {
   Factor filters = integer_factor(node, 3, 5, 4);
   const Term sums = convolved(node, input, filters, 3);
   return {requantized(node, with_bias(node, sums, 8), input, filters)};
+}
+
+/// Whether a core can hold outputs at every place within the strides, and so skip the zeros. The sums that
+/// make up for an integer's zero point count on those.
+bool skips_zeros(const Lowering& node, const Factor& input) {
+  constexpr std::int64_t kMostPlaces = 16;
+  const std::int64_t places = product_of(node.integers("strides"));
+  return is_float(input.values.dtype()) && places > 1 && places <= kMostPlaces &&
+         product_of(node.integers("dilations")) == 1;
 }
 
 /// It is a convolution, with reversed filters, of the input with zeros between its values.
@@ -74,7 +122,8 @@ Terms lower_conv_transpose(const Lowering& node) {
   for (const char* name : {"output_padding", "output_shape"}) {
     if (node.has(name)) settings[name] = node.integers(name);
   }
-  const Term sums = unscaled_product(node, "convolution", input, filters, settings);
+  const std::string name = skips_zeros(node, input) ? "transposed_convolution" : "convolution";
+  const Term sums = unscaled_product(node, name, input, filters, settings);
   return {with_bias(node, with_scales(sums, input, filters), 2)};
 }
 

@@ -51,9 +51,14 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"running_sum", Family::Rowwise, Handling::Computes},
     // TopK's indices, sorted, with the lowest first among equal values.
     {"top_k", Family::Rowwise, Handling::Computes},
+    // TopK of floats as five planes along a new first axis: the values, and each byte of their indices from
+    // the lowest on.
+    {"top_k_planes", Family::Rowwise, Handling::Computes},
 
     // AveragePool over the last axes, one for each extent of `kernel`. Extents of 0 are the input's.
     {"average_pool", Family::Window, Handling::Computes},
+    // Conv of floats with as many groups as channels, along one or two axes. Its arguments are Conv's.
+    {"depthwise_convolution", Family::Window, Handling::Computes},
     // Resize with a linear or a cubic filter, as ONNX Runtime places its samples.
     {"interpolate", Family::Window, Handling::Computes},
     // MaxPool's values. A NaN in a window makes its maximum NaN.
@@ -97,6 +102,9 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     // `bits` for each column. The variant says which of MatMulNBits' scales and zero points follow; a
     // `block_size` of 0 is a whole column. All but the data are inputs that nothing else reads.
     {"packed_matmul", Family::Matmul, Handling::Contracts},
+    // A transposed "convolution" of floats without dilations, in which each output takes only the taps that
+    // meet a value.
+    {"transposed_convolution", Family::Matmul, Handling::Contracts},
 
     // softmax(scale q k^T + mask) v; attention.h has the arguments.
     {"attention", Family::Attention, Handling::Computes},

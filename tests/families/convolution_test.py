@@ -1,5 +1,6 @@
 """Convolutions: their geometry at awkward sizes, groups, transposition, integers, and what fuses in."""
 
+import pytest
 from operator_cases import generate, steps_of
 from operator_cases import passes_with_chained_descriptors as passes
 
@@ -28,7 +29,38 @@ def test_depthwise_in_one_dimension_with_a_residual_in_a_step_of_its_own(workspa
     graph = """(float[N,12,L] x, float[12,1,5] w) => (float[N,12,L] y) {
         sums = Conv <group = 12, pads = [2, 2]> (x, w)  y = Add(sums, x) }"""
     passes(workspace, graph, [[[2, 12, length], [12, 1, 5]] for length in (1, 33, 3001)])
-    assert steps_of(workspace) == ["Convolution", "Pointwise"]
+    assert steps_of(workspace) == ["DepthwiseConvolution", "Pointwise"]
+
+
+def test_depthwise_on_whole_channels_in_bands_and_in_both_with_work_before_and_after(workspace):
+    graph = """(float[N,7,H,W] x, float[7,1,3,3] w1, float[7] w2) => (float[N,7,H,W] y) {
+        wide = Tanh(x)  sums = Conv <group = 7, pads = [1, 1, 1, 1]> (wide, w1, w2)  y = HardSwish(sums) }"""
+    sizes = [(1, 1, 1), (3, 7, 7), (2, 14, 14), (1, 9, 33), (1, 113, 67), (1, 41, 701)]
+    passes(workspace, graph, [[[n, 7, h, w], [7, 1, 3, 3], [7]] for n, h, w in sizes])
+    assert steps_of(workspace) == ["DepthwiseConvolution"]
+
+
+@pytest.mark.parametrize(("dtype", "strides"), [("float", [2, 2]), ("float", [2, 1]), ("float16", [1, 2])])
+def test_depthwise_with_strides_dilations_uneven_pads_and_several_filters_each(workspace, dtype, strides):
+    graph = f"""({dtype}[N,5,H,W] x, {dtype}[M,1,4,3] w1, {dtype}[M] w2) => ({dtype}[N,M,?,?] y) {{
+        y = Conv <group = 5, strides = {strides}, dilations = [1, 3], pads = [3, 5, 0, 2]> (x, w1, w2) }}"""
+    sizes = [(5, 1, 1), (15, 12, 13), (10, 90, 50), (5, 33, 515)]
+    passes(workspace, graph, [[[2, 5, h, w], [m, 1, 4, 3], [m]] for m, h, w in sizes])
+    assert steps_of(workspace) == ["DepthwiseConvolution"]
+
+
+def test_depthwise_with_a_window_too_large_for_a_tile_is_a_product(workspace):
+    graph = """(float[1,4,H,W] x, float[4,1,3,3] w) => (float[1,4,H,W] y) {
+        y = Conv <group = 4, dilations = [12, 12], pads = [12, 12, 12, 12]> (x, w) }"""
+    passes(workspace, graph, [[[1, 4, 33, 33], [4, 1, 3, 3]]])
+    assert steps_of(workspace) == ["Convolution"]
+
+
+def test_patches_whose_rows_end_within_a_block(workspace):
+    graph = """(float[N,C,H,W] x, float[M,C,14,14] w1, float[M] w2) => (float[N,M,?,?] y) {
+        y = Conv <strides = [14, 14]> (x, w1, w2) }"""
+    sizes = [(1, 1, 1, 14, 14), (2, 3, 20, 45, 131), (1, 3, 40, 28, 518)]
+    passes(workspace, graph, [[[n, c, h, w], [m, c, 14, 14], [m]] for n, c, m, h, w in sizes])
 
 
 def test_a_long_kernel_and_an_odd_stride_on_wide_values(workspace):
@@ -43,6 +75,28 @@ def test_transposed_with_groups_and_output_padding(workspace):
             output_padding = [1, 2]> (x, w1, w2) }"""
     sizes = [(1, 1, 1), (2, 5, 7), (9, 30, 41)]
     passes(workspace, graph, [[[1, 2 * c, h, w], [2 * c, 3, 4, 3], [6]] for c, h, w in sizes])
+
+
+TRANSPOSED = {
+    "overlapping": ("float", [4, 4], "strides = [2, 2], pads = [1, 1, 1, 1]"),
+    "uneven": ("float16", [3, 2], "strides = [2, 3], pads = [2, 0, 0, 1], output_padding = [1, 2]"),
+    "along_rows": ("float", [5, 3], "strides = [4, 1], pads = [0, 1, 3, 0]"),
+    "vocoder": ("float", [16], "strides = [8], pads = [4, 4]"),
+    "volume": ("float", [3, 2, 2], "strides = [2, 2, 2], pads = [1, 0, 0, 0, 0, 0]"),
+}
+
+
+@pytest.mark.parametrize("kind", TRANSPOSED)
+def test_transposed_takes_each_place_within_the_strides_alone(workspace, kind):
+    dtype, kernel, attributes = TRANSPOSED[kind]
+    image, unknown = ",".join("DHW"[-len(kernel) :]), ",".join("?" * len(kernel))
+    graph = f"""({dtype}[N,C,{image}] x, {dtype}[C,M,{str(kernel)[1:-1]}] w1, {dtype}[K] w2)
+        => ({dtype}[N,K,{unknown}] y) {{
+        sums = ConvTranspose <group = 2, {attributes}> (x, w1, w2)  y = Relu(sums) }}"""
+    sizes = [(1, 1, 1, [1, 1, 2]), (2, 3, 9, [3, 5, 7]), (1, 22, 20, [2, 19, 75])]
+    cases = [[[n, 2 * c, *each[-len(kernel) :]], [2 * c, m, *kernel], [2 * m]] for n, c, m, each in sizes]
+    passes(workspace, graph, cases)
+    assert steps_of(workspace) == ["TransposedConvolution"]
 
 
 def test_int8_with_a_stride_of_4_pads_with_its_zero_point_and_requantises(workspace):

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from operator_cases import passes, profiles
+from operator_cases import passes, profiles, steps_of
 
 
 def released_outputs(workspace, graph, inputs):
@@ -105,6 +105,45 @@ def test_top_k_keeps_the_lowest_indices_of_equal_values_when_cores_share_a_row(w
     shapes = [[3, 300], [17, 8400], [2, 300_007]]
     ties = {"shapes": [[1, 100_003]], "values": ["choice 1 2 3"]}
     passes(workspace, graph, [*([shape] for shape in shapes), ties], "--no-memcheck")
+
+
+def test_top_k_packs_its_values_and_indices_in_one_step_along_any_axis(workspace):
+    graph = """(float16[A,B,C] x) => (float16[A,7,C] values, int64[A,7,C] indices) <int64[1] k = {7}> {
+        values, indices = TopK <axis = 1> (x, k) }"""
+    shapes = [[1, 7, 1], [37, 33, 1], [3, 1001, 2], [1, 70_001, 1]]
+    ties = {"shapes": [[5, 3000, 1]], "values": ["choice -1 0 2"]}
+    passes(workspace, graph, [*([shape] for shape in shapes), ties])
+    assert steps_of(workspace) == ["TopKPlanes"]
+
+
+@pytest.mark.parametrize(("dtype", "k"), [("float", 1024), ("int64", 512), ("int32", 33)])
+def test_top_k_of_as_many_as_a_core_holds(workspace, dtype, k):
+    graph = f"""({dtype}[M,N] x) => (int64[M,{k}] indices) <int64[1] k = {{{k}}}> {{
+        values, indices = TopK <largest = 0> (x, k) }}"""
+    shapes = [[2, k], [2, k + 1], [1, 20_011]]
+    passes(workspace, graph, [{"shapes": [shape], "values": ["uniform -900 900"]} for shape in shapes])
+
+
+def test_top_k_gives_back_signed_zeros_and_infinities(workspace):
+    graph = """g (float[1,6] x) => (float[1,6] values, int64[1,6] indices) <int64[1] k = {6}> {
+        values, indices = TopK (x, k) }"""
+    x = np.float32([[-0.0, -np.inf, 0.0, -1.5, np.inf, -0.0]])
+    outputs = released_outputs(workspace, graph, {"x": x})
+    assert list(outputs["indices"][0]) == [4, 0, 2, 5, 3, 1]
+    assert outputs["values"].tobytes() == x[0, [4, 0, 2, 5, 3, 1]].tobytes()
+
+
+def test_short_rows_lie_along_the_lanes_whatever_their_operands_broadcast(workspace):
+    graph = """(float[B,M,N] x, float[N] scale, float[B,M,1] shift, float[B,1,N] mask) => (float[B,M,N] y) {
+        scaled = Mul (x, scale)  masked = Add (scaled, mask)  p = Softmax (masked)  y = Add (p, shift) }"""
+    sizes = [(1, 1001, 2), (3, 333, 3), (70, 2, 9), (2, 700, 16), (1, 515, 21), (2, 300, 32)]
+    passes(workspace, graph, [[[b, m, n], [n], [b, m, 1], [b, 1, n]] for b, m, n in sizes])
+
+
+def test_a_softmax_over_short_rows_is_near_its_floor(workspace):
+    graph = "(float[M,N] x) => (float[M,N] y) { y = Softmax (x) }"
+    for case in profiles(workspace, graph, [[[20_000, 4]], [[10_000, 9]]]).values():
+        assert case["estimate_us"] < 2 * case["floor_us"]
 
 
 def test_a_k_that_no_core_can_hold_is_refused_by_name(workspace):

@@ -31,7 +31,7 @@ inline constexpr auto kMapHomes = std::to_array<MapHome>({
     {"squeeze", "views"},          {"squeeze_all", "views"},
     {"sum_pool", "pools"},         {"take_along", "take"},
     {"transpose", "views"},        {"unsqueeze", "views"},
-    {"trim_like", "blocks"},
+    {"trim_like", "blocks"},       {"top_k_planes", "top_k"},
 });
 
 /// A map without a row has a module of its own name.

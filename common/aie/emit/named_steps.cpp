@@ -4,13 +4,14 @@
 
 #include "aie/emit/emit.h"
 #include "aie/emit/exact_codes.h"
+#include "aie/emit/top_k_planes.h"
 #include "base/text.h"
 
 namespace opsmith::aie {
 
 NamedSteps::NamedSteps(std::string name, const ir::Formula& formula)
     : name_(std::move(name)),
-      formula_(with_exact_codes(formula)),
+      formula_(with_top_k_planes(with_exact_codes(formula))),
       weights_(fusion::take_out_weight_views(formula_)),
       scalars_(packed_scalars(formula)),
       steps_(scalars_ ? std::vector{only_step(formula_)} : fusion::split_into_steps(formula_)) {

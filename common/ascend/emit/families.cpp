@@ -37,6 +37,8 @@ std::string unsupported_operator(const Source& source) {
   static const std::map<std::string, std::string> operators{
       {"attention", "attention"},
       {"convolution", "Conv or ConvTranspose"},
+      {"depthwise_convolution", "Conv or ConvTranspose"},
+      {"transposed_convolution", "Conv or ConvTranspose"},
       {"gru", "GRU"},
       {"integer_convolution", "a quantised convolution"},
       {"integer_matmul", "a quantised MatMul"},

@@ -13,7 +13,7 @@ namespace detail {
 /// Multiplies the patches of this core's outputs by the filters, a vector of outputs at a time.
 template <typename Zeros, typename Input, typename Filters>
 OPLIB_INLINE void add_patches(const ProductCall& call, const BitsOf<Input>* window, const Filters& filters,
-                              PieceDepth depth) {
+                              PieceDepth depth, unsigned runs) {
   using namespace window_of_input;
   const auto* places = reinterpret_cast<const uint32*>(call.room(product_param::kOwnRoom));
   uint8* const patches = call.room(product_param::kOwnRoom) + call.param(kPatches);
@@ -27,7 +27,7 @@ OPLIB_INLINE void add_patches(const ProductCall& call, const BitsOf<Input>* wind
       for (unsigned column = 0; column < columns[kOutputs]; column += kLanes) {
         const unsigned outputs = columns[kOutputs] - column < kLanes ? columns[kOutputs] - column : kLanes;
         const unsigned blocks = outputs / kBlockSide;
-        gather_patches(first + column * columns[kOutputStep], places, depth.blocks(),
+        gather_patches(first + column * columns[kOutputStep], places, runs, depth.blocks(),
                        reinterpret_cast<BitsOf<Input>*>(patches), columns[kOutputStep], outputs);
         const auto left =
             ready_factor<Input>(call, Side::kLeft, patches, blocks, {0, depth.values}, Unchanged{});
@@ -41,16 +41,20 @@ OPLIB_INLINE void add_patches(const ProductCall& call, const BitsOf<Input>* wind
 template <typename Zeros, typename Sum, typename Result, typename Input, typename Filters, typename... Extras>
 OPLIB_INLINE void convolution_call(const ProductCall& call, auto after) {
   static WindowPosition position;
+  static unsigned runs = 0;
+  using Bits = BitsOf<Input>;
+  const PieceDepth depth = piece_depth(call);
   if (call.is_first()) {
     clear_sums<Zeros>(call);
-    list_taps(call, reinterpret_cast<uint32*>(call.room(product_param::kOwnRoom)));
+    auto* const places = reinterpret_cast<uint32*>(call.room(product_param::kOwnRoom));
+    list_taps(call, places);
+    const unsigned stride = input_axis(call, 2)[window_of_input::kOutputStep];
+    runs = is_vector_stride<Bits>(stride) ? 0 : list_runs(places, depth.values);
   }
   stash_extras<Extras...>(call, kBlockValues * sizeof(Filters));
-  using Bits = BitsOf<Input>;
   const Bits zero = Zeros::kLeft ? *stash_of<Bits>(call, 0).template at<Bits>(0, 0) : 0;
-  const PieceDepth depth = piece_depth(call);
   add_patches<Zeros, Input>(call, padded_window(call, position, zero),
-                            take_right_factor<Zeros, Filters>(call, depth, Unchanged{}), depth);
+                            take_right_factor<Zeros, Filters>(call, depth, Unchanged{}), depth, runs);
   if (call.is_last()) finish_tile<Zeros, Sum, Result, Input, Filters, Extras...>(call, after);
   position.advance(call.params);
 }

@@ -4,7 +4,7 @@ import itertools
 import math
 
 from oplib.arrays import Array
-from oplib.convolution_axes import AxisCut, ConvolvedAxis, equal_rounds
+from oplib.convolution_axes import AxisCut, ConvolvedAxis, convolved_axis, equal_rounds
 from oplib.convolution_tiles import ConvolutionTiles, patch_cycles
 from oplib.cores import STREAM_BYTE_CYCLES
 from oplib.extras import Extras
@@ -31,7 +31,8 @@ def cuts_to_try(axes: list[ConvolvedAxis], result_word: int) -> list[list[AxisCu
 
     def cuts_of(number: int, sizes: list[int], unit: int, shares: int, columns: int) -> list[AxisCut]:
         axis = axes[number]
-        period = math.lcm(axis.period(axis.stride), unit)
+        period = math.lcm(axis.period(axis.stride), unit * axis.places)
+        sizes = [size * axis.places for size in sizes]
         cuts = [
             AxisCut(axis, size, shares, columns, result_word if unit > 1 else 1)
             for size in sorted({*sizes, period, 2 * period}, reverse=True)
@@ -67,8 +68,9 @@ def first_estimate(cuts: list[AxisCut], channels: int, filters: Factor) -> float
         return math.inf
     blocks = math.prod(cut.per_core for cut in cuts) * channels / BLOCK_SIDE**2
     window = math.prod(cut.axis.window(cut.per_column, cut.axis.taps) / cut.axis.taps for cut in cuts)
+    places = math.prod(cut.axis.places for cut in cuts)
     stream = max(window, channels) * BLOCK_SIDE * filters.size * STREAM_BYTE_CYCLES
-    tile = ceil_div(depth, BLOCK_SIDE) * max(stream, patch_cycles(cuts) + 3 * blocks)
+    tile = ceil_div(depth, BLOCK_SIDE) * max(stream, patch_cycles(cuts) + 3 * blocks / places)
     return (
         rounds.count
         * math.prod(cut.rounds.count for cut in cuts)
@@ -91,6 +93,8 @@ class Convolution(Step, Sliding):
     The depth runs over a group's input channels and, within each, the taps. A `transposed` one has its taps
     reversed. Any further operand has one value for each channel, for the kernel's `after`.
     """
+
+    tiling = ConvolutionTiles
 
     def __init__(
         self,
@@ -115,13 +119,11 @@ class Convolution(Step, Sliding):
 
     def axis_of(self, axis: int, length: int) -> ConvolvedAxis:
         """`axis` counts from the end."""
+        if not self.transposed:
+            return convolved_axis(self, axis, length)
         taps, stride, dilation = self.kernel[axis], self.strides[axis], self.dilations[axis]
         span = self.span(axis)
         before, after = self.padding(axis, length)
-        if not self.transposed:
-            outputs = (before + length + after - span) // stride + 1
-            return ConvolvedAxis(length, outputs, taps, stride, dilation, -before)
-
         unpadded = (length - 1) * stride + span + self.output_padding[axis]
         if self.output_shape:
             before, _ = self.halved(unpadded - self.output_shape[axis])
@@ -193,7 +195,7 @@ class Convolution(Step, Sliding):
         ways: list[GridWay] = []
         for estimate, cuts, count in estimates:
             if estimate < math.inf and len(ways) < TILINGS_TRIED:
-                ways += ConvolutionTiles(stamp, images, along, by_group(result, groups), cuts, count).ways()
+                ways += self.tiling(stamp, images, along, by_group(result, groups), cuts, count).ways()
         issue_fastest(self.function, ways, f"the convolution of {source.shape} with the kernel {self.kernel}")
         return result
 

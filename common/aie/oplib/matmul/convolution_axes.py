@@ -5,6 +5,7 @@ import itertools
 import math
 
 from oplib.grid import Loop
+from oplib.sliding import Sliding
 from oplib.strided import Overlap, round_up
 
 
@@ -33,6 +34,8 @@ class ConvolvedAxis:
         self.start = start
         self.spread = spread
         self.word = 1
+        # As many as the spread, if the kernel skips the zeros by taking each place between two values alone.
+        self.places = 1
 
     def period(self, step: int) -> int:
         """How many steps of this many places make a distance that a DMA can follow."""
@@ -49,6 +52,14 @@ class ConvolvedAxis:
         """The source values that are fetched for this many."""
         last = self.lead() + (outputs - 1) * self.stride + (taps - 1) * self.dilation
         return round_up(last // self.spread + 1, self.word)
+
+
+def convolved_axis(sliding: Sliding, axis: int, length: int) -> ConvolvedAxis:
+    """Of a convolution that is not transposed. `axis` counts from the end."""
+    before, after = sliding.padding(axis, length)
+    stride = sliding.strides[axis]
+    outputs = (before + length + after - sliding.span(axis)) // stride + 1
+    return ConvolvedAxis(length, outputs, sliding.kernel[axis], stride, sliding.dilations[axis], -before)
 
 
 class AxisCut:

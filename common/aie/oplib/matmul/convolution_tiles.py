@@ -20,23 +20,25 @@ from oplib.strided import ceil_div, round_up
 from oplib.tile_block import VECTOR_BYTES
 
 # As in patches.h.
-VECTOR_STRIDES = (1, 2, 4)
+VECTOR_STRIDES = (1, 2)
 PATCH_BLOCKS = LANES // BLOCK_SIDE
 
-# Rough costs in cycles, which only rank the tilings: 8 taps of a vector of outputs, one tap of one output,
-# and one row of a window.
+# Rough costs in cycles, which only rank the tilings: 8 taps of a vector of outputs, a run of taps of 8
+# outputs, and one row of a window.
 PATCH_VECTOR_CYCLES = 45
-PATCH_VALUE_CYCLES = 10
+PATCH_RUN_CYCLES = 14
 WINDOW_ROW_CYCLES = 8
 
 
 def patch_cycles(cuts: list[AxisCut]) -> float:
     """What a core takes to gather its patches' next 8 values."""
     *outer, last = cuts
-    rows = math.prod(cut.per_core for cut in outer)
+    rows = math.prod(cut.per_core // cut.axis.places for cut in outer)
     if last.axis.stride not in VECTOR_STRIDES:
-        return rows * last.per_core * BLOCK_SIDE * PATCH_VALUE_CYCLES
-    return rows * ceil_div(last.per_core, LANES) * PATCH_VECTOR_CYCLES * (1 + last.axis.stride) / 2
+        run = last.axis.taps if last.axis.dilation == 1 else 1
+        runs = 1 + (BLOCK_SIDE - math.gcd(BLOCK_SIDE, run)) / run
+        return rows * last.per_core // BLOCK_SIDE * runs * PATCH_RUN_CYCLES
+    return rows * ceil_div(last.per_core // last.axis.places, LANES) * PATCH_VECTOR_CYCLES * (1 + last.axis.stride) / 2
 
 
 class Windows:
@@ -54,16 +56,12 @@ class Windows:
             (channels * math.prod(self.extents[:-1]) * self.pitch + slack) * size, VECTOR_BYTES
         )
 
-        # The kernel first puts the zeros of a transposed convolution between the values.
-        is_spread = any(cut.axis.spread > 1 for cut in cuts)
-        planes, rows, run = (extent * cut.axis.spread for cut, extent in zip(cuts, self.extents, strict=True))
+        # Unless it skips them, the kernel first puts the zeros of a transposed convolution between the values.
+        self.spreads = [cut.axis.spread // cut.axis.places for cut in cuts]
+        planes, rows, run = map(math.prod, zip(self.spreads, self.extents, strict=True))
         self.places = [stride for _, stride in dense_dims([channels, planes, rows, round_up(run, LANES)])]
-        blocks = ceil_div(self.depth, BLOCK_SIDE)
-        self.room = [
-            round_up(blocks * BLOCK_SIDE * WORD_BYTES, VECTOR_BYTES),
-            PATCH_BLOCKS * blocks * BLOCK_VALUES * size,
-            round_up((channels * self.places[0] + slack) * size, VECTOR_BYTES) if is_spread else 0,
-        ]
+        spread_bytes = round_up((channels * self.places[0] + slack) * size, VECTOR_BYTES)
+        self.spread_bytes = spread_bytes if max(self.spreads) > 1 else 0
 
 
 def with_ends_joined(bands: list[list[Band]]) -> list[list[Band]] | None:
@@ -115,6 +113,22 @@ class ConvolutionTiles:
                 break
         return sizes
 
+    def own_room(self, windows: Windows) -> list[int]:
+        """The bytes of the taps' table, of the patches, and of a window with zeros between its values."""
+        blocks = ceil_div(windows.depth, BLOCK_SIDE)
+        table = round_up(blocks * BLOCK_SIDE * WORD_BYTES, VECTOR_BYTES)
+        return [table, PATCH_BLOCKS * blocks * BLOCK_VALUES * self.source.element.size, windows.spread_bytes]
+
+    def product_cycles(self, windows: Windows, tile: ProductTile) -> float:
+        return tile.core_cycles() + ceil_div(windows.depth, BLOCK_SIDE) * patch_cycles(self.cuts)
+
+    def product_params(self, windows: Windows, tile: ProductTile, lines: Lines) -> list[int]:
+        return tile.params([ceil_div(windows.depth, BLOCK_SIDE), 1, 0], lines, transposes=True)
+
+    def own_params(self, windows: Windows) -> list[int]:
+        """Those that a kernel takes after the window's."""
+        return []
+
     def tile_of(self, windows: Windows, held_channels: int) -> ProductTile:
         taps = [cut.axis.taps // count for cut, count in zip(self.cuts, windows.taps, strict=True)]
         sections = self.filters.array.shape[-2] // windows.depth
@@ -126,7 +140,7 @@ class ConvolutionTiles:
         element = self.source.element
         prepared = [not is_single_term(each) for each in (element, self.filters.array.element)]
         return ProductTile(
-            rows, self.channels, depth, element, self.extras, prepared, PATCH_BLOCKS, sum(windows.room)
+            rows, self.channels, depth, element, self.extras, prepared, PATCH_BLOCKS, sum(self.own_room(windows))
         )
 
     def ways(self) -> list[GridWay]:
@@ -214,12 +228,12 @@ class ConvolutionTiles:
             self.filters.port(self.batch, lines, depth, self.extras.moves(self.batch, no_rows, lines, depth)),
             self.result_port(tile, lines, bands),
         ]
-        blocks = ceil_div(windows.depth, BLOCK_SIDE)
         window_rows = windows.channels * windows.places[0] // LANES
-        cycles = tile.core_cycles() + blocks * patch_cycles(self.cuts) + window_rows * WINDOW_ROW_CYCLES
+        cycles = self.product_cycles(windows, tile) + window_rows * WINDOW_ROW_CYCLES
         grid = Grid(self.stamp, ports, loops, depth.loops(), tile.held_bytes, cycles)
-        params = tile.params([blocks, 1, 0], lines, transposes=True)
-        return grid, params + self.window_params(windows, bands, grid.loops[len(self.batch) :], moves)
+        params = self.product_params(windows, tile, lines)
+        params += self.window_params(windows, bands, grid.loops[len(self.batch) :], moves)
+        return grid, params + self.own_params(windows)
 
     def source_port(
         self, windows: Windows, depth: Depth, rooms: list[int], bands: list[Band], moves: list[Steps]
@@ -287,12 +301,14 @@ class ConvolutionTiles:
         self, windows: Windows, bands: list[Band], loops: list[Loop], moves: list[Steps]
     ) -> list[int]:
         """As patches.h reads them."""
-        table, patches, spread = windows.room
-        params = [windows.channels, windows.pitch, windows.places[0], table, table + patches if spread else 0]
+        table, patches, _ = self.own_room(windows)
+        spread_copy = table + patches if windows.spread_bytes else 0
+        params = [windows.channels, windows.pitch, windows.places[0], table, spread_copy]
         for row in range(GRID_SIDE):
             share = row // self.channel_shares
             firsts = [
-                cut.axis.lead() + share % cut.shares * cut.per_core * cut.axis.stride for cut in self.cuts
+                # A kernel that skips zeros adds the lead itself.
+                cut.axis.lead() * (cut.axis.places == 1) + share % cut.shares * cut.per_core * cut.axis.stride // cut.axis.places for cut in self.cuts
             ]
             params.append(sum(map(math.prod, zip(firsts, windows.places[1:], strict=True))))
         for number, (cut, band) in enumerate(zip(self.cuts, bands, strict=True)):
@@ -302,9 +318,9 @@ class ConvolutionTiles:
                 axis.length,
                 band.origin,
                 cut.column_step(),
-                axis.spread * place,
+                windows.spreads[number] * place,
             ]
-            params += [cut.per_core, axis.stride * place, windows.taps[number], axis.dilation * place]
+            params += [cut.per_core // axis.places, axis.stride * place, windows.taps[number], axis.dilation * place]
         for loop in reversed(loops):
             number = next((number for number, steps in enumerate(moves) if loop in steps), 0)
             params += [loop.size, number, moves[number].get(loop, 0)]

@@ -146,14 +146,14 @@ OPLIB_APART void spread_values(const ProductCall& call, Inside planes, Inside ro
 }
 
 /// The window as the taps see it, from this core's first tap on.
-template <typename Bits>
+template <bool MaySpread = true, typename Bits>
 OPLIB_INLINE const Bits* padded_window(const ProductCall& call, const WindowPosition& position, Bits zero) {
   using namespace window_of_input;
   const Inside planes = inside_input(call, position, 0);
   const Inside rows = inside_input(call, position, 1);
   const Inside columns = inside_input(call, position, 2);
   auto* window = reinterpret_cast<Bits*>(call.left);
-  if (call.param(kSpreadCopy) != 0) {
+  if (MaySpread && call.param(kSpreadCopy) != 0) {
     window = reinterpret_cast<Bits*>(call.room(product_param::kOwnRoom) + call.param(kSpreadCopy));
     spread_values(call, planes, rows, columns, zero, window);
   } else if (!planes.is_all() || !rows.is_all() || !columns.is_all()) {
@@ -183,13 +183,35 @@ OPLIB_APART void list_taps(const ProductCall& call, uint32* places) {
   for (; count % kBlockSide != 0; ++count) places[count] = 0;
 }
 
+/// Whether vectors run along the outputs. For any other stride they run along the taps.
+template <typename Bits>
+OPLIB_INLINE bool is_vector_stride(unsigned stride) {
+  return stride == 1 || (stride == 2 && sizeof(Bits) < 4);
+}
+
+/// An entry of the list of runs has the run's place in the patch above these bits, which have its place in the
+/// window less its place in the block.
+inline constexpr unsigned kRunPlaceBits = 16;
+
+/// Turns the list of a patch's `count` values into one of the runs that lie side by side in both the window and
+/// a block. Returns their number.
+OPLIB_APART unsigned list_runs(uint32* places, unsigned count) {
+  unsigned runs = 0;
+  uint32 next = 0;
+  for (unsigned value = 0; value < count; ++value, ++next) {
+    if (value % kBlockSide != 0 && places[value] == next) continue;
+    next = places[value];
+    places[runs++] = value << kRunPlaceBits | (next - value % kBlockSide);
+  }
+  return runs;
+}
+
 template <unsigned Stride, typename Bits>
 OPLIB_INLINE aie::vector<Bits, kLanes> load_strided(const Bits* from) {
   if constexpr (Stride == 1) {
     return aie::load_unaligned_v<kLanes>(from);
   } else {
-    return aie::filter_even(
-        aie::concat(load_strided<Stride / 2>(from), load_strided<Stride / 2>(from + Stride / 2 * kLanes)));
+    return aie::filter_even(aie::concat(load_strided<1>(from), load_strided<1>(from + kLanes)));
   }
 }
 
@@ -209,33 +231,44 @@ OPLIB_APART void gather_patches(const Bits* __restrict first, const uint32* __re
   });
 }
 
-/// The same for any stride. Only the commonest strides have code of their own; for the others, a few taps at
-/// a time are first copied side by side. Of those, only `outputs` outputs may be right.
+/// Writes the patches of 8 outputs that lie `stride` apart. Each run is loaded as a whole block, and the next
+/// one replaces what followed it.
 template <typename Bits>
-OPLIB_APART void gather_patches(const Bits* first, const uint32* places, unsigned depth_blocks, Bits* patches,
-                                unsigned stride, unsigned outputs) {
+OPLIB_APART void gather_runs(const Bits* __restrict first, const uint32* __restrict runs, unsigned count,
+                             Bits* __restrict patches, unsigned stride) {
+  // A core cannot load as few as 8 bytes.
+  constexpr unsigned kLoaded = sizeof(Bits) == 1 ? 2 * kBlockSide : kBlockSide;
+  Block<Bits> block = aie::zeros<Bits, kBlockValues>();
+  pipelined_repeating(count, [&](unsigned run) OPLIB_LAMBDA {
+    const unsigned value = runs[run] >> kRunPlaceBits;
+    const Bits* from = first + (runs[run] & ((1U << kRunPlaceBits) - 1));
+    aie::vector<Bits, kBlockSide * kLoaded> loaded;
+    unrolled<kBlockSide>([&](unsigned output) OPLIB_LAMBDA {
+      loaded.insert(output, aie::load_unaligned_v<kLoaded>(from));
+      from += stride;
+    });
+    const uint32 rows = (0xFFU << value % kBlockSide & 0xFFU) * 0x01010101U;
+    const auto is_new = aie::mask<kBlockValues>::from_uint32(rows, rows);
+    if constexpr (kLoaded == kBlockSide) {
+      block = aie::select(block, loaded, is_new);
+    } else {
+      block = aie::select(block, aie::filter_even(loaded, kBlockSide), is_new);
+    }
+    aie::store_v(patches + value / kBlockSide * kBlockValues, block);
+  });
+}
+
+/// The patches of up to kLanes `outputs`, for any stride. `places` lists `runs` runs, or if that is 0 the values.
+template <typename Bits>
+OPLIB_APART void gather_patches(const Bits* first, const uint32* places, unsigned runs, unsigned depth_blocks,
+                                Bits* patches, unsigned stride, unsigned outputs) {
   const unsigned line_step = depth_blocks * kBlockValues;
   if (stride == 1) return gather_patches<1>(first, places, depth_blocks, patches, line_step);
   if constexpr (sizeof(Bits) < 4) {
     if (stride == 2) return gather_patches<2>(first, places, depth_blocks, patches, line_step);
   }
-  // An unaligned load reads on into the next vector.
-  alignas(64) Bits lines[(kBlockSide + 1) * kLanes];
-  uint32 starts[kBlockSide];
-  for (unsigned block = 0; block < depth_blocks; ++block, patches += kBlockValues) {
-    for (unsigned tap = 0; tap < kBlockSide; ++tap) {
-      const Bits* const from = first + *places++;
-      Bits* const line = lines + (starts[tap] = tap * kLanes);
-      if (stride == 2) {
-        aie::store_v(line, load_strided<2>(from));
-      } else if (stride == 4) {
-        aie::store_v(line, load_strided<4>(from));
-      } else {
-        for (unsigned output = 0; output < outputs; ++output) line[output] = from[output * stride];
-      }
-    }
-    gather_patches<1>(lines, starts, 1, patches, line_step);
-  }
+  for (unsigned output = 0; output < outputs; output += kBlockSide, patches += line_step)
+    gather_runs(first + output * stride, places, runs, patches, stride);
 }
 
 }  // namespace detail

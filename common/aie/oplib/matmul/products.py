@@ -69,14 +69,14 @@ class ProductTile:
         ]
         *self.starts, self.held_bytes = itertools.accumulate(parts, initial=0)
 
-    def core_cycles(self) -> float:
-        """For one call."""
+    def core_cycles(self, blocks: float | None = None) -> float:
+        """For one call, in which each sum takes that many blocks of the depth; by default all."""
         depth = self.depth
         squares = ceil_div(self.row_blocks, 2) * ceil_div(self.column_blocks, 2)
         # Zero points need the sums of the lines, of which four blocks take as long as a square.
         squares += self.is_integer * (ceil_div(self.row_blocks, 4) + ceil_div(self.column_blocks, 4))
         trip = (4 if self.is_integer else 8 * (1 + sum(self.prepared))) + SQUARE_TRIP_CYCLES
-        blocks = ceil_div(depth.length, BLOCK_SIDE) / depth.steps
+        blocks = blocks or ceil_div(depth.length, BLOCK_SIDE) / depth.steps
         prepared = self.row_blocks * self.prepared[0] + self.column_blocks * self.prepared[1]
         finished = self.row_blocks * self.column_blocks / (depth.sections * depth.steps)
         return (
@@ -95,11 +95,14 @@ class ProductTile:
         block = BLOCK_SIDE * run
         return [(outer, inner * block), (BLOCK_SIDE, run), (inner, block), (run, 1)]
 
-    def params(self, left: list[int], columns: Lines, transposes: bool) -> list[int]:
-        """As product_call.h reads them. `left` is that factor's block steps, and whether it is transposed."""
+    def params(self, left: list[int], columns: Lines, transposes: bool, right_steps: list[int] | None = None) -> list[int]:
+        """As product_call.h reads them. `left` is that factor's block steps, and whether it is transposed.
+
+        The right factor has its own steps, unless the kernel moves it first.
+        """
         depth, right = self.depth, self.extras.right
         _, line_sums, left_terms, right_terms, own, *stashes = self.starts
-        right_steps = right.block_steps(columns, depth)
+        right_steps = right_steps or right.block_steps(columns, depth)
         share = self.column_blocks * right_steps[0] * right.block_bytes if columns.is_shared else 0
         return [
             *(self.row_blocks, self.column_blocks, int(transposes), line_sums, own, share),

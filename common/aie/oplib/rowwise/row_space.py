@@ -14,6 +14,7 @@ from oplib.tiles import merged_loops
 MODE_WHOLE, MODE_PARTIAL, MODE_COMBINE, MODE_FINISH = range(4)
 EVERY_VALUE, VECTOR_PER_ROW, VALUE_PER_ROW = range(3)
 MOST_ROW_OPERANDS = 4
+NO_TENSOR = [0, 0, 0, 0, 0]
 
 
 class RowSpace:
@@ -93,13 +94,13 @@ class RowTile:
         last_lanes = (self.columns.size - 1) % LANES + 1 if space.is_along else 0
         count_bits = float_bits(space.count)
         params = [mode, reduction, self.rows.size, groups, self.lines.size, vectors, last_lanes, count_bits]
-        params += [operands, state_bytes, space.result_kind(), *self.steps(len(self.boxes) - 1)]
+        params += [operands, state_bytes, space.result_kind(), *self.steps(len(self.boxes) - 1), 0]
         for tensor in range(MOST_ROW_OPERANDS):
-            params += self.steps(tensor) if tensor < operands else [0, 0, 0, 0]
+            params += [*self.steps(tensor), 0] if tensor < operands else NO_TENSOR
         return params
 
 
 def combining_params(reduction: int, states: int, state_bytes: int) -> list[int]:
     """For a phase whose one input is that many partial results of one row."""
     params = [MODE_COMBINE, reduction, 1, 1, states, 0, 0, 0, 0, state_bytes, 0]
-    return params + [0, 0, 0, 0] * (1 + MOST_ROW_OPERANDS)
+    return params + NO_TENSOR * (1 + MOST_ROW_OPERANDS)

@@ -4,6 +4,7 @@
 #include "oplib/lane_numbers.h"
 #include "oplib/reductions.h"
 #include "oplib/tile.h"
+#include "oplib/turned_rows.h"
 
 // The kernel side of the schedule in rowwise.py. A kernel says what it does with one row:
 //
@@ -15,7 +16,7 @@
 //
 // The template arguments are the stored types of the result and of the operands. If the reduced axes include
 // the innermost, a vector holds 32 values of one row, and a reduction gives its result in every lane.
-// Otherwise each lane has a row of its own. A row that does not fit a core takes several phases, each of
+// Otherwise, and for short rows that the core transposes, each lane has a row of its own. A row that does not fit a core takes several phases, each of
 // which runs all of `compute` and skips the passes that are not its own.
 namespace oplib {
 
@@ -23,7 +24,8 @@ namespace oplib {
 namespace rowwise_param {
 enum Mode : unsigned { kWhole, kPartial, kCombine, kFinish };
 enum Result : unsigned { kEveryValue, kVectorPerRow, kValuePerRow };
-enum : unsigned { kRowStep, kLineStep, kVectorStep, kToSpread, kPerTensor };
+/// kTurned is where the workspace has a tensor's transposed rows, in bytes; 0 if they are not transposed.
+enum : unsigned { kRowStep, kLineStep, kVectorStep, kToSpread, kTurned, kPerTensor };
 inline constexpr unsigned kOperands = 4;
 enum : unsigned {
   kMode,
@@ -209,6 +211,27 @@ OPLIB_INLINE void spread_lines(T* lines, unsigned count) {
     store(line, integer<Bits>(*line));
 }
 
+/// `steps` is where the tensor's parameters start.
+template <typename T>
+OPLIB_INLINE T* turned_rows(const Tile<1>& tile, unsigned steps) {
+  return reinterpret_cast<T*>(tile.workspace<uint8>() + tile.param(steps + rowwise_param::kTurned));
+}
+
+/// Transposes the kLanes rows of number `index` from a box to the workspace, or back.
+template <bool ToLanes, typename T>
+OPLIB_INLINE void turn_rows(const Tile<1>& tile, T* box, unsigned index, unsigned steps) {
+  using namespace rowwise_param;
+  using Bits = detail::BitsOf<T>;
+  auto* const rows = reinterpret_cast<Bits*>(box) + index * tile.param(steps + kRowStep);
+  const detail::Squares squares = detail::squares_of_rows(tile.param(steps + kRowStep) / kLanes);
+  const unsigned values = tile.param(steps + kLineStep) != 0 ? tile.param(kLines) : 1;
+  if constexpr (ToLanes) {
+    detail::turn_squares(rows, squares, turned_rows<Bits>(tile, steps), detail::kSquaresOfVectors, values);
+  } else {
+    detail::turn_squares(turned_rows<Bits>(tile, steps), detail::kSquaresOfVectors, rows, squares, values);
+  }
+}
+
 template <typename Result, typename... Operands, typename In1, typename In2, typename Out, typename Function>
 OPLIB_INLINE void rowwise(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kRowwiseParams],
                           Function compute) {
@@ -218,15 +241,23 @@ OPLIB_INLINE void rowwise(In1& in1, In2& in2, Out& out, const uint32_t (&params)
                                               std::integer_sequence<unsigned, Index...>) OPLIB_LAMBDA {
     (spread_lines(tile.input<Operands>(Index), tile.param(kFirstOperand + Index * kPerTensor + kToSpread)),
      ...);
+    constexpr bool kMayTurn = (detail::kCanTurn<Result> && ... && detail::kCanTurn<Operands>);
+    const bool turns = kMayTurn && tile.param(kOutput + kTurned) != 0;
     for (unsigned index = 0; index < tile.param(kRows); ++index) {
+      if constexpr (kMayTurn) {
+        if (turns) (turn_rows<true>(tile, tile.input<Operands>(Index), index, kFirstOperand + Index * kPerTensor), ...);
+      }
       for (unsigned group = 0; group < tile.param(kGroups); ++group) {
         const auto row_of = [&]<typename T>(T* box, unsigned steps) OPLIB_LAMBDA {
           const unsigned vector_step = tile.param(steps + kVectorStep);
-          return RowOf<T>{box + index * tile.param(steps + kRowStep) + group * vector_step,
-                          tile.param(steps + kLineStep), vector_step};
+          T* const first = turns ? turned_rows<T>(tile, steps) : box + index * tile.param(steps + kRowStep);
+          return RowOf<T>{first + group * vector_step, tile.param(steps + kLineStep), vector_step};
         };
         Row<Result> row(tile, row_of(tile.output<Result>(), kOutput));
         compute(row, row_of(tile.input<Operands>(Index), kFirstOperand + Index * kPerTensor)...);
+      }
+      if constexpr (kMayTurn) {
+        if (turns) turn_rows<false>(tile, tile.output<Result>(), index, kOutput);
       }
     }
   };

@@ -9,6 +9,7 @@ from oplib.split_rows import SplitRows
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, broadcast_axes, readable
 from oplib.tile_block import VECTOR_BYTES
+from oplib.turned_rows import can_turn
 from oplib.whole_rows import RowWork, run_whole_rows
 
 SHORT_ROW = 8
@@ -63,7 +64,8 @@ class Rowwise(Step):
         target = with_unit_axis(target, 0) if target and [*shape, 1] == written else None
 
         operands = [with_unit_axis(operand, 0).broadcast_to(whole) for operand in operands]
-        inner = axis_for_vectors(operands, reduced)
+        core_turns = not is_per_row and can_turn([self.element, *(operand.element for operand in operands)])
+        inner = axis_for_vectors(operands, reduced, core_turns)
         operands = [readable(stamp, operand, inner) for operand in operands]
 
         def space_with(result: Array) -> RowSpace:
@@ -80,13 +82,13 @@ class Rowwise(Step):
         return Array(result.storage, shape, result.strides[:-1], result.offset)
 
 
-def axis_for_vectors(operands: list[Array], reduced: list[int]) -> int:
-    """That along which the largest operand lies, unless its rows are so short that transposing pays."""
+def axis_for_vectors(operands: list[Array], reduced: list[int], core_turns: bool) -> int:
+    """That along which the largest operand lies, unless its rows are so short that a transposed copy pays."""
     largest = max(operands, key=lambda operand: math.prod(operand.without_repeats().shape))
     last = max((axis for axis, size in enumerate(largest.shape) if size > 1), default=len(largest.shape) - 1)
     inner = largest.inner_axis()
     if inner is None:
         return last
     longest = max(range(len(largest.shape)), key=lambda axis: largest.shape[axis])
-    is_short = reduced == [inner] and largest.shape[inner] <= SHORT_ROW
+    is_short = not core_turns and reduced == [inner] and largest.shape[inner] <= SHORT_ROW
     return longest if is_short and largest.shape[longest] >= 2 * LANES else inner

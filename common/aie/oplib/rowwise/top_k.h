@@ -1,11 +1,10 @@
 #pragma once
 #include "oplib/best_values.h"
-#include "oplib/lane_numbers.h"
-#include "oplib/reductions.h"
+#include "oplib/cast.h"
 #include "oplib/tile.h"
 
 // The kernel side of top_k.py. The origins are the indices at which a step's piece and the tile's segment
-// start. The workspace holds the heap's size, and from its second vector on the heap.
+// start. The workspace holds the list of candidates.
 namespace oplib {
 
 /// Where Tile::param has what.
@@ -16,6 +15,7 @@ enum : unsigned {
   kCount,
   kLargest,
   kFlags,
+  kRoom,
   kPieceStride,
   kPieceLength,
   kSegmentStride,
@@ -26,43 +26,97 @@ enum : unsigned {
 }  // namespace top_k_param
 
 inline constexpr unsigned kTopKParams = tile_params(2, top_k_param::kEnd);
+inline constexpr unsigned kTopKPlanesParams = kTopKParams;
 
 namespace detail {
 
+/// Both zeros have one key, so an index carries its value's sign in this bit, where that is wanted.
+inline constexpr int32 kSignInIndex = std::numeric_limits<int32>::min();
+
 /// How many values of this step's piece are neither the next piece's nor the next segment's.
-OPLIB_INLINE int32 own_values(const Tile<2>& tile) {
+OPLIB_INLINE unsigned own_values(const Tile<2>& tile) {
   using namespace top_k_param;
   const bool is_last_segment = tile.origin(1) + tile.param(kSegmentLength) == tile.param(kRowLength);
   const auto segment = static_cast<int32>(tile.param(is_last_segment ? kSegmentLength : kSegmentStride));
   const auto piece = static_cast<int32>(tile.param(tile.is_last_step() ? kPieceLength : kPieceStride));
   const int32 left = tile.origin(1) + segment - tile.origin(0);
-  return piece < left ? piece : left;
+  return left < 0 ? 0 : piece < left ? piece : left;
 }
 
-template <typename Key, typename Operand, typename Before>
-OPLIB_INLINE void offer_values(BestValues<Key>& best, const Operand* values, int32 count, int32 first_index,
-                               bool largest, Before before) {
-  for (int32 at = 0; at < count; at += kLanes) {
-    Integers<Key> keys = sort_keys(before(load(values + at)));
-    if (!largest)
-      keys = by_halves(keys, keys, [](const auto& half, const auto&) { return aie::bit_not(half); });
-    const Truths promising = best.may_take(keys) & first_lanes(count - at);
-    if (promising.empty()) continue;
-    alignas(64) Key lanes[kLanes];
-    store(lanes, keys);
-    for (int32 lane = 0; lane < static_cast<int32>(kLanes); ++lane) {
-      if (promising.test(lane)) best.offer({lanes[lane], first_index + at + lane});
+template <bool KeepsSigns, typename Operand, typename Key, typename Before>
+OPLIB_APART void write_candidates(const Operand* __restrict values, unsigned count, int32 first_index,
+                                  bool largest, Key* __restrict keys, int32* __restrict indices, Before before) {
+  const auto numbers = counting_from(first_index).lanes;
+  pipelined_repeating(vectors_for(count), [&](unsigned vector) OPLIB_LAMBDA {
+    const unsigned at = vector * kLanes;
+    const auto x = before(load(values + at));
+    store(keys + at, sort_keys(x, largest));
+    auto index = aie::add(numbers, static_cast<int32>(at));
+    if constexpr (KeepsSigns) {
+      const auto bits = widen(x).template to_vector<float>().template cast_to<int32>();
+      index = aie::bit_or(index, aie::bit_and(kSignInIndex, bits));
     }
-  }
+    aie::store_v(indices + at, index);
+  });
 }
 
-template <typename Result, typename Key, typename After>
-OPLIB_INLINE void store_indices(Result* to, const Candidate<Key>* best, unsigned count, After after) {
-  for (unsigned at = 0; at < count; at += kLanes) {
-    alignas(64) int32 indices[kLanes];
-    for (unsigned lane = 0; lane < kLanes; ++lane)
-      indices[lane] = at + lane < count ? best[at + lane].index : 0;
-    store(to + at, after(load(indices)));
+template <typename Key>
+OPLIB_APART void copy_candidates(const Key* __restrict keys, const int32* __restrict indices, unsigned count,
+                                 Key* __restrict to_keys, int32* __restrict to_indices) {
+  pipelined_repeating(vectors_for(count), [&](unsigned vector) OPLIB_LAMBDA {
+    store(to_keys + vector * kLanes, load(keys + vector * kLanes));
+    store(to_indices + vector * kLanes, load(indices + vector * kLanes));
+  });
+}
+
+/// Writes the values at the first `count` places.
+OPLIB_APART void pick_lanes(const int32* __restrict values, const uint16* __restrict places, unsigned count,
+                            int32* __restrict lanes) {
+  aie::store_v(lanes, aie::zeros<int32, kLanes>());
+  pipelined_repeating(count < kLanes ? count : kLanes,
+                      [&](unsigned lane) OPLIB_LAMBDA { lanes[lane] = values[places[lane]]; });
+}
+
+OPLIB_INLINE aie::vector<int32, kLanes> picked(const int32* values, const uint16* places, unsigned count) {
+  alignas(64) int32 lanes[kLanes];
+  pick_lanes(values, places, count, lanes);
+  return aie::load_v<kLanes>(lanes);
+}
+
+/// Calls `finish(list, places, count, to)` for each vector of a row's result, with the places of its candidates,
+/// how many are left, and where it lies in the output.
+template <bool KeepsSigns, typename Operand, typename Before, typename Finish>
+OPLIB_INLINE void search_rows(const Tile<2>& tile, Before before, Finish finish) {
+  using namespace top_k_param;
+  using Value = decltype(before(Lanes<Operand>()));
+  using Key = typename ElementOf<decltype(sort_keys(Value(), true))>::Type;
+  const unsigned k = tile.param(kCount);
+  const unsigned pitch = vectors_for(k) * kLanes;
+  const BestValues<Key, std::is_same_v<Value, Narrow> ? 16 : 0> best(tile.workspace<ListState<Key>>(),
+                                                                     tile.param(kRoom), k);
+  const bool reads_candidates = (tile.param(kFlags) & kReadsCandidates) != 0;
+  const unsigned count = reads_candidates ? k : own_values(tile);
+  const int32 first_index = tile.origin(0);
+  for (unsigned row = 0; row < tile.param(kRows); ++row) {
+    if (tile.is_first_step()) best.clear();
+    best.offer(count, [&](Key* keys, int32* indices) OPLIB_LAMBDA {
+      if (reads_candidates) {
+        const Key* const found = tile.input<Key>(0);
+        copy_candidates(found, reinterpret_cast<const int32*>(found + pitch), k, keys, indices);
+      } else {
+        const Operand* const values = tile.input<Operand>(0) + row * vectors_for(tile.param(kPieceLength)) * kLanes;
+        write_candidates<KeepsSigns>(values, count, first_index, tile.param(kLargest) != 0, keys, indices, before);
+      }
+    });
+    if (!tile.is_last_step()) continue;
+    best.keep_best();
+    if ((tile.param(kFlags) & kWritesCandidates) != 0) {
+      Key* const found = tile.output<Key>();
+      copy_candidates(best.keys(), best.indices(), k, found, reinterpret_cast<int32*>(found + pitch));
+    } else {
+      const uint16* const places = best.order();
+      for (unsigned at = 0; at < k; at += kLanes) finish(best, places + at, k - at, row * pitch + at);
+    }
   }
 }
 
@@ -72,32 +126,35 @@ template <typename Result, typename Operand, typename In1, typename In2, typenam
           typename After>
 OPLIB_INLINE void top_k(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kTopKParams], Before before,
                         After after) {
-  using namespace top_k_param;
-  using Key = typename detail::ElementOf<decltype(detail::sort_keys(before(Lanes<Operand>())))>::Type;
-  using Candidate = detail::Candidate<Key>;
   for_tile<2>(in1, in2, out, params, [&](const Tile<2>& tile) OPLIB_LAMBDA {
-    const auto pitch_of = [](unsigned length) { return (length + kLanes - 1) / kLanes * kLanes; };
-    const unsigned count = tile.param(kCount);
-    const int32 own = detail::own_values(tile);
-    unsigned& size = *tile.workspace<unsigned>();
-    if (tile.is_first_step()) size = 0;
-    detail::BestValues<Key> best(tile.workspace<Candidate>() + 64 / sizeof(Candidate), size, count);
+    const auto finish = [&](const auto& best, const uint16* places, unsigned count, unsigned to) OPLIB_LAMBDA {
+      store(tile.output<Result>() + to, after(Integers<int32>{detail::picked(best.indices(), places, count)}));
+    };
+    detail::search_rows<false, Operand>(tile, before, finish);
+  });
+}
 
-    for (unsigned row = 0; row < tile.param(kRows); ++row) {
-      if ((tile.param(kFlags) & kReadsCandidates) != 0) {
-        for (int32 at = 0; at < own; ++at) best.offer(tile.input<Candidate>(0)[at]);
-      } else {
-        detail::offer_values(best, tile.input<Operand>(0) + row * pitch_of(tile.param(kPieceLength)), own,
-                             tile.origin(0), tile.param(kLargest) != 0, before);
-      }
-      if (!tile.is_last_step()) continue;
-      const Candidate* sorted = best.sorted();
-      if ((tile.param(kFlags) & kWritesCandidates) != 0) {
-        for (unsigned at = 0; at < count; ++at) tile.output<Candidate>()[at] = sorted[at];
-      } else {
-        detail::store_indices(tile.output<Result>() + row * pitch_of(count), sorted, count, after);
-      }
-    }
+/// Of floats: a plane of the values, and one for each byte of their indices.
+template <typename Result, typename Operand, typename In1, typename In2, typename Out, typename Before,
+          typename After>
+OPLIB_INLINE void top_k_planes(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kTopKPlanesParams],
+                               Before before, After after) {
+  using namespace top_k_param;
+  for_tile<2>(in1, in2, out, params, [&](const Tile<2>& tile) OPLIB_LAMBDA {
+    const unsigned plane = tile.param(kRows) * detail::vectors_for(tile.param(kCount)) * kLanes;
+    const auto finish = [&](const auto& best, const uint16* places, unsigned count, unsigned to) OPLIB_LAMBDA {
+      const auto signed_indices = detail::picked(best.indices(), places, count);
+      const auto bits = aie::bit_or(aie::abs(detail::picked(best.keys(), places, count)),
+                                    aie::bit_and(detail::kSignInIndex, signed_indices));
+      Result* const values = tile.output<Result>() + to;
+      store(values, after(Wide(bits.template cast_to<float>())));
+      const auto indices = aie::bit_and(~detail::kSignInIndex, signed_indices);
+      detail::unrolled<sizeof(int32)>([&](unsigned byte) OPLIB_LAMBDA {
+        const Integers<int32> digits{aie::bit_and(0xFF, aie::downshift(indices, 8 * byte))};
+        store(values + (1 + byte) * plane, after(cast<float>(digits)));
+      });
+    };
+    detail::search_rows<true, Operand>(tile, before, finish);
   });
 }
 

@@ -1,33 +1,89 @@
-"""The step that finds where the k largest or smallest values of each row are. Its kernel side is top_k.h.
+"""The steps that find the k largest or smallest values of each row. Their kernel side is top_k.h.
 
 A row that exceeds L1 streams past one core. If there are few such rows, each core takes a segment, and a
 second phase chooses among their candidates.
 """
 
-from oplib.arrays import Array, Element
-from oplib.axis_rows import AxisStep, row_loops
+from oplib.arrays import WORD_BYTES, Array, Element, Storage, dense_array
+from oplib.axis_rows import row_loops
 from oplib.broadcast import Axis
-from oplib.cores import CORES
+from oplib.cores import CORES, LANES
 from oplib.stamp import StampPlan
-from oplib.step import Shape
-from oplib.stretches import issue_cheapest
-from oplib.strided import Overlap
+from oplib.step import Shape, Step, readable
+from oplib.stretches import Way, cheapest_way, issue_way, stretches, tile_sizes
+from oplib.strided import Dims, Overlap, round_up
 from oplib.tile_block import VECTOR_BYTES, Box
 from oplib.tiles import Tiles, with_origins
 
 # As in top_k.h.
 READS_CANDIDATES, WRITES_CANDIDATES = 1, 2
+PLACE_BYTES = 2
+TOP_PLANES = 5
 
-TOP_PIECE_BYTES = (512, 2048, 4096)
-LEAST_SEGMENT = 4096
-# A rough cost in cycles, which only ranks the tiles.
-TOP_VALUE_CYCLES = 10
+LARGEST_TOP_TILE = 2048
+TOP_PIECE_VALUES = (32, 64, 256, 512, 1024, 2048)
+LEAST_SEGMENT = 2048
+# Rough costs in cycles, which only rank the tiles: a value, and a candidate that stays.
+TOP_VALUE_CYCLES = 2
+TOP_KEPT_CYCLES = 80
 
 
-class TopK(AxisStep):
+class TopSearch:
+    """One phase, in which each segment of each row of `source` streams past one core.
+
+    `result` has the first plane, and `planes` steps to the others.
+    """
+
+    def __init__(self, step: "TopK", source: Array, result: Array, planes: Dims, segments: Overlap, flags: int) -> None:
+        self.step = step
+        self.source = source
+        self.result = result
+        self.planes = planes
+        self.segments = segments
+        self.flags = flags
+        self.axis = len(source.shape) + step.axis
+
+    def way(self, stamp: StampPlan, height: int, pieces: Overlap, spare: int) -> Way:
+        """With tiles of that many rows. The list has room for `spare` more candidates than it must."""
+        step, segments = self.step, self.segments
+        loops, rows = row_loops([self.source, self.result], self.axis)
+        offered = step.k if self.flags & READS_CANDIDATES else pieces.length
+        room = round_up(offered, LANES) + (round_up(step.k + spare, LANES) if pieces.count > 1 else 0)
+        written = self.result.shape[self.axis] // segments.count
+        across = Axis(segments.count, [segments.stride, written, segments.stride, segments.stride])
+        extents = [pieces.stride, pieces.length, segments.stride, segments.length, self.source.shape[self.axis]]
+        way = []
+        for part in stretches(rows, height):
+            read, write = rows.strides
+            tiles = Tiles(
+                stamp,
+                [Box(self.source, part.start * read, [(part.size, read)], pieces.length)],
+                Box(self.result, part.start * write, [*self.planes, (part.size, write)], written),
+                [*with_origins([*loops, part.loop()], 2), across],
+                origins=[0, 0],
+                steps=Axis(pieces.count, [pieces.stride, 0, pieces.stride, 0]),
+                workspace_bytes=VECTOR_BYTES + room * step.candidate_bytes + step.k * PLACE_BYTES,
+                core_cycles=part.size * (offered * TOP_VALUE_CYCLES + step.k * TOP_KEPT_CYCLES),
+            )
+            way.append((tiles, [part.size, step.k, step.largest, self.flags, room, *extents]))
+        return way
+
+    def streaming(self, stamp: StampPlan, cuts: list[Overlap]) -> Way:
+        """Empty if none fits. Spare room puts off the dropping of candidates."""
+        k = self.step.k
+        return cheapest_way([self.way(stamp, 1, cut, spare) for cut in cuts for spare in (2 * k, k, k // 8, 0)])
+
+    def best_way(self, stamp: StampPlan) -> Way:
+        length = self.segments.length
+        _, rows = row_loops([self.source, self.result], self.axis)
+        most = (stamp.knobs.tile or LARGEST_TOP_TILE) // round_up(length, LANES)
+        heights = tile_sizes(rows.size, 1, most) if self.segments.count == 1 else [1]
+        whole = cheapest_way([self.way(stamp, height, Overlap(length, length, 1), 0) for height in heights])
+        return whole or self.streaming(stamp, [Overlap(length, size, 4) for size in TOP_PIECE_VALUES])
+
+
+class TopK(Step):
     """The indices of ONNX's TopK, best first. `axis` counts from the end; a key has `key_bytes`."""
-
-    largest_tile = 2048
 
     def __init__(
         self,
@@ -40,10 +96,11 @@ class TopK(AxisStep):
         key_bytes: int,
         element: str = "bfloat16",
     ) -> None:
-        super().__init__(function, reads=reads, axis=axis, element=element)
+        super().__init__(function, reads=reads, element=element)
+        self.axis = axis
         self.k = k
         self.largest = largest
-        self.candidate_bytes = 2 * key_bytes
+        self.candidate_bytes = key_bytes + WORD_BYTES
 
     def result_shape(self, shapes: list[Shape]) -> Shape:
         shape = list(shapes[0])
@@ -52,57 +109,49 @@ class TopK(AxisStep):
         shape[self.axis] = self.k
         return shape
 
-    def whole_rows(
-        self, stamp: StampPlan, read: Box, written: Box, loops: list[Axis], length: int
-    ) -> tuple[Tiles, list[int]]:
-        tiles = Tiles(
-            stamp,
-            [read],
-            written,
-            with_origins(loops, 2),
-            origins=[0, 0],
-            workspace_bytes=self.workspace_bytes(),
-            core_cycles=read.runs * length * TOP_VALUE_CYCLES,
-        )
-        return tiles, [read.runs, self.k, self.largest, 0, *[length] * 5]
+    def operand_axes(self, axis: int, shapes: list[Shape], result: Shape) -> list[int | None] | None:
+        return None if axis == self.axis or -axis > len(shapes[0]) else [axis]
 
-    def run_long_rows(self, stamp: StampPlan, source: Array, result: Array, axis: int) -> None:
+    def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
+        rank = len(operands[0].shape)
+        source = readable(stamp, operands[0], rank + self.axis, spreads=True)
+        result = stamp.place(target, shape, self.element, len(shape) + self.axis)
+        planes = list(zip(shape[:-rank], result.strides, strict=False))
+        first = Array(result.storage, shape[-rank:], result.strides[-rank:], result.offset)
+        length = source.shape[self.axis]
+        alone = TopSearch(self, source, first, planes, Overlap(length, length, 1), 0)
+        way = self.in_segments(stamp, source, first, planes) or alone.best_way(stamp)
+        if not way:
+            raise ValueError(f"no tile of the best {self.k} of {source.shape} fits a core")
+        issue_way(self.function, way)
+        return result
+
+    def in_segments(self, stamp: StampPlan, source: Array, result: Array, planes: Dims) -> Way:
+        """Empty if the rows keep the cores busy, or if a core cannot hold two segments' candidates."""
+        axis = len(source.shape) + self.axis
         loops, rows = row_loops([source, result], axis)
         length = source.shape[axis]
         segments = Overlap(length, max(length // CORES + CORES * 32, LEAST_SEGMENT, 8 * self.k), 4)
         if loops or rows.size >= CORES or segments.count == 1:
-            self.stream(stamp, source, result, Overlap(length, length, 1), 0)
-            return
+            return []
         element = Element(source.element.carrier)
-        shape = list(result.shape)
-        shape[axis] = segments.count * self.k * self.candidate_bytes // element.size
-        candidates = stamp.scratch(shape, element, axis)
-        self.stream(stamp, source, candidates, segments, WRITES_CANDIDATES)
-        count = segments.count * self.k
-        self.stream(stamp, candidates, result, Overlap(count, count, 1), READS_CANDIDATES)
+        shape, record = list(result.shape), round_up(self.k, LANES) * self.candidate_bytes // element.size
+        total = shape[axis] = segments.count * record
+        records = Overlap(total, record, 1)
 
-    def workspace_bytes(self) -> int:
-        return VECTOR_BYTES + self.k * self.candidate_bytes
+        def way_through(candidates: Array) -> Way:
+            finding = TopSearch(self, source, candidates, [], segments, WRITES_CANDIDATES)
+            choosing = TopSearch(self, candidates, result, planes, Overlap(total, total, 1), READS_CANDIDATES)
+            both = finding.best_way(stamp), choosing.streaming(stamp, [records])
+            return both[0] + both[1] if all(both) else []
 
-    def stream(self, stamp: StampPlan, source: Array, result: Array, segments: Overlap, flags: int) -> None:
-        """Each segment of each row past one core."""
-        axis = len(source.shape) + self.axis
-        loops, rows = row_loops([source, result], axis)
-        per_item = self.candidate_bytes // source.element.size if flags & READS_CANDIDATES else 1
-        written = result.shape[axis] // segments.count
-        across = Axis(segments.count, [segments.stride, written, segments.stride, segments.stride])
-        ways = []
-        for piece_bytes in TOP_PIECE_BYTES:
-            pieces = Overlap(segments.length, piece_bytes // (per_item * source.element.size), 4)
-            tiles = Tiles(
-                stamp,
-                [Box(source, 0, [], pieces.length * per_item)],
-                Box(result, 0, [], written),
-                [*with_origins([*loops, rows], 2), across],
-                origins=[0, 0],
-                steps=Axis(pieces.count, [pieces.stride * per_item, 0, pieces.stride, 0]),
-                workspace_bytes=self.workspace_bytes(),
-            )
-            extents = [pieces.stride, pieces.length, segments.stride, segments.length]
-            ways.append([(tiles, [1, self.k, self.largest, flags, *extents, source.shape[axis] // per_item])])
-        issue_cheapest(self.function, ways)
+        # Scratch that is made must be used, so a view that is never read stands for it at first.
+        trial = dense_array(Storage(source.storage.flat, element, total), shape, axis)
+        return way_through(trial) and way_through(stamp.scratch(shape, element, axis))
+
+
+class TopKPlanes(TopK):
+    """Of floats, along a new first axis: the values, and each byte of their indices from the lowest on."""
+
+    def result_shape(self, shapes: list[Shape]) -> Shape:
+        return [TOP_PLANES, *super().result_shape(shapes)]

@@ -6,14 +6,18 @@ from oplib.broadcast import Axis
 from oplib.cores import LANES
 from oplib.row_space import MODE_WHOLE, VALUE_PER_ROW, RowSpace, RowTile
 from oplib.stamp import StampPlan
-from oplib.stretches import Way, cheapest_way, issue_way, stretches, tile_sizes
+from oplib.stretches import Stretch, Way, cheapest_way, issue_way, stretches, tile_sizes, ways_to_cut
 from oplib.strided import round_up
 from oplib.tiles import Tiles, with_origins
+from oplib.turned_rows import TURNED_SIDE, TurnedTile, can_turn
 
 # Rough costs of one pass in cycles, which only rank the tiles.
 PASS_VECTOR_CYCLES = 16
 PASS_ROW_CYCLES = 80
 LARGEST_ROW_TILE = 8192
+LARGEST_TURNED_TILE = 2048
+# And of transposing one tensor's vector.
+TURNED_VECTOR_CYCLES = 6
 
 
 class RowWork:
@@ -58,6 +62,40 @@ def whole_row_tiles(
     return parts
 
 
+def turned_row_tiles(stamp: StampPlan, work: RowWork, space: RowSpace, parts: list[Stretch]) -> Way:
+    length = space.inner.size
+    group_cycles = (work.reductions + 1) * (length * PASS_VECTOR_CYCLES + PASS_ROW_CYCLES)
+    group_cycles += len(space.arrays) * round_up(length, TURNED_SIDE) * TURNED_VECTOR_CYCLES
+    way = []
+    for part in parts:
+        tile = TurnedTile(space, part, work.keeps)
+        tiles = Tiles(
+            stamp,
+            tile.boxes[:-1],
+            tile.boxes[-1],
+            with_origins([*(axis for axis in space.kept if axis is not part.axis), part.loop()], 1),
+            origins=[0],
+            workspace_bytes=tile.workspace_bytes,
+            core_cycles=tile.groups * group_cycles,
+        )
+        way.append((tiles, tile.params(work.reductions)))
+    return way
+
+
+def turned_ways(stamp: StampPlan, work: RowWork, space: RowSpace, most: int) -> list[Way]:
+    """For rows within one vector, which would leave lanes idle and need reductions across them."""
+    is_short = space.is_along and not space.reduced and space.inner.size <= LANES
+    if not is_short or space.is_per_row or not can_turn([array.element for array in space.arrays]):
+        return []
+    groups = max(1, min(most, LARGEST_TURNED_TILE) // (LANES * round_up(space.inner.size, TURNED_SIDE)))
+    return [
+        turned_row_tiles(stamp, work, space, parts)
+        for rows in space.kept
+        for height in sorted({min(count * LANES, rows.size) for count in range(1, groups + 1)})
+        for parts in ways_to_cut(rows, height)
+    ]
+
+
 def run_whole_rows(stamp: StampPlan, work: RowWork, space: RowSpace) -> bool:
     """Adds the phases, unless no tile can hold whole rows."""
     if len(space.reduced) > 1:
@@ -77,6 +115,6 @@ def run_whole_rows(stamp: StampPlan, work: RowWork, space: RowSpace) -> bool:
         for width in widths
         for height in tile_sizes(rows.size, unit, most // (lines * round_up(width, LANES)))
     ]
-    best = cheapest_way(ways)
+    best = cheapest_way(ways + turned_ways(stamp, work, space, most))
     issue_way(work.function, best)
     return bool(best)
