@@ -37,11 +37,22 @@ Term as_matrices(Term filters) {
              {{"order", Axes{0, 2, 1}}});
 }
 
+/// Whether the windows are patches that tile the image, and large enough to repay the copy that lines them up.
+bool has_large_patches(const Lowering& node, const Axes& kernel) {
+  constexpr std::int64_t kFewestPatchTaps = 64;
+  const Settings plain{{"kernel", kernel}, {"strides", kernel}};
+  Settings settings = window_settings(node, kernel);
+  if (node.word("auto_pad") == "VALID") settings.erase("auto_pad");
+  return settings == plain && node.integer("group") == 1 && product_of(kernel) >= kFewestPatchTaps;
+}
+
 /// Also gives the filters' zero point and scale the axes with which they broadcast to the result.
 Term convolved(const Lowering& node, const Factor& input, Factor& filters, std::size_t position) {
   const Axes kernel = kernel_of(node, position);
   filters = with_unsqueezed_parameters(filters, std::ssize(kernel));
   filters.values = as_matrices(by_group(node, filters.values, kernel));
+  if (is_float(input.values.dtype()) && has_large_patches(node, kernel))
+    return unscaled_product(node, "patch_convolution", input, filters, {{"kernel", kernel}, {"strides", kernel}});
   return unscaled_product(node, "convolution", input, filters, window_settings(node, kernel));
 }
 

@@ -102,6 +102,8 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     // `bits` for each column. The variant says which of MatMulNBits' scales and zero points follow; a
     // `block_size` of 0 is a whole column. All but the data are inputs that nothing else reads.
     {"packed_matmul", Family::Matmul, Handling::Contracts},
+    // A "convolution" of floats in one group, whose strides are its kernel, without pads or dilations.
+    {"patch_convolution", Family::Matmul, Handling::Contracts},
     // A transposed "convolution" of floats without dilations, in which each output takes only the taps that
     // meet a value.
     {"transposed_convolution", Family::Matmul, Handling::Contracts},

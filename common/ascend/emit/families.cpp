@@ -38,6 +38,7 @@ std::string unsupported_operator(const Source& source) {
       {"attention", "attention"},
       {"convolution", "Conv or ConvTranspose"},
       {"depthwise_convolution", "Conv or ConvTranspose"},
+      {"patch_convolution", "Conv or ConvTranspose"},
       {"transposed_convolution", "Conv or ConvTranspose"},
       {"gru", "GRU"},
       {"integer_convolution", "a quantised convolution"},

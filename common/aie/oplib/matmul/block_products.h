@@ -15,6 +15,7 @@ struct BlockGrid {
   [[nodiscard]] OPLIB_INLINE T* at(unsigned outer, unsigned inner) const {
     return reinterpret_cast<T*>(first + outer * outer_step + inner * inner_step);
   }
+  [[nodiscard]] OPLIB_INLINE unsigned step_after(unsigned /*inner*/) const { return inner_step; }
 };
 
 inline constexpr unsigned kSumBlockBytes = kBlockValues * sizeof(float);
@@ -89,7 +90,7 @@ OPLIB_APART void add_block_products(BlockGrid sums, Left left, Right right, int 
       });
       auto next_lefts = left_lines;
       auto next_rights = places_from<Columns>(next_right, right_line, present);
-      const auto add_block = [&](unsigned /*block*/) OPLIB_LAMBDA {
+      const auto add_block = [&](unsigned block) OPLIB_LAMBDA {
         const auto lefts =
             tabulated<Rows>([&](unsigned each) OPLIB_LAMBDA { return Left::load(next_lefts[each]); });
         const auto rights =
@@ -97,7 +98,8 @@ OPLIB_APART void add_block_products(BlockGrid sums, Left left, Right right, int 
         unrolled<Rows * Columns>([&](unsigned each) OPLIB_LAMBDA {
           add_products(held[each], lefts[each / Columns], rights[each % Columns]);
         });
-        unrolled<Rows>([&](unsigned each) OPLIB_LAMBDA { next_lefts[each] += left.inner_step; });
+        const auto left_step = left.step_after(block);
+        unrolled<Rows>([&](unsigned each) OPLIB_LAMBDA { next_lefts[each] += left_step; });
         unrolled<Columns>([&](unsigned each) OPLIB_LAMBDA { next_rights[each] += right.inner_step; });
       };
       if constexpr (kEmulatesProducts<LeftValue>) {

@@ -5,7 +5,7 @@ import math
 
 from oplib.arrays import Array
 from oplib.convolution_axes import AxisCut, ConvolvedAxis, convolved_axis, equal_rounds
-from oplib.convolution_tiles import ConvolutionTiles, patch_cycles
+from oplib.convolution_tiles import ConvolutionTiles
 from oplib.cores import STREAM_BYTE_CYCLES
 from oplib.extras import Extras
 from oplib.factors import BLOCK_SIDE, LINE_AXIS, Factor
@@ -59,7 +59,7 @@ def cuts_to_try(axes: list[ConvolvedAxis], result_word: int) -> list[list[AxisCu
     return every
 
 
-def first_estimate(cuts: list[AxisCut], channels: int, filters: Factor) -> float:
+def first_estimate(cuts: list[AxisCut], channels: int, filters: Factor, gathering: float) -> float:
     """A core's cycles for one image and group. Infinite if the output channels cannot be cut so."""
     depth, total = filters.array.shape[-2:]
     per_round = GRID_SIDE // math.prod(cut.shares for cut in cuts) * channels
@@ -70,7 +70,7 @@ def first_estimate(cuts: list[AxisCut], channels: int, filters: Factor) -> float
     window = math.prod(cut.axis.window(cut.per_column, cut.axis.taps) / cut.axis.taps for cut in cuts)
     places = math.prod(cut.axis.places for cut in cuts)
     stream = max(window, channels) * BLOCK_SIDE * filters.size * STREAM_BYTE_CYCLES
-    tile = ceil_div(depth, BLOCK_SIDE) * max(stream, patch_cycles(cuts) + 3 * blocks / places)
+    tile = ceil_div(depth, BLOCK_SIDE) * max(stream, gathering + 3 * blocks / places)
     return (
         rounds.count
         * math.prod(cut.rounds.count for cut in cuts)
@@ -184,7 +184,7 @@ class Convolution(Step, Sliding):
 
         most_sums = stamp.knobs.tile or MOST_SUMS
         estimates = [
-            (first_estimate(cuts, count, right), cuts, count)
+            (first_estimate(cuts, count, right, self.tiling.gathering_cycles(cuts, count)), cuts, count)
             for cuts in cuts_to_try(axes, result.element.per_word)
             for count in CORE_CHANNELS
         ]

@@ -42,7 +42,8 @@ class ConvolvedAxis:
         return math.lcm(step, self.spread * self.word) // step
 
     def first_source(self) -> int:
-        return self.start // (self.spread * self.word) * self.word
+        # A kernel that skips the zeros needs nothing before the first value that a tap meets.
+        return (self.start + self.places - 1) // (self.spread * self.word) * self.word
 
     def lead(self) -> int:
         """The places from the first source value that is fetched to the first tap."""

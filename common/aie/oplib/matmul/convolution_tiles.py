@@ -7,6 +7,7 @@ channels, or a column's window, or both. L2 holds as large a part of an image as
 
 import itertools
 import math
+from collections.abc import Iterator
 
 from oplib.arrays import WORD_BYTES, Array
 from oplib.convolution_axes import AxisCut, Band, both_ends, equal_rounds
@@ -14,7 +15,7 @@ from oplib.cores import LANES, MEMORY_TILE_BYTES, TILE_L1_BYTES
 from oplib.extras import Extras
 from oplib.factors import BLOCK_SIDE, BLOCK_VALUES, Depth, Lines, steps_through
 from oplib.grid import GRID_SIDE, Grid, GridPort, Loop, Move, Steps, dense_dims
-from oplib.products import GridWay, ProductTile, divisors, is_single_term
+from oplib.products import GridWay, ProductTile, divisors, is_single_term, rank_of_grids
 from oplib.stamp import StampPlan
 from oplib.strided import ceil_div, round_up
 from oplib.tile_block import VECTOR_BYTES
@@ -33,12 +34,12 @@ WINDOW_ROW_CYCLES = 8
 def patch_cycles(cuts: list[AxisCut]) -> float:
     """What a core takes to gather its patches' next 8 values."""
     *outer, last = cuts
-    rows = math.prod(cut.per_core // cut.axis.places for cut in outer)
+    rows = math.prod(cut.per_core for cut in outer)
     if last.axis.stride not in VECTOR_STRIDES:
         run = last.axis.taps if last.axis.dilation == 1 else 1
         runs = 1 + (BLOCK_SIDE - math.gcd(BLOCK_SIDE, run)) / run
         return rows * last.per_core // BLOCK_SIDE * runs * PATCH_RUN_CYCLES
-    return rows * ceil_div(last.per_core // last.axis.places, LANES) * PATCH_VECTOR_CYCLES * (1 + last.axis.stride) / 2
+    return rows * ceil_div(last.per_core, LANES) * PATCH_VECTOR_CYCLES * (1 + last.axis.stride) / 2
 
 
 class Windows:
@@ -81,6 +82,9 @@ class ConvolutionTiles:
     The filters have those first two axes too. A core does `channels` output channels.
     """
 
+    # Of the amounts of an image that fit L2, this many are worked out.
+    holdings_tried = 1
+
     def __init__(
         self,
         stamp: StampPlan,
@@ -113,6 +117,22 @@ class ConvolutionTiles:
                 break
         return sizes
 
+    @staticmethod
+    def gathering_cycles(cuts: list[AxisCut], channels: int) -> float:
+        """What a core takes to line up the next 8 values of the depth."""
+        return patch_cycles(cuts)
+
+    def windows_of(self, channels: int, taps: list[int]) -> Windows:
+        return Windows(self.cuts, channels, taps, self.source.element.size)
+
+    def prepared(self) -> list[bool]:
+        """Of each factor, whether ProductTile needs room for its terms."""
+        return [not is_single_term(each.element) for each in (self.source, self.filters.array)]
+
+    def filter_overrun(self, windows: Windows) -> int:
+        """The bytes that the kernel reads past a call's filters."""
+        return 0
+
     def own_room(self, windows: Windows) -> list[int]:
         """The bytes of the taps' table, of the patches, and of a window with zeros between its values."""
         blocks = ceil_div(windows.depth, BLOCK_SIDE)
@@ -137,10 +157,8 @@ class ConvolutionTiles:
         piece = lead + ceil_div(windows.depth, BLOCK_SIDE)
         held = [held_channels // windows.channels, *taps]
         depth = Depth(sections, windows.depth, windows.depth, lead, piece, held)
-        element = self.source.element
-        prepared = [not is_single_term(each) for each in (element, self.filters.array.element)]
         return ProductTile(
-            rows, self.channels, depth, element, self.extras, prepared, PATCH_BLOCKS, sum(self.own_room(windows))
+            rows, self.channels, depth, self.source.element, self.extras, self.prepared(), PATCH_BLOCKS, sum(self.own_room(windows))
         )
 
     def ways(self) -> list[GridWay]:
@@ -148,7 +166,7 @@ class ConvolutionTiles:
         ways = []
         buffers = self.stamp.knobs.buffers
         for channels, taps in reversed(self.call_sizes()):
-            windows = Windows(self.cuts, channels, taps, self.source.element.size)
+            windows = self.windows_of(channels, taps)
             tile = self.tile_of(windows, channels)
             inputs = (
                 windows.l1_bytes + self.channels // BLOCK_SIDE * tile.depth.piece * self.filters.block_bytes
@@ -157,7 +175,8 @@ class ConvolutionTiles:
             if slots < 1:
                 break
             ways.append((slots, windows))
-        return [way for windows in dict(ways).values() if (way := self.way_holding_most(windows))]
+        held = (itertools.islice(self.ways_holding(windows), self.holdings_tried) for windows in dict(ways).values())
+        return [way for each in held if (way := min(each, key=rank_of_grids, default=[]))]
 
     def holdings(self, windows: Windows) -> list[tuple[int, list[int]]]:
         """The input channels and the rounds along each axis that a slot of L2 may hold, most first."""
@@ -171,8 +190,8 @@ class ConvolutionTiles:
         parts = divisors(channels // windows.channels)[1:]
         return holdings + [(part * windows.channels, [1] * len(counts)) for part in parts]
 
-    def way_holding_most(self, windows: Windows) -> GridWay:
-        """Empty if nothing fits L2."""
+    def ways_holding(self, windows: Windows) -> Iterator[GridWay]:
+        """Those that fit L2, most first. With less, the cores start sooner."""
         for number, (channels, held) in enumerate(self.holdings(windows)):
             rooms = [cut.room(count) for cut, count in zip(self.cuts, held, strict=True)]
             tile = self.tile_of(windows, channels)
@@ -198,8 +217,8 @@ class ConvolutionTiles:
                     for each in itertools.product(*choice)
                 ]
                 if all(grid.fits for grid, _ in way):
-                    return way
-        return []
+                    yield way
+                    break
 
     def filter_lines(self, held: int) -> Lines:
         rounds = self.channel_rounds
@@ -228,6 +247,7 @@ class ConvolutionTiles:
             self.filters.port(self.batch, lines, depth, self.extras.moves(self.batch, no_rows, lines, depth)),
             self.result_port(tile, lines, bands),
         ]
+        ports[1].l1_bytes += self.filter_overrun(windows)
         window_rows = windows.channels * windows.places[0] // LANES
         cycles = self.product_cycles(windows, tile) + window_rows * WINDOW_ROW_CYCLES
         grid = Grid(self.stamp, ports, loops, depth.loops(), tile.held_bytes, cycles)

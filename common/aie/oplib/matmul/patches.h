@@ -238,6 +238,8 @@ OPLIB_APART void gather_runs(const Bits* __restrict first, const uint32* __restr
                              Bits* __restrict patches, unsigned stride) {
   // A core cannot load as few as 8 bytes.
   constexpr unsigned kLoaded = sizeof(Bits) == 1 ? 2 * kBlockSide : kBlockSide;
+  const auto lanes = wrapped<int8>(counting_from(0)).lanes;
+  const Block<int8> columns = aie::bit_and(int8{kBlockSide - 1}, aie::concat(lanes, lanes));
   Block<Bits> block = aie::zeros<Bits, kBlockValues>();
   pipelined_repeating(count, [&](unsigned run) OPLIB_LAMBDA {
     const unsigned value = runs[run] >> kRunPlaceBits;
@@ -247,8 +249,7 @@ OPLIB_APART void gather_runs(const Bits* __restrict first, const uint32* __restr
       loaded.insert(output, aie::load_unaligned_v<kLoaded>(from));
       from += stride;
     });
-    const uint32 rows = (0xFFU << value % kBlockSide & 0xFFU) * 0x01010101U;
-    const auto is_new = aie::mask<kBlockValues>::from_uint32(rows, rows);
+    const auto is_new = aie::ge(columns, static_cast<int8>(value % kBlockSide));
     if constexpr (kLoaded == kBlockSide) {
       block = aie::select(block, loaded, is_new);
     } else {

@@ -118,12 +118,14 @@ class ProductTile:
 GridWay = list[tuple[Grid, list[int]]]
 
 
+def rank_of_grids(way: GridWay) -> float:
+    return ranking_cycles(sum(grid.cycles for grid, _ in way), len(way))
+
+
 def issue_fastest(function: str, ways: list[GridWay], what: str) -> None:
     if not ways:
         raise ValueError(f"no tile of {what} fits a core")
-    for grid, params in min(
-        ways, key=lambda way: ranking_cycles(sum(grid.cycles for grid, _ in way), len(way))
-    ):
+    for grid, params in min(ways, key=rank_of_grids):
         grid.issue(function, params)
 
 

@@ -2,7 +2,8 @@
 #include "oplib/convolution.h"
 
 // The kernel side of transposed_convolution.py. The outputs at one place within the strides are a convolution
-// of the input, without zeros, with every stride-th tap. A core does one place after the other.
+// of the input, without zeros, with every stride-th tap. A core transposes its window once for all taps, and then
+// does one place after the other.
 namespace oplib {
 
 /// What follows a convolution's parameters.
@@ -12,6 +13,8 @@ enum : unsigned { kStride, kFirstTap, kFirstOffset, kPerAxis };
 enum : unsigned {
   kTableLength = window_of_input::kCount,
   kOwnFilters,
+  kWindowValues,
+  kChannelTaps,
   kFirstAxis,
   kCount = kFirstAxis + window_of_input::kAxes * kPerAxis
 };
@@ -44,50 +47,72 @@ struct PlaceTaps {
   }
 };
 
-/// The start of the kernel's own room. Each place has a record, then two tables of kTableLength entries: where
-/// the window has each value of a patch, and where the filters have its row.
+/// The kernel's own room starts with a record for each place, and after each its kTableLength entries.
 struct PlaceRecord {
+  /// In blocks, each of which is one tap of 8 channels.
   uint32 depth;
-  uint32 first_block;
-
-  [[nodiscard]] OPLIB_INLINE uint32* sources() { return reinterpret_cast<uint32*>(this + 1); }
+  /// Of the place's sums, and of its first factor in the transposed window, in bytes.
+  uint32 first_sums;
+  uint32 first_window;
 };
 
+struct DepthBlock {
+  /// To the next block in the transposed window, in bytes.
+  int32 window_step;
+  /// Where the filters have the first channel's row, and how many of the 8 channels exist.
+  uint32 filter_row;
+  uint32 channels;
+};
+
+OPLIB_INLINE DepthBlock* blocks_of(PlaceRecord* record) {
+  return reinterpret_cast<DepthBlock*>(record + 1);
+}
 OPLIB_INLINE PlaceRecord* next_record(const ProductCall& call, PlaceRecord* record) {
-  return reinterpret_cast<PlaceRecord*>(record->sources() + 2 * call.param(transposed_param::kTableLength));
+  return reinterpret_cast<PlaceRecord*>(blocks_of(record) + call.param(transposed_param::kTableLength));
 }
 
-OPLIB_APART void list_channels(uint32* __restrict to, unsigned count, uint32 first, uint32 step) {
-  pipelined_repeating(count, [&](unsigned channel) OPLIB_LAMBDA { to[channel] = first + channel * step; });
-}
+/// The transposed window has the 8 values of a block of channels side by side, so any 8 positions are a block.
+struct WindowBlocks : BlockGrid {
+  using Value = bfloat16;
+  static constexpr unsigned kPositionBytes = kBlockSide * sizeof(bfloat16);
+  const DepthBlock* blocks;
 
-OPLIB_APART void list_place(const ProductCall& call, PlaceRecord* record, PlaceTaps z, PlaceTaps y,
+  [[nodiscard]] OPLIB_INLINE static Block<bfloat16> load(const uint8* block) {
+    return aie::load_unaligned_v<kBlockValues>(reinterpret_cast<const bfloat16*>(block), kBlockSide);
+  }
+  [[nodiscard]] OPLIB_INLINE int32 step_after(unsigned block) const { return blocks[block].window_step; }
+};
+
+OPLIB_APART void list_place(const ProductCall& call, PlaceRecord* __restrict record, PlaceTaps z, PlaceTaps y,
                             PlaceTaps x) {
   using namespace window_of_input;
   const uint32_t* planes = input_axis(call, 0);
   const uint32_t* rows = input_axis(call, 1);
   const uint32_t* columns = input_axis(call, 2);
   const unsigned channels = call.param(kChannels);
-  const unsigned filter_step = planes[kTaps] * rows[kTaps] * columns[kTaps] * kBlockSide;
-  uint32* const sources = record->sources();
-  uint32* const filter_rows = sources + call.param(transposed_param::kTableLength);
+  const unsigned taps = call.param(transposed_param::kChannelTaps);
+  DepthBlock* const blocks = blocks_of(record);
+  const unsigned first = z.offset * planes[kOutputStep] + y.offset * rows[kOutputStep] + x.offset;
+  unsigned last = first;
   unsigned depth = 0;
   for (unsigned plane = z.first, deep = z.offset; plane < planes[kTaps]; plane += z.stride, ++deep) {
     for (unsigned row = y.first, down = y.offset; row < rows[kTaps]; row += y.stride, ++down) {
       for (unsigned column = x.first, along = x.offset; column < columns[kTaps]; column += x.stride, ++along) {
-        list_channels(sources + depth, channels, deep * planes[kOutputStep] + down * rows[kOutputStep] + along,
-                      call.param(kChannelStep));
         const unsigned tap = (plane * rows[kTaps] + row) * columns[kTaps] + column;
-        list_channels(filter_rows + depth, channels, tap * kBlockSide, filter_step);
-        depth += channels;
+        unsigned position = deep * planes[kOutputStep] + down * rows[kOutputStep] + along;
+        for (unsigned channel = 0; channel < channels; channel += kBlockSide, ++depth) {
+          if (depth > 0) blocks[depth - 1].window_step = (position - last) * WindowBlocks::kPositionBytes;
+          blocks[depth] = {0, (channel * taps + tap) * kBlockSide, channels - channel < kBlockSide ? channels - channel : kBlockSide};
+          last = position;
+          position += call.param(kChannelStep);
+        }
       }
     }
   }
-  record->depth = depth;
-  for (; depth % kBlockSide != 0; ++depth) sources[depth] = filter_rows[depth] = 0;
   // The sums of a row lie by place, and then by output.
   const unsigned line = z.place * rows[kOutputs] * y.stride + y.place;
-  record->first_block = (line * x.stride + x.place) * columns[kOutputs] / kBlockSide;
+  const unsigned first_block = (line * x.stride + x.place) * columns[kOutputs] / kBlockSide;
+  *record = {depth, first_block * kSumBlockBytes, first * WindowBlocks::kPositionBytes};
 }
 
 OPLIB_APART void list_places(const ProductCall& call) {
@@ -100,51 +125,116 @@ OPLIB_APART void list_places(const ProductCall& call) {
   }
 }
 
-/// Copies the listed rows of 8 filters into blocks.
-template <typename Bits>
-OPLIB_APART void gather_filter_rows(const Bits* __restrict from, const uint32* __restrict rows, unsigned blocks,
-                                    Bits* __restrict to) {
-  pipelined_repeating(blocks, [&](unsigned block) OPLIB_LAMBDA {
-    Block<Bits> gathered;
-    unrolled<kBlockSide>([&](unsigned row) OPLIB_LAMBDA {
-      gathered.insert(row, aie::load_v<kBlockSide>(from + rows[block * kBlockSide + row]));
+/// Writes the high or the low terms of 8 channels, which have `values` values each, by position.
+template <bool Low, typename Input>
+OPLIB_APART void transpose_channels(const Input* __restrict from, unsigned values, bfloat16* __restrict to) {
+  pipelined_repeating(values / kLanes, [&](unsigned vector) OPLIB_LAMBDA {
+    const auto mixed = interleaved<3>(tabulated<kBlockSide>([&](unsigned channel) OPLIB_LAMBDA {
+      const auto both = terms(oplib::load(from + channel * values + vector * kLanes));
+      if constexpr (Low) {
+        return both.low;
+      } else {
+        return high_term(both);
+      }
+    }));
+    unrolled<kBlockSide>([&](unsigned part) OPLIB_LAMBDA {
+      aie::store_v(to + (vector * kBlockSide + part) * kLanes, mixed[part]);
     });
-    aie::store_v(to + block * kBlockValues, gathered);
   });
 }
 
-template <typename Input, typename Filters>
-OPLIB_APART void add_place(const ProductCall& call, const BitsOf<Input>* window, PlaceRecord* record) {
-  using namespace window_of_input;
-  const PieceDepth depth{0, record->depth};
-  const unsigned table_length = call.param(transposed_param::kTableLength);
-  const unsigned line_step = table_length * kBlockSide;
-  uint8* const own_filters = call.room(product_param::kOwnRoom) + call.param(transposed_param::kOwnFilters);
-  const auto* arrived = reinterpret_cast<const BitsOf<Filters>*>(call.right);
-  for (unsigned column = 0; column < call.column_blocks(); ++column) {
-    const unsigned block = column * call.param(product_param::kPieceBlocks) + call.param(product_param::kLeadBlocks);
-    gather_filter_rows(arrived + block * kBlockValues, record->sources() + table_length, depth.blocks(),
-                       reinterpret_cast<BitsOf<Filters>*>(own_filters) + column * line_step);
+/// The window has room for whole blocks of channels. Any low terms follow all the high ones.
+template <typename Input>
+OPLIB_INLINE void transpose_window(const ProductCall& call) {
+  const unsigned values = call.param(window_of_input::kChannelStep);
+  const unsigned channels = call.param(window_of_input::kChannels);
+  const unsigned end = call.param(transposed_param::kWindowValues);
+  auto* const window = reinterpret_cast<Input*>(call.left);
+  for (unsigned place = channels * values; place < end; place += kLanes) store(window + place, exact(0.0F));
+  auto* const to = reinterpret_cast<bfloat16*>(call.room(product_param::kOwnRoom) + call.param(window_of_input::kPatches));
+  for (unsigned place = 0; place < end; place += kBlockSide * values) {
+    transpose_channels<false>(window + place, values, to + place);
+    if constexpr (!std::is_same_v<Input, bfloat16>) transpose_channels<true>(window + place, values, to + end + place);
   }
-  const auto filters =
-      ready_factor<Filters>(call, Side::kRight, own_filters, call.column_blocks(), depth, Unchanged{});
+}
 
-  uint8* const patches = call.room(product_param::kOwnRoom) + call.param(kPatches);
-  const uint32_t* planes = input_axis(call, 0);
-  const uint32_t* rows = input_axis(call, 1);
-  const unsigned columns = input_axis(call, 2)[kOutputs];
-  const unsigned row_blocks = PlaceTaps(call, 1).stride * PlaceTaps(call, 2).stride * columns / kBlockSide;
-  for (unsigned plane = 0; plane < planes[kOutputs]; ++plane) {
-    for (unsigned row = 0; row < rows[kOutputs]; ++row) {
-      const auto* first = window + plane * planes[kOutputStep] + row * rows[kOutputStep];
-      const unsigned done = (plane * PlaceTaps(call, 0).stride * rows[kOutputs] + row) * row_blocks;
-      for (unsigned column = 0; column < columns; column += kLanes) {
-        const unsigned blocks = (columns - column < kLanes ? columns - column : kLanes) / kBlockSide;
-        gather_patches<1>(first + column, record->sources(), depth.blocks(),
-                          reinterpret_cast<BitsOf<Input>*>(patches), line_step);
-        const auto left = ready_factor<Input>(call, Side::kLeft, patches, blocks, depth, Unchanged{});
-        add_rows<NoZeroPoints>(call, left, filters, record->first_block + done + column / kBlockSide, blocks,
-                               depth.blocks());
+/// Copies a place's rows of the filters into blocks, which lie by column and then by depth.
+template <typename Bits>
+OPLIB_APART void gather_filters(const ProductCall call, const DepthBlock* __restrict blocks, unsigned depth,
+                                Bits* __restrict to) {
+  const auto* const from = reinterpret_cast<const Bits*>(call.right) + call.param(product_param::kLeadBlocks) * kBlockValues;
+  const unsigned from_step = call.param(product_param::kPieceBlocks) * kBlockValues;
+  const unsigned to_step = call.param(transposed_param::kTableLength) * kBlockValues;
+  const unsigned row_step = call.param(transposed_param::kChannelTaps) * kBlockSide;
+  const auto lanes = wrapped<int8>(counting_from(0)).lanes;
+  const Block<int8> rows = aie::downshift(aie::concat(lanes, aie::add(lanes, int8{kLanes})), 3);
+  unsigned column = 0;
+  unsigned block = 0;
+  pipelined_if_long(call.column_blocks() * depth, [&](unsigned /*trip*/) OPLIB_LAMBDA {
+    const Bits* row = from + column * from_step + blocks[block].filter_row;
+    Block<Bits> gathered;
+    unrolled<kBlockSide>([&](unsigned channel) OPLIB_LAMBDA {
+      gathered.insert(channel, aie::load_v<kBlockSide>(row));
+      row += row_step;
+    });
+    const auto exists = aie::lt(rows, static_cast<int8>(blocks[block].channels));
+    aie::store_v(to + column * to_step + block * kBlockValues,
+                 aie::select(aie::zeros<Bits, kBlockValues>(), gathered, exists));
+    const bool ends_column = ++block == depth;
+    column += unsigned{ends_column};
+    block = ends_column ? 0 : block;
+  });
+}
+
+/// Those blocks as a factor. In bfloat16 they are one already.
+template <typename Filters>
+OPLIB_INLINE auto own_factor(const ProductCall& call, uint8* blocks, unsigned depth) {
+  if constexpr (std::is_same_v<Filters, bfloat16>) {
+    constexpr unsigned kBytes = kBlockValues * sizeof(bfloat16);
+    return ReadyFactor<bfloat16, 1>{{{blocks, call.param(transposed_param::kTableLength) * kBytes, kBytes}}};
+  } else {
+    return ready_factor<Filters>(call, Side::kRight, blocks, call.column_blocks(), {0, depth * kBlockSide}, Unchanged{});
+  }
+}
+
+template <typename Input, typename Filters>
+OPLIB_APART void add_places(const ProductCall call) {
+  using namespace window_of_input;
+  uint8* const room = call.room(product_param::kOwnRoom);
+  uint8* const own_filters = room + call.param(transposed_param::kOwnFilters);
+  uint8* const window = room + call.param(kPatches) +
+                        call.param(kFirstPlace + aie::tile::current().id().row % kCoreRows) * WindowBlocks::kPositionBytes;
+  const unsigned to_low_terms = call.param(transposed_param::kWindowValues) * sizeof(bfloat16);
+  const unsigned planes = input_axis(call, 0)[kOutputs];
+  const unsigned rows = input_axis(call, 1)[kOutputs];
+  const unsigned blocks = input_axis(call, 2)[kOutputs] / kBlockSide;
+  const unsigned columns = call.column_blocks();
+  const unsigned window_plane = input_axis(call, 0)[kOutputStep] * WindowBlocks::kPositionBytes;
+  const unsigned window_row = input_axis(call, 1)[kOutputStep] * WindowBlocks::kPositionBytes;
+  const unsigned row_places = PlaceTaps(call, 1).stride * PlaceTaps(call, 2).stride;
+  const unsigned sums_row = row_places * blocks * kSumBlockBytes;
+  const unsigned sums_plane = PlaceTaps(call, 0).stride * rows * sums_row;
+  const BlockGrid all_sums = call.sums();
+
+  auto* record = reinterpret_cast<PlaceRecord*>(room);
+  for (unsigned left = PlaceTaps(call, 0).stride * row_places; left > 0; --left, record = next_record(call, record)) {
+    const PlaceRecord place = *record;
+    if (place.depth == 0) continue;
+    gather_filters(call, blocks_of(record), place.depth, reinterpret_cast<BitsOf<Filters>*>(own_filters));
+    const auto filters = own_factor<Filters>(call, own_filters, place.depth);
+    for (unsigned plane = 0; plane < planes; ++plane) {
+      for (unsigned row = 0; row < rows; ++row) {
+        BlockGrid sums = all_sums;
+        sums.first += place.first_sums + plane * sums_plane + row * sums_row;
+        uint8* const first = window + place.first_window + plane * window_plane + row * window_row;
+        const auto add = [&](uint8* terms, const FactorBlocks<bfloat16>& right) OPLIB_LAMBDA {
+          const WindowBlocks lines{{terms, kBlockSide * WindowBlocks::kPositionBytes, 0}, blocks_of(record)};
+          add_block_products<2, 2>(sums, lines, right, blocks, columns, place.depth);
+        };
+        // The product of two low terms is too small to count.
+        if constexpr (!std::is_same_v<Input, bfloat16>) add(first + to_low_terms, filters.high);
+        if constexpr (!std::is_same_v<Filters, bfloat16>) add(first, filters.term(1));
+        add(first, filters.high);
       }
     }
   }
@@ -166,7 +256,7 @@ OPLIB_APART void copy_sums(const float* __restrict from, float* __restrict to, u
   });
 }
 
-/// Puts the sums of each row into the outputs' order, by way of the patches' room.
+/// Puts the sums of each row into the outputs' order, by way of the transposed window's room.
 OPLIB_APART void interleave_places(const ProductCall& call) {
   const unsigned stride = PlaceTaps(call, 2).stride;
   const unsigned blocks = input_axis(call, 2)[window_of_input::kOutputs] / kBlockSide;
@@ -195,12 +285,9 @@ OPLIB_INLINE void transposed_convolution(auto& by_column, auto& by_row, auto& ou
       list_places(call);
     }
     stash_extras<Extras...>(call, kBlockValues * sizeof(Filters));
-    const BitsOf<Input>* const window = padded_window</*MaySpread=*/false>(call, position, BitsOf<Input>{0});
-    auto* record = reinterpret_cast<PlaceRecord*>(call.room(product_param::kOwnRoom));
-    const unsigned places = PlaceTaps(call, 0).stride * PlaceTaps(call, 1).stride * PlaceTaps(call, 2).stride;
-    for (unsigned place = 0; place < places; ++place, record = next_record(call, record)) {
-      if (record->depth > 0) add_place<Input, Filters>(call, window, record);
-    }
+    padded_window</*MaySpread=*/false>(call, position, BitsOf<Input>{0});
+    transpose_window<Input>(call);
+    add_places<Input, Filters>(call);
     if (call.is_last()) {
       interleave_places(call);
       finish_tile<NoZeroPoints, float, Result, Input, Filters, Extras...>(call, after);

@@ -34,6 +34,11 @@ OPLIB_INLINE unsigned vectors_for(unsigned values) {
   return (values + kLanes - 1) / kLanes;
 }
 
+/// One more in the lanes where it holds.
+OPLIB_INLINE aie::vector<int16, kLanes> counted(const aie::vector<int16, kLanes>& counts, const Truths& holds) {
+  return aie::add(counts, aie::select(int16{0}, int16{1}, holds));
+}
+
 /// What a list keeps between calls, in front of its keys.
 template <typename Key>
 struct alignas(64) ListState {
@@ -55,6 +60,9 @@ class BestValues {
         room_(room),
         k_(k) {}
 
+  /// Those of a key that stand for its value.
+  static constexpr Key kValueBits = -(Key{1} << ZeroBits);
+
   OPLIB_INLINE void clear() const { *state_ = {}; }
   [[nodiscard]] OPLIB_INLINE const Key* keys() const { return keys_; }
   [[nodiscard]] OPLIB_INLINE const int32* indices() const { return indices_; }
@@ -62,7 +70,7 @@ class BestValues {
   /// Adds `count` candidates, which `write(keys, indices)` stores as whole vectors.
   template <typename Write>
   OPLIB_INLINE void offer(unsigned count, Write write) const {
-    if (vectors_for(state_->size) + vectors_for(count) > room_ / kLanes) keep_best();
+    if (!state_->has_bar || vectors_for(state_->size) + vectors_for(count) > room_ / kLanes) keep_best();
     const unsigned start = vectors_for(state_->size) * kLanes;
     write(keys_ + start, indices_ + start);
     if (!state_->has_bar && state_->size == start) {
@@ -70,7 +78,6 @@ class BestValues {
     } else {
       append_above(start, start + count, state_->bar, state_->has_bar ? 0 : count);
     }
-    if (!state_->has_bar) keep_best();
   }
 
   /// Drops all but k.
@@ -78,9 +85,8 @@ class BestValues {
     using Bits = std::make_unsigned_t<Key>;
     const unsigned size = state_->size;
     if (size <= k_) return;
-    Key* const last = keys_ + (size - 1) / kLanes * kLanes;
+    end_with_least(keys_, size);
     Key bar = std::numeric_limits<Key>::min();
-    store(last, where(first_lanes(keys_ + size - last), load(last), integer<Key>(bar)));
     // The last key that too few reach is the one just above the bar.
     unsigned above = 0;
     for (Bits bit = Bits{1} << (kBitsOf<Key> - 1); bit >> ZeroBits != 0; bit >>= 1) {
@@ -100,31 +106,72 @@ class BestValues {
     append_above(0, size, bar, k_ - above);
   }
 
-  /// The places of the k candidates that keep_best() has left, best first.
-  [[nodiscard]] OPLIB_APART const uint16* order() const {
+  /// The places of the k best candidates, best first. It may change the lowest ZeroBits of their keys.
+  [[nodiscard]] OPLIB_INLINE const uint16* order() const {
     auto* const places = reinterpret_cast<uint16*>(indices_ + room_);
+    if constexpr (ZeroBits >= kBitsOf<uint16>) {
+      if (k_ <= kMostInRounds) {
+        order_in_rounds(keys_, state_->size, k_, places);
+        return places;
+      }
+    }
+    keep_best();
+    order_by_ranks(places);
+    return places;
+  }
+
+ private:
+  /// Up to here, a pass for each result is faster than one for each bit.
+  static constexpr unsigned kMostInRounds = 16;
+
+  /// With its place in its lowest bits, each key is unique, and the next best is the largest below the last.
+  OPLIB_APART static void order_in_rounds(int32* __restrict keys, unsigned size, unsigned k,
+                                          uint16* __restrict places) {
+    constexpr int32 kLastPlace = std::numeric_limits<uint16>::max();
+    const unsigned vectors = vectors_for(size);
+    const auto first = aie::sub(kLastPlace, counting_from(0).lanes);
+    pipelined_repeating(vectors, [&](unsigned vector) OPLIB_LAMBDA {
+      int32* const at = keys + vector * kLanes;
+      aie::store_v(at, aie::bit_or(aie::load_v<kLanes>(at), aie::sub(first, static_cast<int32>(vector * kLanes))));
+    });
+    end_with_least(keys, size);
+    uint32 last = std::numeric_limits<int32>::max();
+    for (unsigned found = 0; found < k; ++found) {
+      // Without a sign, the differences of those below the last wrap around to the top.
+      const auto lasts = aie::broadcast<uint32, kLanes>(last);
+      auto nearest = aie::zeros<uint32, kLanes>();
+      pipelined_repeating(vectors, [&](unsigned vector) OPLIB_LAMBDA {
+        nearest = aie::max(nearest, aie::sub(aie::load_v<kLanes>(keys + vector * kLanes).template cast_to<uint32>(), lasts));
+      });
+      last += aie::reduce_max(nearest);
+      places[found] = ~last;
+    }
+  }
+
+  /// Fills up the last vector with a key that no search stops at.
+  OPLIB_INLINE static void end_with_least(Key* keys, unsigned size) {
+    Key* const last = keys + (size - 1) / kLanes * kLanes;
+    store(last, where(first_lanes(keys + size - last), load(last), integer<Key>(std::numeric_limits<Key>::min())));
+  }
+
+  /// Of a list of k.
+  OPLIB_APART void order_by_ranks(uint16* places) const {
     const Key* const keys = keys_;
     for (unsigned first = 0; first < k_; first += kLanes) {
       const Integers<Key> own = load(keys + first);
       auto ranks = aie::zeros<int16, kLanes>();
-      const auto count_if = [&](const Truths& is_better) OPLIB_LAMBDA {
-        ranks = aie::add(ranks, aie::select(int16{0}, int16{1}, is_better));
-      };
-      // The lanes that come after the other candidate, and so lose a tie.
-      uint32 later = ~0U;
+      const auto own_places = wrapped<int16>(counting_from(first)).lanes;
       pipelined_if_long(k_, [&](unsigned other) OPLIB_LAMBDA {
         const Integers<Key> key = integer<Key>(keys[other]);
-        later <<= unsigned{other >= first};
-        count_if(less(own, key) | (Truths::from_uint32(later) & ~less(key, own)));
+        const Truths loses_tie = aie::gt(own_places, static_cast<int16>(other));
+        ranks = counted(ranks, less(own, key) | (loses_tie & ~less(key, own)));
       });
       alignas(64) int16 lanes[kLanes];
       aie::store_v(lanes, ranks);
       invert(lanes, first, k_ - first < kLanes ? k_ - first : kLanes, places);
     }
-    return places;
   }
 
- private:
   OPLIB_APART static void invert(const int16* __restrict ranks, unsigned first, unsigned count,
                                  uint16* __restrict places) {
     pipelined_repeating(count, [&](unsigned lane) OPLIB_LAMBDA { places[ranks[lane]] = first + lane; });
@@ -132,11 +179,11 @@ class BestValues {
 
   [[nodiscard]] OPLIB_INLINE unsigned count_reaching(Key key, unsigned vectors) const {
     const Integers<Key> least = integer<Key>(key);
-    unsigned count = 0;
+    auto counts = aie::zeros<int16, kLanes>();
     pipelined_if_long(vectors, [&](unsigned vector) OPLIB_LAMBDA {
-      count += (~less(load(keys_ + vector * kLanes), least)).count();
+      counts = counted(counts, ~less(load(keys_ + vector * kLanes), least));
     });
-    return count;
+    return aie::reduce_add(counts);
   }
 
   /// Moves those from `start` to `end` that exceed `bar` to the list's end, and the first `ties` that equal it.

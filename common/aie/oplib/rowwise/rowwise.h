@@ -228,6 +228,8 @@ OPLIB_INLINE void turn_rows(const Tile<1>& tile, T* box, unsigned index, unsigne
   if constexpr (ToLanes) {
     detail::turn_squares(rows, squares, turned_rows<Bits>(tile, steps), detail::kSquaresOfVectors, values);
   } else {
+    // Tiles may overlap, and must then agree on what fills a row's last word.
+    if (values % 2 != 0) store(turned_rows<Bits>(tile, steps) + values * kLanes, integer<Bits>(0));
     detail::turn_squares(turned_rows<Bits>(tile, steps), detail::kSquaresOfVectors, rows, squares, values);
   }
 }

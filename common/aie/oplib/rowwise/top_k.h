@@ -9,7 +9,7 @@ namespace oplib {
 
 /// Where Tile::param has what.
 namespace top_k_param {
-enum Flags : unsigned { kReadsCandidates = 1, kWritesCandidates = 2 };
+enum Flags : unsigned { kReadsCandidates = 1, kWritesCandidates = 2, kSpreadsPlanes = 4 };
 enum : unsigned {
   kRows,
   kCount,
@@ -109,8 +109,8 @@ OPLIB_INLINE void search_rows(const Tile<2>& tile, Before before, Finish finish)
       }
     });
     if (!tile.is_last_step()) continue;
-    best.keep_best();
     if ((tile.param(kFlags) & kWritesCandidates) != 0) {
+      best.keep_best();
       Key* const found = tile.output<Key>();
       copy_candidates(best.keys(), best.indices(), k, found, reinterpret_cast<int32*>(found + pitch));
     } else {
@@ -139,20 +139,28 @@ template <typename Result, typename Operand, typename In1, typename In2, typenam
           typename After>
 OPLIB_INLINE void top_k_planes(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kTopKPlanesParams],
                                Before before, After after) {
+  static_assert(sizeof(Result) == 2, "the planes are 16-bit floats");
   using namespace top_k_param;
   for_tile<2>(in1, in2, out, params, [&](const Tile<2>& tile) OPLIB_LAMBDA {
-    const unsigned plane = tile.param(kRows) * detail::vectors_for(tile.param(kCount)) * kLanes;
+    const unsigned width = (tile.param(kFlags) & kSpreadsPlanes) != 0 ? 2 : 1;
+    const unsigned plane = tile.param(kRows) * detail::vectors_for(tile.param(kCount)) * kLanes * width;
     const auto finish = [&](const auto& best, const uint16* places, unsigned count, unsigned to) OPLIB_LAMBDA {
       const auto signed_indices = detail::picked(best.indices(), places, count);
-      const auto bits = aie::bit_or(aie::abs(detail::picked(best.keys(), places, count)),
+      const auto keys = aie::bit_and(best.kValueBits, detail::picked(best.keys(), places, count));
+      const auto bits = aie::bit_or(aie::abs(keys),
                                     aie::bit_and(detail::kSignInIndex, signed_indices));
-      Result* const values = tile.output<Result>() + to;
+      Result* const values = tile.output<Result>() + to * width;
       store(values, after(Wide(bits.template cast_to<float>())));
       const auto indices = aie::bit_and(~detail::kSignInIndex, signed_indices);
       detail::unrolled<sizeof(int32)>([&](unsigned byte) OPLIB_LAMBDA {
         const Integers<int32> digits{aie::bit_and(0xFF, aie::downshift(indices, 8 * byte))};
         store(values + (1 + byte) * plane, after(cast<float>(digits)));
       });
+      if (width == 1) return;
+      for (unsigned number = 0; number <= sizeof(int32); ++number) {
+        auto* const bits16 = reinterpret_cast<uint16*>(values + number * plane);
+        aie::store_v(bits16, aie::load_v<kLanes>(bits16).unpack().template cast_to<uint16>());
+      }
     };
     detail::search_rows<true, Operand>(tile, before, finish);
   });

@@ -16,7 +16,7 @@ from oplib.tile_block import VECTOR_BYTES, Box
 from oplib.tiles import Tiles, with_origins
 
 # As in top_k.h.
-READS_CANDIDATES, WRITES_CANDIDATES = 1, 2
+READS_CANDIDATES, WRITES_CANDIDATES, SPREADS_PLANES = 1, 2, 4
 PLACE_BYTES = 2
 TOP_PLANES = 5
 
@@ -50,6 +50,9 @@ class TopSearch:
         offered = step.k if self.flags & READS_CANDIDATES else pieces.length
         room = round_up(offered, LANES) + (round_up(step.k + spare, LANES) if pieces.count > 1 else 0)
         written = self.result.shape[self.axis] // segments.count
+        # In spread scratch each value has a word.
+        width = max(1, self.result.strides[self.axis])
+        flags = self.flags | (SPREADS_PLANES if width > 1 else 0)
         across = Axis(segments.count, [segments.stride, written, segments.stride, segments.stride])
         extents = [pieces.stride, pieces.length, segments.stride, segments.length, self.source.shape[self.axis]]
         way = []
@@ -58,14 +61,14 @@ class TopSearch:
             tiles = Tiles(
                 stamp,
                 [Box(self.source, part.start * read, [(part.size, read)], pieces.length)],
-                Box(self.result, part.start * write, [*self.planes, (part.size, write)], written),
+                Box(self.result, part.start * write, [*self.planes, (part.size, write)], written * width, round_up(written, LANES) * width),
                 [*with_origins([*loops, part.loop()], 2), across],
                 origins=[0, 0],
                 steps=Axis(pieces.count, [pieces.stride, 0, pieces.stride, 0]),
                 workspace_bytes=VECTOR_BYTES + room * step.candidate_bytes + step.k * PLACE_BYTES,
                 core_cycles=part.size * (offered * TOP_VALUE_CYCLES + step.k * TOP_KEPT_CYCLES),
             )
-            way.append((tiles, [part.size, step.k, step.largest, self.flags, room, *extents]))
+            way.append((tiles, [part.size, step.k, step.largest, flags, room, *extents]))
         return way
 
     def streaming(self, stamp: StampPlan, cuts: list[Overlap]) -> Way:
@@ -112,10 +115,13 @@ class TopK(Step):
     def operand_axes(self, axis: int, shapes: list[Shape], result: Shape) -> list[int | None] | None:
         return None if axis == self.axis or -axis > len(shapes[0]) else [axis]
 
+    def result_at(self, stamp: StampPlan, shape: Shape, target: Array | None) -> Array:
+        return stamp.place(target, shape, self.element, len(shape) + self.axis)
+
     def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
         rank = len(operands[0].shape)
         source = readable(stamp, operands[0], rank + self.axis, spreads=True)
-        result = stamp.place(target, shape, self.element, len(shape) + self.axis)
+        result = self.result_at(stamp, shape, target)
         planes = list(zip(shape[:-rank], result.strides, strict=False))
         first = Array(result.storage, shape[-rank:], result.strides[-rank:], result.offset)
         length = source.shape[self.axis]
@@ -155,3 +161,9 @@ class TopKPlanes(TopK):
 
     def result_shape(self, shapes: list[Shape]) -> Shape:
         return [TOP_PLANES, *super().result_shape(shapes)]
+
+    def result_at(self, stamp: StampPlan, shape: Shape, target: Array | None) -> Array:
+        """Rows that share words in the target are spread, from where a single copy packs them."""
+        if self.axis == -1 and self.k % self.element.per_word:
+            return stamp.scratch(shape, self.element, None)
+        return super().result_at(stamp, shape, target)

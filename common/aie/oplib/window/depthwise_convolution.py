@@ -81,7 +81,7 @@ def window_runs(axis: ConvolvedAxis, most: int, result_word: int) -> list[Window
 
 
 class DepthwiseTiles:
-    """The source, the filters and the result have four axes each; `bias` is a list of one array or none."""
+    """The operands are the source, the filters and any bias. All but that are [image, channel, row, column]."""
 
     def __init__(
         self, stamp: StampPlan, operands: list[Array], result: Array, axes: list[ConvolvedAxis]
@@ -184,6 +184,7 @@ class DepthwiseTiles:
 
         first_value = rows.before * plane_pitch + columns.before
         vectors = ceil_div(rows.outputs * pitch, LANES)
+        result.l1_bytes = max(result.l1_bytes, block.size * vectors * LANES * result.element.size)
         tap_steps = [across.dilation, down.dilation * plane_pitch]
         last_tap = (rows.last_tap + (down.taps - 1) * down.dilation) * plane_pitch + columns.last_tap
         read = last_tap + reach_of(across, round_up(vectors, HELD_SUMS) * LANES) + 1
@@ -255,5 +256,6 @@ class DepthwiseConvolution(Step, Sliding):
         if len(axes) == 1:
             source, filters, written = (with_unit_axis(each, 1) for each in (source, filters, result))
             axes.insert(0, ConvolvedAxis())
-        issue_cheapest(self.function, DepthwiseTiles(stamp, [source, filters, *bias], written, axes).ways())
+        tiles = DepthwiseTiles(stamp, [source, filters.transposed([1, 0, 2, 3]), *bias], written, axes)
+        issue_cheapest(self.function, tiles.ways())
         return result
