@@ -7,7 +7,7 @@ OPSMITH = "$(ROOT)/build/bin/opsmith"
 # Only those on make's command line count: a shell may export NAME or MODEL for reasons of its own.
 VARIABLES := NAME OP MODEL NODES SPEC EXPR FROM BY_HAND DOMAIN CONFIG DIMS RUNNER TARGET OUTPUT INPUT CASE MEMCHECK \
   FORCE TRACE JSON OPS FUSE RENAME_INSTANCES ARCHIVE RELEASE SHIP_INPUTS
-VARIABLES += ABSORB_LAYOUT ABSORB_QDQ TAKE_ALL TUNE SUPPORT ALL REF TEST FIX MODEL_NAME
+VARIABLES += ABSORB_LAYOUT ABSORB_QDQ TAKE_ALL TUNE SUPPORT ALL REF TEST FIX REFERENCE MODEL_NAME
 VARIABLES += VITIS_ENV VITIS_JOBS VITIS_CACHE PROBE DRY_RUN COMPILER_LOG MEASURED
 VARIABLES += TYPE VENDOR_NAME COMPUTE_UNIT INTO
 GIVEN := $(foreach name,$(VARIABLES),$(if $(filter command,$(origin $(name))),$(if $(value $(name)),$(name))))
@@ -23,7 +23,8 @@ needed = $(if $(filter $1,$(GIVEN)),"$$OPSMITH_$1",$(or $2,$(error `make $@` nee
 COMMON = -C "$(WORKSPACE)" $(call option,CONFIG,--vitisai-config) $(call option,DIMS,--dim) \
   $(call option,VITIS_ENV,--vitis-env) $(call option,VITIS_CACHE,--vitis-cache) $(call switch,DRY_RUN,--dry-run) \
   $(call option,VITIS_JOBS,--vitis-jobs) $(call option,RUNNER,--runner) $(call option,TARGET,--target) \
-  $(call option,FIX,--fix) $(call option,MODEL_NAME,--model-name) $(call switch,JSON,--json) $(ARGS)
+  $(call option,FIX,--fix) $(call option,REFERENCE,--reference) \
+  $(call option,MODEL_NAME,--model-name) $(call switch,JSON,--json) $(ARGS)
 THE_OP = $(call needed,OP,$(DEFAULT_OP))
 THE_MODEL = --model $(call needed,MODEL) $(call option,INPUT,--input-dir)
 MEMORY = $(call switch,MEMCHECK,--memcheck,--no-memcheck)

@@ -81,6 +81,8 @@ std::vector<Option> general_options() {
           {"vitisai-config", "FILE", "the vendor's config (default: the model's own, or ve2 with one stamp)"},
           {"dim", "NAME=VALUE...", "fix a dimension of the model"},
           {"fix", "NAME=VALUE...", "bind an input of the model to a constant"},
+          {"reference", "FILE...",
+           "an ONNX graph that says what a node computes, where ONNX Runtime does not know it"},
           {"model-name", "NAME", "the model's folder under models/ (default: its file's name)"},
           {"runner", "sim|x86sim|board", "what runs the operators (default: sim)"},
           {"target", "aie|ascend", "whose NPU (default: the operator's first target; aie for a new one)"},
@@ -125,10 +127,12 @@ Context make_context(const Arguments& arguments) {
   const project::Workspace workspace(arguments.text("workspace").value_or("."));
   const std::vector<std::shared_ptr<const Target>> targets{
       std::make_shared<aie::AieTarget>(), std::make_shared<ascend::AscendTarget>(cann_options_of(arguments))};
+  const std::vector<std::string> references = arguments.all("reference");
   Context context{.workspace = workspace,
                   .vitis_config = arguments.text("vitisai-config"),
                   .dims = graph::parse_dims(arguments.all("dim")),
                   .fixed = graph::parse_fixed_values(arguments.all("fix")),
+                  .references = {references.begin(), references.end()},
                   .model_name = arguments.text("model-name").value_or(""),
                   .support = arguments.text("support"),
                   .targets = targets,
@@ -137,7 +141,7 @@ Context make_context(const Arguments& arguments) {
                   .runner = runner_settings(arguments, runner),
                   .force = arguments.has("force"),
                   .progress = [](const std::string& step) { std::cerr << for_terminal(step, "") + '\n'; }};
-  std::vector<fs::path> inputs;
+  std::vector<fs::path> inputs = context.references;
   for (const char* name : {"model", "input-dir", "vitisai-config", "RELEASE"})
     inputs.emplace_back(arguments.text(name).value_or(""));
   aie::require_room_to_debug(context, inputs);

@@ -11,6 +11,7 @@
 #include "graph/analysis/node_facts.h"
 #include "graph/io/io.h"
 #include "graph/io/model_files.h"
+#include "graph/spec/references.h"
 #include "graph/spec/spec.h"
 #include "graph/surgery/operator_names.h"
 #include "graph/surgery/replacements.h"
@@ -100,10 +101,13 @@ report::Written cut_model(const Context& context, const SurgeryRequest& request)
       project::resolve_model(context.workspace, request.model, context.model_name);
   graph::StoredModel source =
       graph::load_with_files(project::model_file(context.workspace, folder, context.progress));
+  const std::vector<fs::path> references = references_of(context, folder);
+  source.files.insert(source.files.end(), references.begin(), references.end());
   source.files.push_back(folder.release_file());
   source.files.insert(source.files.end(), folder.copy_files.begin(), folder.copy_files.end());
   const ModelOutput output = model_output(context, request.output, "model_a.onnx", source.files);
   graph::Model model = graph::fix_inputs(graph::fix_dimensions(source.model, context.dims), context.fixed);
+  model = graph::with_references(model, references);
   if (!context.fixed.empty()) model = graph::apply_rewrites(model, {{graph::kKnownIfRule}}).model;
   const std::vector<graph::Region> regions = graph::select_regions(model, request.nodes, request.widening);
   const graph::Model piece = graph::cut(model, regions.front());

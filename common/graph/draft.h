@@ -114,6 +114,8 @@ void save_binary(Draft draft, const fs::path& path);
 /// Lowers the version stamps to ONNX Runtime's, where that changes no operator's definition.
 void lower_versions(Draft& draft);
 
+/// The draft as it is, but for Quark's bodies. open_draft also replaces what ONNX Runtime has no kernel for.
+[[nodiscard]] ort::Session load_draft(Draft draft, const ort::Options& options);
 [[nodiscard]] ort::Session open_draft(Draft draft, const ort::Options& options);
 
 }  // namespace opsmith::graph

@@ -5,7 +5,11 @@
 #include <unordered_set>
 
 #include "graph/analysis/analysis.h"
+#include "graph/missing_kernels.h"
 #include "graph/quark/quark.h"
+#include "graph/spec/own_bodies.h"
+#include "graph/spec/references.h"
+#include "graph/spec/spec.h"
 
 namespace opsmith::graph {
 namespace {
@@ -32,7 +36,7 @@ void lower_versions(Draft& draft) {
   }
 }
 
-ort::Session open_draft(Draft draft, const ort::Options& options) {
+ort::Session load_draft(Draft draft, const ort::Options& options) {
   draft = with_quark_bodies(std::move(draft));
   lower_versions(draft);
   make_node_names_unique(draft.graph());
@@ -42,6 +46,27 @@ ort::Session open_draft(Draft draft, const ort::Options& options) {
   const TempFolder folder;
   save_binary(std::move(draft), folder / "model.onnx");
   return ort::Session::from_file(folder / "model.onnx", options);
+}
+
+ort::Session open_draft(Draft draft, const ort::Options& options) {
+  const int opset = opset_of(draft.proto, "");
+  const auto is_beyond_runtime = [&](const std::string& op_type) {
+    const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(op_type, opset);
+    return has_own_body(op_type) || (schema != nullptr && schema->SinceVersion() > kRuntimeOpset);
+  };
+  if (std::ranges::any_of(draft.graph().node(), is_beyond_runtime, &onnx::NodeProto::op_type)) {
+    const auto needs_body = [&](const Node& node) { return is_beyond_runtime(node.op_type); };
+    draft = expand_functions(finish(std::move(draft)), needs_body).data().draft;
+  }
+  try {
+    return load_draft(draft, options);
+  } catch (const ort::Failure& failure) {
+    const Model model = finish(std::move(draft));
+    if (failure.message.find("Could not find an implementation") != std::string::npos)
+      return load_draft(with_missing_kernels_replaced(model).data().draft, options);
+    if (options.custom_op_library.empty()) require_known_nodes(model);
+    throw;
+  }
 }
 
 ort::Session open_session(const Model& model, const ort::Options& options,

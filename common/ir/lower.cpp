@@ -33,6 +33,7 @@ const Rules& all_rules() {
              recurrent_rules,
              reduction_rules,
              sampling_rules,
+             scatter_rules,
              window_rules,
          })
       all.merge(family());

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/text.h"
 #include "ir/lowering.h"
 
 namespace opsmith::ir {
@@ -21,6 +22,31 @@ Terms lower_gather(const Lowering& node) {
 
 Terms lower_gather_elements(const Lowering& node) {
   return {map("take_along", node.operands(), {{"axis", node.from_end(node.integer("axis"))}})};
+}
+
+Terms lower_gather_nd(const Lowering& node) {
+  const std::int64_t batch = node.has("batch_dims") ? node.integer("batch_dims") : 0;
+  const std::int64_t length = tuple_length(node);
+  const Term data = node.operand();
+  const Term places = length == 1 ? squeeze(node.operand(1), {-1})
+                                  : flat_index(node.operand(1), data, batch - node.rank(), DType::Int32);
+  return {map(batch == 0 ? "take" : "take_batched", {merge_axes(data, batch, length), places},
+              {{"axis", batch + length - 1 - node.rank()}})};
+}
+
+Terms lower_reverse_sequence(const Lowering& node) {
+  Axes order(node.rank());
+  std::iota(order.begin(), order.end(), 0);
+  std::swap(order.at(0), order.at(1));
+  const auto batch_first = [&](Term x) {
+    return node.integer("batch_axis") == 0 ? x : map("transpose", {x}, {{"order", order}});
+  };
+  const Term x = batch_first(node.operand());
+  const std::int64_t axis = 1 - node.rank();
+  const Term time = cast(counting(x, {{"axis", axis}}, 0), DType::Int64);
+  const Term length = unsqueeze(node.operand(1), 1);
+  const Term source = call("where", {call("less", {time, length}), length - time - 1, time});
+  return {batch_first(map("take_batched", {x, cast(source, DType::Int32)}, {{"axis", axis}}))};
 }
 
 Terms lower_trilu(const Lowering& node) {
@@ -62,11 +88,22 @@ Terms lower_one_hot(const Lowering& node) {
 
 }  // namespace
 
+Term flat_index(Term indices, Term data, std::int64_t axis, DType dtype, bool is_circular) {
+  return map("flat_index", {indices, data}, {{"axis", axis}}, {is_circular ? "circular" : "from_either_end"},
+             dtype);
+}
+
+std::int64_t tuple_length(const Lowering& node) {
+  constexpr std::int64_t kLongest = 8;
+  const std::int64_t length = node.extent(1, node.rank(1) - 1);
+  if (length > kLongest) throw node.refusal(sformat("with indices into more than {} axes", kLongest));
+  return length;
+}
+
 Rules gather_rules() {
-  return {{"Gather", lower_gather},
-          {"GatherElements", lower_gather_elements},
-          {"OneHot", lower_one_hot},
-          {"Trilu", lower_trilu}};
+  return {
+      {"Gather", lower_gather},  {"GatherElements", lower_gather_elements},   {"GatherND", lower_gather_nd},
+      {"OneHot", lower_one_hot}, {"ReverseSequence", lower_reverse_sequence}, {"Trilu", lower_trilu}};
 }
 
 }  // namespace opsmith::ir

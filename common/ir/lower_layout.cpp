@@ -108,6 +108,10 @@ Terms lower_rotary_embedding(const Lowering& node) {
 
 }  // namespace
 
+Term merge_axes(Term x, std::int64_t first, std::int64_t count) {
+  return count == 1 ? x : map("merge_axes", {x}, {{"first", first}, {"count", count}});
+}
+
 Term split_part(Term x, std::int64_t axis, std::int64_t index, std::int64_t count) {
   return map("split_part", {x}, {{"axis", axis}, {"index", index}, {"count", count}});
 }

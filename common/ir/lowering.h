@@ -98,6 +98,7 @@ using Rules = std::map<std::string, Rule>;
 [[nodiscard]] Rules normalization_rules();
 [[nodiscard]] Rules attention_rules();
 [[nodiscard]] Rules gather_rules();
+[[nodiscard]] Rules scatter_rules();
 [[nodiscard]] Rules sampling_rules();
 [[nodiscard]] Rules recurrent_rules();
 [[nodiscard]] Rules layout_rules();
@@ -117,6 +118,13 @@ using Rules = std::map<std::string, Rule>;
                                 const std::string& order);
 
 [[nodiscard]] DeclaredInput declared_shape(const graph::Model& spec, const std::string& tensor);
+
+/// One place for each tuple of `indices`, which index the axes of `data` from `axis` on; see maps.h.
+[[nodiscard]] Term flat_index(Term indices, Term data, std::int64_t axis, DType dtype,
+                              bool is_circular = false);
+/// The length of the tuples in GatherND's or ScatterND's indices.
+[[nodiscard]] std::int64_t tuple_length(const Lowering& node);
+[[nodiscard]] Term merge_axes(Term x, std::int64_t first, std::int64_t count);
 
 /// Part `index` of `count` equal ones.
 [[nodiscard]] Term split_part(Term x, std::int64_t axis, std::int64_t index, std::int64_t count);

@@ -19,12 +19,14 @@ enum class Family { Pointwise, Rowwise, Window, Gather, Layout, Matmul, Attentio
 
 /// What a map does with the values of its arguments.
 enum class Handling {
-  /// Places those of its first argument, unchanged. Any other argument only says where.
+  /// Places those of its first argument, unchanged. Any other argument only says where, or is stored as that.
   MovesFirst,
   /// Places those of all its arguments, unchanged.
   MovesAll,
   /// Computes with them. Pointwise work on its first argument and on its result can fuse with it.
   Computes,
+  /// The same, but nothing fuses with it.
+  ComputesAlone,
   /// Sums products of its first two arguments. Pointwise work on its result can fuse with it, even if that
   /// reads further tensors.
   Contracts,
@@ -72,6 +74,9 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"lstm", Family::Recurrent, Handling::Computes},
     {"rnn", Family::Recurrent, Handling::Computes},
 
+    // The row-major place that each tuple along the last axis names among the second argument's axes from
+    // `axis` on; their size if it names none. An index counts from either end, or is circular.
+    {"flat_index", Family::Gather, Handling::ComputesAlone},
     // The int32 numbers from 0 up to the argument's extent along an axis. It reads only the shape.
     {"iota", Family::Gather, Handling::Computes},
     // GridSample of an image at a grid. The variant is the interpolation.
@@ -80,6 +85,19 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     // range gives zero.
     {"take", Family::Gather, Handling::MovesFirst},
     {"take_along", Family::Gather, Handling::MovesFirst},
+    // Gather, where the axes before `axis` are the indices' first axes too.
+    {"take_batched", Family::Gather, Handling::MovesFirst},
+    // ScatterElements of data, places and updates along `axis`, in order. The places broadcast to the
+    // updates,
+    // and one that is negative or out of range is passed over.
+    {"put", Family::Gather, Handling::MovesFirst},
+    // The same with the `reduction`, which the variant repeats, and with all bits of the updates.
+    {"scatter", Family::Gather, Handling::ComputesAlone},
+    // The same of updates and places, added to `length` zeros.
+    {"sum_by_place", Family::Gather, Handling::ComputesAlone},
+    // MaxUnpool, whose planes grow from n to `strides` x n + `margins`. An index counts only in its own
+    // plane.
+    {"max_unpool", Family::Gather, Handling::MovesFirst},
     // A cache's rows up to the third argument, then those of the second, then zeros; at least `length` in
     // all.
     {"update_cache", Family::Gather, Handling::MovesFirst},
@@ -112,6 +130,8 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"squeeze", Family::Layout, Handling::MovesFirst},
     {"transpose", Family::Layout, Handling::MovesFirst},
     {"unsqueeze", Family::Layout, Handling::MovesFirst},
+    // `count` axes as one, from `first` on, which counts from the front.
+    {"merge_axes", Family::Layout, Handling::MovesFirst},
     // Tile.
     {"repeat", Family::Layout, Handling::MovesFirst},
     // Each element `size` times along `axis`, up to the shape of the second argument.

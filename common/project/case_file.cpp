@@ -41,7 +41,7 @@ std::vector<reference::Values> read_values(const YamlValue& source, std::size_t 
     if (!values) {
       throw item.must_be(
           "`normal MEAN DEVIATION`, `uniform LOW HIGH`, `signed LOW HIGH`, `choice A B ...`, "
-          "`mask SHARE OFF ON`, `boundary` or `zeros`");
+          "`mask SHARE OFF ON`, `planes COUNT SIZE`, `boundary` or `zeros`");
     }
     all.push_back(*values);
   }

@@ -122,6 +122,9 @@ std::string with_preparation(std::string text, const fs::path& path, const Prepa
   graph::FixedValues fixed = preparation.fixed;
   fixed.insert(config.fixed.begin(), config.fixed.end());
   if (std::exchange(config.fixed, fixed) != fixed) text = put_setting(text, path, "fixed", fixed_text(fixed));
+  const std::vector<fs::path>& references = preparation.references;
+  if (!references.empty() && std::exchange(config.references, references) != references)
+    text = put_setting(text, path, "references", list_in_brackets({references.begin(), references.end()}));
   if (preparation.rewrites.empty()) return text;
   if (config.rewrites.size() > preparation.rewrites.size()) {
     text = put_setting(text, path, "rewrites", "[]");
@@ -146,8 +149,8 @@ InputError not_editable(const fs::path& path) {
 
 ReleaseConfig parse_release_config(std::string_view text, const fs::path& path) {
   const YamlValue root = YamlValue::parse(text, path);
-  root.allow_keys(
-      {"format", "model", "dims", "fixed", "inputs", "cosine", "rename_instances", "rewrites", "operators"});
+  root.allow_keys({"format", "model", "dims", "fixed", "references", "inputs", "cosine", "rename_instances",
+                   "rewrites", "operators"});
   ReleaseConfig config;
   if (const YamlValue model = root.at("model"); model.is_map()) {
     config.model = read_hub_source(model);
@@ -162,6 +165,9 @@ ReleaseConfig parse_release_config(std::string_view text, const fs::path& path) 
       std::vector<std::string>& numbers = config.fixed[input.key()];
       for (const YamlValue& number : input.items()) numbers.push_back(number.text());
     }
+  }
+  if (const auto references = root.find("references")) {
+    for (const YamlValue& file : references->items()) config.references.emplace_back(file.text());
   }
   if (const auto rewrites = root.find("rewrites")) {
     for (const YamlValue& item : rewrites->items(kListedRewrites))
@@ -199,6 +205,9 @@ std::string to_yaml(const ReleaseConfig& config) {
   text += config.dims.empty() ? "dims: {}\n" : "dims:\n";
   for (const auto& [name, extent] : config.dims) text += "  " + dimension_line(name, extent) + "\n";
   if (!config.fixed.empty()) text += sformat("fixed: {}\n", fixed_text(config.fixed));
+  if (!config.references.empty())
+    text +=
+        sformat("references: {}\n", list_in_brackets({config.references.begin(), config.references.end()}));
   if (config.inputs) text += sformat("inputs: {}\n", yaml_scalar(config.inputs->string()));
   if (config.cosine != ReleaseConfig{}.cosine) text += sformat("cosine: {}\n", config.cosine);
   if (config.rename_instances) text += "rename_instances: true\n";

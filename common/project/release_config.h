@@ -47,6 +47,8 @@ struct ReleaseConfig {
   graph::FixedValues fixed;
   /// In the order in which they are applied, before any operator is stitched.
   std::vector<graph::RewriteStep> rewrites;
+  /// For graph::with_references.
+  std::vector<fs::path> references;
   bool operator==(const ReleaseConfig&) const = default;
 };
 
@@ -60,6 +62,8 @@ struct Preparation {
   graph::FixedValues fixed;
   /// In place of those that it has, unless empty.
   std::vector<graph::RewriteStep> rewrites;
+  /// Likewise.
+  std::vector<fs::path> references;
 };
 
 /// `text` with `dims`, `inputs` and `preparation` set and `operators` appended, each in place of any entry of

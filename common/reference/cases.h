@@ -21,6 +21,8 @@ struct Values {
     Boundary,  ///< "boundary": +-0, +-1, huge, tiny, +-inf, NaN and more; two inputs meet in every pairing
     Zeros,     ///< "zeros"
     Mask,      ///< "mask SHARE OFF ON": that share is OFF, but never a row's first element; the rest is ON
+    Planes,  ///< "planes COUNT SIZE": each next COUNT elements are among the next SIZE whole numbers, from 0
+             ///< on
   };
   Kind kind = Kind::Normal;
   std::vector<double> numbers = {0, 1};

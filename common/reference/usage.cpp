@@ -26,6 +26,27 @@ std::int64_t least_extent(const graph::Model& model, const std::string& tensor, 
   return dimensions && axis < dimensions->size() ? (*dimensions)[axis].extent.value_or(1) : 1;
 }
 
+/// Of the first operand, counted from the front.
+std::size_t axis_of(const graph::Model& model, const graph::Node& node, const std::string& name,
+                    std::int64_t otherwise) {
+  const auto found = node.attributes.find(name);
+  const auto* written = found == node.attributes.end() ? nullptr : std::get_if<std::int64_t>(&found->second);
+  const auto dimensions = graph::value_info(model, node.inputs.at(0)).dimensions;
+  const std::int64_t rank = dimensions && !dimensions->empty() ? std::ssize(*dimensions) : 1;
+  return ((written == nullptr ? otherwise : *written) % rank + rank) % rank;
+}
+
+/// The least of the extents that a tuple indexes.
+std::int64_t tuple_index_count(const graph::Model& model, const graph::Node& node, std::size_t rank) {
+  const auto tuples = graph::value_info(model, node.inputs.at(1)).dimensions;
+  const std::size_t length = tuples && !tuples->empty() ? tuples->back().extent.value_or(rank) : rank;
+  const std::size_t first = axis_of(model, node, "batch_dims", 0);
+  std::int64_t fewest = least_extent(model, node.inputs[0], first);
+  for (std::size_t axis = first; axis < std::min(rank, first + length); ++axis)
+    fewest = std::min(fewest, least_extent(model, node.inputs[0], axis));
+  return fewest;
+}
+
 /// How many values an index may take at this use.
 std::optional<std::int64_t> index_count(const graph::Model& model, const Use& use) {
   const graph::Node& node = *use.node;
@@ -40,16 +61,26 @@ std::optional<std::int64_t> index_count(const graph::Model& model, const Use& us
     // ONNX's shape inference does not tie their number to the classes.
     return has_weights ? std::min(classes, least_extent(model, node.inputs[2], 0)) : classes;
   }
-  if (!traits_of(node).indices.contains(use.position)) return std::nullopt;
+  if (is_operand(use, "TensorScatter", 2)) {
+    const std::size_t axis = axis_of(model, node, "axis", -2);
+    const std::int64_t length = least_extent(model, node.inputs[0], axis);
+    const auto mode = node.attributes.find("mode");
+    if (mode != node.attributes.end() && mode->second == graph::Attribute("circular")) return 3 * length;
+    return std::max<std::int64_t>(1, length - least_extent(model, node.inputs[1], axis) + 1);
+  }
+  if (!traits_of(node).indices.contains(use.position) || node.op_type == "MaxUnpool") return std::nullopt;
   const auto dimensions = graph::value_info(model, node.inputs[0]).dimensions;
   if (!dimensions || dimensions->empty()) return 1;
-  const auto extent = [](const graph::Dimension& dimension) { return dimension.extent.value_or(1); };
-  if (has_trait(node, graph::kIndexesByTuples)) return extent(std::ranges::min(*dimensions, {}, extent));
-  const auto found = node.attributes.find("axis");
-  const auto* written = found == node.attributes.end() ? nullptr : std::get_if<std::int64_t>(&found->second);
-  const std::int64_t rank = std::ssize(*dimensions);
-  const std::int64_t axis = written == nullptr ? 0 : (*written % rank + rank) % rank;
-  return extent((*dimensions)[axis]);
+  if (has_trait(node, graph::kIndexesByTuples)) return tuple_index_count(model, node, dimensions->size());
+  return least_extent(model, node.inputs[0], axis_of(model, node, "axis", 0));
+}
+
+/// The elements of a tensor's axes behind its batch and channels.
+double plane_size(const graph::Model& model, const std::string& tensor) {
+  const std::optional<TensorType> type = graph::static_type(model, tensor);
+  if (!type || type->shape.size() < 2) return 1;
+  return static_cast<double>(
+      std::max<std::int64_t>(1, element_count({type->shape.begin() + 2, type->shape.end()})));
 }
 
 std::optional<std::int64_t> fewest_indices(const graph::Model& model, const std::vector<Use>& uses) {
@@ -91,6 +122,12 @@ std::optional<Values> required_at(const graph::Model& model, const Use& use, DTy
     const bool is_scale = traits_of(node).scales.contains(use.position);
     return is_scale ? std::optional(uniform_values(0.01, 0.05)) : std::nullopt;
   }
+  if (is_operand(use, "MaxUnpool", 1))
+    return Values{Values::Kind::Planes,
+                  {plane_size(model, node.inputs[0]), plane_size(model, node.outputs.at(0))}};
+  if (is_operand(use, "ReverseSequence", 1))
+    return uniform_values(
+        1, static_cast<double>(least_extent(model, node.inputs[0], axis_of(model, node, "time_axis", 0))));
   if (is_operand(use, "Div", 1) || is_operand(use, "Mod", 1)) return uniform_values(1, 10);
   if (is_operand(use, "BitShift", 1)) return uniform_values(0, static_cast<double>(8 * size_of(dtype) - 1));
   // Only large codes show whether a kernel keeps enough bits.
@@ -133,7 +170,8 @@ std::optional<Values> values_for_shapes(const graph::Model& bound, const std::st
   };
   const auto is_one_hot = [](const Use& use) { return is_operand(use, "OneHot", 0); };
   const auto counts_back = [&](const Use& use) {
-    return is_operand(use, "Gather", 1) || is_operand(use, "GatherElements", 1) || is_one_hot(use);
+    return (traits_of(*use.node).indices.contains(use.position) && use.node->op_type != "MaxUnpool") ||
+           is_one_hot(use);
   };
   if (!is_signed || bound.opset() < kFirstWithNegativeIndices || !all_are(counts_back)) return values;
   std::vector<double>& range = values.value().numbers;

@@ -17,8 +17,8 @@ namespace opsmith::reference {
 namespace {
 
 /// In the order of Values::Kind.
-constexpr std::array<std::string_view, 7> kKindNames{"normal",   "uniform", "signed", "choice",
-                                                     "boundary", "zeros",   "mask"};
+constexpr std::array<std::string_view, 8> kKindNames{"normal",   "uniform", "signed", "choice",
+                                                     "boundary", "zeros",   "mask",   "planes"};
 
 using FloatLimits = std::numeric_limits<float>;
 
@@ -85,6 +85,8 @@ bool is_valid(const Values& values) {
       return !numbers.empty();
     case Values::Kind::Mask:
       return numbers.size() == 3 && 0 <= numbers[0] && numbers[0] <= 1;
+    case Values::Kind::Planes:
+      return pair && numbers[0] >= 1 && numbers[1] >= 1;
     default:
       return numbers.empty();
   }
@@ -114,7 +116,7 @@ std::optional<Values> parse_values(std::string_view text) {
 bool is_ordinary(const Case& test_case) {
   return std::ranges::all_of(test_case.values, [](const Values& values) {
     using enum Values::Kind;
-    return values.kind == Normal || values.kind == Uniform || values.kind == Signed || values.kind == Mask;
+    return values.kind != Boundary && values.kind != Choice && values.kind != Zeros;
   });
 }
 
@@ -140,6 +142,9 @@ Tensor draw(const TensorType& type, const Values& values, std::string_view seed,
         const bool is_first = type.shape.empty() || index % type.shape.back() == 0;
         return !is_first && random.uniform(0, 1) < numbers[0] ? numbers[1] : numbers[2];
       }
+      case Values::Kind::Planes:
+        return std::floor(std::floor(static_cast<double>(index) / numbers[0]) * numbers[1] +
+                          random.uniform(0, numbers[1]));
       case Values::Kind::Boundary: {
         // The second input shifts by one in each round of the first, which makes every pairing.
         const std::size_t step = position == 0   ? index

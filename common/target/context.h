@@ -76,6 +76,7 @@ struct Context {
   std::optional<fs::path> vitis_config;
   graph::Dims dims;
   graph::FixedValues fixed;
+  std::vector<fs::path> references;
   /// The model's folder under models/. Empty leaves it to the name of the model's file.
   std::string model_name;
   /// The user's own file of what the NPU supports.

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "graph/io/io.h"
 #include "graph/io/model_files.h"
+#include "graph/spec/references.h"
 #include "reference/model/generated_inputs.h"
 #include "reference/model/given_inputs.h"
 #include "target/targets.h"
@@ -44,7 +45,12 @@ OpenModel open_model(const Context& context, const project::ModelFolder& folder,
   const graph::StoredModel stored = graph::load_with_files(file);
   graph::FixedValues fixed = context.fixed;
   fixed.insert(folder.config.fixed.begin(), folder.config.fixed.end());
-  graph::Model model = graph::fix_inputs(graph::fix_dimensions(stored.model, dims), fixed);
+  const std::vector<fs::path> references = references_of(context, folder);
+  const auto prepared = [&] {
+    return graph::with_references(graph::fix_inputs(graph::fix_dimensions(stored.model, dims), fixed),
+                                  references);
+  };
+  graph::Model model = prepared();
   const std::optional<fs::path>& listed = folder.config.inputs;
   const std::optional<fs::path> source =
       inputs || !listed ? inputs : (folder.folder / *listed).lexically_normal();
@@ -52,7 +58,7 @@ OpenModel open_model(const Context& context, const project::ModelFolder& folder,
   if (source && (inputs || fs::exists(*source)) && !graph::free_dimensions(model).empty()) {
     dims.merge(reference::dimensions_of(
         model, reference::read_inputs(model, reference::input_sets_in(*source).front())));
-    model = graph::fix_inputs(graph::fix_dimensions(stored.model, dims), fixed);
+    model = prepared();
   }
   const graph::Rewritten rewritten = with_recorded_rewrites(model, folder.config.rewrites, !fixed.empty());
   const ModelConfig own_config = target_of(context).model_config(context, config);
@@ -60,6 +66,7 @@ OpenModel open_model(const Context& context, const project::ModelFolder& folder,
           .file = file,
           .dims = dims,
           .fixed = fixed,
+          .references = references,
           .original = model,
           .rewrites = rewritten.applied,
           .model = rewritten.model,
@@ -71,6 +78,21 @@ OpenModel open_model(const Context& context, const project::ModelFolder& folder,
 OpenModel open_model(const Context& context, const std::string& argument,
                      const std::optional<fs::path>& inputs) {
   return open_model(context, project::resolve_model(context.workspace, argument, context.model_name), inputs);
+}
+
+std::vector<fs::path> references_of(const Context& context, const project::ModelFolder& folder) {
+  if (!context.references.empty()) return context.references;
+  std::vector<fs::path> files;
+  for (const fs::path& file : folder.config.references)
+    files.push_back((folder.folder / file).lexically_normal());
+  return files;
+}
+
+std::vector<fs::path> references_to_record(const Context& context, const project::ModelFolder& folder) {
+  std::vector<fs::path> files;
+  for (const fs::path& file : context.references)
+    files.push_back(project::path_to_record(context.workspace, folder.folder, file));
+  return files;
 }
 
 std::vector<graph::RewriteStep> steps_of(const std::vector<graph::AppliedRewrite>& rewrites) {
@@ -101,6 +123,7 @@ TensorMap model_inputs(const OpenModel& opened) {
 std::vector<fs::path> files_read(const OpenModel& opened) {
   std::set<fs::path> others{opened.folder.release_file(), opened.config.path};
   others.insert(opened.folder.copy_files.begin(), opened.folder.copy_files.end());
+  others.insert(opened.references.begin(), opened.references.end());
   if (opened.inputs && fs::exists(*opened.inputs)) {
     for (const fs::path& source : reference::input_sets_in(*opened.inputs)) {
       others.insert({source, source / "inputs.npz"});
@@ -123,7 +146,7 @@ Context for_model(Context context, const OpenModel& opened) {
   if (!opened.config.path.empty()) context.vitis_config = opened.config.path;
   // The user's compile is of the user's file, and the runtime may tell it from a copy that we have rewritten.
   if (context.runner.vitis_cache && !graph::is_text_model(opened.file) && opened.fixed.empty() &&
-      opened.rewrites.empty())
+      opened.references.empty() && opened.rewrites.empty())
     context.runner.precompiled_model = opened.file;
   return context;
 }

@@ -28,7 +28,9 @@ struct OpenModel {
   graph::Dims dims;
   /// The folder's, overridden by the command line's.
   graph::FixedValues fixed;
-  /// With `dims` and `fixed` bound. Other dimensions may still be free.
+  /// From the command line, or else from release.yaml.
+  std::vector<fs::path> references;
+  /// With `dims` and `fixed` bound, and with the references. Other dimensions may still be free.
   graph::Model original;
   /// What makes `model` of that: the folder's, and after flow::rewritten the new ones too.
   std::vector<graph::AppliedRewrite> rewrites;
@@ -48,6 +50,12 @@ struct OpenModel {
                                    const std::optional<fs::path>& inputs = {});
 [[nodiscard]] OpenModel open_model(const Context& context, const std::string& argument,
                                    const std::optional<fs::path>& inputs = {});
+
+/// The command line's references, or else those of the folder's release.yaml.
+[[nodiscard]] std::vector<fs::path> references_of(const Context& context, const project::ModelFolder& folder);
+/// The command line's, as that file names them.
+[[nodiscard]] std::vector<fs::path> references_to_record(const Context& context,
+                                                         const project::ModelFolder& folder);
 
 /// The steps of `rewrites`.
 [[nodiscard]] std::vector<graph::RewriteStep> steps_of(const std::vector<graph::AppliedRewrite>& rewrites);

@@ -29,6 +29,7 @@ SHAPE_LIKE = {
     "CumSum": [1],
     "DFT": [1, 2],
     "Expand": [1],
+    "MaxUnpool": [2],
     "OneHot": [1],
     "Pad": [1, 3],
     "Reduce": [1],
@@ -165,7 +166,7 @@ def run_node_test(test, workspace, folder, target="aie"):
     outcome = run_trial(workspace, folder, target)
     if outcome.name != "no golden":
         return outcome
-    if test.node.op_type == "Resize" and "disagrees" in outcome.reason:
+    if test.node.op_type in ("MaxUnpool", "Resize") and "disagrees" in outcome.reason:
         # Users compare with ONNX Runtime, so the kernel follows it.
         (folder / "expected.npz").unlink()
         judged = run_trial(workspace, folder, target)

@@ -31,7 +31,9 @@ inline constexpr auto kMapHomes = std::to_array<MapHome>({
     {"squeeze", "views"},          {"squeeze_all", "views"},
     {"sum_pool", "pools"},         {"take_along", "take"},
     {"transpose", "views"},        {"unsqueeze", "views"},
-    {"trim_like", "blocks"},
+    {"trim_like", "blocks"},       {"max_unpool", "put"},
+    {"merge_axes", "views"},       {"scatter", "put"},
+    {"sum_by_place", "put"},       {"take_batched", "take"},
 });
 
 /// A map without a row has a module of its own name.

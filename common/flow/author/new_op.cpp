@@ -11,6 +11,7 @@
 #include "flow/workspace_files.h"
 #include "graph/io/io.h"
 #include "graph/op_traits.h"
+#include "graph/spec/references.h"
 #include "graph/spec/spec.h"
 #include "graph/surgery/region.h"
 #include "target/instances.h"
@@ -22,8 +23,10 @@ namespace {
 
 Blueprint blueprint_for(const Context& context, const NewOpRequest& request, const graph::Model& spec) {
   const Target& target = target_of(context);
-  if (!request.adopt_from && !request.by_hand)
+  if (!request.adopt_from && !request.by_hand) {
+    graph::require_known_nodes(spec);
     return generated_blueprint(request.name, spec, request.domain, target);
+  }
 
   const FileSet files = request.adopt_from ? target.adopt(*request.adopt_from, request.name)
                                            : target.skeleton(request.name, spec);
@@ -47,7 +50,8 @@ report::Written report_of(const Context& context, const Blueprint& blueprint, st
 Blueprint from_spec(const Context& context, const NewOpRequest& request) {
   const graph::Model source = request.spec ? graph::load_model(*request.spec)
                                            : graph::parse_expression(request.formula.value_or("y = x"));
-  const graph::Model spec = graph::normalize_spec(graph::fix_dimensions(source, context.dims), request.name);
+  const graph::Model spec = graph::normalize_spec(
+      graph::with_references(graph::fix_dimensions(source, context.dims), context.references), request.name);
   Blueprint blueprint = blueprint_for(context, request, spec);
   if (graph::free_dimensions(spec).empty()) add_production_case(blueprint, graph::input_types(spec));
   return blueprint;
@@ -179,7 +183,8 @@ report::Written created_and_listed(const Context& context, const std::string& mo
   const FileLock lock = lock_workspace(context.workspace);
   const project::ModelFolder folder = project::resolve_model(context.workspace, model, context.model_name);
   const std::string release =
-      project::recorded_release(folder, context.dims, {cut.entry}, {}, {context.fixed, cut.rewrites});
+      project::recorded_release(folder, context.dims, {cut.entry}, {},
+                                {context.fixed, cut.rewrites, references_to_record(context, folder)});
   const fs::path op_folder = context.workspace.op_folder(cut.blueprint.name);
   const auto twin = fs::exists(op_folder) ? unlisted_twin(context, folder, cut.blueprint) : std::nullopt;
   report::Written written =

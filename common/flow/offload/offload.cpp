@@ -18,6 +18,7 @@
 #include "flow/release/release_file.h"
 #include "flow/release/stitch_steps.h"
 #include "flow/verify/validate.h"
+#include "graph/spec/references.h"
 #include "target/targets.h"
 
 namespace opsmith::flow {
@@ -337,6 +338,7 @@ class Offloader {
 
 report::Offload offload(const Context& context, const OpenModel& opened, const OffloadRequest& request) {
   require_feature(context, target_of(context), Feature::Placement, "offload");
+  graph::require_known_nodes(opened.model);
   graph::require_fixed_dimensions(opened.model);
   if (request.domain) project::check_domain(*request.domain);
   const Context own = on_target(context, target_of(context));

@@ -32,6 +32,7 @@ std::string same_model_options(const Context& context, const std::string& model)
   std::vector<std::string> fixed;
   for (const auto& [name, numbers] : context.fixed) fixed.push_back(name + "=" + join(numbers, ","));
   text += option_text("--fix", fixed);
+  text += option_text("--reference", {context.references.begin(), context.references.end()});
   if (!context.model_name.empty()) text += option_text("--model-name", {context.model_name});
   if (context.vitis_config) text += option_text("--vitisai-config", {context.vitis_config->string()});
   std::error_code missing;

@@ -92,7 +92,7 @@ report::Release release(const Context& context, const OpenModel& opened, const R
   const std::vector<StitchStep> steps = stitch_steps(
       release_context(context, opened), opened, options.operators.value_or(opened.folder.config.operators),
       renames_instances(opened, options));
-  const bool remembers = opened.folder.stored && has_new_inputs(opened);
+  const bool remembers = opened.folder.stored && (has_new_inputs(opened) || !context.references.empty());
   if (remembers) static_cast<void>(release_file_for(context, opened, opened.folder, {}));
   Evidence evidence;
   report::Release result = release(context, opened, steps, options, evidence);

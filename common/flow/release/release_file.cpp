@@ -17,8 +17,9 @@ std::string release_file_for(const Context& context, const OpenModel& opened,
   std::optional<fs::path> inputs;
   if (has_new_inputs(opened))
     inputs = project::path_to_record(context.workspace, folder.folder, opened.inputs.value());
-  return project::recorded_release(folder, opened.dims, entries, inputs,
-                                   {opened.fixed, steps_of(opened.rewrites)});
+  return project::recorded_release(
+      folder, opened.dims, entries, inputs,
+      {opened.fixed, steps_of(opened.rewrites), references_to_record(context, folder)});
 }
 
 void record_in_release_file(const Context& context, const OpenModel& opened,

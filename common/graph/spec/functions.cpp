@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "graph/analysis/analysis.h"
+#include "graph/spec/own_bodies.h"
 #include "graph/surgery/adapter.h"
 
 namespace opsmith::graph {
@@ -21,8 +22,10 @@ bool can_be_written_in(const onnx::FunctionProto& body, int opset) {
   });
 }
 
-std::optional<onnx::FunctionProto> function_body(const Model& model, const onnx::NodeProto& call,
+std::optional<onnx::FunctionProto> function_body(const Model& model, NodeIndex index,
                                                  const onnx::OpSchema& schema) {
+  const onnx::NodeProto& call = model.data().node_proto(index);
+  if (has_own_body(call.op_type())) return own_body(model, index);
   const std::vector<int> versions = schema.context_dependent_function_opset_versions();
   if (!versions.empty() && versions.front() <= model.opset()) {
     std::vector<onnx::TypeProto> types;
@@ -108,7 +111,7 @@ std::optional<Model> expanded_once(const Model& model,
     const onnx::NodeProto& call = model.data().node_proto(index);
     const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(node.op_type, model.opset());
     const bool is_wanted = node.domain.empty() && schema != nullptr && should_expand(node);
-    if (const auto body = is_wanted ? function_body(model, call, *schema) : std::nullopt) {
+    if (const auto body = is_wanted ? function_body(model, index, *schema) : std::nullopt) {
       add_body(draft.graph(), *body, call, *schema, fresh);
       changed = true;
     } else {

@@ -164,6 +164,8 @@ class TieSearch {
       shapes = with_following_extents(shapeless_, shapes);
       const std::optional<Model> bound = soundly_bound(shapeless_, shapes, /*rank_free=*/false);
       if (!bound || !resizes_alike(*bound_, *bound) || !filters_alike(*bound_, *bound)) return false;
+      // The length of GatherND's tuples decides its result's rank.
+      if (!has_same_ranks(*bound_, *bound)) return false;
       // An outer product of positions must not grow into a matmul.
       if (wide_chains(*bound) != wide_chains(*bound_)) return false;
     }

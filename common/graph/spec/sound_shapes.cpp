@@ -100,6 +100,55 @@ bool element_indices_fit(const ShapedNode& node) {
   return constant_indices_fit(node);
 }
 
+bool element_updates_fit(const ShapedNode& node) {
+  return element_indices_fit(node) && node.operand(2) == node.operand(1);
+}
+
+bool tuples_fit(const ShapedNode& node) {
+  const Shape data = node.operand();
+  const Shape indices = node.operand(1);
+  const std::int64_t batch = node.integer("batch_dims");
+  if (std::ssize(indices) <= batch || batch + indices.back() > std::ssize(data)) return false;
+  if (!node.has_operand(2)) return std::equal(data.begin(), data.begin() + batch, indices.begin());
+  Shape updates(indices.begin(), indices.end() - 1);
+  updates.insert(updates.end(), data.begin() + indices.back(), data.end());
+  return node.operand(2) == updates;
+}
+
+bool cache_rows_fit(const ShapedNode& node) {
+  Shape cache = node.operand();
+  const Shape fresh = node.operand(1);
+  if (fresh.size() != cache.size() || node.axis() == 0 || node.axis() >= cache.size()) return false;
+  cache[node.axis()] = std::min(cache[node.axis()], fresh[node.axis()]);
+  return fresh == cache && (!node.has_operand(2) || node.operand(2) == Shape{cache.front()});
+}
+
+bool unpooled_fits(const ShapedNode& node) {
+  const Shape pooled = node.operand();
+  const Shape result = node.result();
+  return node.operand(1) == pooled && result.size() == pooled.size() && result.at(0) == pooled[0] &&
+         result.at(1) == pooled[1] && element_count(result) >= element_count(pooled);
+}
+
+bool columns_fit(const ShapedNode& node) {
+  const Shape image = node.result();
+  const std::vector<double> block = to_doubles(constant_value(node.model, node.node.inputs.at(2)).value());
+  const std::size_t axes = block.size();
+  const Shape pads = node.attribute("pads", Shape(2 * axes, 0));
+  const Shape dilations = node.attribute("dilations", Shape(axes, 1));
+  const Shape strides = node.attribute("strides", Shape(axes, 1));
+  Shape columns{image.at(0), image.at(1), 1};
+  for (std::size_t axis = 0; axis < axes; ++axis) {
+    const auto taps = static_cast<std::int64_t>(block[axis]);
+    const std::int64_t room =
+        image.at(axis + 2) + pads.at(axis) + pads.at(axes + axis) - (taps - 1) * dilations.at(axis) - 1;
+    if (room < 0 || strides.at(axis) < 1) return false;
+    columns[1] *= taps;
+    columns[2] *= room / strides[axis] + 1;
+  }
+  return node.operand() == columns;
+}
+
 bool grid_fits(const ShapedNode& node) {
   const Shape image = node.operand();
   const Shape grid = node.operand(1);
@@ -151,25 +200,36 @@ const std::map<std::string, bool (*)(const ShapedNode&)> kShapeRules{
      [](const ShapedNode& node) {
        return node.all_parameters([](const Shape& shape) { return element_count(shape) == 1; });
      }},
+    {"Col2Im", columns_fit},
     {"DepthToSpace", keeps_element_count},
     {"DequantizeLinear", scales_fit},
     {"Einsum", letters_agree},
     {"Gather", constant_indices_fit},
     {"GatherElements", element_indices_fit},
+    {"GatherND", tuples_fit},
     {"GridSample", grid_fits},
     {"GroupNormalization", parameters_are_per_channel},
     {"InstanceNormalization", parameters_are_per_channel},
     {"LayerNormalization", parameters_broadcast},
     {"LpPool", windows_fit},
     {"MaxPool", windows_fit},
+    {"MaxUnpool", unpooled_fits},
     {"OneHot", [](const ShapedNode& node) { return node.operand(2) == Shape{2}; }},
     {"PRelu", parameters_broadcast},
     {"Pad", pads_fit},
     {"QuantizeLinear", scales_fit},
     {"RMSNormalization", parameters_broadcast},
     {"Reshape", keeps_element_count},
+    {"ReverseSequence",
+     [](const ShapedNode& node) {
+       return node.operand(1) == Shape{node.operand().at(node.integer("batch_axis"))};
+     }},
     {"RotaryEmbedding", angles_fit},
+    {"Scatter", element_updates_fit},
+    {"ScatterElements", element_updates_fit},
+    {"ScatterND", tuples_fit},
     {"SpaceToDepth", keeps_element_count},
+    {"TensorScatter", cache_rows_fit},
     {"TopK",
      [](const ShapedNode& node) { return element_count(node.result()) <= element_count(node.operand()); }},
 };

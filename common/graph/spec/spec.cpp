@@ -34,6 +34,11 @@ bool is_factor(const Node& node, std::size_t position) {
          (position == 0 || position == weights_position(node));
 }
 
+/// So is any operand of a scatter, and of the gathers that no slice can stand for.
+bool is_indexed_in_memory(const Node& node) {
+  return traits_of(node).pattern == Pattern::Indexing && node.op_type != "Gather" && node.op_type != "OneHot";
+}
+
 /// Whether a float constant of one element, such as [1,1,1], has a higher rank than all other operands.
 /// It then decides the result's shape, which a plain number in the spec could not.
 bool raises_rank(const Model& model, const Region& region, const TensorType& constant) {
@@ -57,7 +62,8 @@ std::unordered_set<std::string> kept_constants(const Model& model, const Region&
     const bool is_rescaling = !dynamic_products(model, index).empty();
     for (std::size_t position = 0; position < node.inputs.size(); ++position) {
       if (traits_of(node).shape_like.contains(position)) shape_like.insert(node.inputs[position]);
-      if (is_quantization_parameter(node, position) || is_factor(node, position) || is_rescaling)
+      if (is_quantization_parameter(node, position) || is_factor(node, position) || is_rescaling ||
+          is_indexed_in_memory(node))
         parameters.insert(node.inputs[position]);
     }
   }

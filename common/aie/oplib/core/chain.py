@@ -47,8 +47,9 @@ def sharing_along(axis: int, steps: Sequence[Step], shapes: list[Shape]) -> Shar
             needed = step.operand_axes(shared, [shapes[tensor] for tensor in step.reads], shapes[result])
         if needed is None:
             return None
-        for tensor, operand_axis in zip(step.reads, needed, strict=True):
-            if step.needs_values and axes.setdefault(tensor, operand_axis) != operand_axis:
+        for position, (tensor, operand_axis) in enumerate(zip(step.reads, needed, strict=True)):
+            needs_values = step.needs_values and position not in step.shape_only
+            if needs_values and axes.setdefault(tensor, operand_axis) != operand_axis:
                 return None
     return [axes.get(tensor) for tensor in range(len(shapes))]
 

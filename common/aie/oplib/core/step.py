@@ -15,6 +15,8 @@ class Step:
 
     # False if it takes only shapes from its operands.
     needs_values = True
+    # The positions of the operands of which it takes only the shape, beside others.
+    shape_only: tuple[int, ...] = ()
     # True if it treats all axes alike, so that they may be merged.
     is_elementwise = False
     # True if its result is too large to copy, so that all steps read it where one of them wants it.

@@ -29,6 +29,7 @@ enum : unsigned {
 
 inline constexpr unsigned kTakeParams = tile_params(1, take_param::kEnd);
 inline constexpr unsigned kTakeAlongParams = kTakeParams;
+inline constexpr unsigned kTakeBatchedParams = kTakeParams;
 
 template <typename Result, typename Data, typename Index, typename In1, typename In2, typename Out>
 OPLIB_INLINE void take(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kTakeParams]) {
@@ -76,6 +77,11 @@ OPLIB_INLINE void take(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kT
 
 template <typename... Types, typename In1, typename In2, typename Out>
 OPLIB_INLINE void take_along(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kTakeAlongParams]) {
+  take<Types...>(in1, in2, out, params);
+}
+
+template <typename... Types, typename In1, typename In2, typename Out>
+OPLIB_INLINE void take_batched(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kTakeBatchedParams]) {
   take<Types...>(in1, in2, out, params);
 }
 

@@ -139,3 +139,22 @@ class TakeAlong(Take):
         strides = list(data.strides)
         strides[self.axis] = 0
         return [strides, indices.strides]
+
+
+class TakeBatched(Take):
+    """Take, where the axes before `axis` are the indices' first axes too."""
+
+    def result_shape(self, shapes: list[Shape]) -> Shape:
+        data, indices = shapes
+        return indices + data[len(data) + self.axis + 1 :]
+
+    def operand_axes(self, axis: int, shapes: list[Shape], result: Shape) -> list[int | None] | None:
+        if axis > self.axis:
+            return [axis, None]
+        place = axis + len(result)
+        is_batch = place < len(shapes[0]) + self.axis
+        return [place - len(shapes[0]) if is_batch else None, place - len(shapes[1])]
+
+    def strides(self, data: Array, indices: Array) -> list[list[int]]:
+        before, after = data.strides[: self.axis], data.strides[len(data.shape) + self.axis + 1 :]
+        return [before + [0] * (len(indices.shape) - len(before)) + after, indices.strides + [0] * len(after)]

@@ -149,3 +149,16 @@ class SplitAxis(Regroup):
         at = self.axis % len(shape)
         shape[at : at + 1] = [self.count, shape[at] // self.count]
         return shape
+
+
+class MergeAxes(Regroup):
+    """`count` axes as one, from `first` on, which counts from the front. None give an axis of one value."""
+
+    def __init__(self, *, reads: list[int], first: int, count: int) -> None:
+        super().__init__(reads=reads)
+        self.merged = slice(first, first + count)
+
+    def result_shape(self, shapes: list[Shape]) -> Shape:
+        shape = list(shapes[0])
+        shape[self.merged] = [math.prod(shape[self.merged])]
+        return shape

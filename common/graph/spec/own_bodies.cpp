@@ -1,0 +1,32 @@
+#include "graph/spec/own_bodies.h"
+
+#include <onnx/defs/parser.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "templates/render.h"
+
+namespace opsmith::graph {
+
+bool has_own_body(const std::string& op_type) {
+  return op_type == "TensorScatter";
+}
+
+onnx::FunctionProto own_body(const Model& model, NodeIndex index) {
+  const Node node = plain_form(model, index);
+  nlohmann::json facts{{"opset", model.opset()}, {"given", nlohmann::json::array()}};
+  for (const std::string& input : node.inputs) facts["given"].push_back(!input.empty());
+  for (const auto& [name, value] : node.attributes) {
+    if (const auto* integer = std::get_if<std::int64_t>(&value)) facts[name] = *integer;
+    if (const auto* word = std::get_if<std::string>(&value)) facts[name] = *word;
+    if (const auto* integers = std::get_if<Shape>(&value)) facts[name] = *integers;
+  }
+  const std::string text = render(sformat("bodies/{}.onnxtxt", node.op_type), facts);
+  onnx::FunctionProto body;
+  if (const auto status = onnx::OnnxParser(text.c_str()).Parse(body); !status.IsOK())
+    throw std::logic_error(status.ErrorMessage());
+  return body;
+}
+
+}  // namespace opsmith::graph
