@@ -23,10 +23,9 @@ namespace {
 
 Blueprint blueprint_for(const Context& context, const NewOpRequest& request, const graph::Model& spec) {
   const Target& target = target_of(context);
-  if (!request.adopt_from && !request.by_hand) {
-    graph::require_known_nodes(spec);
+  graph::require_known_nodes(spec);
+  if (!request.adopt_from && !request.by_hand)
     return generated_blueprint(request.name, spec, request.domain, target);
-  }
 
   const FileSet files = request.adopt_from ? target.adopt(*request.adopt_from, request.name)
                                            : target.skeleton(request.name, spec);

@@ -7,6 +7,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "flow/offload/rewrite.h"
+#include "graph/spec/references.h"
 #include "graph/surgery/selection.h"
 #include "report/html.h"
 #include "report/pages.h"
@@ -67,6 +68,15 @@ Diagnostic free_dimensions_warning(const graph::Model& model) {
   throw std::logic_error("the model has no free dimension");
 }
 
+Diagnostics unknown_node_warnings(const graph::Model& model) try {
+  graph::require_known_nodes(model);
+  return {};
+} catch (const InputError& error) {
+  Diagnostic warning = error.diagnostics().front();
+  warning.severity = Severity::Warning;
+  return {warning};
+}
+
 }  // namespace
 
 Diagnostics shape_warnings(const graph::Model& model, const scan::Scan& scan) {
@@ -102,6 +112,7 @@ report::ScanReport scan_model(const Context& context, const ScanRequest& request
                             .scan = scan::scan(opened.model, options),
                             .in_full = request.in_full};
   report.diagnostics = shape_warnings(opened.model, report.scan);
+  merge_into(report.diagnostics, unknown_node_warnings(opened.model));
   const graph::Rewritten further = possible_rewrites(context, opened);
   OpenModel rewritten = opened;
   rewritten.model = further.model;

@@ -215,8 +215,10 @@ Model with_references(Model model, const std::vector<fs::path>& files) {
   model = with_plugin_domain(model);
   std::vector<Model> references;
   // A model that has functions keeps its opset, so this comes first.
-  for (const fs::path& file : files) model = in_one_opset(model, references.emplace_back(load_model(file))).first;
-  for (const Model& reference : references) model = with_reference(model, in_one_opset(model, reference).second);
+  for (const fs::path& file : files)
+    model = in_one_opset(model, references.emplace_back(load_model(file))).first;
+  for (const Model& reference : references)
+    model = with_reference(model, in_one_opset(model, reference).second);
   return model;
 }
 

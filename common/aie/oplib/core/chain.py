@@ -91,6 +91,7 @@ def wanted_places(
 def run_steps(
     stamp: StampPlan, steps: Sequence[Step], shapes: list[Shape], inputs: list[Array], result: Array
 ) -> None:
+    stamp.result = result.storage
     places = wanted_places(stamp, steps, shapes, result)
     arrays = list(inputs)
     for number, step in numbered(steps, shapes):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import tensor_expr
 
-from oplib.arrays import Element
+from oplib.arrays import Element, Storage
 from oplib.cores import COLUMN_TILE, CORES, OUTPUT_TILE, ROW_TILE, records_of, records_view
 from oplib.stamp import StampPlan
 from oplib.strided import round_up
@@ -75,6 +75,13 @@ class Phase:
         """The transfers of a tensor, one for each DDR channel that it uses of the `channels` it may have."""
         raise NotImplementedError
 
+    def slots_of(self, port: int) -> range:
+        return self.slots
+
+    def storage_of(self, number: int) -> Storage | None:
+        """Where an input lies, if that may be in the operator's result."""
+        return None
+
     def copy_views(self, l2: list[tensor_expr.TensorVar]) -> list[ViewPair]:
         """Up to two transfers that write what the row port brings back to DDR, in another place."""
         return []
@@ -93,7 +100,7 @@ class Phase:
             share = len(channels) // len(port.numbers)
             for number in sorted(port.numbers):
                 for source, target in self.ddr_and_l2_views(number, buffer, share):
-                    phase.set_l3_to_l2_transfer(channels.pop(0), source, target)
+                    self.stamp.fill(phase, channels.pop(0), source, target, self.storage_of(number))
         drains = phase.get_l2_to_l3_channels()
         for target, source in self.ddr_and_l2_views(self.ports[-1].numbers[0], l2[-1], len(drains)):
             self.stamp.drain(phase, drains.pop(0), source, target)
@@ -123,7 +130,7 @@ class Phase:
 
         def slots(port: int) -> list[tensor_expr.Location]:
             size = round_up(shapes[port][0] * self.ports[port].carrier_bytes, SLOT_ALIGNMENT)
-            return [tensor_expr.Location(tiles[port], 0, slot * size) for slot in self.slots]
+            return [tensor_expr.Location(tiles[port], 0, slot * size) for slot in self.slots_of(port)]
 
         shapes = [[port.records_for(CORES) * port.record_carriers] for port in self.ports]
         column_l2 = tensor_expr.TensorVar.make(slots(0), shapes[0], self.ports[0].carrier)
@@ -146,7 +153,7 @@ class Phase:
 
         def slots(port: int) -> list[tensor_expr.Location]:
             start = len(self.slots) * sum(sizes[:port])
-            return [tensor_expr.Location(start + slot * sizes[port]) for slot in self.slots]
+            return [tensor_expr.Location(start + slot * sizes[port]) for slot in self.slots_of(port)]
 
         column_l1 = tensor_expr.TensorVar.make(slots(0), shapes[0], self.ports[0].carrier)
         row_l1 = tensor_expr.TensorVar.make(slots(1), shapes[1], self.ports[1].carrier)

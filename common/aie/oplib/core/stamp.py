@@ -21,6 +21,8 @@ class StampPlan:
         self.knobs = knobs
         self.phases = 0
         self.drains: list[Callable[[], None]] = []
+        # The operator's, if later steps may read it.
+        self.result: Storage | None = None
         self.cores_per_channel = len(self.stamp[0].get_l1_to_l2_channels()[0].core_tile_ports)
 
     def new_phase(self, function: str) -> "tensor_expr.StampPhaseUnit":
@@ -41,6 +43,20 @@ class StampPlan:
     ) -> None:
         """Holds back a transfer to DDR: the compiler wants to meet the result after all operands."""
         self.drains.append(lambda: phase.set_l2_to_l3_transfer(channel, source, target))
+
+    def fill(
+        self,
+        phase: "tensor_expr.StampPhaseUnit",
+        channel: "tensor_expr.L3_L2_Channel",
+        source: tensor_expr.TensorExpr,
+        target: tensor_expr.TensorExpr,
+        storage: Storage | None,
+    ) -> None:
+        """Sets a transfer from DDR, or holds it back likewise if it reads the result."""
+        if storage and storage is self.result:
+            self.drains.append(lambda: phase.set_l3_to_l2_transfer(channel, source, target))
+        else:
+            phase.set_l3_to_l2_transfer(channel, source, target)
 
     def scratch(self, shape: list[int], element: Element, axis: int | None) -> Array:
         """A new array with rows along `axis`.

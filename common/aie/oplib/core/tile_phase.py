@@ -4,6 +4,7 @@ import math
 
 import tensor_expr
 
+from oplib.arrays import Storage
 from oplib.broadcast import Axis
 from oplib.phase import Phase, ViewPair
 from oplib.stamp import StampPlan
@@ -97,6 +98,9 @@ class TilePhase(Phase):
             ddr_view = strided_view(box.storage.flat, ddr_offset, block.ddr_dims(number, self.loops, count))
             views.append((ddr_view, strided_view(l2, l2_offset, box.l2_dims(count, port.record_bytes))))
         return views
+
+    def storage_of(self, number: int) -> Storage | None:
+        return self.block.boxes[number].storage
 
     def params(self) -> list[int]:
         """As tile.h reads them."""

@@ -160,6 +160,7 @@ template <typename Reduction, typename Result, typename Data, typename Place, ty
 OPLIB_INLINE void put_tile(const PutTile& tile) {
   using namespace put_param;
   constexpr bool kReplaces = std::is_same_v<Reduction, ScatterNone>;
+  constexpr int32 kNoLane = kLanes;
   using Total = std::conditional_t<kReplaces || std::is_integral_v<Result>, Result, float>;
   PutStage& stage = *tile.workspace<PutStage>();
   uint8* const flags = tile.workspace<uint8>() + sizeof(PutStage);
@@ -177,12 +178,15 @@ OPLIB_INLINE void put_tile(const PutTile& tile) {
     const Update* const updates = tile.input<Update>(put_input::kUpdates) + row * tile.param(kUpdatePitch);
     for (unsigned done = 0; done < count; done += kLanes) {
       const auto places = places_from(given + done, first, count - done);
-      if (aie::reduce_min(places) >= length) continue;
+      // The lanes whose place is in the tile, and kNoLane in the others.
+      auto hits = aie::select(kNoLane, counting_from(0).lanes, aie::lt(places, length));
+      int32 lane = aie::reduce_min(hits);
+      if (lane == kNoLane) continue;
       aie::store_v(stage.places, places);
       if (vectors == 0) store(staged, load(updates + done));
-      for (unsigned lane = 0; lane < kLanes; ++lane) {
+      for (; lane != kNoLane; lane = aie::reduce_min(hits)) {
+        hits = aie::select(hits, kNoLane, aie::eq(hits, lane));
         const unsigned place = stage.places[lane];
-        if (place >= length) continue;
         if (vectors == 0) {
           update_value<Reduction>(totals + row * tile.param(kPitch), place, staged[lane]);
         } else {

@@ -4,19 +4,22 @@ import itertools
 
 from oplib.arrays import Array
 from oplib.broadcast import Axis
-from oplib.cores import LANES
+from oplib.cores import CORES, LANES, TILE_L1_BYTES
 from oplib.stamp import StampPlan
 from oplib.stretches import Stretch, Way, stretches, tile_sizes
 from oplib.strided import Overlap, ceil_div, round_up
 from oplib.tile_block import VECTOR_BYTES, Box
-from oplib.tiles import Tiles, merged_loops
+from oplib.tile_phase import TilePhase
+from oplib.tiles import TileRun, Tiles, merged_loops
 
 PUT_STAGE_BYTES = 384  # PutStage in put.h
-PUT_TILE_BYTES = (512, 1536, 3072, 6144, 9216, 12288)
+PUT_TILE_BYTES = (512, 1536, 3072, 6144, 12288, 20480, 28672)
+LONG_TILE_STEPS = 8
 PUT_UPDATE_BYTES = (512, 1536, 4096, 8192)
 # Rough costs in cycles, which only rank the tiles.
 PLACES_CYCLES = 40
-LINE_CYCLES = 60
+VALUE_CYCLES = 30
+LINE_CYCLES = 80
 
 # The strides of every axis here are those of the places, the updates, the data and the result, and then of
 # the two origins of put.h.
@@ -31,6 +34,37 @@ def covers(axis: Axis, size: int, unit: int) -> list[list[Stretch]]:
     step = next(step for step in range(size // unit * unit, 0, -unit) if beyond % step == 0)
     last_apart = [Stretch(axis, 0, axis.size // size, size), Stretch(axis, beyond, 1, size)]
     return [[Stretch(axis, 0, beyond // step + 1, size, step)], last_apart]
+
+
+class OneResultPhase(TilePhase):
+    def slots_of(self, port: int) -> range:
+        return range(1) if port == -1 else self.slots
+
+
+class OrderedTiles(Tiles):
+    """For updates that come nearly in order: of cores that divide the places, all but one would wait."""
+
+    def ways_sharing(self, shared: Axis) -> list[list[TileRun]]:
+        has_own_updates = any(loop.strides[UPDATES] and loop.size >= CORES // 2 for loop in self.loops)
+        is_passed_over = has_own_updates and shared.size > 1 and not shared.strides[UPDATES]
+        return [] if is_passed_over else super().ways_sharing(shared)
+
+
+class LongTiles(Tiles):
+    """A result that is held for many steps gains more from a larger tile than from a second slot."""
+
+    phase_type = OneResultPhase
+
+    def is_legal(self, runs: list[TileRun]) -> bool:
+        for run in runs:
+            *inputs, output = run.block.l1_slot_bytes(self.stamp.cores_per_channel)
+            if sum(inputs) * self.stamp.knobs.buffers + output > TILE_L1_BYTES or not run.fits_descriptors:
+                return False
+        return True
+
+
+class LongOrderedTiles(LongTiles, OrderedTiles):
+    pass
 
 
 class PutSpace:
@@ -53,6 +87,9 @@ class PutSpace:
         self.arrays = {role: array for role, array in enumerate(arrays) if array}
         self.updates = updates
         self.total_bytes = total_bytes
+        self.short_tiles, self.long_tiles = (
+            (OrderedTiles, LongOrderedTiles) if row_places else (Tiles, LongTiles)
+        )
         result = self.arrays[RESULT]
 
         def strides(along: int, roles: tuple[int, ...] = (PLACES, UPDATES, DATA, RESULT)) -> list[int]:
@@ -86,7 +123,7 @@ class PutSpace:
             return Axis(axis.size, kept)
 
         *inputs, output = (boxes[role] for role in sorted(boxes))
-        return Tiles(
+        return (self.long_tiles if steps.size >= LONG_TILE_STEPS else self.short_tiles)(
             stamp,
             inputs,
             output,
@@ -114,7 +151,8 @@ class PutSpace:
             offset = rows.start * stride + part.start * part.axis.strides[role]
             dims = [(rows.size, stride)] if stride or role != PLACES else []
             boxes[role] = Box(array, offset, dims, part.size if role >= DATA else pieces.length)
-        cycles = rows.size * ceil_div(pieces.length, LANES) * PLACES_CYCLES
+        hits = pieces.length * part.size / self.places.size
+        cycles = rows.size * (ceil_div(pieces.length, LANES) * PLACES_CYCLES + hits * VALUE_CYCLES)
         params = [0, rows.size, part.size, boxes[RESULT].pitch, rows.axis.strides[RESULT + 1]]
         params += [boxes[PLACES].pitch if boxes[PLACES].dims else 0, boxes[UPDATES].pitch]
         tiles = self.tiles(stamp, boxes, [rows, part], self.steps_over(pieces), 0, cycles)
@@ -160,13 +198,18 @@ class PutSpace:
         value_bytes = self.arrays[RESULT].element.size + self.total_bytes
         ways = []
         widths = tile_sizes(self.across.size, LANES, 256)
-        for width, tile_bytes, piece_bytes in itertools.product(widths, PUT_TILE_BYTES, PUT_UPDATE_BYTES):
+        for width, tile_bytes in itertools.product(widths, PUT_TILE_BYTES):
             pitch = round_up(width, LANES)
-            piece_lines = piece_bytes // (pitch * self.arrays[UPDATES].element.size)
-            pieces = Overlap(self.stream.size, max(1, piece_lines), 1)
             size = min(self.places.size, max(1, min(tile_bytes // value_bytes, most) // pitch))
-            few = size // pieces.count if DATA in self.arrays and pieces.count > 1 else 0
-            for data_lines in {0, few}:
+            line_bytes = pitch * self.arrays[UPDATES].element.size
+            counts = [piece_bytes // line_bytes for piece_bytes in PUT_UPDATE_BYTES]
+            # These make as many steps as the data takes to arrive, a line or two at a time.
+            counts += [ceil_div(self.stream.size * lines, size) + 2 for lines in (1, 2)]
+            for count in sorted(
+                {max(1, count) for count in counts if count * line_bytes <= max(PUT_UPDATE_BYTES)} or {1}
+            ):
+                pieces = Overlap(self.stream.size, count, 1)
+                data_lines = size // pieces.count if DATA in self.arrays and pieces.count > 1 else 0
                 for parts in covers(self.places, data_lines * pieces.count or size, 1):
                     pairs = itertools.product(stretches(self.across, width), parts)
                     ways.append([self.line_tiles(stamp, *pair, pieces, data_lines) for pair in pairs])
