@@ -1,5 +1,6 @@
-"""What the benchmarks share: a measured figure, timing, and a scratch workspace."""
+"""What the benchmarks share: a measured figure, timing, a scratch workspace, and the manual's tables."""
 
+import re
 import subprocess
 import tempfile
 import time
@@ -10,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 OPSMITH = ROOT / "build/bin/opsmith"
+PAGE = ROOT / "docs/internals/benchmarks.md"
 
 
 @dataclass
@@ -45,3 +47,11 @@ def opsmith(workspace: Path, *words: str | Path) -> str:
 def scratch_workspace() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=ROOT / "build", prefix="bench-") as folder:
         yield Path(folder)
+
+
+def write_table(name: str, header: list[str], rows: list[list[str]]) -> None:
+    """Replaces the table between the marks of that name in the manual."""
+    lines = [f"| {' | '.join(cells)} |" for cells in [header, *rows]]
+    lines.insert(1, "|---" * len(header) + "|")
+    between = rf"(?s)(?<=<!-- opsmith:{name} -->\n).*(?=<!-- /opsmith:{name} -->)"
+    PAGE.write_text(re.sub(between, "\n".join(lines) + "\n", PAGE.read_text()))

@@ -1,6 +1,7 @@
 """Runs the benchmarks named, or all, and prints each figure beside its target. Exits 1 if one is missed."""
 
 import importlib
+import math
 import sys
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from figures import Figure
 def line(figure: Figure) -> str:
     target = f"{'>=' if figure.higher_is_better else '<='} {figure.target:g}"
     verdict = "ok" if figure.met else "MISSED"
+    if math.isinf(figure.target):
+        target = verdict = ""
     return (
         f"  {figure.name:58}{figure.value:8.2f} {figure.unit:3}{target:9}{verdict:8}{figure.detail}".rstrip()
     )

@@ -6,7 +6,6 @@ With $OPSMITH_BASELINE, another checkout's `opsmith`, the first run's time is al
 
 import json
 import os
-import re
 import resource
 import statistics
 import subprocess
@@ -17,11 +16,14 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime as ort
-from figures import OPSMITH, ROOT, Figure, scratch_workspace
+from figures import OPSMITH, ROOT, Figure, scratch_workspace, write_table
 from greedy_decoding import FIRST_POSITIONS, wrong_tokens
 
 ZOO = Path(os.environ.get("OPSMITH_ZOO", ROOT / "build/zoo"))
-PAGE = ROOT / "docs/internals/benchmarks.md"
+HEADER = [
+    *("Model", "Before, ms", "After, ms", "NPU partitions", "Operators", "CPU nodes"),
+    *("Cosine, unseen inputs", "CPU s", "Again"),
+]
 QUARK_PRESETS = ["xint8", "vint8", "a8w8", "bf16", "bfp16", "mx6"]
 BASELINE_MODELS = [
     *("resnet18", "resnet18_qdq", "dinov2_small", "vit_base", "wav2vec2", "whisper_encoder"),
@@ -149,15 +151,6 @@ def measure(name: str) -> Row:
     return Row(name, first, second, *verdict, all_taken, baseline)
 
 
-def write_table(rows: list[Row]) -> None:
-    header = ["Model", "Before, ms", "After, ms", "NPU partitions", "Operators", "CPU nodes"]
-    header += ["Cosine, unseen inputs", "CPU s", "Again"]
-    lines = [f"| {' | '.join(cells)} |" for cells in [header, *(row.cells() for row in rows)]]
-    lines.insert(1, "|---" * len(header) + "|")
-    between = r"(?s)(?<=<!-- opsmith:zoo -->\n).*(?=<!-- /opsmith:zoo -->)"
-    PAGE.write_text(re.sub(between, "\n".join(lines) + "\n", PAGE.read_text()))
-
-
 def models_that_miss(name: str, misses: list[Row]) -> Figure:
     return Figure(name, len(misses), "", 0, ", ".join(row.name for row in misses))
 
@@ -165,7 +158,7 @@ def models_that_miss(name: str, misses: list[Row]) -> Figure:
 def run() -> list[Figure]:
     export_missing()
     rows = [measure(name) for name in MODELS]
-    write_table(rows)
+    write_table("zoo", HEADER, [row.cells() for row in rows])
     not_taken = [row for row in rows if not row.all_taken.result["ok"] or row.all_taken.result["left_on_cpu"]]
     again = statistics.median(row.second.cpu_seconds / row.first.cpu_seconds for row in rows)
     figures = [

@@ -70,6 +70,8 @@ enum Trait : unsigned {
   kClosesBracket = 1U << 20,
   /// It rounds a kernel's operand to a BlockFormat, and has no partner.
   kRoundsBlocks = 1U << 21,
+  /// Its result is its first operand, with some elements updated.
+  kScatters = 1U << 25,
 };
 
 /// Positions among a node's operands.

@@ -5,6 +5,7 @@
 
 #include "graph/analysis/node_facts.h"
 #include "graph/analysis/shapes.h"
+#include "graph/op_traits.h"
 #include "scan/tensors.h"
 
 namespace opsmith::scan {
@@ -77,6 +78,20 @@ std::optional<Block> attention_from(const graph::Model& model, graph::NodeIndex 
   return block;
 }
 
+/// Adds the nodes that only rearrange `tensor` on its way, and returns the node before them.
+std::optional<graph::NodeIndex> add_views(const graph::Model& model, const std::string& tensor,
+                                          Block& block) {
+  std::optional<graph::NodeIndex> index =
+      graph::is_constant(model, tensor) ? std::nullopt : model.producer(tensor);
+  while (index && graph::rearranges(model.nodes()[*index]) &&
+         live_inputs(model, model.nodes()[*index]).size() == 1 &&
+         traits_of(model.nodes()[*index]).pattern == graph::Pattern::Layout) {
+    block.insert(*index);
+    index = model.producer(model.nodes()[*index].inputs.front());
+  }
+  return index;
+}
+
 bool multiplies_by_weights(const graph::Model& model, const graph::Node& node) {
   return is_among(node, {"Gemm", "MatMul"}) && live_inputs(model, node) == std::vector{node.inputs.front()};
 }
@@ -143,6 +158,31 @@ std::vector<std::vector<graph::NodeIndex>> attention_blocks(const graph::Model& 
     return is_among(node, {"MatMul"}) && live_inputs(model, node).size() == 2 ? attention_from(model, index)
                                                                               : std::nullopt;
   });
+}
+
+std::vector<std::vector<graph::NodeIndex>> cached_attention_blocks(const graph::Model& model) {
+  const auto scatters = [](const graph::Node& node) { return has_trait(node, graph::kScatters); };
+  if (std::ranges::none_of(model.nodes(), scatters)) return {};
+  std::vector<std::vector<graph::NodeIndex>> attentions = attention_blocks(model);
+  for (graph::NodeIndex index = 0; index < model.nodes().size(); ++index) {
+    if (is_among(model.nodes()[index], {"Attention"})) attentions.push_back({index});
+  }
+  std::vector<std::vector<graph::NodeIndex>> blocks;
+  for (const std::vector<graph::NodeIndex>& attention : attentions) {
+    Block block(attention.begin(), attention.end());
+    for (const graph::NodeIndex index : attention) {
+      for (const std::string& input : live_inputs(model, model.nodes()[index])) {
+        Block update;
+        const std::optional<graph::NodeIndex> source = add_views(model, input, update);
+        if (!source || !scatters(model.nodes()[*source])) continue;
+        add_views(model, model.nodes()[*source].inputs.front(), update);
+        block.merge(update);
+        block.insert(*source);
+      }
+    }
+    if (block.size() > attention.size()) blocks.emplace_back(block.begin(), block.end());
+  }
+  return blocks;
 }
 
 std::vector<std::vector<graph::NodeIndex>> feed_forward_blocks(const graph::Model& model) {

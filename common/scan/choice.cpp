@@ -9,6 +9,7 @@
 #include "graph/op_traits.h"
 #include "graph/surgery/operator_names.h"
 #include "graph/surgery/selection.h"
+#include "scan/blocks.h"
 #include "scan/pieces.h"
 #include "scan/stages.h"
 #include "scan/tensors.h"
@@ -72,6 +73,7 @@ class Chooser {
     for (const graph::NodeIndex index : running_) {
       if (stays_by_choice(index)) choice.left.insert(index);
     }
+    for (const Nodes& block : cached_attention_blocks(model_)) join(block, moved);
     const Regions grown = with_neighbours(moved);
     choice.taken = candidates_of(
         graph::group_repeats(model_, grown).size() <= graph::group_repeats(model_, moved).size() ? grown
@@ -189,6 +191,27 @@ class Chooser {
     }
     add_generatable(singles, regions);
     return with_brackets(std::move(regions));
+  }
+
+  /// Makes one region of the block and the regions that it meets, if its CPU nodes have all been moved.
+  void join(const Nodes& block, Regions& regions) const try {
+    const auto is_free = [&](graph::NodeIndex index) {
+      return on_npu_[index] && !wishes_.alone.contains(index) && !options_.taken_nodes.contains(index) &&
+             is_replaceable(model_, index, scan_.nodes[index]);
+    };
+    if (!std::ranges::all_of(block, is_free)) return;
+    std::set<graph::NodeIndex> nodes(block.begin(), block.end());
+    Regions others;
+    for (const graph::Region& region : regions) {
+      if (std::ranges::find_first_of(region.nodes, block) == region.nodes.end())
+        others.push_back(region);
+      else
+        nodes.insert(region.nodes.begin(), region.nodes.end());
+    }
+    if (add_generatable({{nodes.begin(), nodes.end()}}, others).empty()) regions = others;
+  } catch (const InputError&) {
+    // A path leaves those nodes and comes back, so they stay apart.
+    return;
   }
 
   /// A quantised kernel takes its quantisers along.

@@ -10,6 +10,7 @@
 #include "graph/analysis/shapes.h"
 #include "graph/op_traits.h"
 #include "reference/gate.h"
+#include "reference/model/unpooled.h"
 #include "reference/selection.h"
 #include "reference/uses.h"
 
@@ -141,6 +142,8 @@ std::vector<std::string> deciding_tensors(const graph::Model& model) {
       tensors.push_back(choice->candidates);
       if (positions != output) tensors.push_back(positions);
     }
+    if (const std::optional<std::string> pooled = tensor_pooled_for(model, output))
+      tensors.push_back(*pooled);
     if (const graph::Node* threshold = threshold_behind(model, output))
       tensors.insert(tensors.end(), threshold->inputs.begin(), threshold->inputs.end());
   }
@@ -167,6 +170,8 @@ std::optional<Similarity> similarity_of_decisions(const graph::Model& model, con
         std::min(zeros, count - zeros),
         near_thresholds(original.at(threshold->inputs[0]), original.at(threshold->inputs[1]), count));
   }
+  if (const std::optional<std::string> pooled = tensor_pooled_for(model, output))
+    return similarity(in_original_places(model, output, actual, expected, original.at(*pooled)), expected);
   if (!is_cast_to_wide_integers(model, output)) return std::nullopt;
   return excusing(count, [](std::size_t, double error) { return error == 1; });
 }

@@ -1,0 +1,31 @@
+"""Each spec of operators/ at its own shapes: it must validate, and its estimate goes into the manual's table."""
+
+import json
+import math
+from pathlib import Path
+
+from figures import Figure, opsmith, scratch_workspace, write_table
+
+# Estimate over floor. The others have no target.
+TARGETS: dict[str, float] = {}
+
+
+def measure(workspace: Path, spec: Path) -> tuple[Figure, list[str]]:
+    name = spec.stem
+    opsmith(workspace, "new-op", name, "--spec", spec)
+    opsmith(workspace, "validate", name, "--case", "model", "--no-memcheck")
+    (case,) = json.loads(opsmith(workspace, "profile", name, "--case", "model", "--json"))["cases"]
+    estimate, floor = case["estimate_us"], case["floor_us"]
+    shapes = " ".join(json.dumps(shape, separators=(",", ":")) for shape in case["input_shapes"])
+    detail = f"{estimate:.1f} us against {floor:.1f} us, at {shapes}"
+    figure = Figure(f"{name}: estimate / floor", estimate / floor, "x", TARGETS.get(name, math.inf), detail)
+    return figure, [f"`{name}`", shapes, f"{estimate:,.0f}", f"{figure.value:.2f}"]
+
+
+def run() -> list[Figure]:
+    with scratch_workspace() as workspace:
+        results = [measure(workspace, spec) for spec in sorted(Path(__file__).with_suffix("").iterdir())]
+    write_table(
+        "operators", ["Spec", "Inputs", "Estimate, µs", "Over the floor"], [row for _, row in results]
+    )
+    return [figure for figure, _ in results]
