@@ -6,9 +6,9 @@ rank_free: false
 # The SHA-256 of each file as it was generated, which tells your edits apart.
 generated:
   test/cases.yaml: "2e14314cd7d030d502baa4fd7474aa3919d60ce1ea6fdf35cdc2ac4fcc70b65e"
-  topk.cpp: "c827d5dde98946a7109042fb612f22ae5b4f8a342c0d3c1b4064b55f47340d63"
+  topk.cpp: "8acdb1730b1a3bb033b9eb857de6bac09f9a8642049f360b42e49c7378cf497b"
   topk.yaml: "8618c095d4fefe30043bdfa5944dc72c82d56e68394ba8313af4f1ac786900f6"
-  topk_tiling.py: "acc2efe56cbdfb32327ac8deec30e747540b2b65bc069963c86dc6c83c1a98d2"
+  topk_tiling.py: "1952e313e1b3a0fa2aa7cb72ce07fa1b0f2e555b0c6446c3bc674d3bd5efc4ec"
   ascend/op_host/topk_custom.cpp: "7c9125ebecf5bd4f7e72979f1edcf30711a5108d2d7934caa5e6fb1d48f06815"
   ascend/op_host/topk_custom_plan.h: "a991f5d0e4651b0e1b1c7fc0266f9574c0afe2c040a5f9313f27c20240d93117"
   ascend/op_kernel/topk_custom.cpp: "e6b3acbba5315241d003db13865c51469e3b2e5da5a4c0750cf01bb7af50c7f8"
