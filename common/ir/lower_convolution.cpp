@@ -37,7 +37,8 @@ Term as_matrices(Term filters) {
              {{"order", Axes{0, 2, 1}}});
 }
 
-/// Whether the windows are patches that tile the image, and large enough to repay the copy that lines them up.
+/// Whether the windows are patches that tile the image, and large enough to repay the copy that lines them
+/// up.
 bool has_large_patches(const Lowering& node, const Axes& kernel) {
   constexpr std::int64_t kFewestPatchTaps = 64;
   const Settings plain{{"kernel", kernel}, {"strides", kernel}};
@@ -52,7 +53,8 @@ Term convolved(const Lowering& node, const Factor& input, Factor& filters, std::
   filters = with_unsqueezed_parameters(filters, std::ssize(kernel));
   filters.values = as_matrices(by_group(node, filters.values, kernel));
   if (is_float(input.values.dtype()) && has_large_patches(node, kernel))
-    return unscaled_product(node, "patch_convolution", input, filters, {{"kernel", kernel}, {"strides", kernel}});
+    return unscaled_product(node, "patch_convolution", input, filters,
+                            {{"kernel", kernel}, {"strides", kernel}});
   return unscaled_product(node, "convolution", input, filters, window_settings(node, kernel));
 }
 
@@ -60,7 +62,8 @@ Term with_bias(const Lowering& node, Term sums, std::size_t position) {
   return node.has_operand(position) ? sums + unsqueeze(node.operand(position), node.rank() - 2) : sums;
 }
 
-/// Whether each filter sees one channel, and has a shape that the window family's tiles hold at any image size.
+/// Whether each filter sees one channel, and has a shape that the window family's tiles hold at any image
+/// size.
 bool is_small_depthwise(const Lowering& node, const Axes& kernel) {
   constexpr std::int64_t kFewestTaps = 3;
   constexpr std::int64_t kMostRows = 11;

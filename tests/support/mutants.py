@@ -180,7 +180,11 @@ AIE = [
         "topk",
         "takes the last of equals",
         "round_numbers",
-        {"index > other.index": "index < other.index"},
+        {
+            "aie::sub(kLastPlace, counting_from(0).lanes)": "counting_from(0).lanes",
+            "aie::sub(first, static_cast": "aie::add(first, static_cast",
+            "places[found] = ~last": "places[found] = last",
+        },
         "best_values.h",
     ),
     # Gather and layout

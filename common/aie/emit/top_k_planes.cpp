@@ -19,7 +19,8 @@ std::vector<ir::ValueId> packed_parts_of(ir::Term indices, DType dtype) {
   constexpr int kBase = 256;
   const ir::Value search = indices.formula->values[indices.id];
   const ir::Term x{indices.formula, search.arguments.front()};
-  std::vector parts{as_one_row(ir::map("take_along", {x, indices}, {{"axis", search.settings.at("axis")}})).id};
+  std::vector parts{
+      as_one_row(ir::map("take_along", {x, indices}, {{"axis", search.settings.at("axis")}})).id};
   ir::Term rest = as_one_row(indices);
   for (int digit = 1; digit < size_of(DType::Int32); ++digit) {
     const ir::Term higher = rest / rest.number(kBase);

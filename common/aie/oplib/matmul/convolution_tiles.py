@@ -158,7 +158,14 @@ class ConvolutionTiles:
         held = [held_channels // windows.channels, *taps]
         depth = Depth(sections, windows.depth, windows.depth, lead, piece, held)
         return ProductTile(
-            rows, self.channels, depth, self.source.element, self.extras, self.prepared(), PATCH_BLOCKS, sum(self.own_room(windows))
+            rows,
+            self.channels,
+            depth,
+            self.source.element,
+            self.extras,
+            self.prepared(),
+            PATCH_BLOCKS,
+            sum(self.own_room(windows)),
         )
 
     def ways(self) -> list[GridWay]:
@@ -175,7 +182,10 @@ class ConvolutionTiles:
             if slots < 1:
                 break
             ways.append((slots, windows))
-        held = (itertools.islice(self.ways_holding(windows), self.holdings_tried) for windows in dict(ways).values())
+        held = (
+            itertools.islice(self.ways_holding(windows), self.holdings_tried)
+            for windows in dict(ways).values()
+        )
         return [way for each in held if (way := min(each, key=rank_of_grids, default=[]))]
 
     def holdings(self, windows: Windows) -> list[tuple[int, list[int]]]:
@@ -328,7 +338,9 @@ class ConvolutionTiles:
             share = row // self.channel_shares
             firsts = [
                 # A kernel that skips zeros adds the lead itself.
-                cut.axis.lead() * (cut.axis.places == 1) + share % cut.shares * cut.per_core * cut.axis.stride // cut.axis.places for cut in self.cuts
+                cut.axis.lead() * (cut.axis.places == 1)
+                + share % cut.shares * cut.per_core * cut.axis.stride // cut.axis.places
+                for cut in self.cuts
             ]
             params.append(sum(map(math.prod, zip(firsts, windows.places[1:], strict=True))))
         for number, (cut, band) in enumerate(zip(self.cuts, bands, strict=True)):
@@ -340,7 +352,12 @@ class ConvolutionTiles:
                 cut.column_step(),
                 windows.spreads[number] * place,
             ]
-            params += [cut.per_core // axis.places, axis.stride * place, windows.taps[number], axis.dilation * place]
+            params += [
+                cut.per_core // axis.places,
+                axis.stride * place,
+                windows.taps[number],
+                axis.dilation * place,
+            ]
         for loop in reversed(loops):
             number = next((number for number, steps in enumerate(moves) if loop in steps), 0)
             params += [loop.size, number, moves[number].get(loop, 0)]

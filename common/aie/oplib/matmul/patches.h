@@ -189,12 +189,12 @@ OPLIB_INLINE bool is_vector_stride(unsigned stride) {
   return stride == 1 || (stride == 2 && sizeof(Bits) < 4);
 }
 
-/// An entry of the list of runs has the run's place in the patch above these bits, which have its place in the
-/// window less its place in the block.
+/// An entry of the list of runs has the run's place in the patch above these bits, which have its place in
+/// the window less its place in the block.
 inline constexpr unsigned kRunPlaceBits = 16;
 
-/// Turns the list of a patch's `count` values into one of the runs that lie side by side in both the window and
-/// a block. Returns their number.
+/// Turns the list of a patch's `count` values into one of the runs that lie side by side in both the window
+/// and a block. Returns their number.
 OPLIB_APART unsigned list_runs(uint32* places, unsigned count) {
   unsigned runs = 0;
   uint32 next = 0;
@@ -259,7 +259,8 @@ OPLIB_APART void gather_runs(const Bits* __restrict first, const uint32* __restr
   });
 }
 
-/// The patches of up to kLanes `outputs`, for any stride. `places` lists `runs` runs, or if that is 0 the values.
+/// The patches of up to kLanes `outputs`, for any stride. `places` lists `runs` runs, or if that is 0 the
+/// values.
 template <typename Bits>
 OPLIB_APART void gather_patches(const Bits* first, const uint32* places, unsigned runs, unsigned depth_blocks,
                                 Bits* patches, unsigned stride, unsigned outputs) {

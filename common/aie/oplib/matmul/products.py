@@ -95,7 +95,9 @@ class ProductTile:
         block = BLOCK_SIDE * run
         return [(outer, inner * block), (BLOCK_SIDE, run), (inner, block), (run, 1)]
 
-    def params(self, left: list[int], columns: Lines, transposes: bool, right_steps: list[int] | None = None) -> list[int]:
+    def params(
+        self, left: list[int], columns: Lines, transposes: bool, right_steps: list[int] | None = None
+    ) -> list[int]:
         """As product_call.h reads them. `left` is that factor's block steps, and whether it is transposed.
 
         The right factor has its own steps, unless the kernel moves it first.

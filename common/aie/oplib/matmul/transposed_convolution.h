@@ -2,8 +2,8 @@
 #include "oplib/convolution.h"
 
 // The kernel side of transposed_convolution.py. The outputs at one place within the strides are a convolution
-// of the input, without zeros, with every stride-th tap. A core transposes its window once for all taps, and then
-// does one place after the other.
+// of the input, without zeros, with every stride-th tap. A core transposes its window once for all taps, and
+// then does one place after the other.
 namespace oplib {
 
 /// What follows a convolution's parameters.
@@ -71,7 +71,8 @@ OPLIB_INLINE PlaceRecord* next_record(const ProductCall& call, PlaceRecord* reco
   return reinterpret_cast<PlaceRecord*>(blocks_of(record) + call.param(transposed_param::kTableLength));
 }
 
-/// The transposed window has the 8 values of a block of channels side by side, so any 8 positions are a block.
+/// The transposed window has the 8 values of a block of channels side by side, so any 8 positions are a
+/// block.
 struct WindowBlocks : BlockGrid {
   using Value = bfloat16;
   static constexpr unsigned kPositionBytes = kBlockSide * sizeof(bfloat16);
@@ -97,12 +98,14 @@ OPLIB_APART void list_place(const ProductCall& call, PlaceRecord* __restrict rec
   unsigned depth = 0;
   for (unsigned plane = z.first, deep = z.offset; plane < planes[kTaps]; plane += z.stride, ++deep) {
     for (unsigned row = y.first, down = y.offset; row < rows[kTaps]; row += y.stride, ++down) {
-      for (unsigned column = x.first, along = x.offset; column < columns[kTaps]; column += x.stride, ++along) {
+      for (unsigned column = x.first, along = x.offset; column < columns[kTaps];
+           column += x.stride, ++along) {
         const unsigned tap = (plane * rows[kTaps] + row) * columns[kTaps] + column;
         unsigned position = deep * planes[kOutputStep] + down * rows[kOutputStep] + along;
         for (unsigned channel = 0; channel < channels; channel += kBlockSide, ++depth) {
           if (depth > 0) blocks[depth - 1].window_step = (position - last) * WindowBlocks::kPositionBytes;
-          blocks[depth] = {0, (channel * taps + tap) * kBlockSide, channels - channel < kBlockSide ? channels - channel : kBlockSide};
+          blocks[depth] = {0, (channel * taps + tap) * kBlockSide,
+                           channels - channel < kBlockSide ? channels - channel : kBlockSide};
           last = position;
           position += call.param(kChannelStep);
         }
@@ -151,10 +154,12 @@ OPLIB_INLINE void transpose_window(const ProductCall& call) {
   const unsigned end = call.param(transposed_param::kWindowValues);
   auto* const window = reinterpret_cast<Input*>(call.left);
   for (unsigned place = channels * values; place < end; place += kLanes) store(window + place, exact(0.0F));
-  auto* const to = reinterpret_cast<bfloat16*>(call.room(product_param::kOwnRoom) + call.param(window_of_input::kPatches));
+  auto* const to =
+      reinterpret_cast<bfloat16*>(call.room(product_param::kOwnRoom) + call.param(window_of_input::kPatches));
   for (unsigned place = 0; place < end; place += kBlockSide * values) {
     transpose_channels<false>(window + place, values, to + place);
-    if constexpr (!std::is_same_v<Input, bfloat16>) transpose_channels<true>(window + place, values, to + end + place);
+    if constexpr (!std::is_same_v<Input, bfloat16>)
+      transpose_channels<true>(window + place, values, to + end + place);
   }
 }
 
@@ -162,7 +167,8 @@ OPLIB_INLINE void transpose_window(const ProductCall& call) {
 template <typename Bits>
 OPLIB_APART void gather_filters(const ProductCall call, const DepthBlock* __restrict blocks, unsigned depth,
                                 Bits* __restrict to) {
-  const auto* const from = reinterpret_cast<const Bits*>(call.right) + call.param(product_param::kLeadBlocks) * kBlockValues;
+  const auto* const from =
+      reinterpret_cast<const Bits*>(call.right) + call.param(product_param::kLeadBlocks) * kBlockValues;
   const unsigned from_step = call.param(product_param::kPieceBlocks) * kBlockValues;
   const unsigned to_step = call.param(transposed_param::kTableLength) * kBlockValues;
   const unsigned row_step = call.param(transposed_param::kChannelTaps) * kBlockSide;
@@ -193,7 +199,8 @@ OPLIB_INLINE auto own_factor(const ProductCall& call, uint8* blocks, unsigned de
     constexpr unsigned kBytes = kBlockValues * sizeof(bfloat16);
     return ReadyFactor<bfloat16, 1>{{{blocks, call.param(transposed_param::kTableLength) * kBytes, kBytes}}};
   } else {
-    return ready_factor<Filters>(call, Side::kRight, blocks, call.column_blocks(), {0, depth * kBlockSide}, Unchanged{});
+    return ready_factor<Filters>(call, Side::kRight, blocks, call.column_blocks(), {0, depth * kBlockSide},
+                                 Unchanged{});
   }
 }
 
@@ -202,8 +209,9 @@ OPLIB_APART void add_places(const ProductCall call) {
   using namespace window_of_input;
   uint8* const room = call.room(product_param::kOwnRoom);
   uint8* const own_filters = room + call.param(transposed_param::kOwnFilters);
-  uint8* const window = room + call.param(kPatches) +
-                        call.param(kFirstPlace + aie::tile::current().id().row % kCoreRows) * WindowBlocks::kPositionBytes;
+  uint8* const window =
+      room + call.param(kPatches) +
+      call.param(kFirstPlace + aie::tile::current().id().row % kCoreRows) * WindowBlocks::kPositionBytes;
   const unsigned to_low_terms = call.param(transposed_param::kWindowValues) * sizeof(bfloat16);
   const unsigned planes = input_axis(call, 0)[kOutputs];
   const unsigned rows = input_axis(call, 1)[kOutputs];
@@ -217,7 +225,8 @@ OPLIB_APART void add_places(const ProductCall call) {
   const BlockGrid all_sums = call.sums();
 
   auto* record = reinterpret_cast<PlaceRecord*>(room);
-  for (unsigned left = PlaceTaps(call, 0).stride * row_places; left > 0; --left, record = next_record(call, record)) {
+  for (unsigned left = PlaceTaps(call, 0).stride * row_places; left > 0;
+       --left, record = next_record(call, record)) {
     const PlaceRecord place = *record;
     if (place.depth == 0) continue;
     gather_filters(call, blocks_of(record), place.depth, reinterpret_cast<BitsOf<Filters>*>(own_filters));
@@ -241,7 +250,8 @@ OPLIB_APART void add_places(const ProductCall call) {
 }
 
 /// Copies blocks of sums, and leaves `step` values from each output's 8 sums to the next one's.
-OPLIB_APART void spread_sums(const float* __restrict from, float* __restrict to, unsigned blocks, unsigned step) {
+OPLIB_APART void spread_sums(const float* __restrict from, float* __restrict to, unsigned blocks,
+                             unsigned step) {
   pipelined_repeating(blocks, [&](unsigned block) OPLIB_LAMBDA {
     const Block<float> sums = load_block(from + block * kBlockValues);
     unrolled<kBlockSide>([&](unsigned row) OPLIB_LAMBDA {
@@ -266,7 +276,8 @@ OPLIB_APART void interleave_places(const ProductCall& call) {
   const float* const end = sums + call.row_blocks() * call.column_blocks() * kBlockValues;
   for (; stride > 1 && sums < end; sums += stride * blocks * kBlockValues) {
     for (unsigned place = 0; place < stride; ++place)
-      spread_sums(sums + place * blocks * kBlockValues, row + place * kBlockSide, blocks, stride * kBlockSide);
+      spread_sums(sums + place * blocks * kBlockValues, row + place * kBlockSide, blocks,
+                  stride * kBlockSide);
     copy_sums(row, sums, stride * blocks);
   }
 }

@@ -86,7 +86,12 @@ class TransposedTiles(ConvolutionTiles):
 
     def own_params(self, windows: Windows) -> list[int]:
         tables, window, _ = self.own_room(windows)
-        params = [self.place_blocks(windows), tables + window, self.window_values(windows), math.prod(windows.taps)]
+        params = [
+            self.place_blocks(windows),
+            tables + window,
+            self.window_values(windows),
+            math.prod(windows.taps),
+        ]
         for axis in (cut.axis for cut in self.cuts):
             lead = axis.lead() if axis.places > 1 else 0
             params += [axis.places, -lead % axis.places, ceil_div(lead, axis.places)]

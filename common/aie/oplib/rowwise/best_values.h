@@ -35,7 +35,8 @@ OPLIB_INLINE unsigned vectors_for(unsigned values) {
 }
 
 /// One more in the lanes where it holds.
-OPLIB_INLINE aie::vector<int16, kLanes> counted(const aie::vector<int16, kLanes>& counts, const Truths& holds) {
+OPLIB_INLINE aie::vector<int16, kLanes> counted(const aie::vector<int16, kLanes>& counts,
+                                                const Truths& holds) {
   return aie::add(counts, aie::select(int16{0}, int16{1}, holds));
 }
 
@@ -48,8 +49,8 @@ struct alignas(64) ListState {
   Key bar = std::numeric_limits<Key>::min();
 };
 
-/// A list in memory that outlives it: the state, `room` keys, `room` indices, and k places of 16 bits. The room
-/// is whole vectors. The lowest ZeroBits of every key are 0.
+/// A list in memory that outlives it: the state, `room` keys, `room` indices, and k places of 16 bits. The
+/// room is whole vectors. The lowest ZeroBits of every key are 0.
 template <typename Key, unsigned ZeroBits>
 class BestValues {
  public:
@@ -132,7 +133,8 @@ class BestValues {
     const auto first = aie::sub(kLastPlace, counting_from(0).lanes);
     pipelined_repeating(vectors, [&](unsigned vector) OPLIB_LAMBDA {
       int32* const at = keys + vector * kLanes;
-      aie::store_v(at, aie::bit_or(aie::load_v<kLanes>(at), aie::sub(first, static_cast<int32>(vector * kLanes))));
+      aie::store_v(
+          at, aie::bit_or(aie::load_v<kLanes>(at), aie::sub(first, static_cast<int32>(vector * kLanes))));
     });
     end_with_least(keys, size);
     uint32 last = std::numeric_limits<int32>::max();
@@ -141,7 +143,8 @@ class BestValues {
       const auto lasts = aie::broadcast<uint32, kLanes>(last);
       auto nearest = aie::zeros<uint32, kLanes>();
       pipelined_repeating(vectors, [&](unsigned vector) OPLIB_LAMBDA {
-        nearest = aie::max(nearest, aie::sub(aie::load_v<kLanes>(keys + vector * kLanes).template cast_to<uint32>(), lasts));
+        nearest = aie::max(
+            nearest, aie::sub(aie::load_v<kLanes>(keys + vector * kLanes).template cast_to<uint32>(), lasts));
       });
       last += aie::reduce_max(nearest);
       places[found] = ~last;
@@ -151,7 +154,8 @@ class BestValues {
   /// Fills up the last vector with a key that no search stops at.
   OPLIB_INLINE static void end_with_least(Key* keys, unsigned size) {
     Key* const last = keys + (size - 1) / kLanes * kLanes;
-    store(last, where(first_lanes(keys + size - last), load(last), integer<Key>(std::numeric_limits<Key>::min())));
+    store(last,
+          where(first_lanes(keys + size - last), load(last), integer<Key>(std::numeric_limits<Key>::min())));
   }
 
   /// Of a list of k.
@@ -186,7 +190,8 @@ class BestValues {
     return aie::reduce_add(counts);
   }
 
-  /// Moves those from `start` to `end` that exceed `bar` to the list's end, and the first `ties` that equal it.
+  /// Moves those from `start` to `end` that exceed `bar` to the list's end, and the first `ties` that equal
+  /// it.
   OPLIB_APART void append_above(unsigned start, unsigned end, Key bar, unsigned ties) const {
     Key* const keys = keys_;
     int32* const indices = indices_;

@@ -16,8 +16,9 @@
 //
 // The template arguments are the stored types of the result and of the operands. If the reduced axes include
 // the innermost, a vector holds 32 values of one row, and a reduction gives its result in every lane.
-// Otherwise, and for short rows that the core transposes, each lane has a row of its own. A row that does not fit a core takes several phases, each of
-// which runs all of `compute` and skips the passes that are not its own.
+// Otherwise, and for short rows that the core transposes, each lane has a row of its own. A row that does not
+// fit a core takes several phases, each of which runs all of `compute` and skips the passes that are not its
+// own.
 namespace oplib {
 
 /// Where Tile::param has what. Steps count elements.
@@ -247,7 +248,9 @@ OPLIB_INLINE void rowwise(In1& in1, In2& in2, Out& out, const uint32_t (&params)
     const bool turns = kMayTurn && tile.param(kOutput + kTurned) != 0;
     for (unsigned index = 0; index < tile.param(kRows); ++index) {
       if constexpr (kMayTurn) {
-        if (turns) (turn_rows<true>(tile, tile.input<Operands>(Index), index, kFirstOperand + Index * kPerTensor), ...);
+        if (turns)
+          (turn_rows<true>(tile, tile.input<Operands>(Index), index, kFirstOperand + Index * kPerTensor),
+           ...);
       }
       for (unsigned group = 0; group < tile.param(kGroups); ++group) {
         const auto row_of = [&]<typename T>(T* box, unsigned steps) OPLIB_LAMBDA {

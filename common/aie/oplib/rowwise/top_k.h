@@ -45,7 +45,8 @@ OPLIB_INLINE unsigned own_values(const Tile<2>& tile) {
 
 template <bool KeepsSigns, typename Operand, typename Key, typename Before>
 OPLIB_APART void write_candidates(const Operand* __restrict values, unsigned count, int32 first_index,
-                                  bool largest, Key* __restrict keys, int32* __restrict indices, Before before) {
+                                  bool largest, Key* __restrict keys, int32* __restrict indices,
+                                  Before before) {
   const auto numbers = counting_from(first_index).lanes;
   pipelined_repeating(vectors_for(count), [&](unsigned vector) OPLIB_LAMBDA {
     const unsigned at = vector * kLanes;
@@ -83,8 +84,8 @@ OPLIB_INLINE aie::vector<int32, kLanes> picked(const int32* values, const uint16
   return aie::load_v<kLanes>(lanes);
 }
 
-/// Calls `finish(list, places, count, to)` for each vector of a row's result, with the places of its candidates,
-/// how many are left, and where it lies in the output.
+/// Calls `finish(list, places, count, to)` for each vector of a row's result, with the places of its
+/// candidates, how many are left, and where it lies in the output.
 template <bool KeepsSigns, typename Operand, typename Before, typename Finish>
 OPLIB_INLINE void search_rows(const Tile<2>& tile, Before before, Finish finish) {
   using namespace top_k_param;
@@ -104,8 +105,10 @@ OPLIB_INLINE void search_rows(const Tile<2>& tile, Before before, Finish finish)
         const Key* const found = tile.input<Key>(0);
         copy_candidates(found, reinterpret_cast<const int32*>(found + pitch), k, keys, indices);
       } else {
-        const Operand* const values = tile.input<Operand>(0) + row * vectors_for(tile.param(kPieceLength)) * kLanes;
-        write_candidates<KeepsSigns>(values, count, first_index, tile.param(kLargest) != 0, keys, indices, before);
+        const Operand* const values =
+            tile.input<Operand>(0) + row * vectors_for(tile.param(kPieceLength)) * kLanes;
+        write_candidates<KeepsSigns>(values, count, first_index, tile.param(kLargest) != 0, keys, indices,
+                                     before);
       }
     });
     if (!tile.is_last_step()) continue;
@@ -127,9 +130,11 @@ template <typename Result, typename Operand, typename In1, typename In2, typenam
 OPLIB_INLINE void top_k(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kTopKParams], Before before,
                         After after) {
   for_tile<2>(in1, in2, out, params, [&](const Tile<2>& tile) OPLIB_LAMBDA {
-    const auto finish = [&](const auto& best, const uint16* places, unsigned count, unsigned to) OPLIB_LAMBDA {
-      store(tile.output<Result>() + to, after(Integers<int32>{detail::picked(best.indices(), places, count)}));
-    };
+    const auto finish = [&](const auto& best, const uint16* places, unsigned count, unsigned to)
+                            OPLIB_LAMBDA {
+                              store(tile.output<Result>() + to,
+                                    after(Integers<int32>{detail::picked(best.indices(), places, count)}));
+                            };
     detail::search_rows<false, Operand>(tile, before, finish);
   });
 }
@@ -144,11 +149,11 @@ OPLIB_INLINE void top_k_planes(In1& in1, In2& in2, Out& out, const uint32_t (&pa
   for_tile<2>(in1, in2, out, params, [&](const Tile<2>& tile) OPLIB_LAMBDA {
     const unsigned width = (tile.param(kFlags) & kSpreadsPlanes) != 0 ? 2 : 1;
     const unsigned plane = tile.param(kRows) * detail::vectors_for(tile.param(kCount)) * kLanes * width;
-    const auto finish = [&](const auto& best, const uint16* places, unsigned count, unsigned to) OPLIB_LAMBDA {
+    const auto finish = [&](const auto& best, const uint16* places, unsigned count,
+                            unsigned to) OPLIB_LAMBDA {
       const auto signed_indices = detail::picked(best.indices(), places, count);
       const auto keys = aie::bit_and(best.kValueBits, detail::picked(best.keys(), places, count));
-      const auto bits = aie::bit_or(aie::abs(keys),
-                                    aie::bit_and(detail::kSignInIndex, signed_indices));
+      const auto bits = aie::bit_or(aie::abs(keys), aie::bit_and(detail::kSignInIndex, signed_indices));
       Result* const values = tile.output<Result>() + to * width;
       store(values, after(Wide(bits.template cast_to<float>())));
       const auto indices = aie::bit_and(~detail::kSignInIndex, signed_indices);

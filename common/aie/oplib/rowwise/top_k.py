@@ -34,7 +34,9 @@ class TopSearch:
     `result` has the first plane, and `planes` steps to the others.
     """
 
-    def __init__(self, step: "TopK", source: Array, result: Array, planes: Dims, segments: Overlap, flags: int) -> None:
+    def __init__(
+        self, step: "TopK", source: Array, result: Array, planes: Dims, segments: Overlap, flags: int
+    ) -> None:
         self.step = step
         self.source = source
         self.result = result
@@ -54,14 +56,26 @@ class TopSearch:
         width = max(1, self.result.strides[self.axis])
         flags = self.flags | (SPREADS_PLANES if width > 1 else 0)
         across = Axis(segments.count, [segments.stride, written, segments.stride, segments.stride])
-        extents = [pieces.stride, pieces.length, segments.stride, segments.length, self.source.shape[self.axis]]
+        extents = [
+            pieces.stride,
+            pieces.length,
+            segments.stride,
+            segments.length,
+            self.source.shape[self.axis],
+        ]
         way = []
         for part in stretches(rows, height):
             read, write = rows.strides
             tiles = Tiles(
                 stamp,
                 [Box(self.source, part.start * read, [(part.size, read)], pieces.length)],
-                Box(self.result, part.start * write, [*self.planes, (part.size, write)], written * width, round_up(written, LANES) * width),
+                Box(
+                    self.result,
+                    part.start * write,
+                    [*self.planes, (part.size, write)],
+                    written * width,
+                    round_up(written, LANES) * width,
+                ),
                 [*with_origins([*loops, part.loop()], 2), across],
                 origins=[0, 0],
                 steps=Axis(pieces.count, [pieces.stride, 0, pieces.stride, 0]),
@@ -74,7 +88,9 @@ class TopSearch:
     def streaming(self, stamp: StampPlan, cuts: list[Overlap]) -> Way:
         """Empty if none fits. Spare room puts off the dropping of candidates."""
         k = self.step.k
-        return cheapest_way([self.way(stamp, 1, cut, spare) for cut in cuts for spare in (2 * k, k, k // 8, 0)])
+        return cheapest_way(
+            [self.way(stamp, 1, cut, spare) for cut in cuts for spare in (2 * k, k, k // 8, 0)]
+        )
 
     def best_way(self, stamp: StampPlan) -> Way:
         length = self.segments.length

@@ -22,12 +22,12 @@ struct Squares {
 OPLIB_INLINE Squares squares_of_rows(unsigned pitch) {
   return {pitch, kBlockSide * pitch, kBlockSide};
 }
-inline constexpr Squares kSquaresOfVectors{kLanes, kBlockSide, kBlockSide* kLanes};
+inline constexpr Squares kSquaresOfVectors{kLanes, kBlockSide, kBlockSide * kLanes};
 
 /// Transposes `values` values of kLanes rows, rounded up to whole squares.
 template <typename Bits>
-OPLIB_APART void turn_squares(const Bits* __restrict from, Squares source, Bits* __restrict to, Squares target,
-                              unsigned values) {
+OPLIB_APART void turn_squares(const Bits* __restrict from, Squares source, Bits* __restrict to,
+                              Squares target, unsigned values) {
   constexpr unsigned kAlongLanes = kLanes / kBlockSide;
   pipelined((values + kBlockSide - 1) / kBlockSide * kAlongLanes, [&](unsigned trip) OPLIB_LAMBDA {
     const auto start_in = [&](const Squares& squares) OPLIB_LAMBDA {

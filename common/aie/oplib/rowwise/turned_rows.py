@@ -33,7 +33,9 @@ class TurnedTile:
             if down:
                 box.l1_bytes = self.groups * group_bytes
             self.boxes.append(box)
-            self.steps.append([LANES * pitch if down else 0, LANES if along else 0, 0, 0, self.workspace_bytes])
+            self.steps.append(
+                [LANES * pitch if down else 0, LANES if along else 0, 0, 0, self.workspace_bytes]
+            )
             self.workspace_bytes += group_bytes
 
     def params(self, reductions: int) -> list[int]:

@@ -6,8 +6,8 @@
 #include "oplib/tile.h"
 
 // The kernel side of depthwise_convolution.py. A channel's values are copied among zeros, into a plane whose
-// rows lie as far apart as those of the outputs, strides aside. All outputs are then one run of vectors, and a
-// tap is the same run at an offset.
+// rows lie as far apart as those of the outputs, strides aside. All outputs are then one run of vectors, and
+// a tap is the same run at an offset.
 namespace oplib {
 
 /// Where Tile::param and Tile::origin have what. Steps and places count values.
@@ -144,11 +144,12 @@ OPLIB_INLINE void depthwise_convolution(auto& in1, auto& in2, auto& out,
     const bfloat16* const first_tap = plane + tile.origin(kFirstTap);
     const unsigned first_bias = tile.origin(kFirstBias);
     for (unsigned channel = 0; channel < tile.param(kChannels); ++channel) {
-      place_channel(tile, tile.input<Input>(0) + channel * tile.param(kRows) * tile.param(kSourcePitch), plane,
-                    before);
+      place_channel(tile, tile.input<Input>(0) + channel * tile.param(kRows) * tile.param(kSourcePitch),
+                    plane, before);
       const Filters* const filter = tile.input<Filters>(1) + channel * tile.param(kFilterStep);
       Wide bias = broadcast_wide(0.0F);
-      ((bias = widen(in_every_lane(tile.input<Bias>(2) + first_bias + channel * tile.param(kBiasStep)))), ...);
+      ((bias = widen(in_every_lane(tile.input<Bias>(2) + first_bias + channel * tile.param(kBiasStep)))),
+       ...);
       for (unsigned done = 0; done < vectors; done += kHeldSums) {
         if (tile.param(kStride) == 1) {
           sum_taps<1, kHasLowTerms>(tile, first_tap + done * kLanes, filter, sums);

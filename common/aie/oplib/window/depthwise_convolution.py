@@ -40,7 +40,9 @@ class WindowRun:
     `places` has each tile's first output and its first fetched value.
     """
 
-    def __init__(self, axis: ConvolvedAxis, outputs: int, fetched: int, places: list[tuple[int, int]]) -> None:
+    def __init__(
+        self, axis: ConvolvedAxis, outputs: int, fetched: int, places: list[tuple[int, int]]
+    ) -> None:
         self.outputs = outputs
         self.fetched = fetched
         self.count = len(places)
@@ -136,11 +138,25 @@ class DepthwiseTiles:
         taps = self.filters.shape[2:]
         return [
             box(self.source, 1, [rows.source, columns.source], [rows.fetched, columns.fetched], None),
-            box(self.filters, self.filters_each, [0, 0], taps, round_up(taps[1], self.filters.element.per_word)),
-            box(self.result, self.filters_each, [rows.output, columns.output], [rows.outputs, columns.outputs], pitch),
+            box(
+                self.filters,
+                self.filters_each,
+                [0, 0],
+                taps,
+                round_up(taps[1], self.filters.element.per_word),
+            ),
+            box(
+                self.result,
+                self.filters_each,
+                [rows.output, columns.output],
+                [rows.outputs, columns.outputs],
+                pitch,
+            ),
         ]
 
-    def tiles(self, count: int, block: Stretch, rows: WindowRun, columns: WindowRun) -> tuple[Tiles, list[int]]:
+    def tiles(
+        self, count: int, block: Stretch, rows: WindowRun, columns: WindowRun
+    ) -> tuple[Tiles, list[int]]:
         """`count` is the channels of all tiles but the last."""
         down, across = self.axes
         pitch, plane_pitch = self.pitches(block.size, rows, columns)
@@ -192,7 +208,9 @@ class DepthwiseTiles:
         written = (rows.fetched - 1) * plane_pitch + source.pitch
         plane = round_up(first_value + max(read, written), LANES) + LANES
         taps = down.taps * across.taps
-        sums_cycles = ceil_div(vectors, HELD_SUMS) * (taps * HELD_TAP_CYCLES * across.stride + HELD_SUMS_CYCLES)
+        sums_cycles = ceil_div(vectors, HELD_SUMS) * (
+            taps * HELD_TAP_CYCLES * across.stride + HELD_SUMS_CYCLES
+        )
         tiles = Tiles(
             self.stamp,
             [source, filters, *bias],
@@ -238,7 +256,9 @@ class DepthwiseConvolution(Step, Sliding):
     def result_shape(self, shapes: list[Shape]) -> Shape:
         source, (count, *filter_shape), *bias = shapes
         if filter_shape != [1, *self.kernel] or count % source[1] or bias not in ([], [[count]]):
-            raise ValueError(f"{shapes[1:]} are no depthwise filters for {source} and the kernel {self.kernel}")
+            raise ValueError(
+                f"{shapes[1:]} are no depthwise filters for {source} and the kernel {self.kernel}"
+            )
         return [source[0], count, *(axis.outputs for axis in self.axes_of(source))]
 
     def operand_axes(self, axis: int, shapes: list[Shape], result: Shape) -> list[int | None] | None:
@@ -249,7 +269,9 @@ class DepthwiseConvolution(Step, Sliding):
         return None
 
     def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
-        source, filters, *bias = (readable(stamp, each, len(each.shape) - 1, spreads=True) for each in operands)
+        source, filters, *bias = (
+            readable(stamp, each, len(each.shape) - 1, spreads=True) for each in operands
+        )
         result = written = stamp.place(target, shape, self.element, len(shape) - 1)
         axes = self.axes_of(source.shape)
         axes[-1].word = source.element.per_word
