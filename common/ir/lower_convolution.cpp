@@ -112,13 +112,20 @@ Terms lower_qlinear_conv(const Lowering& node) {
   return {requantized(node, with_bias(node, sums, 8), input, filters)};
 }
 
-/// Whether a core can hold outputs at every place within the strides, and so skip the zeros. The sums that
-/// make up for an integer's zero point count on those.
-bool skips_zeros(const Lowering& node, const Factor& input) {
+/// Whether a core can hold outputs at every place within the strides, and the rows that their taps meet in 8
+/// channels, and so skip the zeros. The sums that make up for an integer's zero point count on those.
+bool skips_zeros(const Lowering& node, const Factor& input, const Axes& kernel) {
   constexpr std::int64_t kMostPlaces = 16;
-  const std::int64_t places = product_of(node.integers("strides"));
-  return is_float(input.values.dtype()) && places > 1 && places <= kMostPlaces &&
-         product_of(node.integers("dilations")) == 1;
+  constexpr std::int64_t kMostTaps = 64;
+  constexpr std::int64_t kMostWindowRows = 9;
+  const Axes strides = node.integers("strides");
+  const std::int64_t places = product_of(strides);
+  if (!is_float(input.values.dtype()) || places == 1 || product_of(node.integers("dilations")) > 1)
+    return false;
+  std::int64_t rows = 1;
+  for (std::size_t axis = 0; axis + 1 < kernel.size(); ++axis)
+    rows *= (kernel[axis] + strides.at(axis) - 1) / strides.at(axis) + 1;
+  return places <= kMostPlaces && product_of(kernel) <= kMostTaps && rows <= kMostWindowRows;
 }
 
 /// It is a convolution, with reversed filters, of the input with zeros between its values.
@@ -136,7 +143,7 @@ Terms lower_conv_transpose(const Lowering& node) {
   for (const char* name : {"output_padding", "output_shape"}) {
     if (node.has(name)) settings[name] = node.integers(name);
   }
-  const std::string name = skips_zeros(node, input) ? "transposed_convolution" : "convolution";
+  const std::string name = skips_zeros(node, input, kernel) ? "transposed_convolution" : "convolution";
   const Term sums = unscaled_product(node, name, input, filters, settings);
   return {with_bias(node, with_scales(sums, input, filters), 2)};
 }

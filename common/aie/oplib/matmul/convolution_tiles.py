@@ -129,10 +129,6 @@ class ConvolutionTiles:
         """Of each factor, whether ProductTile needs room for its terms."""
         return [not is_single_term(each.element) for each in (self.source, self.filters.array)]
 
-    def filter_overrun(self, windows: Windows) -> int:
-        """The bytes that the kernel reads past a call's filters."""
-        return 0
-
     def own_room(self, windows: Windows) -> list[int]:
         """The bytes of the taps' table, of the patches, and of a window with zeros between its values."""
         blocks = ceil_div(windows.depth, BLOCK_SIDE)
@@ -257,7 +253,6 @@ class ConvolutionTiles:
             self.filters.port(self.batch, lines, depth, self.extras.moves(self.batch, no_rows, lines, depth)),
             self.result_port(tile, lines, bands),
         ]
-        ports[1].l1_bytes += self.filter_overrun(windows)
         window_rows = windows.channels * windows.places[0] // LANES
         cycles = self.product_cycles(windows, tile) + window_rows * WINDOW_ROW_CYCLES
         grid = Grid(self.stamp, ports, loops, depth.loops(), tile.held_bytes, cycles)

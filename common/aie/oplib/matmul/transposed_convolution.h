@@ -163,8 +163,9 @@ OPLIB_INLINE void transpose_window(const ProductCall& call) {
   }
 }
 
-/// Copies a place's rows of the filters into blocks, which lie by column and then by depth.
-template <typename Bits>
+/// Copies a place's rows of the filters into blocks, which lie by column and then by depth. Unless
+/// every block IsFull of channels, zeros take the place of those that it lacks.
+template <bool IsFull, typename Bits>
 OPLIB_APART void gather_filters(const ProductCall call, const DepthBlock* __restrict blocks, unsigned depth,
                                 Bits* __restrict to) {
   const auto* const from =
@@ -178,14 +179,16 @@ OPLIB_APART void gather_filters(const ProductCall call, const DepthBlock* __rest
   unsigned block = 0;
   pipelined_if_long(call.column_blocks() * depth, [&](unsigned /*trip*/) OPLIB_LAMBDA {
     const Bits* row = from + column * from_step + blocks[block].filter_row;
+    const unsigned channels = blocks[block].channels;
     Block<Bits> gathered;
     unrolled<kBlockSide>([&](unsigned channel) OPLIB_LAMBDA {
       gathered.insert(channel, aie::load_v<kBlockSide>(row));
-      row += row_step;
+      row += IsFull || channel + 1 < channels ? row_step : 0;
     });
-    const auto exists = aie::lt(rows, static_cast<int8>(blocks[block].channels));
-    aie::store_v(to + column * to_step + block * kBlockValues,
-                 aie::select(aie::zeros<Bits, kBlockValues>(), gathered, exists));
+    if constexpr (!IsFull)
+      gathered =
+          aie::select(aie::zeros<Bits, kBlockValues>(), gathered, aie::lt(rows, static_cast<int8>(channels)));
+    aie::store_v(to + column * to_step + block * kBlockValues, gathered);
     const bool ends_column = ++block == depth;
     column += unsigned{ends_column};
     block = ends_column ? 0 : block;
@@ -229,7 +232,12 @@ OPLIB_APART void add_places(const ProductCall call) {
        --left, record = next_record(call, record)) {
     const PlaceRecord place = *record;
     if (place.depth == 0) continue;
-    gather_filters(call, blocks_of(record), place.depth, reinterpret_cast<BitsOf<Filters>*>(own_filters));
+    auto* const gathered = reinterpret_cast<BitsOf<Filters>*>(own_filters);
+    if (call.param(kChannels) % kBlockSide == 0) {
+      gather_filters<true>(call, blocks_of(record), place.depth, gathered);
+    } else {
+      gather_filters<false>(call, blocks_of(record), place.depth, gathered);
+    }
     const auto filters = own_factor<Filters>(call, own_filters, place.depth);
     for (unsigned plane = 0; plane < planes; ++plane) {
       for (unsigned row = 0; row < rows; ++row) {

@@ -54,10 +54,6 @@ class TransposedTiles(ConvolutionTiles):
         windows.l1_bytes = self.window_values(windows) * self.source.element.size
         return windows
 
-    def filter_overrun(self, windows: Windows) -> int:
-        rows = -windows.channels % BLOCK_SIDE * math.prod(windows.taps)
-        return round_up(rows * BLOCK_SIDE * self.filters.size, VECTOR_BYTES)
-
     def own_room(self, windows: Windows) -> list[int]:
         """The tables, the transposed window, and one place's filters. A row of sums takes the last two too."""
         blocks = self.place_blocks(windows)
