@@ -57,7 +57,7 @@ class Windows:
             (channels * math.prod(self.extents[:-1]) * self.pitch + slack) * size, VECTOR_BYTES
         )
 
-        # Unless it skips them, the kernel first puts the zeros of a transposed convolution between the values.
+        # Unless it skips them, the kernel first puts a transposed convolution's zeros between the values.
         self.spreads = [cut.axis.spread // cut.axis.places for cut in cuts]
         planes, rows, run = map(math.prod, zip(self.spreads, self.extents, strict=True))
         self.places = [stride for _, stride in dense_dims([channels, planes, rows, round_up(run, LANES)])]

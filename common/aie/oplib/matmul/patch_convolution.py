@@ -1,4 +1,4 @@
-"""A convolution whose windows tile the image, as a matmul of its patches. The kernel side is patch_convolution.h."""
+"""A convolution whose windows tile the image, as a matmul. The kernel side is patch_convolution.h."""
 
 import math
 

@@ -55,7 +55,7 @@ class TransposedTiles(ConvolutionTiles):
         return windows
 
     def own_room(self, windows: Windows) -> list[int]:
-        """The tables, the transposed window, and one place's filters. A row of sums takes the last two too."""
+        """The tables, the transposed window, and a place's filters. A row of sums reuses the last two."""
         blocks = self.place_blocks(windows)
         tables = self.places() * (1 + blocks) * PLACE_RECORD_BYTES
         terms = 1 if is_single_term(self.source.element) else 2

@@ -219,11 +219,10 @@ OPLIB_INLINE T* turned_rows(const Tile<1>& tile, unsigned steps) {
 }
 
 /// Transposes the kLanes rows of number `index` from a box to the workspace, or back.
-template <bool ToLanes, typename T>
-OPLIB_INLINE void turn_rows(const Tile<1>& tile, T* box, unsigned index, unsigned steps) {
+template <bool ToLanes, typename Bits>
+OPLIB_APART void turn_rows(const Tile<1>& tile, void* box, unsigned index, unsigned steps) {
   using namespace rowwise_param;
-  using Bits = detail::BitsOf<T>;
-  auto* const rows = reinterpret_cast<Bits*>(box) + index * tile.param(steps + kRowStep);
+  auto* const rows = static_cast<Bits*>(box) + index * tile.param(steps + kRowStep);
   const detail::Squares squares = detail::squares_of_rows(tile.param(steps + kRowStep) / kLanes);
   const unsigned values = tile.param(steps + kLineStep) != 0 ? tile.param(kLines) : 1;
   if constexpr (ToLanes) {
@@ -249,7 +248,8 @@ OPLIB_INLINE void rowwise(In1& in1, In2& in2, Out& out, const uint32_t (&params)
     for (unsigned index = 0; index < tile.param(kRows); ++index) {
       if constexpr (kMayTurn) {
         if (turns)
-          (turn_rows<true>(tile, tile.input<Operands>(Index), index, kFirstOperand + Index * kPerTensor),
+          (turn_rows<true, detail::BitsOf<Operands>>(tile, tile.input<Operands>(Index), index,
+                                                     kFirstOperand + Index * kPerTensor),
            ...);
       }
       for (unsigned group = 0; group < tile.param(kGroups); ++group) {
@@ -262,7 +262,7 @@ OPLIB_INLINE void rowwise(In1& in1, In2& in2, Out& out, const uint32_t (&params)
         compute(row, row_of(tile.input<Operands>(Index), kFirstOperand + Index * kPerTensor)...);
       }
       if constexpr (kMayTurn) {
-        if (turns) turn_rows<false>(tile, tile.output<Result>(), index, kOutput);
+        if (turns) turn_rows<false, detail::BitsOf<Result>>(tile, tile.output<Result>(), index, kOutput);
       }
     }
   };

@@ -83,7 +83,7 @@ def window_runs(axis: ConvolvedAxis, most: int, result_word: int) -> list[Window
 
 
 class DepthwiseTiles:
-    """The operands are the source, the filters and any bias. All but that are [image, channel, row, column]."""
+    """The source, the filters and the result are [image, channel, row, column]. A bias may follow."""
 
     def __init__(
         self, stamp: StampPlan, operands: list[Array], result: Array, axes: list[ConvolvedAxis]
@@ -118,7 +118,6 @@ class DepthwiseTiles:
     def pitches(self, channels: int, rows: WindowRun, columns: WindowRun) -> tuple[int, int]:
         """Of the outputs' rows and of the plane's. The zeros between two rows of the plane serve both."""
         down, across = (axis.stride for axis in self.axes)
-        # The last fetched word may end in zeros too.
         width = columns.fetched + max(columns.before, columns.after)
         unit = math.lcm(self.result.element.per_word, down)
         if channels > 1:
@@ -162,7 +161,7 @@ class DepthwiseTiles:
         pitch, plane_pitch = self.pitches(block.size, rows, columns)
         source, filters, result = self.boxes(block, rows, columns, pitch)
         each, first_filter = self.filters_each, block.start * self.filters_each
-        # A DMA cannot fetch a part of a word, so with an odd number of channels each tile gets the whole bias.
+        # A DMA cannot fetch half a word, so tiles of an odd number of channels get the whole bias.
         is_whole = any(count * each % array.element.per_word for array in self.bias)
         bias = [
             Box(array, 0, [], array.shape[0]) if is_whole else Box(array, first_filter, [], block.size * each)
@@ -265,7 +264,7 @@ class DepthwiseConvolution(Step, Sliding):
         if axis == -len(result):
             return [axis, None, None][: len(shapes)]
         if axis == 1 - len(result) and result[1] == shapes[0][1]:
-            return [axis, -len(result), -1][: len(shapes)]
+            return [axis, -len(result), *(-1 for _ in shapes[2:])]
         return None
 
     def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
