@@ -139,8 +139,7 @@ struct CopyTile {
     const CopyAxis planes = axis(kPlanes);
     const void* const from = tile.input<void>(0);
     // Tiles may overlap, and must then agree on what fills a row's last word.
-    if (sizeof(Bits) < sizeof(uint32) &&
-        axis(kColumns).size * tile.param(kElementBytes) % sizeof(uint32) != 0) {
+    if (axis(kColumns).size * sizeof(Bits) % sizeof(uint32) != 0) {
       for (uint16* to = tile.output<uint16>(); to < tile.workspace<uint16>(); to += kLanes)
         aie::store_v(to, aie::zeros<uint16, kLanes>());
     }

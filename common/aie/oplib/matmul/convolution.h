@@ -43,16 +43,14 @@ OPLIB_INLINE void convolution_call(const ProductCall& call, auto after) {
   static WindowPosition position;
   static unsigned runs = 0;
   using Bits = BitsOf<Input>;
-  const PieceDepth depth = piece_depth(call);
   if (call.is_first()) {
     clear_sums<Zeros>(call);
-    auto* const places = reinterpret_cast<uint32*>(call.room(product_param::kOwnRoom));
-    list_taps(call, places);
-    const unsigned stride = input_axis(call, 2)[window_of_input::kOutputStep];
-    runs = is_vector_stride<Bits>(stride) ? 0 : list_runs(places, depth.values);
+    runs = list_taps(call, reinterpret_cast<uint32*>(call.room(product_param::kOwnRoom)),
+                     kLongestVectorStride<Bits>);
   }
   stash_extras<Extras...>(call, kBlockValues * sizeof(Filters));
   const Bits zero = Zeros::kLeft ? *stash_of<Bits>(call, 0).template at<Bits>(0, 0) : 0;
+  const PieceDepth depth = piece_depth(call);
   add_patches<Zeros, Input>(call, padded_window(call, position, zero),
                             take_right_factor<Zeros, Filters>(call, depth, Unchanged{}), depth, runs);
   if (call.is_last()) finish_tile<Zeros, Sum, Result, Input, Filters, Extras...>(call, after);

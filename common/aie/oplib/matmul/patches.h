@@ -162,8 +162,30 @@ OPLIB_INLINE const Bits* padded_window(const ProductCall& call, const WindowPosi
   return window + call.param(kFirstPlace + aie::tile::current().id().row % kCoreRows);
 }
 
-/// Lists where each value of a patch lies from its first, up to a whole number of blocks.
-OPLIB_APART void list_taps(const ProductCall& call, uint32* places) {
+/// Up to this stride vectors run along the outputs, and beyond it along the taps.
+template <typename Bits>
+inline constexpr unsigned kLongestVectorStride = sizeof(Bits) < 4 ? 2 : 1;
+
+/// An entry of the list of runs has the run's place in the patch above these bits, which have its place in
+/// the window less its place in the block.
+inline constexpr unsigned kRunPlaceBits = 16;
+
+/// Turns the list of a patch's `count` values into one of the runs that lie side by side in both the window
+/// and a block. Returns their number.
+OPLIB_INLINE unsigned list_runs(uint32* places, unsigned count) {
+  unsigned runs = 0;
+  uint32 next = 0;
+  for (unsigned value = 0; value < count; ++value, ++next) {
+    if (value % kBlockSide != 0 && places[value] == next) continue;
+    next = places[value];
+    places[runs++] = value << kRunPlaceBits | (next - value % kBlockSide);
+  }
+  return runs;
+}
+
+/// Lists where each value of a patch lies from its first, up to a whole number of blocks. For a stride beyond
+/// `longest` it lists runs instead, and returns their number.
+OPLIB_APART unsigned list_taps(const ProductCall& call, uint32* places, unsigned longest) {
   using namespace window_of_input;
   const uint32_t* planes = input_axis(call, 0);
   const uint32_t* rows = input_axis(call, 1);
@@ -180,30 +202,9 @@ OPLIB_APART void list_taps(const ProductCall& call, uint32* places) {
       }
     }
   }
+  if (columns[kOutputStep] > longest) return list_runs(places, count);
   for (; count % kBlockSide != 0; ++count) places[count] = 0;
-}
-
-/// Whether vectors run along the outputs. For any other stride they run along the taps.
-template <typename Bits>
-OPLIB_INLINE bool is_vector_stride(unsigned stride) {
-  return stride == 1 || (stride == 2 && sizeof(Bits) < 4);
-}
-
-/// An entry of the list of runs has the run's place in the patch above these bits, which have its place in
-/// the window less its place in the block.
-inline constexpr unsigned kRunPlaceBits = 16;
-
-/// Turns the list of a patch's `count` values into one of the runs that lie side by side in both the window
-/// and a block. Returns their number.
-OPLIB_APART unsigned list_runs(uint32* places, unsigned count) {
-  unsigned runs = 0;
-  uint32 next = 0;
-  for (unsigned value = 0; value < count; ++value, ++next) {
-    if (value % kBlockSide != 0 && places[value] == next) continue;
-    next = places[value];
-    places[runs++] = value << kRunPlaceBits | (next - value % kBlockSide);
-  }
-  return runs;
+  return 0;
 }
 
 template <unsigned Stride, typename Bits>
@@ -238,9 +239,9 @@ OPLIB_APART void gather_runs(const Bits* __restrict first, const uint32* __restr
                              Bits* __restrict patches, unsigned stride) {
   // A core cannot load as few as 8 bytes.
   constexpr unsigned kLoaded = sizeof(Bits) == 1 ? 2 * kBlockSide : kBlockSide;
-  const auto lanes = wrapped<int8>(counting_from(0)).lanes;
-  const Block<int8> columns = aie::bit_and(int8{kBlockSide - 1}, aie::concat(lanes, lanes));
-  Block<Bits> block = aie::zeros<Bits, kBlockValues>();
+  alignas(16) static constexpr int8 kColumns[] = {0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7};
+  const Block<int8> columns = aie::load_v<2 * kBlockSide>(kColumns).grow_replicate<kBlockValues>();
+  Block<Bits> block;
   pipelined_repeating(count, [&](unsigned run) OPLIB_LAMBDA {
     const unsigned value = runs[run] >> kRunPlaceBits;
     const Bits* from = first + (runs[run] & ((1U << kRunPlaceBits) - 1));
@@ -266,7 +267,7 @@ OPLIB_APART void gather_patches(const Bits* first, const uint32* places, unsigne
                                 Bits* patches, unsigned stride, unsigned outputs) {
   const unsigned line_step = depth_blocks * kBlockValues;
   if (stride == 1) return gather_patches<1>(first, places, depth_blocks, patches, line_step);
-  if constexpr (sizeof(Bits) < 4) {
+  if constexpr (kLongestVectorStride<Bits> == 2) {
     if (stride == 2) return gather_patches<2>(first, places, depth_blocks, patches, line_step);
   }
   for (unsigned output = 0; output < outputs; output += kBlockSide, patches += line_step)
