@@ -88,9 +88,8 @@ Terms lower_one_hot(const Lowering& node) {
 
 }  // namespace
 
-Term flat_index(Term indices, Term data, std::int64_t axis, DType dtype, bool is_circular) {
-  return map("flat_index", {indices, data}, {{"axis", axis}}, {is_circular ? "circular" : "from_either_end"},
-             dtype);
+Term flat_index(Term indices, Term data, std::int64_t axis, DType dtype) {
+  return map("flat_index", {indices, data}, {{"axis", axis}}, {}, dtype);
 }
 
 std::int64_t tuple_length(const Lowering& node) {

@@ -66,11 +66,9 @@ Terms lower_tensor_scatter(const Lowering& node) {
   if (mode != "linear" && mode != "circular") throw node.refusal("with the mode " + quote(mode));
   const Term cache = node.operand();
   const Term fresh = node.operand(1);
-  Term positions = counting(fresh, {{"axis", axis}}, -axis);
-  if (node.has_operand(2))
-    positions = cast(positions, DType::Int64) + unsqueeze(node.operand(2), node.rank());
-  const Term places = flat_index(positions, cache, axis, place_dtype(cache), mode == "circular");
-  return {scattered(node, cache, places, fresh, axis)};
+  const Term starts = node.has_operand(2) ? unsqueeze(node.operand(2), node.rank() - 1)
+                                          : counting(cache, {{"count", std::int64_t{1}}}, 0);
+  return {map("put_rows", {cache, starts, fresh}, {{"axis", axis}}, {mode + "_places"})};
 }
 
 /// An attribute of that many values.

@@ -120,8 +120,7 @@ using Rules = std::map<std::string, Rule>;
 [[nodiscard]] DeclaredInput declared_shape(const graph::Model& spec, const std::string& tensor);
 
 /// One place for each tuple of `indices`, which index the axes of `data` from `axis` on; see maps.h.
-[[nodiscard]] Term flat_index(Term indices, Term data, std::int64_t axis, DType dtype,
-                              bool is_circular = false);
+[[nodiscard]] Term flat_index(Term indices, Term data, std::int64_t axis, DType dtype);
 /// The length of the tuples in GatherND's or ScatterND's indices.
 [[nodiscard]] std::int64_t tuple_length(const Lowering& node);
 [[nodiscard]] Term merge_axes(Term x, std::int64_t first, std::int64_t count);

@@ -75,7 +75,7 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"rnn", Family::Recurrent, Handling::Computes},
 
     // The row-major place that each tuple along the last axis names among the second argument's axes from
-    // `axis` on; their size if it names none. An index counts from either end, or is circular.
+    // `axis` on; their size if it names none. A negative index counts from the end.
     {"flat_index", Family::Gather, Handling::ComputesAlone},
     // The int32 numbers from 0 up to the argument's extent along an axis. It reads only the shape.
     {"iota", Family::Gather, Handling::Computes},
@@ -91,7 +91,9 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     // updates,
     // and one that is negative or out of range is passed over.
     {"put", Family::Gather, Handling::MovesFirst},
-    // The same with the `reduction`, which the variant repeats, and with all bits of the updates.
+    // TensorScatter of a cache, the first place of each batch's updates, and those. The variant is the mode.
+    {"put_rows", Family::Gather, Handling::MovesFirst},
+    // `put` with the `reduction`, which the variant repeats, and with all bits of the updates.
     {"scatter", Family::Gather, Handling::ComputesAlone},
     // The same of updates and places, added to `length` zeros.
     {"sum_by_place", Family::Gather, Handling::ComputesAlone},

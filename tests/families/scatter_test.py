@@ -39,7 +39,13 @@ def test_scatter_nd_of_lines(workspace, dtype, reduction):
 def test_scatter_elements_with_fewer_updates_than_data_along_other_axes(workspace, reduction):
     graph = f"""(float[A,B,C] x, int32[D,E,F] at, float[D,E,F] v) => (float[A,B,C] y) {{
         y = ScatterElements <axis = 1, reduction = "{reduction}"> (x, at, v) }}"""
-    pairs = [([3, 5, 7], [2, 9, 5]), ([2, 9001, 3], [2, 1301, 3]), ([37, 6, 1], [37, 11, 1])]
+    pairs = [
+        ([3, 5, 7], [2, 9, 5]),
+        ([2, 9001, 3], [2, 1301, 3]),
+        ([37, 6, 1], [37, 11, 1]),
+        ([3, 301, 45], [2, 170, 45]),
+        ([31, 17, 17], [8, 2, 17]),
+    ]
     passes(workspace, graph, [indexed([data, at, at], data[1], "signed 0.5 1.5") for data, at in pairs])
 
 
@@ -131,4 +137,4 @@ def test_a_static_cache_is_one_operator_with_its_attention(workspace, mode):
             }
         )
     passes(workspace, graph, cases, opset=24)
-    assert steps_of(workspace).count("Put") == 2
+    assert steps_of(workspace) == ["PutRows", "PutRows", "Attention"]

@@ -33,7 +33,8 @@ inline constexpr auto kMapHomes = std::to_array<MapHome>({
     {"transpose", "views"},        {"unsqueeze", "views"},
     {"trim_like", "blocks"},       {"max_unpool", "put"},
     {"merge_axes", "views"},       {"scatter", "put"},
-    {"sum_by_place", "put"},       {"take_batched", "take"},
+    {"put_rows", "put"},           {"sum_by_place", "put"},
+    {"take_batched", "take"},
 });
 
 /// A map without a row has a module of its own name.

@@ -12,23 +12,7 @@ enum : unsigned { kTuples, kAxes, kOutOfRange, kExtents, kEnd = kExtents + kMost
 
 inline constexpr unsigned kFlatIndexParams = tile_params(0, flat_index_param::kEnd);
 
-/// Each gives the place along an axis that an index names: `extent` or more if it names none.
-struct FromEitherEnd {
-  template <typename Index>
-  OPLIB_INLINE static uint32 place(Index index, uint32 extent) {
-    if (index != static_cast<int32>(index)) return extent;
-    return static_cast<uint32>(index) + (index < 0 ? extent : 0);
-  }
-};
-struct Circular {
-  template <typename Index>
-  OPLIB_INLINE static uint32 place(Index index, uint32 extent) {
-    return index < 0 || index != static_cast<int32>(index) ? extent : static_cast<uint32>(index) % extent;
-  }
-};
-
-template <typename Counting, typename Result, typename Index, typename Indexed, typename In1, typename In2,
-          typename Out>
+template <typename Result, typename Index, typename Indexed, typename In1, typename In2, typename Out>
 OPLIB_INLINE void flat_index(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kFlatIndexParams]) {
   using namespace flat_index_param;
   for_tile<0>(in1, in2, out, params, [](const Tile<0>& tile) OPLIB_LAMBDA {
@@ -39,8 +23,9 @@ OPLIB_INLINE void flat_index(In1& in1, In2& in2, Out& out, const uint32_t (&para
       bool is_in_range = true;
       for (unsigned axis = 0; axis < tile.param(kAxes); ++axis) {
         const uint32 extent = tile.param(kExtents + axis);
-        const uint32 place = Counting::place(*index++, extent);
-        is_in_range &= place < extent;
+        const Index given = *index++;
+        const uint32 place = static_cast<uint32>(given) + (given < 0 ? extent : 0);
+        is_in_range &= given == static_cast<int32>(given) && place < extent;
         sum = sum * extent + place;
       }
       flat[tuple] = static_cast<int32>(is_in_range ? sum : tile.param(kOutOfRange));

@@ -12,40 +12,51 @@
 namespace oplib {
 
 namespace put_input {
-enum : unsigned { kPlaces, kUpdates, kData };
+enum : unsigned { kPlaceList, kUpdateList, kData };
 }  // namespace put_input
 
-/// The tile's first place, and the first of its lines that this step's data has.
+/// The tile's first place, the first of its lines that this step's data has, and this step's first update.
 namespace put_origin {
-enum : unsigned { kPlace, kDataLine, kEnd };
+enum : unsigned { kPlace, kDataLine, kUpdate, kEnd };
 }  // namespace put_origin
 
-/// Where Tile::param has what. Pitches count elements.
+/// Where Tile::param has what. Pitches and steps count elements.
 namespace put_param {
 enum : unsigned {
-  /// If not 0, the tile is one row, and each place has a line of this many vectors.
-  kLineVectors,
+  /// A step brings rows of updates. The last step has more, which the others share with their successors.
   kRows,
-  kLength,
-  kPitch,
-  /// How much higher the places of each next row are.
-  kRowPlaces,
-  kPlacePitch,
-  kUpdatePitch,
-  /// A step's updates. The last step has more, which the others share with their successors.
+  kLastRows,
   kUpdates,
   kLastUpdates,
+  kPlacePitch,
+  kUpdatePitch,
+  /// How far in the tile each next row, update and place is.
+  kRowStep,
+  kUpdateStep,
+  kPlaceStep,
+  /// How much higher the places of each next row are.
+  kRowPlaces,
+  kPlaces,
+  kAllPlaces,
+  kValues,
+  /// If not 0, each update is a line of kPlaceStep values, and each place has a flag.
+  kFlagBytes,
   /// The lines of data that each step brings, or 0 if each brings all.
   kDataLines,
-  kFlagBytes,
   kEnd
 };
 }  // namespace put_param
 
 inline constexpr unsigned kPutParams = tile_params(put_origin::kEnd, put_param::kEnd);
+inline constexpr unsigned kPutRowsParams = kPutParams;
 inline constexpr unsigned kScatterParams = kPutParams;
 inline constexpr unsigned kSumByPlaceParams = kPutParams;
 inline constexpr unsigned kMaxUnpoolParams = kPutParams;
+
+/// Each update has its place, or else a row of updates has its first, and may go on at the axis' start.
+struct ListedPlaces {};
+struct LinearPlaces {};
+struct CircularPlaces {};
 
 /// What becomes of a value and its update.
 struct ScatterNone {};
@@ -93,12 +104,12 @@ OPLIB_APART void clear_bytes(uint8* __restrict bytes, unsigned count) {
 }
 
 template <typename Reduction, typename Total>
-OPLIB_INLINE void update_value(Total* row, unsigned place, Total update) {
+OPLIB_INLINE void update_value(Total* totals, unsigned place, Total update) {
   if constexpr (std::is_same_v<Reduction, ScatterNone>) {
-    row[place] = update;
+    totals[place] = update;
   } else {
     // The scalar unit has no floats.
-    Total* const at = row + place / kLanes * kLanes;
+    Total* const at = totals + place / kLanes * kLanes;
     Lanes<Total> updates;
     if constexpr (std::is_integral_v<Total>) {
       updates = integer<Total>(update);
@@ -127,7 +138,7 @@ OPLIB_INLINE void take_in_data(const PutTile& tile, Total* totals, uint8* flags)
   using namespace put_param;
   const unsigned lines = tile.param(kDataLines);
   if (tile.is_first_step()) {
-    const unsigned values = tile.param(kRows) * tile.param(kPitch);
+    const unsigned values = tile.param(kValues);
     for (unsigned done = 0; done < tile.param(kFlagBytes); done += kLanes)
       aie::store_v(flags + done, aie::broadcast<uint8, kLanes>(lines == 0));
     if constexpr (std::is_void_v<Data>) {
@@ -137,7 +148,7 @@ OPLIB_INLINE void take_in_data(const PutTile& tile, Total* totals, uint8* flags)
     }
   }
   if constexpr (!std::is_void_v<Data>) {
-    const unsigned vectors = tile.param(kLineVectors);
+    const unsigned vectors = tile.param(kPlaceStep) / kLanes;
     const unsigned first = tile.origin(put_origin::kDataLine);
     for (unsigned line = 0; line < lines; ++line)
       update_line<Reduction>(totals + (first + line) * vectors * kLanes, flags[first + line],
@@ -145,18 +156,30 @@ OPLIB_INLINE void take_in_data(const PutTile& tile, Total* totals, uint8* flags)
   }
 }
 
-/// Counted from `first`. Lanes from `count` on, and places before `first`, are beyond every tile.
-template <typename Place>
-OPLIB_INLINE aie::vector<uint32, kLanes> places_from(const Place* given, int32 first, int32 count) {
-  const auto places = load(given);
-  const Integers<int32> whole = oplib::cast<int32>(places);
-  Truths counts = first_lanes(count);
-  if constexpr (sizeof(Place) > sizeof(int32)) counts = counts & aie::eq(places.high, int32{0});
-  return aie::select(aie::broadcast<int32, kLanes>(-1), aie::sub(whole.lanes, first), counts)
-      .template cast_to<uint32>();
+/// Those of a row's updates from number `done` on. One that names no place is negative.
+template <typename Places, typename Place>
+OPLIB_INLINE aie::vector<int32, kLanes> places_of(const PutTile& tile, const Place* given, unsigned done) {
+  if constexpr (std::is_same_v<Places, ListedPlaces>) {
+    const auto places = load(given + done);
+    const auto whole = oplib::cast<int32>(places).lanes;
+    if constexpr (sizeof(Place) > sizeof(int32))
+      return aie::select(-1, whole, aie::eq(places.high, int32{0}));
+    return whole;
+  } else {
+    if (*given < 0 || *given != static_cast<int32>(*given)) return aie::broadcast<int32, kLanes>(-1);
+    const auto length = static_cast<int32>(tile.param(put_param::kAllPlaces));
+    const int32 number = tile.origin(put_origin::kUpdate) + done;
+    if constexpr (std::is_same_v<Places, LinearPlaces>) {
+      return counting_from((*given < length ? static_cast<int32>(*given) : length) + number).lanes;
+    } else {
+      const auto places = counting_from(static_cast<int32>(*given) % length + number).lanes;
+      return aie::select(places, aie::sub(places, length), aie::ge(places, length));
+    }
+  }
 }
 
-template <typename Reduction, typename Result, typename Data, typename Place, typename Update>
+template <typename Places, typename Reduction, typename Result, typename Data, typename Place,
+          typename Update>
 OPLIB_INLINE void put_tile(const PutTile& tile) {
   using namespace put_param;
   constexpr bool kReplaces = std::is_same_v<Reduction, ScatterNone>;
@@ -168,46 +191,59 @@ OPLIB_INLINE void put_tile(const PutTile& tile) {
       kReplaces ? tile.output<Total>() : reinterpret_cast<Total*>(flags + tile.param(kFlagBytes));
   take_in_data<Reduction, Data>(tile, totals, flags);
 
-  const unsigned vectors = tile.param(kLineVectors);
-  const unsigned length = tile.param(kLength);
-  const unsigned count = tile.param(tile.is_last_step() ? kLastUpdates : kUpdates);
+  const bool has_lines = tile.param(kFlagBytes) != 0;
+  const unsigned step = tile.param(kPlaceStep);
+  const unsigned rows = tile.param(kRows + tile.is_last_step());
+  const unsigned count = tile.param(kUpdates + tile.is_last_step());
   auto* const staged = reinterpret_cast<Total*>(stage.updates);
-  for (unsigned row = 0; row < tile.param(kRows); ++row) {
+  for (unsigned row = 0; row < rows; ++row) {
     const int32 first = tile.origin(put_origin::kPlace) + row * tile.param(kRowPlaces);
-    const Place* const given = tile.input<Place>(put_input::kPlaces) + row * tile.param(kPlacePitch);
-    const Update* const updates = tile.input<Update>(put_input::kUpdates) + row * tile.param(kUpdatePitch);
+    const Place* const given = tile.input<Place>(put_input::kPlaceList) + row * tile.param(kPlacePitch);
+    const Update* const updates = tile.input<Update>(put_input::kUpdateList) + row * tile.param(kUpdatePitch);
     for (unsigned done = 0; done < count; done += kLanes) {
-      const auto places = places_from(given + done, first, count - done);
-      // The lanes whose place is in the tile, and kNoLane in the others.
-      auto hits = aie::select(kNoLane, counting_from(0).lanes, aie::lt(places, length));
+      // Those before the tile wrap around, and so are beyond it.
+      const auto places = aie::sub(places_of<Places>(tile, given, done), first).template cast_to<uint32>();
+      auto hits = aie::select(kNoLane, counting_from(0).lanes,
+                              aie::lt(places, tile.param(kPlaces)) & first_lanes(count - done));
       int32 lane = aie::reduce_min(hits);
       if (lane == kNoLane) continue;
       aie::store_v(stage.places, places);
-      if (vectors == 0) store(staged, load(updates + done));
+      if (!has_lines) store(staged, load(updates + done));
       for (; lane != kNoLane; lane = aie::reduce_min(hits)) {
         hits = aie::select(hits, kNoLane, aie::eq(hits, lane));
         const unsigned place = stage.places[lane];
-        if (vectors == 0) {
-          update_value<Reduction>(totals + row * tile.param(kPitch), place, staged[lane]);
+        const unsigned update = done + lane;
+        if (has_lines) {
+          update_line<Reduction>(totals + place * step, flags[place], updates + update * step, step / kLanes,
+                                 true);
         } else {
-          update_line<Reduction>(totals + place * vectors * kLanes, flags[place],
-                                 updates + (done + lane) * vectors * kLanes, vectors, true);
+          update_value<Reduction>(
+              totals, row * tile.param(kRowStep) + update * tile.param(kUpdateStep) + place * step,
+              staged[lane]);
         }
       }
     }
   }
   if (!kReplaces && tile.is_last_step())
-    convert_vectors(tile.output<Result>(), totals, tile.param(kRows) * tile.param(kPitch) / kLanes);
+    convert_vectors(tile.output<Result>(), totals, tile.param(kValues) / kLanes);
 }
 
 }  // namespace detail
+
+template <typename Places, typename Result, typename Data, typename Place, typename Update, typename In1,
+          typename In2, typename Out>
+OPLIB_INLINE void put_rows(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kPutRowsParams]) {
+  for_tile<put_origin::kEnd>(in1, in2, out, params, [](const detail::PutTile& tile) OPLIB_LAMBDA {
+    detail::put_tile<Places, ScatterNone, Result, Data, Place, Update>(tile);
+  });
+}
 
 /// With a Data of void, the result starts from zeros.
 template <typename Reduction, typename Result, typename Data, typename Place, typename Update, typename In1,
           typename In2, typename Out>
 OPLIB_INLINE void scatter(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kScatterParams]) {
   for_tile<put_origin::kEnd>(in1, in2, out, params, [](const detail::PutTile& tile) OPLIB_LAMBDA {
-    detail::put_tile<Reduction, Result, Data, Place, Update>(tile);
+    detail::put_tile<ListedPlaces, Reduction, Result, Data, Place, Update>(tile);
   });
 }
 

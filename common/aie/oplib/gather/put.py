@@ -14,6 +14,11 @@ from oplib.views import regrouped
 
 FLOAT_ELEMENTS = [ELEMENTS[name] for name in ("bfloat16", "float", "float16")]
 MOST_FLOAT_PLACES = 1 << 24
+LEAST_COLUMNS = 8
+
+
+def first_value_of(array: Array, shape: Shape) -> Array:
+    return Array(array.storage, shape, [0] * len(shape), array.offset)
 
 
 class Put(Step):
@@ -47,6 +52,15 @@ class Put(Step):
         data, places, updates = operands
         return self.scattered(stamp, data, places, updates, shape, target)
 
+    def readable_places(self, stamp: StampPlan, places: Array, inner: int) -> Array:
+        """With runs along that axis, and with no other broadcast undone."""
+        distinct = places.without_repeats().shape
+        distinct[inner] = places.shape[inner]
+        spread = readable(
+            stamp, Array(places.storage, distinct, places.strides, places.offset), inner, spreads=True
+        )
+        return spread.broadcast_to(places.shape)
+
     def scattered(
         self,
         stamp: StampPlan,
@@ -62,25 +76,22 @@ class Put(Step):
             raise ValueError(f"a scatter has at most {MOST_FLOAT_PLACES} places, not {shape[axis]}")
         places = places.broadcast_to(updates.shape)
         last = max(along for along in range(axis, len(shape)) if along == axis or shape[along] > 1)
-        has_lines = last > axis and not places.strides[last] and updates.shape[last] == shape[last]
-        inner = last if has_lines else axis
+        # Columns that have places of their own would otherwise leave most lanes of a vector empty.
+        is_worthwhile = not places.strides[last] or shape[last] >= LEAST_COLUMNS
+        has_columns = last > axis and updates.shape[last] == shape[last] and is_worthwhile
+        inner = last if has_columns else axis
         if data:
             data = readable(stamp, data, inner, spreads=True)
         updates = readable(stamp, updates, inner, spreads=True)
-        distinct = [
-            size if stride or along == axis else 1
-            for along, (size, stride) in enumerate(zip(places.shape, places.strides, strict=True))
-        ]
-        places = Array(places.storage, distinct, places.strides, places.offset)
-        places = readable(stamp, places, axis, spreads=True).broadcast_to(updates.shape)
+        places = self.readable_places(stamp, places, inner if places.strides[inner] else axis)
         result = stamp.place(target, shape, self.element, inner)
 
-        def cover(arrays: list[Array | None], count: int) -> None:
+        def cover(arrays: list[Array | None], has_updates: bool) -> None:
             space = PutSpace(
                 arrays,
                 axis,
-                last if has_lines else None,
-                updates=count,
+                has_columns=has_columns,
+                has_updates=has_updates,
                 total_bytes=self.total_bytes,
                 row_places=row_places,
             )
@@ -92,19 +103,18 @@ class Put(Step):
             if along == axis or size == shape[along] or not part_of_data:
                 continue
             rest = [each.sliced(along, size, shape[along] - size) for each in (part_of_data, part)]
-            unused = [
-                Array(
-                    each.storage,
-                    [*rest[1].shape[:axis], 1, *rest[1].shape[axis + 1 :]],
-                    [0] * len(shape),
-                    each.offset,
-                )
-                for each in (places, updates)
-            ]
-            cover([*unused, *rest], 0)
+            unread = [1 if each == axis else extent for each, extent in enumerate(rest[0].shape)]
+            cover([*(first_value_of(each, unread) for each in (places, updates)), *rest], False)
             part_of_data, part = (each.sliced(along, 0, size) for each in (part_of_data, part))
-        cover([places, updates, part_of_data, part], updates.shape[axis])
+        cover([places, updates, part_of_data, part], True)
         return result
+
+
+class PutRows(Put):
+    """The same, where the updates along `axis` go to the places from a given one on."""
+
+    def readable_places(self, stamp: StampPlan, places: Array, inner: int) -> Array:
+        return places
 
 
 class Scatter(Put):

@@ -21,9 +21,8 @@ PLACES_CYCLES = 40
 VALUE_CYCLES = 30
 LINE_CYCLES = 80
 
-# The strides of every axis here are those of the places, the updates, the data and the result, and then of
-# the two origins of put.h.
-PLACES, UPDATES, DATA, RESULT = range(4)
+# What the strides of every axis here move: four tensors, and the origins of put.h.
+PLACES, UPDATES, DATA, RESULT, FIRST_PLACE, FIRST_DATA_LINE, FIRST_UPDATE = range(7)
 
 
 def covers(axis: Axis, size: int, unit: int) -> list[list[Stretch]]:
@@ -70,22 +69,23 @@ class LongOrderedTiles(LongTiles, OrderedTiles):
 class PutSpace:
     """`arrays` are the places, the updates, any data and the result, of one shape but along `axis`.
 
-    With `columns`, a place is a line along that axis, and else a value. `row_places` is how much higher the
-    places are at each next index of the first axis. Only the first `updates` along `axis` count.
+    All have their runs along one axis: `axis` itself, unless the space `has_columns`. Places that are broadcast
+    along the columns have their runs along `axis` all the same. `row_places` is how much higher the places are
+    at each next index of the first axis. Without `has_updates`, the data only passes.
     """
 
     def __init__(
         self,
         arrays: list[Array | None],
         axis: int,
-        columns: int | None,
         *,
-        updates: int,
+        has_columns: bool,
+        has_updates: bool,
         total_bytes: int,
         row_places: int,
     ) -> None:
         self.arrays = {role: array for role, array in enumerate(arrays) if array}
-        self.updates = updates
+        self.has_updates = has_updates
         self.total_bytes = total_bytes
         self.short_tiles, self.long_tiles = (
             (OrderedTiles, LongOrderedTiles) if row_places else (Tiles, LongTiles)
@@ -97,17 +97,17 @@ class PutSpace:
                 array.strides[along] if array and role in roles else 0 for role, array in enumerate(arrays)
             ]
 
-        self.places = Axis(result.shape[axis], [*strides(axis, (DATA, RESULT)), 1, 0])
-        self.stream = Axis(self.arrays[UPDATES].shape[axis], [*strides(axis, (PLACES, UPDATES)), 0, 0])
+        self.places = Axis(result.shape[axis], [*strides(axis, (DATA, RESULT)), 1, 0, 0])
+        self.stream = Axis(self.arrays[UPDATES].shape[axis], [*strides(axis, (PLACES, UPDATES)), 0, 0, 1])
         others = [
-            Axis(size, [*strides(along), row_places if along == 0 else 0, 0])
+            Axis(size, [*strides(along), row_places if along == 0 else 0, 0, 0])
             for along, size in enumerate(result.shape)
             if along != axis
         ]
         self.loops = sorted(merged_loops(others), key=lambda loop: -loop.strides[RESULT])
-        self.has_lines = columns is not None
-        # The columns of a line, or else the rows of a tile.
-        self.across = self.loops.pop() if self.loops else Axis(1, [0] * 6)
+        self.has_columns = has_columns
+        # The columns, or else the rows of a tile.
+        self.across = self.loops.pop() if self.loops else Axis(1, [0] * (FIRST_UPDATE + 1))
 
     def tiles(
         self,
@@ -128,56 +128,68 @@ class PutSpace:
             inputs,
             output,
             [present(loop) for loop in [*self.loops, *(part.loop() for part in parts)]],
-            origins=[sum(part.start * part.axis.strides[RESULT + 1] for part in parts), 0],
+            origins=[sum(part.start * part.axis.strides[FIRST_PLACE] for part in parts), 0, 0],
             steps=present(steps),
             workspace_bytes=PUT_STAGE_BYTES + flag_bytes + output.runs * output.pitch * self.total_bytes,
             core_cycles=cycles,
         )
 
     def counts(self, pieces: Overlap) -> list[int]:
-        return [pieces.stride, pieces.length] if self.updates else [0, 0]
+        return [pieces.stride, pieces.length] if self.has_updates else [0, 0]
 
     def steps_over(self, pieces: Overlap, data_lines: int = 0) -> Axis:
         strides = [pieces.stride * stride for stride in self.stream.strides]
-        strides[DATA], strides[-1] = data_lines * self.places.strides[DATA], data_lines
+        strides[DATA], strides[FIRST_DATA_LINE] = data_lines * self.places.strides[DATA], data_lines
         return Axis(pieces.count, strides)
 
-    def value_tiles(
+    def run_of_places(self, pieces: Overlap) -> int:
+        """Places that follow each other have only their first."""
+        return pieces.length if self.stream.strides[PLACES] else 1
+
+    def row_tiles(
         self, stamp: StampPlan, rows: Stretch, part: Stretch, pieces: Overlap
     ) -> tuple[Tiles, list[int]]:
         boxes = {}
+        runs = [self.run_of_places(pieces), pieces.length, part.size, part.size]
         for role, array in self.arrays.items():
             stride = rows.axis.strides[role]
             offset = rows.start * stride + part.start * part.axis.strides[role]
-            dims = [(rows.size, stride)] if stride or role != PLACES else []
-            boxes[role] = Box(array, offset, dims, part.size if role >= DATA else pieces.length)
+            boxes[role] = Box(
+                array, offset, [(rows.size, stride)] if stride or role != PLACES else [], runs[role]
+            )
         hits = pieces.length * part.size / self.places.size
         cycles = rows.size * (ceil_div(pieces.length, LANES) * PLACES_CYCLES + hits * VALUE_CYCLES)
-        params = [0, rows.size, part.size, boxes[RESULT].pitch, rows.axis.strides[RESULT + 1]]
-        params += [boxes[PLACES].pitch if boxes[PLACES].dims else 0, boxes[UPDATES].pitch]
-        tiles = self.tiles(stamp, boxes, [rows, part], self.steps_over(pieces), 0, cycles)
-        return tiles, [*params, *self.counts(pieces), 0, 0]
+        pitch = boxes[RESULT].pitch
+        params = [rows.size, rows.size, *self.counts(pieces)]
+        params += [boxes[PLACES].pitch if boxes[PLACES].dims else 0, boxes[UPDATES].pitch, pitch, 0, 1]
+        params += [rows.axis.strides[FIRST_PLACE], part.size, self.places.size, rows.size * pitch, 0, 0]
+        return self.tiles(stamp, boxes, [rows, part], self.steps_over(pieces), 0, cycles), params
 
-    def line_tiles(
+    def column_tiles(
         self, stamp: StampPlan, columns: Stretch, part: Stretch, pieces: Overlap, data_lines: int
     ) -> tuple[Tiles, list[int]]:
         """With `data_lines`, the data comes a few lines a step, which leaves nearly all L1 to the result."""
-        boxes = {PLACES: Box(self.arrays[PLACES], 0, [], pieces.length)}
-        lines = {UPDATES: pieces.length, DATA: data_lines or part.size, RESULT: part.size}
-        for role in sorted(lines.keys() & self.arrays.keys()):
-            stride = (self.stream if role == UPDATES else self.places).strides[role]
+        boxes = {}
+        lines = [pieces.length, pieces.length, data_lines or part.size, part.size]
+        for role, array in self.arrays.items():
+            stride = self.stream.strides[role] + self.places.strides[role]
             offset = columns.start + part.start * self.places.strides[role]
-            boxes[role] = Box(self.arrays[role], offset, [(lines[role], stride)], columns.size)
-        flag_bytes = round_up(part.size, VECTOR_BYTES)
-        hits = pieces.length * part.size / self.places.size
-        cycles = ceil_div(pieces.length, LANES) * PLACES_CYCLES + (data_lines + hits) * LINE_CYCLES
-        pitch = boxes[RESULT].pitch
-        params = [pitch // LANES, 1, part.size, part.size * pitch, 0, 0, 0]
+            boxes[role] = Box(array, offset, [(lines[role], stride)], columns.size)
+        pitch, hits = boxes[RESULT].pitch, pieces.length * part.size / self.places.size
+        if self.across.strides[PLACES]:
+            flag_bytes = 0
+            cycles = pieces.length * pitch // LANES * PLACES_CYCLES + hits * columns.size * VALUE_CYCLES
+            params = [*self.counts(pieces), columns.size, columns.size, pitch, pitch, 0, 1, pitch]
+        else:
+            boxes[PLACES] = Box(self.arrays[PLACES], 0, [], self.run_of_places(pieces))
+            flag_bytes = round_up(part.size, VECTOR_BYTES)
+            cycles = ceil_div(pieces.length, LANES) * PLACES_CYCLES + (data_lines + hits) * LINE_CYCLES
+            params = [1, 1, *self.counts(pieces), 0, 0, 0, 0, pitch]
+        params += [0, part.size, self.places.size, part.size * pitch, flag_bytes, data_lines]
         steps = self.steps_over(pieces, data_lines)
-        tiles = self.tiles(stamp, boxes, [columns, part], steps, flag_bytes, cycles)
-        return tiles, [*params, *self.counts(pieces), data_lines, flag_bytes]
+        return self.tiles(stamp, boxes, [columns, part], steps, flag_bytes, cycles), params
 
-    def ways_by_values(self, stamp: StampPlan, most: int) -> list[Way]:
+    def ways_by_rows(self, stamp: StampPlan, most: int) -> list[Way]:
         value_bytes = self.arrays[RESULT].element.size + self.total_bytes
         update_bytes = self.arrays[PLACES].element.size + self.arrays[UPDATES].element.size
         ways = []
@@ -191,17 +203,19 @@ class PutSpace:
                 covers(self.across, height, 1), covers(self.places, size, 4)
             ):
                 pairs = itertools.product(rows, parts)
-                ways.append([self.value_tiles(stamp, *pair, pieces) for pair in pairs])
+                ways.append([self.row_tiles(stamp, *pair, pieces) for pair in pairs])
         return ways
 
-    def ways_by_lines(self, stamp: StampPlan, most: int) -> list[Way]:
+    def ways_by_columns(self, stamp: StampPlan, most: int) -> list[Way]:
         value_bytes = self.arrays[RESULT].element.size + self.total_bytes
         ways = []
+        streamed = [PLACES, UPDATES] if self.across.strides[PLACES] else [UPDATES]
+        has_lines_of_data = DATA in self.arrays and PLACES not in streamed
         widths = tile_sizes(self.across.size, LANES, 256)
         for width, tile_bytes in itertools.product(widths, PUT_TILE_BYTES):
             pitch = round_up(width, LANES)
             size = min(self.places.size, max(1, min(tile_bytes // value_bytes, most) // pitch))
-            line_bytes = pitch * self.arrays[UPDATES].element.size
+            line_bytes = pitch * sum(self.arrays[role].element.size for role in streamed)
             counts = [piece_bytes // line_bytes for piece_bytes in PUT_UPDATE_BYTES]
             # These make as many steps as the data takes to arrive, a line or two at a time.
             counts += [ceil_div(self.stream.size * lines, size) + 2 for lines in (1, 2)]
@@ -209,12 +223,12 @@ class PutSpace:
                 {max(1, count) for count in counts if count * line_bytes <= max(PUT_UPDATE_BYTES)} or {1}
             ):
                 pieces = Overlap(self.stream.size, count, 1)
-                data_lines = size // pieces.count if DATA in self.arrays and pieces.count > 1 else 0
+                data_lines = size // pieces.count if has_lines_of_data and pieces.count > 1 else 0
                 for parts in covers(self.places, data_lines * pieces.count or size, 1):
                     pairs = itertools.product(stretches(self.across, width), parts)
-                    ways.append([self.line_tiles(stamp, *pair, pieces, data_lines) for pair in pairs])
+                    ways.append([self.column_tiles(stamp, *pair, pieces, data_lines) for pair in pairs])
         return ways
 
     def ways(self, stamp: StampPlan) -> list[Way]:
         most = stamp.knobs.tile or max(PUT_TILE_BYTES)
-        return self.ways_by_lines(stamp, most) if self.has_lines else self.ways_by_values(stamp, most)
+        return self.ways_by_columns(stamp, most) if self.has_columns else self.ways_by_rows(stamp, most)
