@@ -13,8 +13,11 @@ TARGETS: dict[str, float] = {}
 def measure(workspace: Path, spec: Path) -> tuple[Figure, list[str]]:
     name = spec.stem
     opsmith(workspace, "new-op", name, "--spec", spec)
-    opsmith(workspace, "validate", name, "--case", "model", "--no-memcheck")
-    (case,) = json.loads(opsmith(workspace, "profile", name, "--case", "model", "--json"))["cases"]
+    # A spec that leaves no extent open has no other shapes.
+    has_others = "name: model," in (workspace / "ops" / name / "test/cases.yaml").read_text()
+    own = ["--case", "model" if has_others else "typical"]
+    opsmith(workspace, "validate", name, *own, "--no-memcheck")
+    (case,) = json.loads(opsmith(workspace, "profile", name, *own, "--json"))["cases"]
     estimate, floor = case["estimate_us"], case["floor_us"]
     shapes = " ".join(json.dumps(shape, separators=(",", ":")) for shape in case["input_shapes"])
     detail = f"{estimate:.1f} us against {floor:.1f} us, at {shapes}"

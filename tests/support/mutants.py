@@ -41,6 +41,9 @@ SPECS = {
         scaled = Mul (products, scale)  scores = Add (scaled, bias)  weights = Softmax (scores)
         y = MatMul (weights, values) }""",
     "lookup": "(float[M,N] table, int64[K] at) => (float[K,N] y) { y = Gather (table, at) }",
+    "put": "(float[M,N] x, int64[K,1] at, float[K,N] v) => (float[M,N] y) { y = ScatterND (x, at, v) }",
+    "add_at": """(float[M] x, int64[K] at, float[K] v) => (float[M] y) {
+        y = ScatterElements <reduction = "add"> (x, at, v) }""",
     "swap_axes": "(float[M,N] x) => (float[N,M] y) { y = Transpose (x) }",
 }
 
@@ -186,6 +189,14 @@ AIE = [
     # Gather and layout
     Mutant(
         "lookup", "has no negative indices", "typical", {" + (index < 0 ? axis_length : 0)": ""}, "take.h"
+    ),
+    Mutant("put", "has no negative indices", "typical", {" + (given < 0 ? extent : 0)": ""}, "flat_index.h"),
+    Mutant(
+        "add_at",
+        "loses the updates of a duplicate index",
+        "typical",
+        {"aie::eq(hits, lane)": "aie::eq(places, stage.places[lane])"},
+        "put.h",
     ),
     Mutant(
         "grid_sample",

@@ -134,10 +134,6 @@ std::pair<Model, Model> in_one_opset(const Model& model, const Model& reference)
 void require_declared_results(const Model& before, const Model& after, const Node& node,
                               const Model& reference) {
   const std::string fix = "make its graph " + signature_of(before, node);
-  const auto& refusals = after.data().analysis().refusals();
-  if (const auto found = refusals.find(after.producer(node.outputs.at(0)).value()); found != refusals.end())
-    throw unfit_reference(
-        reference, sformat("it does not take the operands of {}: {}", describe(node), found->second), fix);
   for (const std::string& output : node.outputs) {
     const std::optional<TensorType> declared = static_type(before, output);
     const std::optional<TensorType> given = static_type(after, output);
@@ -147,6 +143,18 @@ void require_declared_results(const Model& before, const Model& after, const Nod
                                     describe(node), opsmith::to_text(*declared)),
                             fix);
   }
+}
+
+/// With only the imports that it uses, which the model must share.
+void add_function(Draft& draft, onnx::FunctionProto function) {
+  std::set<std::string> domains{""};
+  for (const onnx::NodeProto& outer : function.node())
+    visit_nodes(outer, [&](const onnx::NodeProto& node) { domains.insert(node.domain()); });
+  erase_items(*function.mutable_opset_import(),
+              [&](const auto& import) { return !domains.contains(import.domain()); });
+  for (const auto& import : function.opset_import())
+    import_opset(draft.proto, import.domain(), static_cast<int>(import.version()));
+  *draft.proto.add_functions() = std::move(function);
 }
 
 Model with_plugin_domain(const Model& model) {
@@ -170,8 +178,6 @@ Model with_reference(const Model& model, const Model& reference) {
     const Node& first = model.nodes()[unknown.at(type).front()];
     function.set_name(first.op_type);
     function.set_domain(first.domain);
-    for (const auto& import : function.opset_import())
-      import_opset(draft.proto, import.domain(), static_cast<int>(import.version()));
     std::set<std::string> attributes(function.attribute().begin(), function.attribute().end());
     for (const onnx::AttributeProto& with_default : function.attribute_proto())
       attributes.insert(with_default.name());
@@ -198,13 +204,21 @@ Model with_reference(const Model& model, const Model& reference) {
         if (attributes.insert(attribute.first).second) function.add_attribute(attribute.first);
       }
     }
-    *draft.proto.add_functions() = function;
+    add_function(draft, function);
   }
-  carry_functions(draft, reference.data());
+  // The functions for nodes may call the file's others.
+  for (const onnx::FunctionProto& helper : reference.data().draft.proto.functions()) {
+    const auto has_name = [&](const onnx::FunctionProto& each) { return each.name() == helper.name(); };
+    if (std::ranges::none_of(draft.proto.functions(), has_name)) add_function(draft, helper);
+  }
   draft.proto.set_ir_version(std::max<std::int64_t>(draft.proto.ir_version(), kFirstIrWithFunctions));
   Model result = finish(std::move(draft));
   for (const NodeIndex index : callers)
     require_declared_results(model, result, model.nodes()[index], reference);
+  const std::optional<std::string> complaint = checker_complaint(result.data().draft, /*infer=*/true);
+  if (complaint && !checker_complaint(model.data().draft, /*infer=*/true))
+    throw unfit_reference(reference, "it does not take its node's operands: " + *complaint,
+                          "make its graph " + signature_of(model, model.nodes()[callers.front()]));
   return result;
 }
 

@@ -1,0 +1,137 @@
+"""Nodes that ONNX Runtime cannot run: a plugin's, with `--reference`, and those that only lack a kernel."""
+
+import ml_dtypes
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+import yaml
+
+
+def write_text_model(workspace, name, text, opset=17, domain="acme"):
+    return workspace.write(name, f'<ir_version: 8, opset_import: ["" : {opset}, "{domain}" : 1]>\n{text}')
+
+
+def write_plugin_model(workspace, nodes="[bend] b = acme.Bend (a, g)", opset=11):
+    graph = f"""m (float[8,40] x, float[40] g) => (float[8,40] y) <float[8,40] b> {{
+        a = Relu (x)  {nodes}  y = Add (b, x) }}"""
+    write_text_model(workspace, "m.onnxtxt", graph, opset)
+
+
+BEND = """Bend (float[M,N] x, float[N] gain) => (float[M,N] y) <float half = {0.5}> {
+    turned = Atan (x)  scaled = Mul (turned, gain)  y = Mul (scaled, half) }"""
+
+
+def released_outputs(workspace, inputs):
+    release = workspace / "build/release/m"
+    options = onnxruntime.SessionOptions()
+    options.register_custom_ops_library(str(release / "lib/libopsmith_ops.so"))
+    return onnxruntime.InferenceSession(release / "model.onnx", options).run(None, inputs)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["offload"], ["new-op", "bend", "--nodes", "bend"], ["new-op", "bend", "--nodes", "bend", "--by-hand"]],
+)
+def test_without_a_reference_the_refusal_says_what_to_write_and_pass(workspace, words):
+    write_plugin_model(workspace)
+    before = workspace.snapshot()
+    refusal = workspace.run(*words, "--model", "m.onnxtxt").only("REF002", status=2)
+    assert "Bend (float[8,40] x1, float[40] x2) => (float[8,40] y1)" in refusal["fix"]
+    assert "--reference" in refusal["fix"]
+    assert workspace.snapshot() == before
+
+
+def test_a_scan_warns_of_an_unknown_node(workspace):
+    write_plugin_model(workspace)
+    assert workspace.run("scan", "--model", "m.onnxtxt").rules("warning") == ["REF002"]
+
+
+@pytest.mark.parametrize("node", ["acme.Bend", "Bend"])
+def test_a_reference_is_offloaded_and_remembered(workspace, node):
+    write_plugin_model(workspace, f"[bend] b = {node} (a, g)")
+    write_text_model(workspace, "bend.onnxtxt", BEND)
+    result = workspace.ok("offload", "--model", "m.onnxtxt", "--reference", "bend.onnxtxt", "--no-tune")
+    assert (len(result.json["operators"]), result.json["left_on_cpu"]) == (1, [])
+    settings = yaml.safe_load((workspace / "models/m/release.yaml").read_text())
+    assert settings["references"] == ["../../bend.onnxtxt"]
+
+    workspace.ok("release", "--model", "m")
+    x, g = np.linspace(-3, 3, 320, dtype=np.float32).reshape(8, 40), np.full(40, 3, np.float32)
+    (y,) = released_outputs(workspace, {"x": x, "g": g})
+    assert np.allclose(y, 1.5 * np.arctan(np.maximum(x, 0)) + x, atol=0.02)
+
+
+def test_a_reference_is_the_golden_of_an_operator_written_by_hand(workspace):
+    write_plugin_model(workspace)
+    write_text_model(workspace, "bend.onnxtxt", BEND)
+    words = ["--model", "m.onnxtxt", "--nodes", "bend", "--reference", "bend.onnxtxt"]
+    workspace.ok("new-op", "skeleton", *words, "--by-hand")
+    skeleton = workspace.run("validate", "skeleton", "--case", "typical")
+    assert (skeleton.status, [case["passed"] for case in skeleton.json["cases"]][:1]) == (1, [False])
+
+
+def test_a_generated_operator_keeps_its_reference_in_its_spec(workspace):
+    write_plugin_model(workspace)
+    write_text_model(workspace, "bend.onnxtxt", BEND)
+    workspace.ok("new-op", "bend", "--model", "m.onnxtxt", "--nodes", "bend", "--reference", "bend.onnxtxt")
+    workspace.ok("release", "--model", "m")
+    assert "Atan" in (workspace / "ops/bend/spec.onnxtxt").read_text()
+
+
+def test_a_function_reads_the_attributes_of_each_node(workspace):
+    write_plugin_model(
+        workspace, "c = acme.Leak <slope = 0.5> (g)  d = acme.Leak <slope = 0.25> (x)  b = Mul (d, c)", 17
+    )
+    graph = "Leak (float[N] x) => (float[N] y) { y = LeakyRelu (x) }"
+    write_text_model(workspace, "leak.onnxtxt", graph)
+    words = ["offload", "--model", "m.onnxtxt", "--reference", "leak.onnxtxt"]
+    assert "attributes differ" in workspace.run(*words).only("REF001", status=2)["what"]
+
+    function = """<domain: "acme", opset_import: ["" : 17]>
+        Leak <slope> (x) => (y) { y = LeakyRelu <alpha: float = @slope> (x) }"""
+    write_text_model(workspace, "leak.onnxtxt", f"{graph}\n{function}")
+    workspace.ok(*words)
+    (y,) = released_outputs(
+        workspace, {"x": np.full([8, 40], -4, np.float32), "g": np.full(40, -2, np.float32)}
+    )
+    assert np.all(y == -3)
+
+
+def test_the_model_rises_to_the_opset_that_its_reference_needs(workspace):
+    write_plugin_model(workspace)
+    graph = "any_name (float[M,N] x, float[N] gain) => (float[M,N] y) { y = LayerNormalization (x, gain) }"
+    write_text_model(workspace, "norm.onnxtxt", graph)
+    workspace.ok("offload", "--model", "m.onnxtxt", "--reference", "norm.onnxtxt")
+    assert onnx.load(workspace / "build/release/m/model.onnx").opset_import[0].version == 17
+
+
+@pytest.mark.parametrize(
+    ("graph", "reason"),
+    [
+        ("Bend (float[M,N] x) => (float[M,N] y) { y = Atan (x) }", "it has 1 input"),
+        ("Bend (float[M,N] x, float[N] g) => (float[M] y) { y = MatMul (x, g) }", "it gives float32[8]"),
+        ("Bend (float[M,N] x, float[M,N] g) => (float[?,N] y) { y = Concat <axis = 0> (x, g) }", "operands"),
+    ],
+)
+def test_a_reference_that_does_not_fit_its_node_is_refused(workspace, graph, reason):
+    write_plugin_model(workspace)
+    write_text_model(workspace, "bend.onnxtxt", graph)
+    refusal = workspace.run("offload", "--model", "m.onnxtxt", "--reference", "bend.onnxtxt").only(
+        "REF001", 2
+    )
+    assert reason in refusal["what"]
+    assert refusal["where"] == "bend.onnxtxt"
+
+
+def test_a_bfloat16_model_needs_no_reference(workspace):
+    graph = """m (bfloat16[8,40] x) => (bfloat16[8,40] y) {
+        a = Mul (x, x)  b = Atan (a)  y = Add (b, x) }"""
+    write_text_model(workspace, "m.onnxtxt", graph, opset=22)
+    result = workspace.ok("offload", "--model", "m.onnxtxt", "--no-tune")
+    assert (len(result.json["operators"]), result.json["left_on_cpu"]) == (1, [])
+    x = np.linspace(-3, 3, 320).reshape(8, 40).astype(ml_dtypes.bfloat16).astype(np.float32)
+    config = ["--vitisai-config", "build/release/m/vitisai_config.json"]
+    y = workspace.outputs_for("build/release/m/model.onnx", {"x": x}, *config)["y"]
+    assert np.allclose(y, np.arctan(x * x) + x, atol=0.03)
+    workspace.ok("verify", "build/release/m")
