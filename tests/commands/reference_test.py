@@ -68,7 +68,7 @@ def test_a_reference_is_the_golden_of_an_operator_written_by_hand(workspace):
     words = ["--model", "m.onnxtxt", "--nodes", "bend", "--reference", "bend.onnxtxt"]
     workspace.ok("new-op", "skeleton", *words, "--by-hand")
     skeleton = workspace.run("validate", "skeleton", "--case", "typical")
-    assert (skeleton.status, [case["passed"] for case in skeleton.json["cases"]][:1]) == (1, [False])
+    assert (skeleton.status, len(skeleton.json["cases"])) == (1, 1)
 
 
 def test_a_generated_operator_keeps_its_reference_in_its_spec(workspace):

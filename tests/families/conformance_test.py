@@ -1,23 +1,25 @@
-"""A quick sample of `make conformance`, and proof that its trials can fail."""
+"""A node test of each type that `make conformance` passes, and proof that its trials can fail."""
 
 import numpy as np
 import onnx.parser
 import pytest
 from conformance import counts_as_passed
-from onnx_node_tests import NodeTest, node_tests, run_node_test
+from onnx_node_tests import NodeTest, node_tests, run_node_test, spec_of
 from support import HEADER
+from sweep import tabled_types
 from trials import Outcome, run_trial, save_tensors, stage_trial
 
-SAMPLE = [
-    "test_add_bcast",
-    "test_argmax_keepdims_random_select_last_index",
-    "test_averagepool_2d_pads_count_include_pad",
-    "test_gridsample_bicubic",
-    "test_mod_mixed_sign_int64",
-    "test_quantizelinear_axis",
-    "test_slice_neg_steps",
-    "test_softmax_axis_1",
-]
+# Those of a type's tests that show more than its first does.
+CHOSEN = {
+    "Add": "test_add_bcast",
+    "ArgMax": "test_argmax_keepdims_random_select_last_index",
+    "AveragePool": "test_averagepool_2d_pads_count_include_pad",
+    "GridSample": "test_gridsample_bicubic",
+    "Mod": "test_mod_mixed_sign_int64",
+    "QuantizeLinear": "test_quantizelinear_axis",
+    "Slice": "test_slice_neg_steps",
+    "Softmax": "test_softmax_axis_1",
+}
 
 
 @pytest.fixture(scope="module")
@@ -25,9 +27,12 @@ def tests():
     return {test.name: test for test in node_tests()}
 
 
-@pytest.mark.parametrize("name", SAMPLE)
-def test_a_sample_of_onnxs_node_tests_passes(workspace, tests, name):
-    assert run_node_test(tests[name], workspace.root, workspace / name) == Outcome("passed")
+@pytest.mark.parametrize("op_type", sorted(tabled_types("aie")))
+def test_a_node_test_of_every_type_passes(workspace, tests, op_type):
+    own = (test for test in tests.values() if test.node.op_type == op_type and not test.is_expanded)
+    test = tests[CHOSEN[op_type]] if op_type in CHOSEN else next(filter(spec_of, own))
+    outcome = run_node_test(test, workspace.root, workspace / test.name)
+    assert outcome.name == "passed", outcome.reason
 
 
 @pytest.mark.parametrize(

@@ -92,11 +92,14 @@ def specs_by_type():
     return dict(sorted(specs.items()))
 
 
-def promised_types(target):
-    """Those that pass, wholly or partly, in the manual's conformance table, and those of OWN_SPECS."""
+def tabled_types(target):
+    """Those that pass, wholly or partly, in the manual's conformance table."""
     rows = re.findall(r"^\| (?:Pass,|Partly refused).*\| (.*) \|$", MANUALS[target].read_text(), re.MULTILINE)
-    listed = {entry.split()[0] for row in rows for entry in row.split(", ")}
-    return listed | {op_type for op_type, (targets, _) in OWN_SPECS.items() if target in targets}
+    return {entry.split()[0] for row in rows for entry in row.split(", ")}
+
+
+def promised_types(target):
+    return tabled_types(target) | {op_type for op_type, (targets, _) in OWN_SPECS.items() if target in targets}
 
 
 def chosen_specs(op_type, seed, pattern=""):
