@@ -30,6 +30,7 @@ std::vector<std::string> details_of(const Value& value) {
   if (value.primitive == "cast") details.emplace_back(name_of(value.dtype));
   if (!value.axes.empty()) details.push_back(sformat("axes=[{}]", join(value.axes)));
   for (const auto& [name, setting] : value.settings) details.push_back(name + "=" + to_text(setting));
+  if (value.body) details.push_back(sformat("{{{}}}", join(to_lines(*value.body), "; ")));
   return details;
 }
 

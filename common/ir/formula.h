@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -20,6 +21,8 @@ using Axes = std::vector<std::int64_t>;
 using Setting =
     std::variant<std::int64_t, double, std::string, std::vector<std::int64_t>, std::vector<double>>;
 using Settings = std::map<std::string, Setting>;
+
+struct Formula;
 
 /// A tensor.
 struct Value {
@@ -52,6 +55,8 @@ struct Value {
   Settings settings;
   /// Map: words that choose among its forms, such as "linear".
   std::vector<std::string> variant;
+  /// Map: the pointwise function that it applies, if it takes one.
+  std::shared_ptr<const Formula> body;
 };
 
 inline constexpr int kAnyAxes = 1 << 16;

@@ -7,9 +7,11 @@
 #include "graph/analysis/shapes.h"
 #include "graph/analysis/wide_chains.h"
 #include "graph/op_traits.h"
+#include "graph/rewrite/rewrite.h"
 #include "graph/spec/exact_inputs.h"
 #include "graph/spec/spec.h"
 #include "ir/attention.h"
+#include "ir/loop_body.h"
 #include "ir/lowering.h"
 #include "ir/maps.h"
 
@@ -25,8 +27,10 @@ const Rules& all_rules() {
              // Its Mul comes before the plain one.
              dynamic_quantization_rules,
              elementwise_rules,
+             fourier_rules,
              gather_rules,
              layout_rules,
+             loop_rules,
              matmul_rules,
              normalization_rules,
              quark_rules,
@@ -113,29 +117,7 @@ void require_exact_codes(const graph::Model& spec, const Formula& formula) {
   }
 }
 
-}  // namespace
-
-std::vector<std::string> supported_operators() {
-  std::vector<std::string> names;
-  for (const auto& rule : all_rules()) names.push_back(rule.first);
-  return names;
-}
-
-Formula inputs_of(const graph::Model& spec) {
-  Formula formula;
-  formula.inputs = spec.inputs();
-  const std::vector<bool> is_exact = graph::exact_inputs(spec);
-  for (int position = 0; position < std::ssize(spec.inputs()); ++position) {
-    const std::string& input = spec.inputs()[position];
-    formula.input(position, graph::value_info(spec, input).dtype.value_or(DType::Float32));
-    formula.declared_inputs.push_back(declared_shape(spec, input));
-    formula.declared_inputs.back().is_exact = is_exact[position];
-  }
-  return formula;
-}
-
-Formula lower(const graph::Model& source) {
-  const graph::Model spec = with_bodies_for_missing_rules(graph::inline_functions(source));
+Formula lower_nodes(const graph::Model& spec) {
   if (const std::set<std::string> found = obstacles(spec); !found.empty()) throw refusal(spec, join(found));
 
   Formula formula = inputs_of(spec);
@@ -173,6 +155,64 @@ Formula lower(const graph::Model& source) {
       throw refusal(spec, "a non-elementwise operator on a constant, which should be an input");
   }
   return formula;
+}
+
+graph::Model unrolled(const graph::Model& spec, const NeedsUnrolling& need) {
+  graph::RewriteStep step{graph::kUnrolledLoopRule};
+  for (const graph::Node& node : spec.nodes()) {
+    if (node.outputs.front() != need.loop) step.except.push_back(node.outputs.front());
+  }
+  const graph::Rewritten rewritten = graph::apply_rewrites(spec, {step});
+  if (rewritten.applied.front().instances > 0) return rewritten.model;
+  throw refusal(spec, sformat("{} {}, unless it has a fixed number of at most {} steps, in opset 11 or later",
+                              spec.nodes()[spec.producer(need.loop).value()].op_type, need.what(),
+                              graph::kMostUnrolledSteps));
+}
+
+}  // namespace
+
+std::vector<std::string> supported_operators() {
+  std::vector<std::string> names;
+  for (const auto& rule : all_rules()) names.push_back(rule.first);
+  return names;
+}
+
+Formula inputs_of(const graph::Model& spec) {
+  Formula formula;
+  formula.inputs = spec.inputs();
+  const std::vector<bool> is_exact = graph::exact_inputs(spec);
+  for (int position = 0; position < std::ssize(spec.inputs()); ++position) {
+    const std::string& input = spec.inputs()[position];
+    formula.input(position, graph::value_info(spec, input).dtype.value_or(DType::Float32));
+    formula.declared_inputs.push_back(declared_shape(spec, input));
+    formula.declared_inputs.back().is_exact = is_exact[position];
+  }
+  return formula;
+}
+
+Formula lower(const graph::Model& source) {
+  graph::Model spec = graph::inline_functions(source);
+  bool is_rank_free = true;
+  while (true) {
+    const graph::Rewritten plain = graph::apply_rewrites(spec, {{graph::kEinsumRule}});
+    is_rank_free &= plain.applied.front().instances == 0;
+    spec = with_bodies_for_missing_rules(plain.model);
+    try {
+      Formula formula = lower_nodes(spec);
+      formula.is_rank_free &= is_rank_free;
+      return formula;
+    } catch (const NeedsUnrolling& need) {
+      spec = unrolled(spec, need);
+      is_rank_free = false;
+    }
+  }
+}
+
+bool can_lower(const graph::Model& spec) try {
+  static_cast<void>(lower(spec));
+  return true;
+} catch (const InputError&) {
+  return false;
 }
 
 }  // namespace opsmith::ir

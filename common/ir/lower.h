@@ -11,6 +11,8 @@ namespace opsmith::ir {
 /// cannot be generated.
 [[nodiscard]] Formula lower(const graph::Model& source);
 
+[[nodiscard]] bool can_lower(const graph::Model& spec);
+
 /// The ONNX operators that lower() takes, sorted.
 [[nodiscard]] std::vector<std::string> supported_operators();
 

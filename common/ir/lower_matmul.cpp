@@ -1,9 +1,5 @@
 // The matrix products.
 
-#include <algorithm>
-#include <set>
-
-#include "base/text.h"
 #include "ir/factors.h"
 
 namespace opsmith::ir {
@@ -40,40 +36,9 @@ Terms lower_gemm(const Lowering& node) {
   return {product + node.number("beta") * node.operand(2)};
 }
 
-/// `x`, whose axes are `letters`, with the axes of `result`: in that order, and of one element if it lacks
-/// them.
-Term aligned(Term x, const std::string& letters, const std::string& result) {
-  Axes order;
-  Axes added;
-  for (std::int64_t axis = -std::ssize(result); axis < 0; ++axis) {
-    const std::size_t own = letters.find(result.end()[axis]);
-    if (own == std::string::npos)
-      added.push_back(axis);
-    else
-      order.push_back(static_cast<std::int64_t>(own));
-  }
-  if (!std::ranges::is_sorted(order)) x = map("transpose", {x}, {{"order", order}});
-  return added.empty() ? x : map("unsqueeze", {x}, {{"axes", added}});
-}
-
+/// lower() has rewritten every Einsum that it could.
 Terms lower_einsum(const Lowering& node) {
-  std::string equation = node.word("equation");
-  std::erase(equation, ' ');
-  const std::size_t arrow = equation.find("->");
-  if (arrow == std::string::npos || equation.find('.') != std::string::npos)
-    throw node.refusal("with an ellipsis, or without a result after ->");
-  const std::string result = equation.substr(arrow + 2);
-  std::optional<Term> product;
-  std::size_t position = 0;
-  for (const std::string& letters : split(equation.substr(0, arrow), ',')) {
-    if (letters.find_first_not_of(result) != std::string::npos ||
-        std::set(letters.begin(), letters.end()).size() != letters.size())
-      throw node.refusal("that sums, or takes a diagonal");
-    const Term factor = aligned(node.operand(position++), letters, result);
-    product = product ? *product * factor : factor;
-  }
-  node.formula().is_rank_free = false;
-  return {product.value()};
+  throw node.refusal("whose equation does not suit its operands, or with a diagonal of no fixed extent");
 }
 
 /// A list of zero points or scales of the left factor has one for each row.

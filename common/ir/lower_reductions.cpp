@@ -82,14 +82,16 @@ Terms lower_hardmax(const Lowering& node) {
   return {map("reshape_like", {one_hot(map("flatten", {x}, {{"axis", axis}}), -1), x})};
 }
 
-Terms lower_cum_sum(const Lowering& node) {
-  const Term x = node.operand();
-  const std::string total(is_float(x.dtype()) ? "float" : name_of(x.dtype()));
-  return {map("running_sum", {x},
-              {{"axis", node.from_end(node.constant_integers(1).at(0))},
-               {"exclusive", node.integer("exclusive")},
-               {"reverse", node.integer("reverse")},
-               {"total", total}})};
+Rule cumulative_rule(std::string_view name) {
+  return [name](const Lowering& node) {
+    const Term x = node.operand();
+    const std::string total(is_float(x.dtype()) ? "float" : name_of(x.dtype()));
+    return Terms{map(name, {x},
+                     {{"axis", node.from_end(node.constant_integers(1).at(0))},
+                      {"exclusive", node.integer("exclusive")},
+                      {"reverse", node.integer("reverse")},
+                      {"total", total}})};
+  };
 }
 
 Terms lower_top_k(const Lowering& node) {
@@ -132,7 +134,8 @@ Rules reduction_rules() {
   return {
       {"ArgMax", arg_rule("max")},
       {"ArgMin", arg_rule("min")},
-      {"CumSum", lower_cum_sum},
+      {"CumProd", cumulative_rule("running_product")},
+      {"CumSum", cumulative_rule("running_sum")},
       {"TopK", lower_top_k},
       {"GlobalAveragePool", lower_global_average_pool},
       {"GlobalLpPool", lower_global_lp_pool},

@@ -33,7 +33,7 @@ InputError refusal(const graph::Model& spec, const std::string& obstacle) {
 
 Lowering::Lowering(const graph::Model& spec, graph::NodeIndex index, Formula& formula,
                    const std::map<std::string, Term>& known)
-    : spec_(spec), node_(graph::plain_form(spec, index)), formula_(formula), known_(known) {}
+    : spec_(spec), index_(index), node_(graph::plain_form(spec, index)), formula_(formula), known_(known) {}
 
 bool Lowering::reaches(bool (*holds)(const graph::Node&)) const {
   std::set<std::string> reached(node_.outputs.begin(), node_.outputs.end());
@@ -67,6 +67,12 @@ Term Lowering::operand(std::size_t position) const {
   const DType dtype = value.type.dtype;
   return {&formula_, is_float(dtype) ? formula_.constant(static_cast<float>(to_doubles(value).front()))
                                      : formula_.integer(integers_of(value).front(), dtype)};
+}
+
+Term Lowering::tensor(const std::string& name) const {
+  if (!known_.contains(name))
+    throw refusal(sformat("on the constant tensor {}, which should be an input", quote(name)));
+  return known_.at(name);
 }
 
 Terms Lowering::operands() const {

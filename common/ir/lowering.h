@@ -22,6 +22,7 @@ class Lowering {
            const std::map<std::string, Term>& known);
 
   [[nodiscard]] const graph::Node& node() const { return node_; }
+  [[nodiscard]] graph::NodeIndex index() const { return index_; }
   [[nodiscard]] const graph::Model& spec() const { return spec_; }
   [[nodiscard]] int opset() const { return spec_.opset(); }
   [[nodiscard]] Formula& formula() const { return formula_; }
@@ -29,6 +30,8 @@ class Lowering {
   [[nodiscard]] bool has_operand(std::size_t position) const;
   [[nodiscard]] Term operand(std::size_t position = 0) const;
   [[nodiscard]] Terms operands() const;
+  /// One of the spec's that comes before the node, such as one that its body reads.
+  [[nodiscard]] Term tensor(const std::string& name) const;
   [[nodiscard]] bool is_constant(std::size_t position) const;
   /// Whether it is an input that is named as a model's constants are.
   [[nodiscard]] bool is_weight(std::size_t position) const;
@@ -78,6 +81,7 @@ class Lowering {
   [[nodiscard]] Tensor constant(std::size_t position) const;
 
   const graph::Model& spec_;
+  graph::NodeIndex index_;
   graph::Node node_;
   Formula& formula_;
   const std::map<std::string, Term>& known_;
@@ -100,6 +104,8 @@ using Rules = std::map<std::string, Rule>;
 [[nodiscard]] Rules gather_rules();
 [[nodiscard]] Rules sampling_rules();
 [[nodiscard]] Rules recurrent_rules();
+[[nodiscard]] Rules loop_rules();
+[[nodiscard]] Rules fourier_rules();
 [[nodiscard]] Rules layout_rules();
 [[nodiscard]] Rules window_rules();
 [[nodiscard]] Rules matmul_rules();

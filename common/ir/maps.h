@@ -49,6 +49,8 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"dynamic_range", Family::Rowwise, Handling::Computes},
     // CumSum along `axis`, added up in the type `total`.
     {"running_sum", Family::Rowwise, Handling::Computes},
+    // CumProd, likewise.
+    {"running_product", Family::Rowwise, Handling::Computes},
     // TopK's indices, sorted, with the lowest first among equal values.
     {"top_k", Family::Rowwise, Handling::Computes},
 
@@ -71,6 +73,10 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"gru", Family::Recurrent, Handling::Computes},
     {"lstm", Family::Recurrent, Handling::Computes},
     {"rnn", Family::Recurrent, Handling::Computes},
+    // The arguments are the first values of some `states`, tensors that stay the same, and `sequences` whose
+    // first axis is the steps. From those of a step, the body gives the next states and the step's result,
+    // which is summed if there is a `sum_axis`. With `last_only`, the result has only the last step.
+    {"scan", Family::Recurrent, Handling::Computes},
 
     // The int32 numbers from 0 up to the argument's extent along an axis. It reads only the shape.
     {"iota", Family::Gather, Handling::Computes},
@@ -112,6 +118,8 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"squeeze", Family::Layout, Handling::MovesFirst},
     {"transpose", Family::Layout, Handling::MovesFirst},
     {"unsqueeze", Family::Layout, Handling::MovesFirst},
+    // The last axis as windows of `length`, `hop` apart.
+    {"frames", Family::Layout, Handling::MovesFirst},
     // Tile.
     {"repeat", Family::Layout, Handling::MovesFirst},
     // Each element `size` times along `axis`, up to the shape of the second argument.

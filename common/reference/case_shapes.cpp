@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "graph/analysis/loops.h"
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
 #include "graph/op_traits.h"
@@ -98,6 +99,13 @@ std::int64_t product_work(const graph::Model& bound) {
       const graph::Product padded{1, product.rows, in_blocks(product.depth), in_blocks(product.columns)};
       work +=
           static_cast<double>(product.count) * std::max(kLeastPerProduct, padded.macs() / kMacsPerElement);
+    }
+    if (const std::optional<graph::LoopForm> loop = graph::loop_form(bound, index)) {
+      // A step takes at least a vector.
+      std::int64_t step = std::max<std::int64_t>(32, product_work(loop->body));
+      for (const std::string& state : loop->initial)
+        step = std::max(step, element_count(graph::static_type(bound, state).value_or(TensorType{}).shape));
+      work += static_cast<double>(step) * static_cast<double>(loop->steps.value_or(1));
     }
   }
   return static_cast<std::int64_t>(std::min(work, kBeyondAnyLimit));

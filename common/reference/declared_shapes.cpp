@@ -188,7 +188,7 @@ std::optional<std::string> symbol_of_rows(const graph::Model& spec) {
         many != node.attributes.end() && !std::get<Shape>(many->second).empty())
       axis = std::get<Shape>(many->second).back();
     if (const auto operand =
-            node.op_type == "CumSum" ? graph::constant_value(spec, node.inputs.at(1)) : std::nullopt)
+            node.op_type.starts_with("Cum") ? graph::constant_value(spec, node.inputs.at(1)) : std::nullopt)
       axis = static_cast<std::int64_t>(to_doubles(*operand).at(0));
     const std::int64_t rank = std::ssize(*dimensions);
     return (*dimensions)[(axis % rank + rank) % rank].symbol;

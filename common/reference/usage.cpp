@@ -8,6 +8,7 @@
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
 #include "graph/op_traits.h"
+#include "reference/loop_values.h"
 #include "reference/product_values.h"
 #include "reference/rounding.h"
 #include "reference/uses.h"
@@ -82,6 +83,13 @@ std::optional<Values> required_at(const graph::Model& model, const Use& use, DTy
                                                     std::max<std::int64_t>(1, element_count(products->shape))
                                               : 4096);
   }
+  if (is_operand(use, "CumProd", 0)) {
+    const auto all = graph::static_type(model, node.inputs[0]);
+    const auto axis = graph::constant_value(model, node.inputs.at(1));
+    if (!all || !axis) return factors_for(dtype, 4096);
+    const std::int64_t rank = std::ssize(all->shape);
+    return factors_for(dtype, all->shape.at((static_cast<std::int64_t>(to_doubles(*axis).at(0)) + rank) % rank));
+  }
   if (node.op_type == "Pow" && !is_float(dtype_of(model, node.outputs.at(0))))
     return use.position == 0 ? uniform_values(1, 9) : uniform_values(0, 5);
   // A mean divides by the sum of these.
@@ -103,7 +111,8 @@ std::optional<Values> required_at(const graph::Model& model, const Use& use, DTy
 }  // namespace
 
 std::optional<Values> required_values(const graph::Model& model, const std::string& input) {
-  const std::optional<Values> values = product_values(model, input);
+  std::optional<Values> values = decay_values(model, input);
+  if (!values) values = product_values(model, input);
   return values ? values : valid_values(model, input);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "graph/analysis/loops.h"
 #include "graph/analysis/node_facts.h"
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
@@ -75,6 +76,14 @@ double built_in_us(const graph::Model& model, graph::NodeIndex index, const Rate
 double cpu_us(const graph::Model& model, graph::NodeIndex index, const Rates& rates) {
   const graph::Node& node = model.nodes()[index];
   if (has_trait(node, graph::kReshapes)) return rates.cpu_node_us;
+  if (const std::optional<graph::LoopForm> loop = graph::loop_form(model, index); loop && loop->steps) {
+    double step_us = 0;
+    for (graph::NodeIndex inner = 0; inner < loop->body.nodes().size(); ++inner) {
+      const bool runs = !graph::is_constant(loop->body, loop->body.nodes()[inner].outputs.front());
+      if (runs) step_us += cpu_us(loop->body, inner, rates);
+    }
+    return rates.cpu_node_us + step_us * static_cast<double>(*loop->steps);
+  }
   return rates.cpu_node_us + std::max(bytes_touched(model, node, model_bytes) / rates.cpu.bytes_per_us,
                                       products_us(model, index, rates.cpu));
 }

@@ -108,8 +108,9 @@ FileLock lock_workspace(const project::Workspace& workspace) {
 LoweredSpec::LoweredSpec(graph::Model given) : model(std::move(given)), formula(ir::lower(model)) {}
 
 graph::Model any_shape_spec(const LoweredSpec& spec) {
-  return spec.formula.is_pointwise() && spec.formula.is_rank_free ? graph::generalize_spec(spec.model)
-                                                                  : graph::generalize_extents(spec.model);
+  if (spec.formula.is_pointwise() && spec.formula.is_rank_free) return graph::generalize_spec(spec.model);
+  // A rule that needs an extent, such as a transform's length, refuses a symbol in its place.
+  return graph::generalize_extents(spec.model, ir::can_lower);
 }
 
 LoweredSpec spec_to_generate(const Operator& op) {

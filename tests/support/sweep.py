@@ -39,8 +39,8 @@ OWN_SPECS = {
     ),
     "Einsum": (
         ["aie"],
-        """g (float[5,6] a, float[7,5] b) => (float[7,6,5] y) {
-        y = Einsum <equation = "ij,ki->kji"> (a, b) }""",
+        """(float[3,5,6] a, float[7,5] b) => (float[7,3,6] y) {
+        y = Einsum <equation = "bij,ki->kbj"> (a, b) }""",
     ),
     "com.amd.quark.BFPQuantizeDequantize": (
         ["aie"],

@@ -220,8 +220,12 @@ class Emitter {
         append(body,
                StatementWriter(formula_, headers_).function(name, {"auto " + value}, {{from, value}}, to));
     };
+    if (map.body) {
+      append(body, StatementWriter(*map.body, headers_).whole_function("advance"));
+      functions += ", advance";
+    }
     if (kind.handling == ir::Handling::Computes) {
-      fuse("before", step.reads.front().value, map.arguments.front());
+      if (!map.body) fuse("before", step.reads.front().value, map.arguments.front());
       fuse("after", step.map.value(), step.result.value);
     }
     if (kind.handling == ir::Handling::PreparesAndContracts) {

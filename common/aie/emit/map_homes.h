@@ -32,6 +32,9 @@ inline constexpr auto kMapHomes = std::to_array<MapHome>({
     {"sum_pool", "pools"},         {"take_along", "take"},
     {"transpose", "views"},        {"unsqueeze", "views"},
     {"trim_like", "blocks"},
+    {"frames", "rearrangements"},
+    {"running_product", "running_sum"},
+    {"scan", "scan", 1},
 });
 
 /// A map without a row has a module of its own name.

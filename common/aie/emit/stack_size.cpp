@@ -50,6 +50,12 @@ std::int64_t live_bytes(const ir::Formula& formula, const std::vector<ir::ValueI
 }
 
 std::int64_t step_bytes(const ir::Formula& formula, const fusion::Step& step) {
+  if (const ir::Formula* body = step.map ? formula.values[*step.map].body.get() : nullptr) {
+    std::int64_t routine = 0;
+    for (const ir::Value& value : body->values) routine = std::max(routine, routine_bytes(*body, value));
+    // And as much again for the work after it.
+    return 2 * (live_bytes(*body, ir::values_needed(*body, body->results)) + routine) + kRegisterBytes;
+  }
   std::vector<ir::ValueId> reads;
   for (const fusion::Stored& read : step.reads) reads.push_back(read.value);
   const std::vector<ir::ValueId> ids = ir::values_needed(formula, {step.result.value}, reads);

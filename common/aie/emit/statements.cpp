@@ -12,6 +12,11 @@ namespace {
 /// A call keeps its loop from pipelining, so a few copies of a long function are the better deal.
 constexpr int kMostCopies = 3;
 
+Lines lambda_lines(const std::string& name, const Lines& parameters, const Lines& body) {
+  return block(sformat("const auto {} = []({}) __attribute__((always_inline)) {{", name, join(parameters)),
+               body, "};");
+}
+
 }  // namespace
 
 bool is_called_apart(const ir::Formula& formula, const std::string& primitive) {
@@ -75,8 +80,25 @@ Lines StatementWriter::function(const std::string& name, const Lines& parameters
     names[root] = root_name;
   }
   body.push_back(sformat("return {};", names.at(root)));
-  return block(sformat("const auto {} = []({}) __attribute__((always_inline)) {{", name, join(parameters)),
-               body, "};");
+  return lambda_lines(name, parameters, body);
+}
+
+Lines StatementWriter::whole_function(const std::string& name) {
+  ValueNames names;
+  Lines parameters;
+  for (ir::ValueId id = 0; id < std::ssize(formula_.values); ++id) {
+    if (formula_.values[id].kind != ir::Value::Kind::Input) continue;
+    names[id] = formula_.inputs[formula_.values[id].input];
+    parameters.push_back("auto " + names[id]);
+  }
+  Lines body;
+  Lines results;
+  for (std::size_t place = 0; place < formula_.results.size(); ++place) {
+    compute(formula_.results[place], names, body, formula_.outputs[place]);
+    results.push_back(sformat("oplib::widen({})", names.at(formula_.results[place])));
+  }
+  body.push_back(sformat("return std::array{{{}}};", join(results)));
+  return lambda_lines(name, parameters, body);
 }
 
 }  // namespace opsmith::aie

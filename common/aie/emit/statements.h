@@ -34,6 +34,9 @@ class StatementWriter {
   [[nodiscard]] Lines function(const std::string& name, const Lines& parameters, ValueNames names,
                                ir::ValueId root, const std::string& root_name = "");
 
+  /// The same of all the formula's inputs, which returns an array of its results as floats.
+  [[nodiscard]] Lines whole_function(const std::string& name);
+
   [[nodiscard]] std::string fresh_name();
 
  private:

@@ -43,13 +43,15 @@ std::string unsupported_operator(const Source& source) {
       {"interpolate", "Resize or Upsample"},
       {"iota", "an operator that generates indices, such as OneHot, Trilu or AffineGrid"},
       {"lstm", "LSTM"},
-      {"matmul", "MatMul or Gemm"},
+      {"matmul", "MatMul or Gemm, or an Einsum, DFT or STFT that needs one"},
       {"max_pool_indices", "MaxPool with Indices"},
       {"pad", "Pad"},
       {"resize_nearest", "Resize or Upsample"},
       {"rnn", "RNN"},
+      {"running_product", "CumProd"},
       {"running_sum", "CumSum"},
-      {"sample", "GridSample"}};
+      {"sample", "GridSample"},
+      {"scan", "Scan or Loop"}};
   std::string name = "a layout operator such as Transpose, Slice or Concat";
   for (const ir::ValueId id : ir::values_needed(source.formula, source.formula.results)) {
     const auto found = operators.find(source.at(id).primitive);

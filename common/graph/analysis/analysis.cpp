@@ -230,6 +230,9 @@ std::vector<onnx::TypeProto> Analysis::infer(NodeIndex index) const {
   if (schema == nullptr && function_called_by(data_, proto) == nullptr)
     return types_from_runtime(isolate(index));
   if (schema != nullptr) schema->Verify(proto);
+  if (qualified_type(node) == "Loop") {
+    if (auto types = types_of_fixed_loop(data_, *this, index); !types.empty()) return types;
+  }
   if (schema == nullptr || !schema->has_type_and_shape_inference_function() || !bodies_of(proto).empty()) {
     return infer_in_isolation(index);
   }

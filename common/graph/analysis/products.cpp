@@ -3,6 +3,7 @@
 #include <functional>
 #include <numeric>
 
+#include "graph/analysis/einsum.h"
 #include "graph/analysis/packed_product.h"
 #include "graph/analysis/shaped_node.h"
 #include "graph/op_traits.h"
@@ -144,7 +145,9 @@ std::optional<AttentionExtents> attention_extents(const Model& model, NodeIndex 
 
 std::vector<Product> products_of(const Model& model, NodeIndex index) {
   const std::optional<ProductKind> kind = product_kind(model.nodes()[index]);
-  if (!kind || !has_static_operands(model, model.nodes()[index])) return {};
+  const std::optional<Equation> equation = equation_of(model, model.nodes()[index]);
+  if ((!kind && !equation) || !has_static_operands(model, model.nodes()[index])) return {};
+  if (equation) return products_of(model, *equation);
   const ShapedNode node{model, plain_form(model, index)};
   if (kind == ProductKind::Recurrent) return recurrent_products(node);
   if (kind == ProductKind::Attention) {

@@ -248,6 +248,19 @@ std::string Edit::concat(const std::vector<std::string>& tensors, std::int64_t a
   return tensors.size() == 1 ? tensors.front() : add("Concat", tensors, {{"axis", axis}});
 }
 
+std::string Edit::along_axes(const std::string& op_type, const std::string& tensor, const Shape& axes) {
+  if (axes.empty()) return tensor;
+  return model_.opset() >= 13 ? add(op_type, {tensor, integers(axes)}) : add(op_type, {tensor}, {{"axes", axes}});
+}
+
+std::string Edit::squeeze(const std::string& tensor, const Shape& axes) {
+  return along_axes("Squeeze", tensor, axes);
+}
+
+std::string Edit::unsqueeze(const std::string& tensor, const Shape& axes) {
+  return along_axes("Unsqueeze", tensor, axes);
+}
+
 std::string Edit::reduce(const std::string& op_type, const std::string& tensor, const Shape& axes) {
   const bool takes_operand = model_.opset() >= (op_type == "ReduceSum" ? 13 : 18);
   return takes_operand ? add(op_type, {tensor, integers(axes)}) : add(op_type, {tensor}, {{"axes", axes}});
@@ -292,6 +305,15 @@ void Edit::adopt(onnx::TensorProto initializer) {
 
 const std::string& Edit::label() const {
   return node().name.empty() ? node().outputs.front() : node().name;
+}
+
+void Edit::replace_by(onnx::NodeProto changed) {
+  for (int position = 0; position < changed.output_size(); ++position) {
+    if (changed.output(position).empty()) continue;
+    changed.set_output(position, new_name(changed.output(position)));
+    replace_output(position, changed.output(position));
+  }
+  adopt(std::move(changed));
 }
 
 void Edit::replace_output(std::size_t position, const std::string& tensor) {

@@ -66,6 +66,8 @@ class Edit {
   std::string slice(const std::string& tensor, std::int64_t axis, std::int64_t start, std::int64_t end,
                     std::int64_t step = 1);
   std::string concat(const std::vector<std::string>& tensors, std::int64_t axis);
+  std::string squeeze(const std::string& tensor, const Shape& axes);
+  std::string unsqueeze(const std::string& tensor, const Shape& axes);
   /// Keeps the axes.
   std::string reduce(const std::string& op_type, const std::string& tensor, const Shape& axes);
   /// The sum, or `tensor` if `addend` is left out.
@@ -84,8 +86,11 @@ class Edit {
 
   void replace_output(std::size_t position, const std::string& tensor);
   void replace(const std::string& tensor) { replace_output(0, tensor); }
+  /// Adopts a changed copy of the node, with all its outputs.
+  void replace_by(onnx::NodeProto changed);
 
  private:
+  std::string along_axes(const std::string& op_type, const std::string& tensor, const Shape& axes);
   void collect_names();
 
   Model model_;

@@ -37,6 +37,8 @@ struct RewriteRule {
 constexpr auto kRewriteRules = std::to_array<RewriteRule>({
     {kKnownIfRule, Worth::AtBurdens, rules::known_if},
     {"local_function", Worth::AtBurdens, rules::local_function},
+    {kUnrolledLoopRule, Worth::IfLighter, rules::unrolled_loop},
+    {kLoopWeightsRule, Worth::ForOperators, rules::loop_weights},
     {"inference_dropout", Worth::AtBurdens, rules::inference_dropout},
     {kStandardQuantizerRule, Worth::Always, rules::standard_quantizer},
     {"identical_nodes", Worth::IfLighter, rules::identical_nodes},
@@ -49,6 +51,7 @@ constexpr auto kRewriteRules = std::to_array<RewriteRule>({
     {"group_norm", Worth::IfLighter, rules::group_norm},
     {"fused_gelu", Worth::IfLighter, rules::fused_gelu},
     {"fused_matmul", Worth::IfLighter, rules::fused_matmul},
+    {kEinsumRule, Worth::IfLighter, rules::einsum},
     {"constant_gather", Worth::IfLighter, rules::constant_gather},
     // Before mask_arithmetic, after which a mask's range is harder to see.
     {"softmax_guard", Worth::IfLighter, rules::softmax_guard},

@@ -12,6 +12,10 @@ namespace opsmith::graph {
 
 inline constexpr const char* kKnownIfRule = "known_if";
 inline constexpr const char* kStandardQuantizerRule = "standard_quantizer";
+inline constexpr const char* kEinsumRule = "einsum";
+inline constexpr const char* kLoopWeightsRule = "loop_weights";
+inline constexpr const char* kUnrolledLoopRule = "unrolled_loop";
+inline constexpr std::int64_t kMostUnrolledSteps = 32;
 /// Nodes on the CPU have this burden or more, and no others.
 inline constexpr int kLeastCpuBurden = 7;
 /// The one rule whose result is not standard ONNX. choose_rewrites never takes it.

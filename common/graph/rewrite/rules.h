@@ -11,6 +11,13 @@ void inference_dropout(Edit& edit);
 void identical_nodes(Edit& edit);
 void own_quantizer(Edit& edit);
 
+// loops.cpp
+void unrolled_loop(Edit& edit);
+void loop_weights(Edit& edit);
+
+// einsum.cpp
+void einsum(Edit& edit);
+
 // fused.cpp
 void standard_quantizer(Edit& edit);
 void skip_layer_norm(Edit& edit);

@@ -151,12 +151,7 @@ void own_quantizer(Edit& edit) {
   }
   if (copies.empty()) return;
   for (std::string& input : *node.mutable_input()) input = outer_name(copies, input);
-  for (int position = 0; position < node.output_size(); ++position) {
-    if (node.output(position).empty()) continue;
-    node.set_output(position, edit.new_name(node.output(position)));
-    edit.replace_output(position, node.output(position));
-  }
-  edit.adopt(std::move(node));
+  edit.replace_by(std::move(node));
 }
 
 }  // namespace opsmith::graph::rules

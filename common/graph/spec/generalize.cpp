@@ -198,15 +198,8 @@ std::string usual_symbol(std::size_t axis, std::size_t rank) {
   return rank < letters.size() ? letters[rank].substr(axis, 1) : sformat("D{}", axis);
 }
 
-}  // namespace
-
-Model generalize_extents(const Model& spec) {
-  if (indexes_by_search(spec)) return spec;
-  TieSearch search(spec);
-  std::vector<Tie> ties = search.open_axes();
+Model with_symbols(const Model& spec, const std::vector<Tie>& ties, const std::set<InputAxis>& followers) {
   if (ties.empty()) return spec;
-  // The first input gets the plain letters.
-  std::ranges::sort(ties);
   const std::vector<std::string> written = free_dimensions(spec);
   std::set<std::string> taken(written.begin(), written.end());
   Draft draft = without_declared_results(spec);
@@ -220,7 +213,7 @@ Model generalize_extents(const Model& spec) {
           ->mutable_dim(static_cast<int>(axis))
           ->set_dim_param(symbol);
   }
-  for (const auto [input, axis] : search.followers())
+  for (const auto [input, axis] : followers)
     input_type(draft, spec.inputs()[input]).mutable_shape()->mutable_dim(static_cast<int>(axis))->Clear();
   drop_packed_sizes(draft.graph());
   const Model general = finish(draft);
@@ -228,6 +221,25 @@ Model generalize_extents(const Model& spec) {
   if (!general.data().analysis().refusals().empty() || !has_same_ranks(spec, general)) return spec;
   declare_output_types(draft, general);
   return finish(std::move(draft));
+}
+
+}  // namespace
+
+Model generalize_extents(const Model& spec, const std::function<bool(const Model&)>& accepts) {
+  // Nor does a shape say which axes a Loop's counter runs along.
+  if (indexes_by_search(spec) || std::ranges::count(spec.nodes(), "Loop", &Node::op_type) > 0) return spec;
+  TieSearch search(spec);
+  std::vector<Tie> ties = search.open_axes();
+  // The first input gets the plain letters.
+  std::ranges::sort(ties);
+  Model general = with_symbols(spec, ties, search.followers());
+  if (!accepts || accepts(general)) return general;
+  std::vector<Tie> accepted;
+  for (const Tie& tie : ties) {
+    accepted.push_back(tie);
+    if (!accepts(with_symbols(spec, accepted, search.followers()))) accepted.pop_back();
+  }
+  return with_symbols(spec, accepted, search.followers());
 }
 
 }  // namespace opsmith::graph

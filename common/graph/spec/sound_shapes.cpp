@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "base/diagnostic.h"
-#include "base/text.h"
+#include "graph/analysis/einsum.h"
+#include "graph/analysis/loops.h"
 #include "graph/analysis/products.h"
 #include "graph/analysis/shaped_node.h"
 
@@ -129,18 +130,27 @@ bool angles_fit(const ShapedNode& node) {
 
 /// ONNX's inference does not compare the extents of one letter.
 bool letters_agree(const ShapedNode& node) {
-  std::string equation = node.attribute<std::string>("equation", "");
-  std::erase(equation, ' ');
-  if (equation.find('.') != std::string::npos) return true;
   std::map<char, std::int64_t> extents;
-  std::size_t position = 0;
-  for (const std::string& letters : split(equation.substr(0, equation.find("->")), ',')) {
-    const Shape shape = node.operand(position++);
-    for (std::size_t axis = 0; axis < std::min(letters.size(), shape.size()); ++axis) {
+  const Equation equation = equation_of(node.model, node.node).value_or(Equation{});
+  for (const auto& [tensor, letters] : equation.factors) {
+    const Shape shape = require_static_type(node.model, tensor).shape;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       if (extents.try_emplace(letters[axis], shape[axis]).first->second != shape[axis]) return false;
     }
   }
   return true;
+}
+
+bool has_real_or_complex_values(const ShapedNode& node) {
+  const Shape signal = node.operand();
+  return signal.size() >= 2 && signal.back() <= 2;
+}
+
+bool frames_fit(const ShapedNode& node) {
+  const auto given = node.has_operand(3) ? constant_value(node.model, node.node.inputs[3]) : std::nullopt;
+  const std::int64_t window = node.has_operand(2) ? element_count(node.operand(2)) : 0;
+  const std::int64_t length = given ? static_cast<std::int64_t>(to_doubles(*given).at(0)) : window;
+  return has_real_or_complex_values(node) && (window == 0 || window == length) && length <= node.operand()[1];
 }
 
 const std::map<std::string, bool (*)(const ShapedNode&)> kShapeRules{
@@ -151,6 +161,7 @@ const std::map<std::string, bool (*)(const ShapedNode&)> kShapeRules{
      [](const ShapedNode& node) {
        return node.all_parameters([](const Shape& shape) { return element_count(shape) == 1; });
      }},
+    {"DFT", has_real_or_complex_values},
     {"DepthToSpace", keeps_element_count},
     {"DequantizeLinear", scales_fit},
     {"Einsum", letters_agree},
@@ -169,6 +180,7 @@ const std::map<std::string, bool (*)(const ShapedNode&)> kShapeRules{
     {"RMSNormalization", parameters_broadcast},
     {"Reshape", keeps_element_count},
     {"RotaryEmbedding", angles_fit},
+    {"STFT", frames_fit},
     {"SpaceToDepth", keeps_element_count},
     {"TopK",
      [](const ShapedNode& node) { return element_count(node.result()) <= element_count(node.operand()); }},
@@ -185,6 +197,8 @@ bool has_sound_shapes(const Model& bound) {
     const auto rule = kShapeRules.find(qualified_type(node));
     if (rule != kShapeRules.end() && !rule->second({bound, plain_form(bound, index)})) return false;
     if (product_kind(node) && !product_operands_fit(bound, index)) return false;
+    if (const std::optional<LoopForm> loop = loop_form(bound, index); loop && !has_sound_shapes(loop->body))
+      return false;
   }
   return true;
 }

@@ -14,10 +14,12 @@
 #include "graph/analysis/analysis.h"
 #include "graph/analysis/attribute_limits.h"
 #include "graph/analysis/dynamic_products.h"
+#include "graph/analysis/loops.h"
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
 #include "graph/io/io.h"
 #include "graph/op_traits.h"
+#include "graph/rewrite/rewrite.h"
 
 namespace opsmith::graph {
 namespace {
@@ -48,6 +50,37 @@ bool raises_rank(const Model& model, const Region& region, const TensorType& con
          std::ranges::all_of(region.constants, has_lower_rank);
 }
 
+/// Those of the node, and of the nodes in its bodies.
+std::unordered_set<std::string> shape_like_operands(const onnx::NodeProto& owner) {
+  std::unordered_set<std::string> operands;
+  visit_nodes(owner, [&](const onnx::NodeProto& node) {
+    const OpTraits traits = traits_of({.op_type = node.op_type(), .domain = node.domain()});
+    for (int position = 0; position < node.input_size(); ++position) {
+      if (traits.shape_like.contains(position)) operands.insert(node.input(position));
+    }
+  });
+  return operands;
+}
+
+/// Leaves out the node's labels, and the extents in a Scan's body, which follow from its operands. ONNX
+/// Runtime needs the ranks.
+void strip_node(onnx::NodeProto& node) {
+  node.clear_name();
+  node.clear_doc_string();
+  node.clear_metadata_props();
+  for (onnx::GraphProto* body : mutable_bodies_of(node)) {
+    std::ranges::for_each(*body->mutable_node(), strip_node);
+    if (node.op_type() != "Scan") continue;
+    body->clear_value_info();
+    for (auto* list : {body->mutable_input(), body->mutable_output()}) {
+      for (auto& info : *list) {
+        if (!info.type().tensor_type().has_shape()) continue;
+        for (auto& dim : *info.mutable_type()->mutable_tensor_type()->mutable_shape()->mutable_dim()) dim.Clear();
+      }
+    }
+  }
+}
+
 /// The region's constants that stay in its spec.
 std::unordered_set<std::string> kept_constants(const Model& model, const Region& region) {
   std::unordered_set<std::string> shape_like;
@@ -57,9 +90,11 @@ std::unordered_set<std::string> kept_constants(const Model& model, const Region&
     const bool is_rescaling = !dynamic_products(model, index).empty();
     for (std::size_t position = 0; position < node.inputs.size(); ++position) {
       if (traits_of(node).shape_like.contains(position)) shape_like.insert(node.inputs[position]);
-      if (is_quantization_parameter(node, position) || is_factor(node, position) || is_rescaling)
+      if (is_quantization_parameter(node, position) || is_factor(node, position) || is_rescaling ||
+          is_loop(node))
         parameters.insert(node.inputs[position]);
     }
+    if (!node.captures.empty()) shape_like.merge(shape_like_operands(model.data().node_proto(index)));
   }
   std::unordered_set<std::string> kept;
   for (const std::string& constant : region.constants) {
@@ -168,9 +203,7 @@ Model build_spec(const Model& model, const Region& region, const std::string& na
     onnx::NodeProto& node = *draft.graph().add_node() = model.data().node_proto(index);
     if (node.op_type() == "Reshape" && node.input_size() == 2 && shapes.contains(node.input(1)))
       node.clear_attribute();
-    node.clear_name();
-    node.clear_doc_string();
-    node.clear_metadata_props();
+    strip_node(node);
     rename_tensors(node, [&](const std::string& tensor) { return names.numbered(tensor, "t"); });
   }
   carry_functions(draft, model.data());
@@ -234,7 +267,7 @@ Model make_spec(const Model& model, const Region& region, const std::string& nam
 
 Model normalize_spec(const Model& model, const std::string& name) {
   check_model(model);
-  Draft draft = inline_functions(model).data().draft;
+  Draft draft = apply_rewrites(inline_functions(model), {{kLoopWeightsRule}}).model.data().draft;
   for (auto& input : *draft.graph().mutable_input()) {
     if (input.type().has_tensor_type() && !input.type().tensor_type().has_shape()) set_any_length(input);
   }

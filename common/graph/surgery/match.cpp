@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "graph/analysis/analysis.h"
+#include "graph/analysis/loops.h"
 #include "graph/analysis/shapes.h"
 #include "graph/spec/spec.h"
 #include "graph/surgery/boundary.h"
@@ -58,7 +59,7 @@ class Matcher {
     for (const NodeIndex index : options.within.value_or(std::vector<NodeIndex>{}))
       available_.at(index) = true;
     for (const NodeIndex index : options.taken) available_.at(index) = false;
-    for (const NodeIndex index : search_order(spec)) patterns_.push_back(plain_form(spec, index));
+    for (const NodeIndex index : search_order(spec)) patterns_.push_back(comparable_form(spec, index));
   }
 
   /// The match whose last spec node is `anchor`. Its nodes are not available to later ones.
@@ -95,7 +96,7 @@ class Matcher {
 
   const Node& plain(NodeIndex index) {
     auto found = plain_.find(index);
-    if (found == plain_.end()) found = plain_.emplace(index, plain_form(model_, index)).first;
+    if (found == plain_.end()) found = plain_.emplace(index, comparable_form(model_, index)).first;
     return found->second;
   }
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "graph/analysis/analysis.h"
+#include "graph/analysis/loops.h"
 #include "graph/analysis/shapes.h"
 #include "graph/spec/spec.h"
 #include "graph/surgery/selection.h"
@@ -25,7 +26,7 @@ std::string signature_of(const Model& model, const Region& region) {
     return value ? sformat("[{}]", join(to_doubles(*value))) : tensor;
   };
   for (const NodeIndex index : region.nodes) {
-    const Node node = plain_form(model, index);
+    const Node node = comparable_form(model, index);
     signature += "\n" + qualified_type(node);
     for (const auto& [name, value] : node.attributes)
       signature += " " + encode_attribute(name, value).SerializeAsString();

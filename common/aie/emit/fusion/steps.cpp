@@ -85,7 +85,8 @@ class StepMaker {
       if (kind.handling == Handling::MovesAll || (is_first && kind.handling == Handling::MovesFirst)) {
         step.reads.push_back(in_memory(argument, type));
       } else {
-        const bool may_fuse = is_first && !fusion_.stored.contains(argument);
+        // A map with a body has taken in all the pointwise work that it can.
+        const bool may_fuse = is_first && !value_of(id).body && !fusion_.stored.contains(argument);
         step.reads.push_back(in_memory(may_fuse ? sole_source(argument).value_or(argument) : argument));
       }
     }

@@ -74,6 +74,9 @@ class Tiles:
     `core_cycles` is a rough figure for one call.
     """
 
+    block_type = TileBlock
+    phase_type = TilePhase
+
     def __init__(
         self,
         stamp: StampPlan,
@@ -110,7 +113,7 @@ class Tiles:
         """Adds the phases. The kernel finds `params` through Tile::param."""
         for run in self.runs:
             for loops, offsets in unrolled(run.nest, run.offsets):
-                TilePhase(self.stamp, run.block, loops, offsets).issue(function, params)
+                self.phase_type(self.stamp, run.block, loops, offsets).issue(function, params)
 
     def feed_second_port(self) -> None:
         """Every port must be connected, and a kernel has the same ports in all its phases."""
@@ -130,7 +133,7 @@ class Tiles:
 
         def block_of(count: int) -> TileBlock:
             strides = shared.strides if count > 1 else [0] * len(shared.strides)
-            return TileBlock(self.boxes, Axis(count, strides), self.steps, self.workspace_bytes)
+            return self.block_type(self.boxes, Axis(count, strides), self.steps, self.workspace_bytes)
 
         def run_of(count: int, tiles: int, step: int) -> TileRun:
             loops = merged_loops([*others, Axis(count, [step * stride for stride in shared.strides])])

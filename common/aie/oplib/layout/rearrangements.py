@@ -2,7 +2,7 @@
 
 from oplib.arrays import Array, broadcast_shapes
 from oplib.stamp import StampPlan
-from oplib.step import Shape, Step, broadcast_axes
+from oplib.step import Shape, Step, broadcast_axes, readable
 from oplib.views import regrouped
 
 
@@ -39,6 +39,30 @@ class Repeat(Step):
         sizes = [n for size, whole in zip(source.shape, shape, strict=True) for n in (whole // size, size)]
         strides = [step for stride in source.strides for step in (0, stride)]
         return regrouped(stamp, Array(source.storage, sizes, strides, source.offset), shape, target)
+
+
+class Frames(Step):
+    """The last axis as windows of `length` values, which start `hop` apart."""
+
+    def __init__(self, *, reads: list[int], length: int, hop: int) -> None:
+        super().__init__(reads=reads)
+        self.length = length
+        self.hop = hop
+
+    def result_shape(self, shapes: list[Shape]) -> Shape:
+        *batch, values = shapes[0]
+        if values < self.length:
+            raise ValueError(f"a signal of {values} values is shorter than a frame of {self.length}")
+        return [*batch, (values - self.length) // self.hop + 1, self.length]
+
+    def operand_axes(self, axis: int, shapes: list[Shape], result: Shape) -> list[int | None] | None:
+        return None if axis >= -2 else [axis + 1]
+
+    def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
+        # A copy of the frames would have most values several times.
+        signal = readable(stamp, operands[0], len(shape) - 2)
+        *batch, step = signal.strides
+        return Array(signal.storage, shape, [*batch, self.hop * step, step], signal.offset)
 
 
 class BlockShuffle(Step):

@@ -109,3 +109,7 @@ class RunningSum(AxisStep):
             )
             running.append((tiles, [1, part.size, *self.order, 0, sums.shape[axis]]))
         return summing + running
+
+
+class RunningProduct(RunningSum):
+    """ONNX's CumProd, whose kernel multiplies wherever that of a sum adds."""
