@@ -45,7 +45,9 @@ Term twiddles(Term like, const Transform& transform, const std::optional<Term>& 
   const Term sample = whole_numbers(like, transform.given, transform.parts);
   const Term column = whole_numbers(like, transform.results() * (transform.gives_reals() ? 1 : 2), 0);
   const Term one = column.number(1);
-  const Term frequency = transform.gives_reals() ? column : call("shift_right", {column, one});
+  const Term bits = cast(column, DType::UInt32);
+  const Term frequency =
+      transform.gives_reals() ? column : cast(call("shift_right", {bits, bits.number(1)}), DType::Int32);
   // A cosine is a quarter turn ahead of the sine, and each imaginary part a quarter turn to one side.
   Term quarters = transform.gives_reals() ? one : one - call("bit_and", {column, one});
   if (is_complex) quarters = quarters + whole_numbers(like, 2, 1);

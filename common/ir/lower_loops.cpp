@@ -196,10 +196,26 @@ class LoopLowering {
     return part;
   }
 
+  /// Whether the value and the states go only into sums and products. As in a matmul, an infinity may then
+  /// become NaN: no later function could have made a number of it.
+  [[nodiscard]] bool only_adds_up(ValueId id, const KernelPart& part) const {
+    static const std::set<std::string> linear{"add", "mul", "neg", "sub"};
+    std::set<ValueId> reached(part.states.begin(), part.states.end());
+    reached.insert(id);
+    return std::ranges::all_of(part.computed, [&](ValueId each) {
+      const Value& value = step_.values[each];
+      if (std::ranges::none_of(value.arguments, [&](ValueId argument) { return reached.contains(argument); }))
+        return true;
+      reached.insert(each);
+      return linear.contains(value.primitive);
+    });
+  }
+
   /// One run over all steps, for one value that depends on the states.
   Term recurrence(ValueId result, Settings settings) {
     const KernelPart part = readable_part_for(result);
     const std::int64_t rank = body_.rank(result);
+    const bool is_summed = settings.contains("sum_axis");
     const auto kernel = std::make_shared<Formula>();
     std::map<ValueId, ValueId> copies;
     Terms arguments;
@@ -224,6 +240,7 @@ class LoopLowering {
     for (const ValueId id : part.computed) {
       Value value = step_.values[id];
       for (ValueId& argument : value.arguments) argument = copies.at(argument);
+      if (is_summed && value.primitive == "mul" && is_float(value.dtype) && only_adds_up(id, part)) value.primitive = "mul_finite";
       copies[id] = kernel->add(value);
     }
     for (const ValueId id : part.states) kernel->results.push_back(copies.at(step_.results[id]));
@@ -234,7 +251,7 @@ class LoopLowering {
     settings["sequences"] = std::max<std::int64_t>(1, std::ssize(part.sequences));
     Value scan{.kind = Value::Kind::Map, .primitive = "scan"};
     for (const Term& argument : arguments) scan.arguments.push_back(argument.id);
-    scan.variant = {settings.contains("sum_axis") ? "summed" : "unsummed"};
+    scan.variant = {is_summed ? "summed" : "unsummed"};
     scan.settings = std::move(settings);
     scan.body = kernel;
     return {&node_.formula(), node_.formula().add(scan)};

@@ -5,7 +5,7 @@ import pytest
 
 GRAPH = """g (float[batch,8] x) => (float[batch,8] y) {
   [squash] t = Tanh (x)
-  [contract] y = Einsum <equation = "ij,kj->ij"> (t, x)
+  [noise] y = RandomNormalLike (t)
 }"""
 
 NEW_OP = "new-op fresh --model m.onnxtxt"
@@ -17,7 +17,7 @@ NEW_OP = "new-op fresh --model m.onnxtxt"
         (f"{NEW_OP} --nodes sqash --dim batch=2", "SEL001", ['"sqash"', 'did you mean "squash"']),
         ("new-op fresh --model cut.onnx --nodes squash", "MOD001", ["cut.onnx"]),
         (f"{NEW_OP} --nodes squash", "MOD006", ["batch", "--dim"]),
-        (f"{NEW_OP} --nodes contract --dim batch=2", "GEN001", ["Einsum", "--by-hand"]),
+        (f"{NEW_OP} --nodes noise --dim batch=2", "GEN001", ["RandomNormalLike", "--by-hand"]),
         (f"{NEW_OP} --nodes squash --dim batch=0", "GEN001", ["empty tensor"]),
         ("new-op fresh --spec empty.onnxtxt", "GEN001", ["float32[0,4]"]),
         ("new-op negate --model m.onnxtxt --nodes squash --dim batch=2", "PRJ004", ["ops/negate"]),

@@ -22,6 +22,7 @@ Lines view_nodes(const ir::Value& view, const std::string& from, const std::stri
                  sformat("{0} = {1}({2}, {0}_{3})", to, type, from, name)};
   };
   if (view.primitive == "reshape") return with_list("Reshape", "shape");
+  if (view.primitive == "squeeze") return with_list("Squeeze", "axes");
   if (view.primitive == "unsqueeze") return with_list("Unsqueeze", "axes");
   if (view.primitive == "transpose")
     return {sformat("{} = Transpose <perm = {}> ({})", to, setting("order"), from)};
@@ -99,6 +100,10 @@ std::string operands_adapter(const std::string& name, const ir::Formula& formula
       append(nodes, view_nodes(view, std::exchange(tensor, next), next));
       views.insert(view.primitive);
     }
+    if (!weight->is_in_panels) {
+      nodes.push_back(sformat("{} = Identity({})", operand, tensor));
+      continue;
+    }
     if (is_packed)
       append(weight->packed->codes == input ? nodes : parameter_nodes,
              packed_nodes(formula, *weight, tensor, operand));
@@ -120,7 +125,7 @@ std::string operands_adapter(const std::string& name, const ir::Formula& formula
        {"inputs", join(inputs)},
        {"outputs", join(outputs)},
        {"nodes", nodes},
-       {"has_panels", !weights.empty()},
+       {"has_panels", std::ranges::any_of(weights, &fusion::WeightFactor::is_in_panels)},
        {"has_codes", std::ranges::any_of(weights, [](const auto& each) { return each.packed.has_value(); })},
        {"has_terms", !lesser_terms.empty()},
        {"splits", views.contains("split_axis")},

@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "graph/analysis/guarded_inference.h"
+#include "graph/analysis/loops.h"
 #include "graph/analysis/packed_product.h"
 #include "graph/op_traits.h"
 #include "graph/quark/quark.h"
@@ -230,9 +231,6 @@ std::vector<onnx::TypeProto> Analysis::infer(NodeIndex index) const {
   if (schema == nullptr && function_called_by(data_, proto) == nullptr)
     return types_from_runtime(isolate(index));
   if (schema != nullptr) schema->Verify(proto);
-  if (qualified_type(node) == "Loop") {
-    if (auto types = types_of_fixed_loop(data_, *this, index); !types.empty()) return types;
-  }
   if (schema == nullptr || !schema->has_type_and_shape_inference_function() || !bodies_of(proto).empty()) {
     return infer_in_isolation(index);
   }
@@ -281,6 +279,11 @@ std::vector<onnx::TypeProto> Analysis::infer_in_isolation(NodeIndex index) const
       }
     }
     types[position - node.outputs.begin()] = info.type();
+  }
+  std::vector<onnx::TypeProto> better = is_loop(node) ? types_from_body(data_, *this, index) : std::vector<onnx::TypeProto>{};
+  for (std::size_t i = 0; i < better.size(); ++i) {
+    fill_gaps(better[i], types[i]);
+    types[i] = better[i];
   }
   return types;
 }

@@ -72,9 +72,10 @@ inline constexpr std::int64_t kSmallElements = 1024;
 /// Replaces the declared types of the draft's outputs by what `model` knows of them.
 void declare_output_types(Draft& draft, const Model& model);
 
-/// Those of a Loop's outputs, which ONNX's inference leaves open. Empty unless all are static.
-[[nodiscard]] std::vector<onnx::TypeProto> types_of_fixed_loop(const Model::Data& data, const Analysis& analysis,
-                                                               NodeIndex index);
+/// Those of the outputs of a node that has a LoopForm, or none. ONNX's inference leaves a Loop's open, and does
+/// not see the constants that a body captures.
+[[nodiscard]] std::vector<onnx::TypeProto> types_from_body(const Model::Data& data, const Analysis& analysis,
+                                                           NodeIndex index);
 
 /// Private to this module: the types of the outputs of a draft's one node, whose operator ONNX does not
 /// define. They come from ONNX Runtime's inference, or else from one run on zeros. Empty if it has no such

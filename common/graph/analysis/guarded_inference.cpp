@@ -58,6 +58,13 @@ std::optional<std::string> operand_hazard(std::string_view op_type, const onnx::
   return std::nullopt;
 }
 
+/// An STFT is one-sided by default, and ONNX's inference takes it for the opposite.
+void keep_one_side(onnx::InferenceContext& context) {
+  onnx::TypeProto::Tensor& spectrum = *context.getOutputType(0)->mutable_tensor_type();
+  if (spectrum.shape().dim_size() < 3 || !spectrum.shape().dim(2).has_dim_value()) return;
+  spectrum.mutable_shape()->mutable_dim(2)->set_dim_value(spectrum.shape().dim(2).dim_value() / 2 + 1);
+}
+
 class GuardedSchemas final : public onnx::ISchemaRegistry {
  public:
   [[nodiscard]] const onnx::OpSchema* GetSchema(const std::string& op_type, int opset,
@@ -86,6 +93,7 @@ void infer_guarded(const onnx::OpSchema& schema, onnx::InferenceContext& context
   if (!hazard) hazard = operand_hazard(schema.Name(), context);
   if (hazard) throw InferenceHazard(sformat("for {}, {}", schema.Name(), *hazard));
   schema.GetTypeAndShapeInferenceFunction()(context);
+  if (schema.Name() == "STFT" && context.getAttribute("onesided") == nullptr) keep_one_side(context);
 }
 
 const onnx::ISchemaRegistry* guarded_schemas() {

@@ -51,7 +51,7 @@ class LoopReader {
     for (int state = 0; state < states; ++state) {
       const std::optional<TensorType> before = static_type(body, body.inputs()[state]);
       const std::optional<TensorType> after = static_type(body, body.outputs()[state]);
-      require(!before || !after || before == after, "whose state changes its shape");
+      require(before ? before == after : node_.op_type == "Scan", "whose state has no fixed shape");
     }
     std::vector<Sequence> stacked;
     for (std::size_t place = states; place < node_.outputs.size(); ++place) {
@@ -212,15 +212,20 @@ std::optional<LoopForm> loop_form(const Model& model, NodeIndex index) try {
   return std::nullopt;
 }
 
-std::vector<onnx::TypeProto> types_of_fixed_loop(const Model::Data& data, const Analysis& analysis,
-                                                 NodeIndex index) try {
+std::vector<onnx::TypeProto> types_from_body(const Model::Data& data, const Analysis& analysis,
+                                             NodeIndex index) try {
   const LoopForm form = LoopReader(data, analysis, index).read();
+  if (form.has_batch) return {};
+  onnx::TensorShapeProto::Dimension steps;
+  for (const Sequence& each : form.scanned)
+    steps = analysis.type(each.tensor).tensor_type().shape().dim(static_cast<int>(each.axis));
+  if (form.steps) steps.set_dim_value(*form.steps);
   std::vector<onnx::TypeProto> types;
-  for (const std::string& output : form.body.outputs()) {
-    std::optional<TensorType> type = static_type(form.body, output);
-    if (!type) return {};
-    if (types.size() >= form.initial.size()) type->shape.insert(type->shape.begin(), form.steps.value());
-    types.push_back(encode_type(*type));
+  for (const std::string& output : form.body.outputs()) types.push_back(form.body.data().analysis().type(output));
+  for (std::size_t place = 0; place < form.stacked.size(); ++place) {
+    auto& dims = *types[form.initial.size() + place].mutable_tensor_type()->mutable_shape()->mutable_dim();
+    *dims.Add() = steps;
+    std::rotate(dims.begin() + form.stacked[place].axis, dims.end() - 1, dims.end());
   }
   return types;
 } catch (const IrregularLoop&) {

@@ -197,8 +197,9 @@ bool has_sound_shapes(const Model& bound) {
     const auto rule = kShapeRules.find(qualified_type(node));
     if (rule != kShapeRules.end() && !rule->second({bound, plain_form(bound, index)})) return false;
     if (product_kind(node) && !product_operands_fit(bound, index)) return false;
-    if (const std::optional<LoopForm> loop = loop_form(bound, index); loop && !has_sound_shapes(loop->body))
-      return false;
+    const std::optional<LoopForm> loop = loop_form(bound, index);
+    // From opset 9 on, only its shapes can deny a Scan that form.
+    if (loop ? !has_sound_shapes(loop->body) : qualified_type(node) == "Scan" && bound.opset() >= 9) return false;
   }
   return true;
 }

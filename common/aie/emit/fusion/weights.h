@@ -24,6 +24,9 @@ struct WeightFactor {
   std::vector<Value> views;
   /// Of a packed product.
   std::optional<PackedPart> packed;
+  /// False for the signal of a left factor, which only loses its last axis of one element. As an operand it
+  /// would have a word for each value.
+  bool is_in_panels = true;
 };
 
 /// Takes those maps out of the formula, so that each such input is the factor itself. A target then prepares

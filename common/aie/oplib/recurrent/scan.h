@@ -162,7 +162,7 @@ template <typename Form, typename Result, typename... Operands, typename In1, ty
 OPLIB_INLINE void scan(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kScanParams], Advance advance,
                        After after) {
   static_assert(sizeof...(Operands) <= scan_param::kMostOperands);
-  constexpr unsigned kStates = decltype(advance(Lanes<Operands>()...))().size() - 1;
+  constexpr unsigned kStates = std::tuple_size_v<decltype(advance(Lanes<Operands>()...))> - 1;
   // Each core has its own, which is 0 again when a phase ends.
   static TileCounter counter;
   set_modes();
