@@ -31,8 +31,8 @@ EQUATIONS = [
     ("ij,jk->i", [[2, 3], [3, 4]]),
     ("ij,jk->ik", [[2, 1], [3, 4]]),
     ("ij,jk->ik", [[2, 3], [1, 4]]),
-    ("bij, bjk -> bik", [[1, 2, 3], [5, 3, 4]]),
-    ("...ij,...jk", [[5, 1, 2, 3], [6, 3, 4]]),
+    ("bij, bjk -> bik", [[5, 2, 3], [1, 3, 4]]),
+    ("...ij,...jk", [[5, 6, 2, 3], [1, 6, 3, 4]]),
     ("bld,dhk->blhk", [[2, 3, 4], [4, 5, 6]]),
     ("blhk,khd->bld", [[2, 3, 4, 5], [5, 4, 6]]),
     ("abc,cb", [[2, 3, 4], [4, 3]]),
@@ -71,7 +71,7 @@ def test_the_rewrite_agrees_with_numpy(workspace):
     ("equation", "shapes", "dtype", "steps"),
     [
         ("b...hk,khd->b...d", [[2, 19, 3, 10], [10, 3, 21]], "float", ["Matmul"]),
-        ("iij,kj,kl", [[9, 9, 12], [7, 12], [7, 5]], "float", ["Matmul", "Matmul"]),
+        ("iij,kj,kl", [[9, 9, 12], [7, 12], [7, 5]], "float", ["Rowwise", "Matmul", "Matmul"]),
         ("ij,jk->ki", [[5, 37], [37, 6]], "int32", ["Rowwise"]),
     ],
 )

@@ -156,7 +156,7 @@ def test_layers_that_differ_in_names_shapes_and_captures_share_an_operator(works
         => (float[200,48] p, float[200,80] q, float[200,80] r) {{ {nodes} }}"""
     )
     for y, _, n, _ in layers:
-        weights = {f"{y}_first": np.zeros(n), f"{y}_decay": np.linspace(0.25, 0.75, n) + ord(y) / 1024}
+        weights = {f"{y}_first": np.zeros(n), f"{y}_decay": (np.arange(n) + ord(y)) / 256}
         model.graph.initializer.extend(
             onnx.numpy_helper.from_array(values.astype(np.float32), name) for name, values in weights.items()
         )
@@ -168,4 +168,4 @@ def test_layers_that_differ_in_names_shapes_and_captures_share_an_operator(works
     inputs = {"a": random_bf16(200, 48), "b": random_bf16(200, 80, seed=1)}
     expected = onnxruntime.InferenceSession(workspace / "m.onnx").run(None, inputs)
     for actual, wanted in zip(release_session(release).run(None, inputs), expected, strict=True):
-        np.testing.assert_allclose(actual, wanted, atol=0.05)
+        np.testing.assert_allclose(actual, wanted, rtol=2**-7, atol=1e-3)

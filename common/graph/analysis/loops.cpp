@@ -51,7 +51,7 @@ class LoopReader {
     for (int state = 0; state < states; ++state) {
       const std::optional<TensorType> before = static_type(body, body.inputs()[state]);
       const std::optional<TensorType> after = static_type(body, body.outputs()[state]);
-      require(before ? before == after : node_.op_type == "Scan", "whose state has no fixed shape");
+      require(!before || !after || before == after, "whose state changes its shape");
     }
     std::vector<Sequence> stacked;
     for (std::size_t place = states; place < node_.outputs.size(); ++place) {
@@ -215,7 +215,11 @@ std::optional<LoopForm> loop_form(const Model& model, NodeIndex index) try {
 std::vector<onnx::TypeProto> types_from_body(const Model::Data& data, const Analysis& analysis,
                                              NodeIndex index) try {
   const LoopForm form = LoopReader(data, analysis, index).read();
-  if (form.has_batch) return {};
+  // The body's shapes are those of the first step, and only a Scan promises to keep them.
+  const auto stays = [&](const std::string& next) { return static_type(form.body, next).has_value(); };
+  const auto results = form.body.outputs().begin();
+  if (form.has_batch || (form.has_counter && !std::all_of(results, results + std::ssize(form.initial), stays)))
+    return {};
   onnx::TensorShapeProto::Dimension steps;
   for (const Sequence& each : form.scanned)
     steps = analysis.type(each.tensor).tensor_type().shape().dim(static_cast<int>(each.axis));
