@@ -240,7 +240,8 @@ class LoopLowering {
     for (const ValueId id : part.computed) {
       Value value = step_.values[id];
       for (ValueId& argument : value.arguments) argument = copies.at(argument);
-      if (is_summed && value.primitive == "mul" && is_float(value.dtype) && only_adds_up(id, part)) value.primitive = "mul_finite";
+      const bool has_faster_form = is_float(value.dtype) && (value.primitive == "mul" || value.primitive == "exp");
+      if (is_summed && has_faster_form && only_adds_up(id, part)) value.primitive += "_finite";
       copies[id] = kernel->add(value);
     }
     for (const ValueId id : part.states) kernel->results.push_back(copies.at(step_.results[id]));

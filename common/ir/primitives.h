@@ -44,6 +44,8 @@ inline constexpr auto kPrimitives = std::to_array<Primitive>({
     {"equal", "Equal", 2, "==", Gives::Truth},
     {"erf", "Erf", 1},
     {"exp", "Exp", 1},
+    // exp, which may give NaN for a result that is nearly infinite.
+    {"exp_finite", "", 1},
     // exp of an argument that is at most 0, for a result that needs only a 16-bit float's precision.
     {"exp_nonpositive", "", 1},
     {"expm1", "", 1},

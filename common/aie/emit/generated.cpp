@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <regex>
 #include <span>
 
 #include "aie/emit/adapter.h"
@@ -64,8 +65,15 @@ class Emitter {
     if (scalars) async_inputs.back() = scalars->makes_table;
     bool async_output = false;
     const fusion::Step* first_join = nullptr;
+    std::vector<StepText> texts;
+    Lines works;
     for (const fusion::Step& step : steps_.all()) {
-      const StepText text = text_of(step);
+      texts.push_back(text_of(step));
+      works.push_back(only_joins_terms(step) ? "" : work_of(step, texts.back()));
+    }
+    for (std::size_t number = 0; number < texts.size(); ++number) {
+      const fusion::Step& step = steps_.all()[number];
+      const StepText& text = texts[number];
       for (int place = 0; place < std::min<int>(text.held_inputs, step.reads.size()); ++place) {
         if (step.reads[place].tensor < std::ssize(async_inputs))
           async_inputs[step.reads[place].tensor] = true;
@@ -73,7 +81,7 @@ class Emitter {
       async_output = step.family != Family::Pointwise;
       // A quantised node has such a pass for each scale. One function does them all, to spare program memory.
       if (only_joins_terms(step) && first_join == nullptr) first_join = &step;
-      const fusion::Step& owner = only_joins_terms(step) ? *first_join : step;
+      const fusion::Step& owner = only_joins_terms(step) ? *first_join : steps_.all()[owner_of(number, works)];
       schedule.push_back(step_line(step, text, steps_.function_name(owner)));
       if (&owner == &step && !text.body.empty())
         functions.push_back(function_data(text, steps_.purpose_of(step)));
@@ -110,6 +118,26 @@ class Emitter {
             {"type_parameters", text.inputs == 1 ? "typename In" : "typename In1, typename In2"},
             {"signature", text.signature},
             {"body", text.body}};
+  }
+
+  /// The body of the step's function, with places for the names of its tensors.
+  [[nodiscard]] std::string work_of(const fusion::Step& step, const StepText& text) const {
+    std::vector<fusion::Stored> tensors = step.reads;
+    tensors.push_back(step.result);
+    std::string work = join(text.body, "\n");
+    for (std::size_t place = 0; place < tensors.size(); ++place) {
+      const std::regex name(sformat(R"(([ (]){}(?=[ ,);]))", to_identifier(steps_.tensor_name(tensors[place].tensor))));
+      work = std::regex_replace(work, name, sformat("$1#{}", place));
+    }
+    return work;
+  }
+
+  /// The step whose function a step runs. Many that do the same, as those of an unrolled loop do, would fill
+  /// program memory. They share the last one's, which may have the operator's name.
+  static std::size_t owner_of(std::size_t step, const Lines& works) {
+    constexpr int kMostAlike = 3;
+    if (works[step].empty() || std::ranges::count(works, works[step]) <= kMostAlike) return step;
+    return std::find(works.rbegin(), works.rend(), works[step]).base() - works.begin() - 1;
   }
 
   [[nodiscard]] bool only_joins_terms(const fusion::Step& step) const {

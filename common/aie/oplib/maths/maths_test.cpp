@@ -16,6 +16,7 @@
 #include "oplib/div.h"
 #include "oplib/erf.h"
 #include "oplib/exp.h"
+#include "oplib/exp_finite.h"
 #include "oplib/exp_nonpositive.h"
 #include "oplib/expm1.h"
 #include "oplib/fine_cos.h"
@@ -198,6 +199,11 @@ TEST_CASE("trigonometric functions keep 13 bits for arguments of any size") {
   check_unary(NARROW_AND_WIDE(oplib::asin(x)), FORMULA(std::asin(x)), FORMULA(0x1p-13));
   check_unary(NARROW_AND_WIDE(oplib::acos(x)), FORMULA(std::acos(x)), FORMULA(0x1p-13));
   check_unary(NARROW_AND_WIDE(oplib::atan(x)), FORMULA(std::atan(x)), FORMULA(0x1p-13));
+}
+
+TEST_CASE("the exponential of a recurrence keeps 13 bits, and gives up near the ends of the range") {
+  check_unary(NARROW_AND_WIDE(oplib::exp_finite(x)), FORMULA(x > 87.25 ? NAN : x < -87.25 ? 0 : std::exp(x)),
+              FORMULA(0x1p-13));
 }
 
 TEST_CASE("the exponential of a softmax keeps 7 bits, and 6 where it is next to nothing") {
