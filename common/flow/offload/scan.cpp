@@ -7,6 +7,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "flow/offload/rewrite.h"
+#include "graph/spec/references.h"
 #include "graph/surgery/selection.h"
 #include "report/html.h"
 #include "report/pages.h"
@@ -32,6 +33,7 @@ std::string same_model_options(const Context& context, const std::string& model)
   std::vector<std::string> fixed;
   for (const auto& [name, numbers] : context.fixed) fixed.push_back(name + "=" + join(numbers, ","));
   text += option_text("--fix", fixed);
+  text += option_text("--reference", {context.references.begin(), context.references.end()});
   if (!context.model_name.empty()) text += option_text("--model-name", {context.model_name});
   if (context.vitis_config) text += option_text("--vitisai-config", {context.vitis_config->string()});
   std::error_code missing;
@@ -64,6 +66,15 @@ Diagnostic free_dimensions_warning(const graph::Model& model) {
     return warning;
   }
   throw std::logic_error("the model has no free dimension");
+}
+
+Diagnostics unknown_node_warnings(const graph::Model& model) try {
+  graph::require_known_nodes(model);
+  return {};
+} catch (const InputError& error) {
+  Diagnostic warning = error.diagnostics().front();
+  warning.severity = Severity::Warning;
+  return {warning};
 }
 
 }  // namespace
@@ -101,6 +112,7 @@ report::ScanReport scan_model(const Context& context, const ScanRequest& request
                             .scan = scan::scan(opened.model, options),
                             .in_full = request.in_full};
   report.diagnostics = shape_warnings(opened.model, report.scan);
+  merge_into(report.diagnostics, unknown_node_warnings(opened.model));
   const graph::Rewritten further = possible_rewrites(context, opened);
   OpenModel rewritten = opened;
   rewritten.model = further.model;
