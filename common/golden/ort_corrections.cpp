@@ -264,8 +264,8 @@ Corrected products_by_doubling(Rewrite& rewrite) {
   if (!given) return {};
   const auto axis = static_cast<std::int64_t>(to_doubles(*given).at(0));
   const auto part = [&](const std::string& x, std::int64_t start, std::int64_t end, std::int64_t step = 1) {
-    return rewrite.add("Slice", {x, rewrite.integers({start}), rewrite.integers({end}), rewrite.integers({axis}),
-                                 rewrite.integers({step})});
+    return rewrite.add("Slice", {x, rewrite.integers({start}), rewrite.integers({end}),
+                                 rewrite.integers({axis}), rewrite.integers({step})});
   };
   const auto in_order = [&](const std::string& x) {
     return rewrite.attribute<std::int64_t>("reverse", 0) != 0 ? part(x, -1, -kLongest, -1) : x;
@@ -285,7 +285,8 @@ Corrected products_by_doubling(Rewrite& rewrite) {
 
 /// The real parts, or with `part` 1 the imaginary ones.
 std::string part_of_complex(Rewrite& rewrite, const std::string& x, std::int64_t part) {
-  return rewrite.add("Slice", {x, rewrite.integers({part}), rewrite.integers({part + 1}), rewrite.integers({-1})});
+  return rewrite.add("Slice",
+                     {x, rewrite.integers({part}), rewrite.integers({part + 1}), rewrite.integers({-1})});
 }
 
 /// It reads past a complex signal's end.
@@ -299,7 +300,8 @@ Corrected frames_part_by_part(Rewrite& rewrite) {
   };
   const std::string imaginary = spectrum(1);
   const std::string times_i = rewrite.add(
-      "Concat", {rewrite.add("Neg", {part_of_complex(rewrite, imaginary, 1)}), part_of_complex(rewrite, imaginary, 0)},
+      "Concat",
+      {rewrite.add("Neg", {part_of_complex(rewrite, imaginary, 1)}), part_of_complex(rewrite, imaginary, 0)},
       {{"axis", std::int64_t{-1}}});
   return rewrite.add("Add", {spectrum(0), times_i});
 }
@@ -307,7 +309,8 @@ Corrected frames_part_by_part(Rewrite& rewrite) {
 /// It has no inverse of half a spectrum. Each frequency counts twice, unless it is its own mirror image.
 Corrected inverse_of_one_side(Rewrite& rewrite) {
   Attributes attributes = rewrite.attributes();
-  if (rewrite.attribute<std::int64_t>("inverse", 0) == 0 || rewrite.attribute<std::int64_t>("onesided", 0) == 0)
+  if (rewrite.attribute<std::int64_t>("inverse", 0) == 0 ||
+      rewrite.attribute<std::int64_t>("onesided", 0) == 0)
     return {};
   attributes.erase("onesided");
   std::vector<std::string> operands(rewrite.node.input().begin(), rewrite.node.input().end());
@@ -319,9 +322,11 @@ Corrected inverse_of_one_side(Rewrite& rewrite) {
       operands.size() > 2 && !operands[2].empty()
           ? rewrite.add("Reshape", {operands[2], one})
           : rewrite.integers({rewrite.attribute<std::int64_t>("axis", rewrite.spec.opset() < 20 ? 1 : -2)});
-  const std::string last = rewrite.add("Sub", {rewrite.add("Gather", {rewrite.add("Shape", {x}), axis}), one});
-  operands[1] = operands[1].empty() ? rewrite.add("Squeeze", {rewrite.add("Mul", {last, two})})
-                                    : rewrite.add("Cast", {operands[1]}, {{"to", static_cast<std::int64_t>(DType::Int64)}});
+  const std::string last =
+      rewrite.add("Sub", {rewrite.add("Gather", {rewrite.add("Shape", {x}), axis}), one});
+  operands[1] = operands[1].empty()
+                    ? rewrite.add("Squeeze", {rewrite.add("Mul", {last, two})})
+                    : rewrite.add("Cast", {operands[1]}, {{"to", static_cast<std::int64_t>(DType::Int64)}});
   const auto inverse_up_to = [&](const std::string& end) {
     operands[0] = rewrite.add("Slice", {x, rewrite.integers({0}), end, axis});
     return rewrite.add("DFT", operands, attributes);

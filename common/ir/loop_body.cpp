@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/diagnostic.h"
+#include "base/text.h"
 #include "graph/analysis/shapes.h"
 #include "ir/lower.h"
 
@@ -70,8 +71,9 @@ std::optional<Term> as_weighted_sum(LoopBody& body, const Value& product) {
   if (rank == 1) return squeeze(reduce("sum", left * right, {-1}), {-1});
   const Value view = body.formula.values[right.id];
   const auto is_last = [&](std::int64_t axis) { return axis == -1 || axis == rank - 1; };
-  const bool is_column = (view.primitive == "unsqueeze" && std::ranges::any_of(list_of(view, "axes"), is_last)) ||
-                         (view.primitive == "reshape" && list_of(view, "shape").back() == 1);
+  const bool is_column =
+      (view.primitive == "unsqueeze" && std::ranges::any_of(list_of(view, "axes"), is_last)) ||
+      (view.primitive == "reshape" && list_of(view, "shape").back() == 1);
   if (!is_column || body.rank(left.id) < 2) return {};
   return reduce("sum", left * with_last_two_swapped(right, rank), {-1});
 }
@@ -85,7 +87,8 @@ std::optional<Term> with_axes_first(LoopBody& body, Value view) {
     return body.formula.values[operand].kind == Value::Kind::Input && body.ranks[operand] == body.ranks[id];
   };
   const bool is_cheap = body.formula.applies(id, "mul") || body.formula.applies(id, "add");
-  if (!is_cheap || body.changes[id] != Change::Streamed || !std::ranges::all_of(function.arguments, is_like_it))
+  if (!is_cheap || body.changes[id] != Change::Streamed ||
+      !std::ranges::all_of(function.arguments, is_like_it))
     return {};
   for (ValueId& operand : function.arguments) {
     view.arguments = {operand};
@@ -99,12 +102,12 @@ Formula formula_of_step(const graph::Model& body) try {
   return lower(body);
 } catch (const InputError& error) {
   // A counter, for one, is a constant once the steps are apart.
-  const std::string& what = error.diagnostics().front().what;
-  throw NeedsUnrolling("with a body for which we " + what);
+  throw NeedsUnrolling(sformat("because of its body ({})", error.diagnostics().front().what));
 }
 
 Term matmul_for_all_steps(const LoopBody& body, const Value& product, Terms factors) {
-  const std::int64_t rank = std::max({std::int64_t{2}, body.rank(product.arguments[0]), body.rank(product.arguments[1])});
+  const std::int64_t rank =
+      std::max({std::int64_t{2}, body.rank(product.arguments[0]), body.rank(product.arguments[1])});
   Axes added;
   for (const int side : {0, 1}) {
     const std::int64_t own = body.rank(product.arguments[side]);
@@ -118,7 +121,8 @@ Term matmul_for_all_steps(const LoopBody& body, const Value& product, Terms fact
 /// Makes the settings of a map hold with one more axis in front. False if it has no such form.
 bool shift_settings(Value& map) {
   const auto shifted = [](std::int64_t axis) { return axis < 0 ? axis : axis + 1; };
-  static const std::set<std::string> views{"expand", "reshape", "split_axis", "squeeze", "transpose", "unsqueeze"};
+  static const std::set<std::string> views{"expand",  "reshape",   "split_axis",
+                                           "squeeze", "transpose", "unsqueeze"};
   for (auto& [name, setting] : map.settings) {
     if (name == "axis") setting = shifted(std::get<std::int64_t>(setting));
     auto* list = std::get_if<Axes>(&setting);
@@ -185,7 +189,8 @@ Term for_all_steps(const LoopBody& body, ValueId id, Terms arguments) {
   for (std::size_t place = 0; place < arguments.size(); ++place) {
     ValueId& argument = value.arguments[place];
     const bool aligns = broadcasts && changes(argument);
-    argument = (aligns ? with_step_rank(arguments[place], body.rank(argument), body.rank(id)) : arguments[place]).id;
+    argument =
+        (aligns ? with_step_rank(arguments[place], body.rank(argument), body.rank(id)) : arguments[place]).id;
   }
   return {arguments.front().formula, arguments.front().formula->add(value)};
 }

@@ -46,7 +46,8 @@ struct LoopBody {
 /// Throws NeedsUnrolling unless each next state is a pointwise function of the states.
 [[nodiscard]] LoopBody lower_body(const graph::LoopForm& loop);
 
-/// `x`, whose first axis is the steps and which has `rank` more, with axes of one element up to `wanted` more.
+/// `x`, whose first axis is the steps and which has `rank` more, with axes of one element up to `wanted`
+/// more.
 [[nodiscard]] Term with_step_rank(Term x, std::int64_t rank, std::int64_t wanted);
 
 /// A value of the body for all steps at once, along a new first axis. So are the `arguments` that change.

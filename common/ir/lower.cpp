@@ -165,7 +165,7 @@ graph::Model unrolled(const graph::Model& spec, const NeedsUnrolling& need) {
   }
   const graph::Rewritten rewritten = graph::apply_rewrites(spec, {step});
   if (rewritten.applied.front().instances > 0) return rewritten.model;
-  throw refusal(spec, sformat("{} {}, unless it has a fixed number of at most {} steps, in opset 11 or later",
+  throw refusal(spec, sformat("{} {}; only a fixed number of up to {} steps is unrolled, from opset 11 on",
                               spec.nodes()[spec.producer(need.loop).value()].op_type, need.what(),
                               graph::kMostUnrolledSteps));
 }

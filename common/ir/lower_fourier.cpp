@@ -1,5 +1,5 @@
-// DFT and STFT, as products with a table of twiddles that the cores compute. A complex value is two neighbours
-// in a row, as in ONNX, so one real matmul does all four products.
+// DFT and STFT, as products with a table of twiddles that the cores compute. A complex value is two
+// neighbours in a row, as in ONNX, so one real matmul does all four products.
 
 #include <algorithm>
 #include <numbers>
@@ -64,7 +64,8 @@ Term twiddles(Term like, const Transform& transform, const std::optional<Term>& 
 }
 
 /// From rows of numbers to [..., frequency, part].
-Term transformed(const Lowering& node, Term rows, const Transform& transform, const std::optional<Term>& window) {
+Term transformed(const Lowering& node, Term rows, const Transform& transform,
+                 const std::optional<Term>& window) {
   if (transform.length < 1 || transform.length > kLongestTransform)
     throw node.refusal(sformat("of a length outside 1 to {}", kLongestTransform));
   const Term numbers = matmul(rows, twiddles(rows, transform, window));
@@ -89,8 +90,8 @@ Terms lower_dft(const Lowering& node) {
   constexpr int kFirstWithAxisOperand = 20;
   const std::int64_t rank = node.rank();
   const std::int64_t axis = node.from_end(node.opset() < kFirstWithAxisOperand ? node.integer("axis")
-                                          : node.has_operand(2)                ? node.constant_integers(2).at(0)
-                                                                               : -2);
+                                          : node.has_operand(2) ? node.constant_integers(2).at(0)
+                                                                : -2);
   if (axis == -1 || axis < -rank) throw node.refusal("along an axis that is not one of its signal");
   const std::int64_t extent = node.extent(0, rank + axis);
   Transform transform{.parts = parts_of(node),
@@ -125,8 +126,10 @@ Terms lower_stft(const Lowering& node) {
                             .parts = has_parts ? parts_of(node) : 1,
                             .is_onesided = node.integer("onesided") != 0};
   const Term signal = has_parts ? as_numbers(node.operand(), node.rank(), transform.parts) : node.operand();
-  const Term frames = map("frames", {signal}, {{"length", length * transform.parts}, {"hop", hop * transform.parts}});
-  return {transformed(node, frames, transform, node.has_operand(2) ? std::optional(node.operand(2)) : std::nullopt)};
+  const Term frames =
+      map("frames", {signal}, {{"length", length * transform.parts}, {"hop", hop * transform.parts}});
+  return {transformed(node, frames, transform,
+                      node.has_operand(2) ? std::optional(node.operand(2)) : std::nullopt)};
 }
 
 }  // namespace

@@ -56,8 +56,9 @@ class LoopLowering {
     for (std::size_t place = results.size(); place-- > 0;) {
       if (!node_.wants_result(place)) continue;
       const ValueId id = step_.results[place];
-      const Term result = std::cmp_less(place, body_.states) ? after_last_step(id)
-                                                              : stacked(id, loop_.stacked[place - body_.states]);
+      const Term result = std::cmp_less(place, body_.states)
+                              ? after_last_step(id)
+                              : stacked(id, loop_.stacked[place - body_.states]);
       results[place] = loop_.has_batch ? with_axes(result, {0}) : result;
     }
     node_.formula().is_rank_free = false;
@@ -127,7 +128,8 @@ class LoopLowering {
   }
 
   Term stacked(ValueId id, const graph::Sequence& sequence) {
-    if (body_.changes[id] < Change::Streamed) throw NeedsUnrolling("with a result that is the same in each step");
+    if (body_.changes[id] < Change::Streamed)
+      throw NeedsUnrolling("with a result that is the same in each step");
     const std::int64_t rank = body_.rank(id);
     const Term x = in_memory(id);
     return with_axis_moved(sequence.is_reversed ? backwards(x, rank) : x, rank + 1, 0, sequence.axis);
@@ -156,7 +158,8 @@ class LoopLowering {
       const Change change = body_.changes[id];
       const auto is_at_hand = [&](ValueId each) { return is_computed[each] || can_be_read(each); };
       const bool joins = recomputes && change == Change::Streamed && value.kind == Value::Kind::Apply &&
-                         body_.ranks[id] == body_.ranks[result] && std::ranges::all_of(value.arguments, is_at_hand);
+                         body_.ranks[id] == body_.ranks[result] &&
+                         std::ranges::all_of(value.arguments, is_at_hand);
       is_computed.push_back(joins || change == Change::Constant || change == Change::Recurrent);
       if (!is_computed.back()) operands.push_back(id);
     }
@@ -185,13 +188,16 @@ class LoopLowering {
     KernelPart part = part_for(result, /*recomputes=*/true);
     if (part.sequences.size() > kMostSequences) part = part_for(result, /*recomputes=*/false);
     if (part.sequences.size() > kMostSequences)
-      throw NeedsUnrolling(sformat("whose states read over {} tensors that change in each step", kMostSequences));
+      throw NeedsUnrolling(
+          sformat("whose states read over {} tensors that change in each step", kMostSequences));
     if (part.states.size() + part.invariants.size() > kMostHeld)
-      throw NeedsUnrolling(sformat("with over {} states and tensors that they read in every step", kMostHeld));
+      throw NeedsUnrolling(
+          sformat("with over {} states and tensors that they read in every step", kMostHeld));
     const auto has_floats = [&](ValueId id) { return is_float(step_.values[id].dtype); };
     const auto is_readable = [&](ValueId id) { return can_be_read(id); };
     if (!has_floats(result) || !std::ranges::all_of(part.states, has_floats) ||
-        !std::ranges::all_of(part.invariants, is_readable) || !std::ranges::all_of(part.sequences, is_readable))
+        !std::ranges::all_of(part.invariants, is_readable) ||
+        !std::ranges::all_of(part.sequences, is_readable))
       throw NeedsUnrolling("whose states are, read or give integers");
     return part;
   }
@@ -232,15 +238,16 @@ class LoopLowering {
     for (const ValueId id : part.invariants)
       copies[id] = pass(sformat("operand{}", arguments.size() + 1), hoisted_.at(id));
     for (const ValueId id : part.sequences) {
-      copies[id] =
-          pass(sformat("operand{}", arguments.size() + 1), with_step_rank(hoisted_.at(id), body_.rank(id), rank));
+      copies[id] = pass(sformat("operand{}", arguments.size() + 1),
+                        with_step_rank(hoisted_.at(id), body_.rank(id), rank));
     }
     // A sequence says how many steps there are.
     if (part.sequences.empty()) pass("step", step_numbers(rank));
     for (const ValueId id : part.computed) {
       Value value = step_.values[id];
       for (ValueId& argument : value.arguments) argument = copies.at(argument);
-      const bool has_faster_form = is_float(value.dtype) && (value.primitive == "mul" || value.primitive == "exp");
+      const bool has_faster_form =
+          is_float(value.dtype) && (value.primitive == "mul" || value.primitive == "exp");
       if (is_summed && has_faster_form && only_adds_up(id, part)) value.primitive += "_finite";
       copies[id] = kernel->add(value);
     }

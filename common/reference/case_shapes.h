@@ -23,7 +23,8 @@ struct NamedShapes {
 
 [[nodiscard]] std::int64_t largest_input(const std::vector<Shape>& shapes);
 
-/// What the matrix products and the loops of a spec from bind_spec cost to simulate, in elements of a pointwise operator.
+/// What the matrix products and the loops of a spec from bind_spec cost to simulate, in elements of a
+/// pointwise operator.
 [[nodiscard]] std::int64_t product_work(const graph::Model& bound);
 
 /// Distinct shapes that the spec accepts, the first of a middling size. Throws InputError SPC002 if none

@@ -28,7 +28,8 @@ bool reaches_type(const graph::Model& model, const std::string& tensor, const Te
 TensorNames outer_sources(const graph::Model& model, const graph::LoopForm& loop, const TensorNames& inner) {
   TensorNames outer;
   for (std::size_t place = 0; place < loop.scanned.size(); ++place) {
-    if (inner.contains(loop.body.inputs()[loop.initial.size() + place])) outer.insert(loop.scanned[place].tensor);
+    if (inner.contains(loop.body.inputs()[loop.initial.size() + place]))
+      outer.insert(loop.scanned[place].tensor);
   }
   std::ranges::copy_if(loop.captured, std::inserter(outer, outer.end()),
                        [&](const std::string& tensor) { return inner.contains(tensor); });
@@ -40,7 +41,8 @@ Values values_of_factor(const graph::Model& model, const graph::LoopForm& loop, 
                         const std::string& factor, const std::string& input) {
   if (graph::product_kind(product)) {
     const auto type = graph::static_type(loop.body, factor);
-    const double reach = shortened(1 / std::sqrt(type ? static_cast<double>(std::ranges::max(type->shape)) : 64));
+    const double reach =
+        shortened(1 / std::sqrt(type ? static_cast<double>(std::ranges::max(type->shape)) : 64));
     return uniform_values(-reach, reach);
   }
   const TensorNames inner = graph::with_sources(loop.body, {factor});
@@ -59,8 +61,9 @@ Values values_of_factor(const graph::Model& model, const graph::LoopForm& loop, 
     const auto is_scanned = [&](const graph::Sequence& sequence) {
       return graph::with_sources(model, {sequence.tensor}).contains(each);
     };
-    return std::pair(std::ranges::any_of(loop.scanned, is_scanned),
-                     graph::value_info(model, each).dimensions.value_or(std::vector<graph::Dimension>{}).size());
+    return std::pair(
+        std::ranges::any_of(loop.scanned, is_scanned),
+        graph::value_info(model, each).dimensions.value_or(std::vector<graph::Dimension>{}).size());
   });
   if (input != rate) return uniform_values(0.002, 0.1);
   const double fastest = exponents.size() > 1 ? 2 : 0.1;
@@ -75,7 +78,8 @@ std::optional<Values> decay_values(const graph::Model& model, const std::string&
     if (!loop || !is_float(dtype_of(model, input))) continue;
     const graph::Model& body = loop->body;
     const auto states = std::ssize(loop->initial);
-    const TensorNames before_next = graph::with_sources(body, {body.outputs().begin(), body.outputs().begin() + states});
+    const TensorNames before_next =
+        graph::with_sources(body, {body.outputs().begin(), body.outputs().begin() + states});
     const auto reads_state = [&](const std::string& tensor) {
       const TensorNames sources = graph::with_sources(body, {tensor});
       return std::any_of(body.inputs().begin(), body.inputs().begin() + states,

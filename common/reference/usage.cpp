@@ -119,7 +119,8 @@ std::optional<Values> required_at(const graph::Model& model, const Use& use, DTy
     const auto axis = graph::constant_value(model, node.inputs.at(1));
     if (!all || !axis) return factors_for(dtype, 4096);
     const std::int64_t rank = std::ssize(all->shape);
-    return factors_for(dtype, all->shape.at((static_cast<std::int64_t>(to_doubles(*axis).at(0)) + rank) % rank));
+    return factors_for(dtype,
+                       all->shape.at((static_cast<std::int64_t>(to_doubles(*axis).at(0)) + rank) % rank));
   }
   if (node.op_type == "Pow" && !is_float(dtype_of(model, node.outputs.at(0))))
     return use.position == 0 ? uniform_values(1, 9) : uniform_values(0, 5);

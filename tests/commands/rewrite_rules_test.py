@@ -35,6 +35,18 @@ CASES = [
         <domain: "local", opset_import: ["" : 17]>
         leak <slope: float = 0.5> (p) => (q) {
         r = LeakyRelu <alpha: float = @slope> (p)  q = Add (r, p) }"""),
+    ("unrolled_loop", 11, 0, """(float[2,4] h0, float[2,3,4] x, float[4,4] r) => (h, y) {
+        h, y = Scan <num_scan_inputs = 1, scan_input_axes = [1], scan_input_directions = [1],
+            scan_output_axes = [-1], scan_output_directions = [1],
+            body = step (float[2,4] s, float[2,4] x_t) => (float[2,4] next, float[2,4] y_t) {
+            mixed = MatMul (s, r)  sum = Add (mixed, x_t)  next = Tanh (sum)  y_t = Neg (s) }> (h0, x) }"""),
+    ("unrolled_loop", 17, 0, """(float[4] h0, float[5,4] x) => (h) <int64 count = {3}> {
+        h = Loop <body = step (int64 t, bool go, float[4] s) => (bool on, float[4] next) {
+            on = Identity (go)  x_t = Gather (x, t)  next = Mul (s, x_t) }> (count, "", h0) }"""),
+    ("loop_weights", 17, 1, """(float[2] h0, float[40,2] x) => (h) {
+        h = Scan <num_scan_inputs = 1, body = step (float[2] s, float[2] x_t) => (float[2] next)
+            <float[2] decay = {0.5, 0.75}> { bias = Constant <value = float[2] {1, 2}> ()
+            kept = Mul (s, decay)  next = Sum (kept, x_t, bias) }> (h0, x) }"""),
     ("inference_dropout", 9, 0, "(float[2,4] x) => (y) { a, m = Dropout <ratio = 0.5> (x)  y = Relu (a) }"),
     ("inference_dropout", 17, 0, "(float[2,4] x) => (y, m) { y, m = Dropout (x) }"),
     ("standard_quantizer", 17, 1, """(float[2,4] x) => (y) <float s = {0.05}, int8 z = {3}> {
@@ -166,4 +178,5 @@ def test_every_rule_has_a_case_and_a_row_in_the_manual():
     manual = re.findall(r"^\| `(\w+)`", (ROOT / "docs/guide/rewrites.md").read_text(), re.MULTILINE)
     assert table == manual
     # `rewrite` never uses that one. Its cases are in tests/families/packed_weights_test.py.
-    assert {case[0] for case in CASES} == set(manual) - {"packed_weights"}
+    # Einsum runs on the NPU unless a support file says otherwise, as in tests/families/einsum_test.py.
+    assert {case[0] for case in CASES} == set(manual) - {"packed_weights", "einsum"}

@@ -47,12 +47,17 @@ def test_the_rewrite_agrees_with_numpy(workspace):
     random = np.random.default_rng(0)
     nodes, inputs, expected = [], {}, {}
     for number, (equation, shapes) in enumerate(EQUATIONS):
-        own = {f"x{number}_{place}": random.normal(size=shape).astype("f") for place, shape in enumerate(shapes)}
+        own = {
+            f"x{number}_{place}": random.normal(size=shape).astype("f") for place, shape in enumerate(shapes)
+        }
         nodes.append(onnx.helper.make_node("Einsum", own, [f"y{number}"], equation=equation))
         expected[f"y{number}"] = np.einsum(equation, *own.values())
         inputs |= own
     declared = [
-        [onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, each.shape) for name, each in named.items()]
+        [
+            onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, each.shape)
+            for name, each in named.items()
+        ]
         for named in (inputs, expected)
     ]
     graph = onnx.helper.make_graph(nodes, "g", *declared)

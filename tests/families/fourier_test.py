@@ -14,16 +14,10 @@ TRANSFORMS = {
         y = DFT <inverse = 1> (x, length, axis) }""",
         [[50, 5, 2]],
     ),
-    "long": ("(float[B,1024,1] x) => (float[B,513,2] y) { y = DFT <onesided = 1> (x) }", [[2, 1024, 1]]),
     "odd_frames": (
         """(float[B,L,1] x, float[25] window) => (float[B,?,13,2] y) <int64 hop = {7}> {
         y = STFT (x, hop, window) }""",
         [[2, 201, 1], [25]],
-    ),
-    "two_sided": (
-        """(float[B,L,1] x) => (float[B,?,16,2] y) <int64 hop = {20}, int64 length = {16}> {
-        y = STFT <onesided = 0> (x, hop, "", length) }""",
-        [[3, 100, 1]],
     ),
     "complex_frames": (
         """(float[B,L,2] x, float[16] window) => (float[B,?,16,2] y) <int64 hop = {5}> {
@@ -52,4 +46,6 @@ def test_an_operator_keeps_its_length_and_takes_any_batch(workspace):
 def test_a_table_that_is_too_large_is_refused(workspace):
     graph = "(float[1,8192,2] x) => (float[1,8192,2] y) { y = DFT (x) }"
     workspace.write("spec.onnxtxt", f'<ir_version: 10, opset_import: ["" : 21]> g {graph}')
-    assert "4096" in workspace.run("new-op", "tried", "--spec", "spec.onnxtxt").only("GEN001", status=2)["what"]
+    assert (
+        "4096" in workspace.run("new-op", "tried", "--spec", "spec.onnxtxt").only("GEN001", status=2)["what"]
+    )

@@ -113,6 +113,8 @@ def test_another_body_is_unrolled(workspace):
     generate(workspace, CELL.format(steps=12), [uniform([3, 8], [12, 3, 8], [8, 8])])
     workspace.ok("validate", "tried")
     assert steps_of(workspace) == ["Matmul"] * 12
+    # With a function for each step, it would not fit program memory.
+    assert "AIE041" not in workspace.run("review", "tried").rules("warning")
 
 
 LOOP = """(float[4] x0, {inputs} float[4] a) => (float[4] x) <{constants} float limit = {{9}}> {{
@@ -124,15 +126,23 @@ UNTIL = "top = ReduceMax <keepdims = 0> (next)  on = Less (top, limit)"
 @pytest.mark.parametrize(
     ("graph", "reason"),
     [
-        (CELL.format(steps=33), "no pointwise function of its states, unless it has a fixed number of at most 32"),
-        (LOOP.format(inputs="int64 count,", constants="", condition="on = Identity (go)"), "a fixed trip count"),
+        (
+            CELL.format(steps=33),
+            "no pointwise function of its states; only a fixed number of up to 32",
+        ),
+        (
+            LOOP.format(inputs="int64 count,", constants="", condition="on = Identity (go)"),
+            "a fixed trip count",
+        ),
         (LOOP.format(inputs="", constants="int64 count = {5},", condition=UNTIL), "may stop early"),
     ],
     ids=["long", "counted_by_data", "conditional"],
 )
 def test_the_rest_is_refused_with_its_reason(workspace, graph, reason):
     workspace.write("spec.onnxtxt", f'<ir_version: 10, opset_import: ["" : 21]> g {graph}')
-    assert reason in workspace.run("new-op", "tried", "--spec", "spec.onnxtxt").only("GEN001", status=2)["what"]
+    assert (
+        reason in workspace.run("new-op", "tried", "--spec", "spec.onnxtxt").only("GEN001", status=2)["what"]
+    )
 
 
 @pytest.mark.parametrize("attributes", ["", "<exclusive = 1, reverse = 1>"])

@@ -41,6 +41,9 @@ SPECS = {
         scaled = Mul (products, scale)  scores = Add (scaled, bias)  weights = Softmax (scores)
         y = MatMul (weights, values) }""",
     "lookup": "(float[M,N] table, int64[K] at) => (float[K,N] y) { y = Gather (table, at) }",
+    "decayed_sum": """(float[33] h0, float[300,33] a, float[300,33] x) => (float[33] h) {
+        h = Scan <num_scan_inputs = 2, body = step (float[33] s, float[33] a_t, float[33] x_t)
+            => (float[33] next) { kept = Mul (s, a_t)  next = Add (kept, x_t) }> (h0, a, x) }""",
     "swap_axes": "(float[M,N] x) => (float[N,M] y) { y = Transpose (x) }",
 }
 
@@ -311,6 +314,20 @@ AIE = [
         "large_values",
         {"oplib::sigmoid(x)": "oplib::div(oplib::exp(x), oplib::add(oplib::exp(x), exact(1.0F)))"},
         "recurrent_activations.h",
+    ),
+    Mutant(
+        "decayed_sum",
+        "starts again in each call",
+        "typical",
+        {"if (tile.is_first_step())": "if (true)"},
+        "scan.h",
+    ),
+    Mutant(
+        "decayed_sum",
+        "keeps its state in bfloat16",
+        None,
+        {"next[state]);": "widen(narrow(next[state])));"},
+        "scan.h",
     ),
 ]
 

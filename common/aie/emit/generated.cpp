@@ -81,7 +81,8 @@ class Emitter {
       async_output = step.family != Family::Pointwise;
       // A quantised node has such a pass for each scale. One function does them all, to spare program memory.
       if (only_joins_terms(step) && first_join == nullptr) first_join = &step;
-      const fusion::Step& owner = only_joins_terms(step) ? *first_join : steps_.all()[owner_of(number, works)];
+      const fusion::Step& owner =
+          only_joins_terms(step) ? *first_join : steps_.all()[owner_of(number, works)];
       schedule.push_back(step_line(step, text, steps_.function_name(owner)));
       if (&owner == &step && !text.body.empty())
         functions.push_back(function_data(text, steps_.purpose_of(step)));
@@ -126,7 +127,8 @@ class Emitter {
     tensors.push_back(step.result);
     std::string work = join(text.body, "\n");
     for (std::size_t place = 0; place < tensors.size(); ++place) {
-      const std::regex name(sformat(R"(([ (]){}(?=[ ,);]))", to_identifier(steps_.tensor_name(tensors[place].tensor))));
+      const std::regex name(
+          sformat(R"(([ (]){}(?=[ ,);]))", to_identifier(steps_.tensor_name(tensors[place].tensor))));
       work = std::regex_replace(work, name, sformat("$1#{}", place));
     }
     return work;

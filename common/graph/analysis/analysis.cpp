@@ -280,7 +280,8 @@ std::vector<onnx::TypeProto> Analysis::infer_in_isolation(NodeIndex index) const
     }
     types[position - node.outputs.begin()] = info.type();
   }
-  std::vector<onnx::TypeProto> better = is_loop(node) ? types_from_body(data_, *this, index) : std::vector<onnx::TypeProto>{};
+  std::vector<onnx::TypeProto> better =
+      is_loop(node) ? types_from_body(data_, *this, index) : std::vector<onnx::TypeProto>{};
   for (std::size_t i = 0; i < better.size(); ++i) {
     fill_gaps(better[i], types[i]);
     types[i] = better[i];

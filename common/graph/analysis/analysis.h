@@ -72,8 +72,8 @@ inline constexpr std::int64_t kSmallElements = 1024;
 /// Replaces the declared types of the draft's outputs by what `model` knows of them.
 void declare_output_types(Draft& draft, const Model& model);
 
-/// Those of the outputs of a node that has a LoopForm, or none. ONNX's inference leaves a Loop's open, and does
-/// not see the constants that a body captures.
+/// Those of the outputs of a node that has a LoopForm, or none. ONNX's inference leaves a Loop's open, and
+/// does not see the constants that a body captures.
 [[nodiscard]] std::vector<onnx::TypeProto> types_from_body(const Model::Data& data, const Analysis& analysis,
                                                            NodeIndex index);
 

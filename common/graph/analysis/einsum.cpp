@@ -83,9 +83,9 @@ std::optional<Equation> equation_of(const Model& model, const Node& node) {
 
   std::string seen = equation.factors.front().letters;
   for (auto next = equation.factors.begin() + 1; next != equation.factors.end(); ++next) {
-    const auto closest = std::ranges::max_element(next, equation.factors.end(), {}, [&](const Lettered& each) {
-      return letters_in(each.letters, seen).size();
-    });
+    const auto closest =
+        std::ranges::max_element(next, equation.factors.end(), {},
+                                 [&](const Lettered& each) { return letters_in(each.letters, seen).size(); });
     std::rotate(next, closest, closest + 1);
     seen += next->letters;
   }

@@ -31,7 +31,8 @@ class LoopReader {
     const int first_inner = is_scan ? 0 : kLoopControls;
     const auto scanned_count = attribute<std::int64_t>("num_scan_inputs", 0);
     const std::int64_t states = std::ssize(node_.inputs) - first - scanned_count;
-    require(states >= 0 && scanned_count >= 0 && source_->input_size() == first_inner + states + scanned_count &&
+    require(states >= 0 && scanned_count >= 0 &&
+                source_->input_size() == first_inner + states + scanned_count &&
                 std::ssize(node_.outputs) >= states &&
                 source_->output_size() == std::ssize(node_.outputs) + (is_scan ? 0 : 1),
             "whose body does not suit its operands");
@@ -177,7 +178,7 @@ class LoopReader {
 };
 
 /// Equal for bodies that do the same in the same order, once their tensors are named alike.
-std::string body_signature(const onnx::GraphProto& body) {
+std::string body_signature(const Model& model, const onnx::GraphProto& body) {
   const auto bytes_of = [](const onnx::TensorProto& tensor) {
     const std::optional<Tensor> value = decode_tensor(tensor);
     return (value ? encode_tensor(*value, tensor.name()) : tensor).SerializeAsString();
@@ -186,10 +187,14 @@ std::string body_signature(const onnx::GraphProto& body) {
   for (const auto& input : body.input()) parts.push_back(input.name());
   for (const auto& tensor : body.initializer()) parts.push_back(bytes_of(tensor));
   for (const auto& node : body.node()) {
-    parts.push_back(sformat("{} = {}.{}({})", join(node.output()), node.domain(), node.op_type(), join(node.input())));
+    parts.push_back(
+        sformat("{} = {}.{}({})", join(node.output()), node.domain(), node.op_type(), join(node.input())));
+    const auto versions = operator_versions(model, {.op_type = node.op_type(), .domain = node.domain()});
+    parts.push_back(std::to_string(versions.value_or(OperatorVersions{}).defined));
     for (const auto& each : node.attribute()) {
-      parts.push_back(each.has_g() ? each.name() + body_signature(each.g())
-                                   : encode_attribute(each.name(), decode_attribute(each)).SerializeAsString());
+      parts.push_back(each.has_g()
+                          ? each.name() + body_signature(model, each.g())
+                          : encode_attribute(each.name(), decode_attribute(each)).SerializeAsString());
     }
   }
   for (const auto& output : body.output()) parts.push_back(output.name());
@@ -218,14 +223,16 @@ std::vector<onnx::TypeProto> types_from_body(const Model::Data& data, const Anal
   // The body's shapes are those of the first step, and only a Scan promises to keep them.
   const auto stays = [&](const std::string& next) { return static_type(form.body, next).has_value(); };
   const auto results = form.body.outputs().begin();
-  if (form.has_batch || (form.has_counter && !std::all_of(results, results + std::ssize(form.initial), stays)))
+  if (form.has_batch ||
+      (form.has_counter && !std::all_of(results, results + std::ssize(form.initial), stays)))
     return {};
   onnx::TensorShapeProto::Dimension steps;
   for (const Sequence& each : form.scanned)
     steps = analysis.type(each.tensor).tensor_type().shape().dim(static_cast<int>(each.axis));
   if (form.steps) steps.set_dim_value(*form.steps);
   std::vector<onnx::TypeProto> types;
-  for (const std::string& output : form.body.outputs()) types.push_back(form.body.data().analysis().type(output));
+  for (const std::string& output : form.body.outputs())
+    types.push_back(form.body.data().analysis().type(output));
   for (std::size_t place = 0; place < form.stacked.size(); ++place) {
     auto& dims = *types[form.initial.size() + place].mutable_tensor_type()->mutable_shape()->mutable_dim();
     *dims.Add() = steps;
@@ -251,7 +258,7 @@ Node comparable_form(const Model& model, NodeIndex index) {
     node.inputs.push_back(tensor);
   }
   rename_tensors(proto, numbered);
-  for (const onnx::GraphProto* body : bodies_of(proto)) node.attributes["body"] = body_signature(*body);
+  for (const onnx::GraphProto* body : bodies_of(proto)) node.attributes["body"] = body_signature(model, *body);
   return node;
 }
 

@@ -250,7 +250,8 @@ std::string Edit::concat(const std::vector<std::string>& tensors, std::int64_t a
 
 std::string Edit::along_axes(const std::string& op_type, const std::string& tensor, const Shape& axes) {
   if (axes.empty()) return tensor;
-  return model_.opset() >= 13 ? add(op_type, {tensor, integers(axes)}) : add(op_type, {tensor}, {{"axes", axes}});
+  return model_.opset() >= 13 ? add(op_type, {tensor, integers(axes)})
+                              : add(op_type, {tensor}, {{"axes", axes}});
 }
 
 std::string Edit::squeeze(const std::string& tensor, const Shape& axes) {

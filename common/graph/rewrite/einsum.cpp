@@ -1,4 +1,5 @@
-// Einsum as transposes, sums and matmuls. Only a diagonal needs an extent, so a spec may leave the others open.
+// Einsum as transposes, sums and matmuls. Only a diagonal needs an extent, so a spec may leave the others
+// open.
 
 #include "graph/analysis/einsum.h"
 
@@ -47,7 +48,8 @@ Lettered without_axes(Edit& edit, const Lettered& x, const std::string& letters)
 Lettered summed_but_for(Edit& edit, const Lettered& x, const std::string& kept) {
   const std::string summed = letters_not_in(x.letters, kept);
   if (summed.empty()) return x;
-  return without_axes(edit, {edit.reduce("ReduceSum", x.tensor, places_of(summed, x.letters)), x.letters}, summed);
+  return without_axes(edit, {edit.reduce("ReduceSum", x.tensor, places_of(summed, x.letters)), x.letters},
+                      summed);
 }
 
 std::optional<std::int64_t> extent_along(const Edit& edit, const Lettered& operand, char letter) {
@@ -107,7 +109,8 @@ Lettered by_matmul(Edit& edit, const Lettered& left, const Lettered& right, cons
     const std::string outer = from_first_of(x, batch);
     if (depth.size() == 1) return arranged(edit, x, is_right ? outer + depth + line : outer + line + depth);
     const std::string lines = merged_after(edit, arranged(edit, x, outer + line + depth), outer.size() + 1);
-    return is_right ? arranged(edit, {lines, outer + line + depth.front()}, outer + depth.front() + line) : lines;
+    return is_right ? arranged(edit, {lines, outer + line + depth.front()}, outer + depth.front() + line)
+                    : lines;
   };
   const std::string first = matrix(left, rows.back(), false);
   const std::string second = matrix(right, columns.back(), true);

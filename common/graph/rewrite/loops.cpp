@@ -17,11 +17,13 @@ namespace {
 using TensorsOfStep = std::unordered_map<std::string, std::string>;
 
 /// Adds the body's nodes, and returns its outputs. `names` has its inputs and its constants.
-std::vector<std::string> add_body_nodes(Edit& edit, const Model& body, TensorsOfStep names, std::int64_t step) {
+std::vector<std::string> add_body_nodes(Edit& edit, const Model& body, TensorsOfStep names,
+                                        std::int64_t step) {
   for (onnx::NodeProto node : body.data().draft.graph().node()) {
     for (const std::string& output : node.output())
       names[output] = edit.new_name(sformat("{}/{}/{}", edit.label(), step, output));
-    rename_tensors(node, [&](const std::string& name) { return names.contains(name) ? names.at(name) : name; });
+    rename_tensors(node,
+                   [&](const std::string& name) { return names.contains(name) ? names.at(name) : name; });
     node.set_name(node.output(0));
     edit.adopt(std::move(node));
   }
@@ -52,7 +54,8 @@ void unrolled_loop(Edit& edit) {
       names[*input++] = edit.squeeze(edit.slice(tensor, axis, place, place + 1), {axis});
     }
     if (form->has_counter)
-      names[*input] = edit.constant(make_tensor(require_static_type(body, *input), {static_cast<double>(step)}));
+      names[*input] =
+          edit.constant(make_tensor(require_static_type(body, *input), {static_cast<double>(step)}));
     const std::vector<std::string> results = add_body_nodes(edit, body, names, step);
     std::copy_n(results.begin(), states.size(), states.begin());
     for (std::size_t place = 0; place < slices.size(); ++place)
@@ -81,8 +84,9 @@ void loop_weights(Edit& edit) {
     const auto is_inner = [&](const std::string& name) {
       return std::ranges::count(body->output(), name, &onnx::ValueInfoProto::name) == 0;
     };
-    erase_items(*body->mutable_initializer(),
-                [&](const auto& tensor) { return is_inner(tensor.name()) && moves_out(tensor, tensor.name()); });
+    erase_items(*body->mutable_initializer(), [&](const auto& tensor) {
+      return is_inner(tensor.name()) && moves_out(tensor, tensor.name());
+    });
     erase_items(*body->mutable_node(), [&](const onnx::NodeProto& inner) {
       return inner.op_type() == "Constant" && inner.attribute_size() == 1 && inner.output_size() == 1 &&
              is_inner(inner.output(0)) && moves_out(inner.attribute(0).t(), inner.output(0));

@@ -259,7 +259,8 @@ bool has_sound_shapes(const Model& bound) {
     if (product_kind(node) && !product_operands_fit(bound, index)) return false;
     const std::optional<LoopForm> loop = loop_form(bound, index);
     // From opset 9 on, only its shapes can deny a Scan that form.
-    if (loop ? !has_sound_shapes(loop->body) : qualified_type(node) == "Scan" && bound.opset() >= 9) return false;
+    if (loop ? !has_sound_shapes(loop->body) : qualified_type(node) == "Scan" && bound.opset() >= 9)
+      return false;
   }
   return true;
 }

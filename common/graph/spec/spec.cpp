@@ -80,7 +80,8 @@ void strip_node(onnx::NodeProto& node) {
     for (auto* list : {body->mutable_input(), body->mutable_output()}) {
       for (auto& info : *list) {
         if (!info.type().tensor_type().has_shape()) continue;
-        for (auto& dim : *info.mutable_type()->mutable_tensor_type()->mutable_shape()->mutable_dim()) dim.Clear();
+        for (auto& dim : *info.mutable_type()->mutable_tensor_type()->mutable_shape()->mutable_dim())
+          dim.Clear();
       }
     }
   }

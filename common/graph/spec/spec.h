@@ -49,9 +49,10 @@ namespace opsmith::graph {
 /// For an operator that is not pointwise: the spec with the same ranks, and with a symbol for each extent of
 /// an input that its nodes leave open. Extents that can only change together share one, as a layer norm's
 /// width does with its scale. Those stay that a constant fixes, that broadcast as 1 or that an operator
-/// prescribes, and so do the spec's own symbols. Outputs are declared as far as inference tells. Extents also stay
-/// if `accepts` would refuse the result.
-[[nodiscard]] Model generalize_extents(const Model& spec, const std::function<bool(const Model&)>& accepts = {});
+/// prescribes, and so do the spec's own symbols. Outputs are declared as far as inference tells. Extents also
+/// stay if `accepts` would refuse the result.
+[[nodiscard]] Model generalize_extents(const Model& spec,
+                                       const std::function<bool(const Model&)>& accepts = {});
 
 /// The model with each node for which `should_expand` holds replaced by the body that ONNX defines for its
 /// operator, and so on within those bodies. A node without a body stays. Dimensions may be symbolic.

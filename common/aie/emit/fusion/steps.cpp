@@ -86,8 +86,8 @@ class StepMaker {
         step.reads.push_back(in_memory(argument, type));
       } else {
         // A map with a body has taken in all the pointwise work that it can.
-        const bool may_fuse =
-            is_first && !value_of(id).body && kind.handling == Handling::Computes && !fusion_.stored.contains(argument);
+        const bool may_fuse = is_first && !value_of(id).body && kind.handling == Handling::Computes &&
+                              !fusion_.stored.contains(argument);
         step.reads.push_back(in_memory(may_fuse ? sole_source(argument).value_or(argument) : argument));
       }
     }

@@ -48,12 +48,14 @@ void take_out_packed_parts(Formula& formula, Value& product, std::vector<WeightF
 void take_out_unit_axis(Formula& formula, ValueId product, const std::multiset<ValueId>& uses,
                         std::vector<WeightFactor>& factors) {
   const ValueId left = formula.values[product].arguments[0];
-  const ValueId signal = formula.values[left].primitive == "frames" ? formula.values[left].arguments[0] : left;
+  const ValueId signal =
+      formula.values[left].primitive == "frames" ? formula.values[left].arguments[0] : left;
   const Value view = formula.values[signal];
   if (view.primitive != "squeeze" || std::get<Axes>(view.settings.at("axes")) != Axes{-1}) return;
   const ValueId source = view.arguments[0];
   const Value& input = formula.values[source];
-  if (input.kind != Value::Kind::Input || uses.count(source) > 1 || formula.declared_input(input.input).is_exact)
+  if (input.kind != Value::Kind::Input || uses.count(source) > 1 ||
+      formula.declared_input(input.input).is_exact)
     return;
   factors.push_back({.input = input.input, .views = {view}, .is_in_panels = false});
   for (Value& reader : formula.values) std::ranges::replace(reader.arguments, signal, source);

@@ -15,7 +15,8 @@ OPLIB_INLINE Wide exp_finite(const X& operand) {
   // As integers, the negative floats come in the order of their sizes, and NaN after them.
   const Mask vanishes = far & aie::le(given, static_cast<int16>(kSignBit | kInfinity));
   const Bits upper = aie::add(upper_half(power.mantissa), aie::upshift(power.exponent, kExponentShift));
-  return from_halves(aie::select(aie::select(upper, kNan, far), int16{0}, vanishes), lower_half(power.mantissa));
+  return from_halves(aie::select(aie::select(upper, kNan, far), int16{0}, vanishes),
+                     lower_half(power.mantissa));
 }
 
 }  // namespace oplib

@@ -202,7 +202,10 @@ TEST_CASE("trigonometric functions keep 13 bits for arguments of any size") {
 }
 
 TEST_CASE("the exponential of a recurrence keeps 13 bits, and gives up near the ends of the range") {
-  check_unary(NARROW_AND_WIDE(oplib::exp_finite(x)), FORMULA(x > 87.25 ? NAN : x < -87.25 ? 0 : std::exp(x)),
+  check_unary(NARROW_AND_WIDE(oplib::exp_finite(x)),
+              FORMULA(x > 87.25    ? NAN
+                      : x < -87.25 ? 0
+                                   : std::exp(x)),
               FORMULA(0x1p-13));
 }
 

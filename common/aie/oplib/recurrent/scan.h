@@ -2,8 +2,8 @@
 #include "oplib/storage.h"
 #include "oplib/tile.h"
 
-// The kernel side of scan.py. The first input is asynchronous: it brings a tile's first states and the tensors
-// that stay the same, and the core holds it over all steps, with the states behind it in fp32.
+// The kernel side of scan.py. The first input is asynchronous: it brings a tile's first states and the
+// tensors that stay the same, and the core holds it over all steps, with the states behind it in fp32.
 namespace oplib {
 
 /// Where Tile::param has what. A step is two nested loops over vectors. Offsets and strides count values.
@@ -49,9 +49,11 @@ struct StepVectors {
 };
 
 template <typename Word>
-OPLIB_APART void spread_scalars(Word* __restrict vectors, const Word* scalars, unsigned count, unsigned stride) {
-  pipelined_repeating(count, [&](unsigned row)
-                                 OPLIB_LAMBDA { oplib::store(vectors + row * kLanes, integer<Word>(scalars[row * stride])); });
+OPLIB_APART void spread_scalars(Word* __restrict vectors, const Word* scalars, unsigned count,
+                                unsigned stride) {
+  pipelined_repeating(count, [&](unsigned row) OPLIB_LAMBDA {
+    oplib::store(vectors + row * kLanes, integer<Word>(scalars[row * stride]));
+  });
 }
 
 template <typename T>
@@ -79,8 +81,9 @@ OPLIB_INLINE void start_state(const Tile<0>& tile, unsigned state) {
 
 /// One inner loop. It returns the sum of its results, or else stores them.
 template <typename Form, unsigned States, typename Result, typename Advance, typename After, typename... T>
-OPLIB_APART Wide advance_states(float* __restrict states, Result* __restrict out, unsigned out_stride, unsigned outer,
-                                unsigned trips, Advance advance, After after, StepVectors<T>... operands) {
+OPLIB_APART Wide advance_states(float* __restrict states, Result* __restrict out, unsigned out_stride,
+                                unsigned outer, unsigned trips, Advance advance, After after,
+                                StepVectors<T>... operands) {
   Wide sum = broadcast_wide(0.0F);
   pipelined_if_long(trips, [&](unsigned inner) OPLIB_LAMBDA {
     float* const place = states + inner * States * kLanes;
@@ -112,9 +115,9 @@ OPLIB_INLINE void take_step(const Tile<0>& tile, unsigned step, Advance advance,
   const unsigned trips = tile.param(kInnerTrips);
   for (unsigned outer = 0; outer < tile.param(kOuterTrips); ++outer) {
     const unsigned at = step * result[kStep] + outer * result[kOuter];
-    const Wide sum =
-        advance_states<Form, States>(tile.workspace<float>() + outer * trips * States * kLanes,
-                                     tile.output<Result>() + at, result[kInner], outer, trips, advance, after, operands...);
+    const Wide sum = advance_states<Form, States>(tile.workspace<float>() + outer * trips * States * kLanes,
+                                                  tile.output<Result>() + at, result[kInner], outer, trips,
+                                                  advance, after, operands...);
     if constexpr (Form::value) store_sum<Result>(tile, at, sum, after);
   }
 }
@@ -127,7 +130,8 @@ OPLIB_INLINE void add_parts(const Tile<0>& tile, After after) {
     const StepVectors<float> parts = vectors_of_step<float>(tile, 0, step);
     for (unsigned outer = 0; outer < tile.param(kOuterTrips); ++outer) {
       Wide sum = parts.at(outer, 0);
-      for (unsigned inner = 1; inner < tile.param(kInnerTrips); ++inner) sum = aie::add(sum, parts.at(outer, inner));
+      for (unsigned inner = 1; inner < tile.param(kInnerTrips); ++inner)
+        sum = aie::add(sum, parts.at(outer, inner));
       store_sum<Result>(tile, step * result[kStep] + outer * result[kOuter], sum, after);
     }
   }
@@ -146,7 +150,8 @@ OPLIB_INLINE void take_steps(const Tile<0>& tile, Advance advance, After after,
                              std::integer_sequence<unsigned, State...> /*states*/,
                              std::integer_sequence<unsigned, Other...> /*others*/) {
   constexpr unsigned kStates = sizeof...(State);
-  if (tile.is_first_step()) (start_state<kStates, typename TypeAt<State, Operands...>::Type>(tile, State), ...);
+  if (tile.is_first_step())
+    (start_state<kStates, typename TypeAt<State, Operands...>::Type>(tile, State), ...);
   for (unsigned step = 0; step < tile.param(scan_param::kSteps); ++step) {
     take_step<Form, kStates, Result>(
         tile, step, advance, after,
@@ -170,8 +175,8 @@ OPLIB_INLINE void scan(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kS
   if (counter.indices[0] == 0) in1.acquire();
   if (counter.indices[0] == 0 || !holds_output) out.acquire();
   auto* const held = reinterpret_cast<uint8*>(in1.data());
-  run_tile<0>(held, in2.data(), reinterpret_cast<uint8*>(out.data()), held + params[tile_param::kWorkspace], params,
-              counter, [&](const Tile<0>& tile) OPLIB_LAMBDA {
+  run_tile<0>(held, in2.data(), reinterpret_cast<uint8*>(out.data()), held + params[tile_param::kWorkspace],
+              params, counter, [&](const Tile<0>& tile) OPLIB_LAMBDA {
                 if constexpr (Form::value) {
                   if (tile.param(scan_param::kAddsParts) != 0) return detail::add_parts<Result>(tile, after);
                 }

@@ -75,7 +75,9 @@ class Recurrence:
         raise ValueError(f"no tile of the states of a recurrence over {self.shape} fits a core")
 
     def issue_in_parts(self, function: str, result: Array, height: int) -> None:
-        shape = [ceil_div(size, height) if axis == self.summed else size for axis, size in enumerate(self.shape)]
+        shape = [
+            ceil_div(size, height) if axis == self.summed else size for axis, size in enumerate(self.shape)
+        ]
         parts = self.stamp.scratch(shape, ELEMENTS["float"], self.lane)
         issue_way(function, self.best_way(parts, height, gives_parts=True))
         # Every port must be connected.
@@ -85,7 +87,9 @@ class Recurrence:
     def best_way(self, result: Array, part_rows: int | None, gives_parts: bool = False) -> Way:
         """Empty if none fits."""
         arrays = [*self.inputs, result]
-        axes = {axis: Axis(size, [each.strides[axis] for each in arrays]) for axis, size in enumerate(self.shape)}
+        axes = {
+            axis: Axis(size, [each.strides[axis] for each in arrays]) for axis, size in enumerate(self.shape)
+        }
         absent = Axis(1, [0] * len(arrays))
         lanes = absent if self.lane is None else axes.pop(self.lane)
         rows = None if self.summed is None else axes.pop(self.summed)
@@ -161,11 +165,21 @@ class Recurrence:
             place = [first, offset + plane * box.plane_step, 0 if box.is_held else box.plane_step]
             return [*place, *strides[:: 1 if rows_inside else -1], box.scalars, box.row_step, spread_place]
 
-        params = [steps, *trips, int(held[-1]), int(gives_parts), int(not self.states), *tensor_params(output, 0, 0)]
+        params = [
+            steps,
+            *trips,
+            int(held[-1]),
+            int(gives_parts),
+            int(not self.states),
+            *tensor_params(output, 0, 0),
+        ]
         for operand, (number, plane) in enumerate(self.places):
             params += tensor_params(number, plane, state_bytes + sum(spreads[:operand]))
         params += [0] * SCAN_TENSOR_PARAMS * (MOST_SCAN_OPERANDS - len(self.places))
-        calls = Axis(length // steps, [0 if stays else steps * each.strides[0] for stays, each in zip(held, arrays, strict=True)])
+        calls = Axis(
+            length // steps,
+            [0 if stays else steps * each.strides[0] for stays, each in zip(held, arrays, strict=True)],
+        )
         tiles = ScanTiles(
             self.stamp,
             [*inputs],

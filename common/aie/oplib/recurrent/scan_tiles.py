@@ -125,6 +125,9 @@ class ScanTiles(Tiles):
             block, sharing, slots = run.block, self.stamp.cores_per_channel, self.stamp.knobs.buffers
             held = block.ports[0].records_for(sharing) * block.ports[0].record_bytes + self.workspace_bytes
             in_l2 = max(port.records_for(CORES) * port.record_bytes for port in block.ports) * slots
-            return held + slots * sum(block.l1_slot_bytes(sharing)) <= TILE_L1_BYTES and in_l2 <= MEMORY_TILE_BYTES
+            return (
+                held + slots * sum(block.l1_slot_bytes(sharing)) <= TILE_L1_BYTES
+                and in_l2 <= MEMORY_TILE_BYTES
+            )
 
         return all(fits(run) and run.fits_descriptors for run in runs)

@@ -53,10 +53,10 @@ OPLIB_INLINE Lanes<T> sum_between(const T* values, int32 begin, int32 end) {
 }
 
 /// `Sum` says how two values make one: a product is the other kind of sum.
-template <typename Sum, typename Result, typename Operand, typename In1, typename In2, typename Out, typename Before,
-          typename After>
+template <typename Sum, typename Result, typename Operand, typename In1, typename In2, typename Out,
+          typename Before, typename After>
 OPLIB_INLINE void running_total(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kRunningSumParams],
-                              Before before, After after) {
+                                Before before, After after) {
   using namespace running_sum_param;
   using Total = decltype(Sum::template neutral<decltype(before(Lanes<Operand>()))>());
   using Stored = typename ElementOf<Total>::Type;
@@ -66,7 +66,7 @@ OPLIB_INLINE void running_total(In1& in1, In2& in2, Out& out, const uint32_t (&p
     const auto chunks = static_cast<int32>(tile.param(kChunks));
     const Total zero = Sum::template neutral<Total>();
     const Total start = sum_between<Sum>(tile.input<Stored>(1), reverse ? tile.origin(0) + 1 : 0,
-                                            reverse ? chunks : tile.origin(0));
+                                         reverse ? chunks : tile.origin(0));
     for (unsigned row = 0; row < tile.param(kRows); ++row) {
       Total carried = start;
       for (unsigned done = 0; done < vectors; ++done) {
@@ -76,8 +76,7 @@ OPLIB_INLINE void running_total(In1& in1, In2& in2, Out& out, const uint32_t (&p
                                    Sum::merge(zero, before(load(tile.input<Operand>(0) + at))), zero);
         if (tile.param(kSumsOnly) == 0) {
           const Total counted = tile.param(kExclusive) != 0 ? delayed<Sum, 1>(values, reverse) : values;
-          store(tile.output<Result>() + at,
-                after(Sum::merge(carried, running_lanes<Sum>(counted, reverse))));
+          store(tile.output<Result>() + at, after(Sum::merge(carried, running_lanes<Sum>(counted, reverse))));
         }
         carried = Sum::merge(carried, across_lanes<Sum>(values));
       }
@@ -98,7 +97,7 @@ OPLIB_INLINE void running_sum(In1& in1, In2& in2, Out& out, const uint32_t (&par
 template <typename Result, typename Operand, typename In1, typename In2, typename Out, typename Before,
           typename After>
 OPLIB_INLINE void running_product(In1& in1, In2& in2, Out& out, const uint32_t (&params)[kRunningSumParams],
-                              Before before, After after) {
+                                  Before before, After after) {
   detail::running_total<detail::Arithmetic<true>, Result, Operand>(in1, in2, out, params, before, after);
 }
 
