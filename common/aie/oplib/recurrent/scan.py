@@ -3,8 +3,6 @@
 A tile is some rows of lanes. A sum runs over the rows, so it takes no reduction across lanes.
 """
 
-import math
-
 from oplib.arrays import ELEMENTS, Array, broadcast_shapes
 from oplib.broadcast import Axis, advanced
 from oplib.cores import LANES, TILE_L1_BYTES
@@ -25,14 +23,23 @@ LARGEST_SCAN_TILE = 2048
 PART_ROWS = [16, 8, 4, 2]
 # Rough costs in cycles, which only rank the tiles.
 SCAN_VECTOR_CYCLES = 40
-SCAN_LOOP_CYCLES = 80
+SCAN_LOOP_CYCLES = 200
+SCAN_STEP_CYCLES = 300
 
 
-def lane_and_row_axes(shape: Shape, summed: int | None) -> tuple[int | None, int | None]:
-    """Of a sequence. None if no axis of several values is left."""
-    axes = [axis for axis in range(1, len(shape)) if shape[axis] > 1 and axis != summed]
-    lane = axes.pop() if axes else None
-    return lane, summed if summed is not None else axes.pop() if axes else None
+def free_axes(shape: Shape, summed: int | None) -> list[int]:
+    """Those of a sequence along which the states have several values, and which are not summed."""
+    return [axis for axis in range(1, len(shape)) if shape[axis] > 1 and axis != summed]
+
+
+def lane_axis(sequences: list[Array], summed: int | None, is_result_small: bool) -> int | None:
+    """The last free axis. If that cannot fill a vector, the longest, unless that takes a large copy."""
+    shape = sequences[0].shape
+    if not (axes := free_axes(shape, summed)):
+        return None
+    longest = max(axes, key=lambda axis: shape[axis])
+    is_readable = all(sequence.strides[longest] in (0, 1) for sequence in sequences)
+    return longest if shape[axes[-1]] < LANES and is_result_small and is_readable else axes[-1]
 
 
 class Recurrence:
@@ -49,6 +56,7 @@ class Recurrence:
         places: list[tuple[int, int]],
         states: int,
         summed: int | None,
+        lane: int | None,
     ) -> None:
         self.stamp = stamp
         self.held = len(held)
@@ -56,7 +64,9 @@ class Recurrence:
         self.states = states
         self.summed = summed
         self.shape = sequences[0].shape
-        self.lane, self.row = lane_and_row_axes(self.shape, summed)
+        self.lane = lane
+        others = [axis for axis in free_axes(self.shape, summed) if axis != lane]
+        self.row = others[-1] if others and summed is None else summed
         self.inputs = [readable(stamp, array, self.run_axis(array)) for array in held + sequences]
 
     def run_axis(self, array: Array) -> int | None:
@@ -82,7 +92,7 @@ class Recurrence:
         issue_way(function, self.best_way(parts, height, gives_parts=True))
         # Every port must be connected.
         unused = Array(parts.storage, [1, *shape[1:]], [0] * len(shape))
-        Recurrence(self.stamp, [unused], [parts], [(1, 0)], 0, self.summed).issue(function, result)
+        Recurrence(self.stamp, [unused], [parts], [(1, 0)], 0, self.summed, self.lane).issue(function, result)
 
     def best_way(self, result: Array, part_rows: int | None, gives_parts: bool = False) -> Way:
         """Empty if none fits."""
@@ -187,7 +197,7 @@ class Recurrence:
             [*outer, row_loop, lanes.loop()],
             steps=calls,
             workspace_bytes=workspace,
-            core_cycles=steps * (math.prod(trips) * SCAN_VECTOR_CYCLES + trips[0] * SCAN_LOOP_CYCLES),
+            core_cycles=steps * (SCAN_STEP_CYCLES + trips[0] * (SCAN_LOOP_CYCLES + trips[1] * SCAN_VECTOR_CYCLES)),
         )
         return tiles, params
 
@@ -237,15 +247,15 @@ class Scan(Step):
     def run(self, stamp: StampPlan, operands: list[Array], shape: Shape, target: Array | None) -> Array:
         whole = broadcast_shapes([operand.shape for operand in operands])
         summed = None if self.sum_axis is None else len(whole) + self.sum_axis
-        lane, _ = lane_and_row_axes(whole, summed)
+        sequences = [operand.broadcast_to(whole) for operand in operands[self.held :]]
+        lane = lane_axis(sequences, summed, bool(self.last_only))
         held = [operand.broadcast_to([1, *whole[1:]]) for operand in operands[: self.held]]
         places = [(number, 0) for number in range(self.held)]
         if self.held > COLUMN_PORT_BOXES:
             held, places = stacked_by_type(stamp, held, lane)
-        sequences = [operand.broadcast_to(whole) for operand in operands[self.held :]]
         places += [(len(held) + number, 0) for number in range(len(sequences))]
         result = stamp.place(target, shape, self.element, lane)
-        Recurrence(stamp, held, sequences, places, self.states, summed).issue(self.function, result)
+        Recurrence(stamp, held, sequences, places, self.states, summed, lane).issue(self.function, result)
         return result
 
 
