@@ -33,7 +33,9 @@ def test_a_selective_scan_on_awkward_shapes(workspace):
 
 
 def test_a_selective_scan_that_gives_its_last_state_on_aie2p(workspace):
-    graph = SELECTIVE.format(read_out=SUM).replace("=> (float[T,B,D] y)", "=> (float[B,D,N] h, float[T,B,D] y)")
+    graph = SELECTIVE.format(read_out=SUM).replace(
+        "=> (float[T,B,D] y)", "=> (float[B,D,N] h, float[T,B,D] y)"
+    )
     config = workspace.write_config(overlay="rai_1x4x4", device="stx")
     cases = [selective_case(9, 2, 75, 5), selective_case(32, 1, 600, 16)]
     passes(workspace, graph, cases, "--vitisai-config", config)
@@ -41,7 +43,13 @@ def test_a_selective_scan_that_gives_its_last_state_on_aie2p(workspace):
 
 def test_stamps_share_the_states(workspace):
     config = workspace.write_config(overlay="aie2_6x4x4_performant.yaml", tp_size=6)
-    passes(workspace, SELECTIVE.format(read_out=SUM), [selective_case(40, 2, 1500, 8)], "--vitisai-config", config)
+    passes(
+        workspace,
+        SELECTIVE.format(read_out=SUM),
+        [selective_case(40, 2, 1500, 8)],
+        "--vitisai-config",
+        config,
+    )
 
 
 @pytest.mark.parametrize("read_out", [SUM, MATMUL, EINSUM], ids=["sum", "matmul", "einsum"])

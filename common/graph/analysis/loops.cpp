@@ -258,7 +258,8 @@ Node comparable_form(const Model& model, NodeIndex index) {
     node.inputs.push_back(tensor);
   }
   rename_tensors(proto, numbered);
-  for (const onnx::GraphProto* body : bodies_of(proto)) node.attributes["body"] = body_signature(model, *body);
+  for (const onnx::GraphProto* body : bodies_of(proto))
+    node.attributes["body"] = body_signature(model, *body);
   return node;
 }
 

@@ -197,7 +197,8 @@ class Recurrence:
             [*outer, row_loop, lanes.loop()],
             steps=calls,
             workspace_bytes=workspace,
-            core_cycles=steps * (SCAN_STEP_CYCLES + trips[0] * (SCAN_LOOP_CYCLES + trips[1] * SCAN_VECTOR_CYCLES)),
+            core_cycles=steps
+            * (SCAN_STEP_CYCLES + trips[0] * (SCAN_LOOP_CYCLES + trips[1] * SCAN_VECTOR_CYCLES)),
         )
         return tiles, params
 
