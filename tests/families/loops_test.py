@@ -7,8 +7,8 @@ import pytest
 from operator_cases import generate, passes, profiles, steps_of
 from support import random_bf16, release_session
 
-SELECTIVE = """(float[B,D,N] h0, float[T,B,D] dt, float[T,B,D] u, float[T,B,N] b, float[T,B,N] c, float[D,N] a)
-    => (float[T,B,D] y) <int64[1] last = {{-1}}, int64[1] rows = {{1}}> {{
+SELECTIVE = """(float[B,D,N] h0, float[T,B,D] dt, float[T,B,D] u, float[T,B,N] b, float[T,B,N] c,
+    float[D,N] a) => (float[T,B,D] y) <int64[1] last = {{-1}}, int64[1] rows = {{1}}> {{
     h, y = Scan <num_scan_inputs = 4, body = step (float[B,D,N] state, float[B,D] dt_t, float[B,D] u_t,
         float[B,N] b_t, float[B,N] c_t) => (float[B,D,N] next, float[B,D] y_t) {{
         delta = Unsqueeze (dt_t, last)  exponent = Mul (delta, a)  decay = Exp (exponent)
@@ -104,7 +104,8 @@ BODIES = {
     "loop_over_slices": (
         """(float[5,33] h0, float[5,45,33] x) => (float[5,33] h, float[40,5,33] y)
         <int64 count = {40}, bool yes = {1}> {
-        h, y = Loop <body = step (int64 t, bool go, float[5,33] s) => (bool on, float[5,33] next, float[5,33] y_t) {
+        h, y = Loop <body = step (int64 t, bool go, float[5,33] s)
+            => (bool on, float[5,33] next, float[5,33] y_t) {
             on = Identity (go)  x_t = Gather <axis = 1> (x, t)  time = Cast <to = 1> (t)
             next = Max (s, x_t)  y_t = Mul (next, time) }> (count, yes, h0) }""",
         [uniform([5, 33], [5, 45, 33])],

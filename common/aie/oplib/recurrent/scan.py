@@ -43,7 +43,7 @@ def lane_axis(sequences: list[Array], summed: int | None, is_result_small: bool)
 
 
 class Recurrence:
-    """One pass over all steps. The first axis of each of `held` stacks operands, and of the others it is time.
+    """One pass over all steps. The first axis of `held` stacks operands, and that of `sequences` is time.
 
     `places` has each operand's array and its plane. Without `states`, the one operand is parts of sums.
     """

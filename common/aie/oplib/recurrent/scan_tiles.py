@@ -1,7 +1,7 @@
 """Tiles that stay on their core over many calls, each of which brings some steps and gives their results.
 
-The column port brings what a tile needs once, and the core holds that buffer with its workspace behind it. The
-row port brings the sequences.
+The column port brings what a tile needs once, and the core holds that buffer with its workspace behind it.
+The row port brings the sequences.
 """
 
 import tensor_expr
