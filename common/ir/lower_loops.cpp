@@ -5,6 +5,7 @@
 #include <memory>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "base/text.h"
 #include "ir/loop_body.h"

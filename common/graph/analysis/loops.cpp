@@ -1,6 +1,7 @@
 #include "graph/analysis/loops.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "graph/analysis/analysis.h"
