@@ -44,6 +44,9 @@ SPECS = {
     "decayed_sum": """(float[33] h0, float[300,33] a, float[300,33] x) => (float[33] h) {
         h = Scan <num_scan_inputs = 2, body = step (float[33] s, float[33] a_t, float[33] x_t)
             => (float[33] next) { kept = Mul (s, a_t)  next = Add (kept, x_t) }> (h0, a, x) }""",
+    "put": "(float[M,N] x, int64[K,1] at, float[K,N] v) => (float[M,N] y) { y = ScatterND (x, at, v) }",
+    "add_at": """(float[M] x, int64[K] at, float[K] v) => (float[M] y) {
+        y = ScatterElements <reduction = "add"> (x, at, v) }""",
     "swap_axes": "(float[M,N] x) => (float[N,M] y) { y = Transpose (x) }",
 }
 
@@ -189,6 +192,14 @@ AIE = [
     # Gather and layout
     Mutant(
         "lookup", "has no negative indices", "typical", {" + (index < 0 ? axis_length : 0)": ""}, "take.h"
+    ),
+    Mutant("put", "has no negative indices", "typical", {" + (given < 0 ? extent : 0)": ""}, "flat_index.h"),
+    Mutant(
+        "add_at",
+        "loses the updates of a duplicate index",
+        "typical",
+        {"aie::eq(hits, lane)": "aie::eq(places, stage.places[lane])"},
+        "put.h",
     ),
     Mutant(
         "grid_sample",
