@@ -51,6 +51,8 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"dynamic_range", Family::Rowwise, Handling::Computes},
     // CumSum along `axis`, added up in the type `total`.
     {"running_sum", Family::Rowwise, Handling::Computes},
+    // CumProd, likewise.
+    {"running_product", Family::Rowwise, Handling::Computes},
     // TopK's indices, sorted, with the lowest first among equal values.
     {"top_k", Family::Rowwise, Handling::Computes},
     // TopK of floats as five planes along a new first axis: the values, and each byte of their indices from
@@ -78,6 +80,10 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"gru", Family::Recurrent, Handling::Computes},
     {"lstm", Family::Recurrent, Handling::Computes},
     {"rnn", Family::Recurrent, Handling::Computes},
+    // The arguments are the first values of some `states`, tensors that stay the same, and `sequences` whose
+    // first axis is the steps. From those of a step, the body gives the next states and the step's result,
+    // which is summed if there is a `sum_axis`. With `last_only`, the result has only the last step.
+    {"scan", Family::Recurrent, Handling::Computes},
 
     // The row-major place that each tuple along the last axis names among the second argument's axes from
     // `axis` on; their size if it names none. A negative index counts from the end.
@@ -142,6 +148,8 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"squeeze", Family::Layout, Handling::MovesFirst},
     {"transpose", Family::Layout, Handling::MovesFirst},
     {"unsqueeze", Family::Layout, Handling::MovesFirst},
+    // The last axis as windows of `length`, `hop` apart.
+    {"frames", Family::Layout, Handling::MovesFirst},
     // `count` axes as one, from `first` on, which counts from the front.
     {"merge_axes", Family::Layout, Handling::MovesFirst},
     // Tile.
