@@ -21,9 +21,11 @@ KnobValue read_knob(const YamlValue& value) {
 TuningKey read_tuning_key(const YamlValue& entry) {
   const YamlValue device = entry.at("device");
   device.allow_keys({"architecture", "overlay", "stamps"});
-  TuningKey key{.architecture = device.at("architecture").one_of({"aie2ps", "aie2p"}),
-                .overlay = device.at("overlay").text(),
-                .stamps = device.at("stamps").count()};
+  TuningKey key{.architecture = device.at("architecture").one_of({"aie2ps", "aie2p", "ascend910b"})};
+  if (key.architecture.starts_with("aie")) {
+    key.overlay = device.at("overlay").text();
+    key.stamps = device.at("stamps").count();
+  }
   for (const YamlValue& input : entry.at("shapes").items()) {
     if (!input.is_list()) throw input.must_be("a list of shapes, such as [[128, 384], [384]]");
     Shape& shape = key.shapes.emplace_back();
@@ -69,8 +71,9 @@ std::string to_yaml(const Tuning& tuning) {
     std::vector<std::string> shapes;
     for (const Shape& shape : key.shapes) shapes.push_back(sformat("[{}]", join(shape)));
     text += sformat("  - shapes: [{}]\n", join(shapes));
-    text += sformat("    device: {{architecture: {}, overlay: {}, stamps: {}}}\n", key.architecture,
-                    yaml_scalar(key.overlay), key.stamps);
+    const std::string array =
+        key.overlay.empty() ? "" : sformat(", overlay: {}, stamps: {}", yaml_scalar(key.overlay), key.stamps);
+    text += sformat("    device: {{architecture: {}{}}}\n", key.architecture, array);
     text += sformat("    knobs: {}\n", knobs_text(knobs));
   }
   return text;

@@ -19,6 +19,7 @@ using Knobs = std::map<std::string, KnobValue>;
 /// Where a set of knobs applies.
 struct TuningKey {
   std::string architecture;
+  /// Empty for Ascend.
   std::string overlay;
   std::int64_t stamps = 1;
   /// Of the spec's inputs.

@@ -53,12 +53,12 @@ Document scan_summary(const ScanReport& report) {
     return std::ranges::count(report.scan.nodes, place, &scan::Verdict::place);
   };
   const auto custom = std::ranges::count(report.scan.nodes, scan::Category::Custom, &scan::Verdict::category);
-  Document document{
-      Heading{sformat("{}: a prediction from AMD's documents, not the compiler's verdict", report.name)},
-      Paragraph{sformat("{}: {} on the NPU{}, {} on the CPU, {} uncertain, {} folded away.",
-                        counted(report.scan.nodes.size(), "node"), count(Place::Npu),
-                        custom > 0 ? sformat(" ({} custom)", custom) : "", count(Place::Cpu),
-                        count(Place::Uncertain), count(Place::Folded))}};
+  Document document{Heading{sformat("{}: a prediction from {} documents, not the compiler's verdict",
+                                    report.name, report.documents)},
+                    Paragraph{sformat("{}: {} on the NPU{}, {} on the CPU, {} uncertain, {} folded away.",
+                                      counted(report.scan.nodes.size(), "node"), count(Place::Npu),
+                                      custom > 0 ? sformat(" ({} custom)", custom) : "", count(Place::Cpu),
+                                      count(Place::Uncertain), count(Place::Folded))}};
   if (!report.rewritten_already.empty())
     document.emplace_back(
         Paragraph{sformat("That is after these rewrites: {}.", rules_text(report.rewritten_already))});

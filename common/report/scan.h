@@ -38,6 +38,8 @@ struct ScanReport {
   /// Those that `model` has had, and what further ones would do.
   std::vector<graph::AppliedRewrite> rewritten_already;
   RewriteEffect rewrites;
+  /// Whose the prediction follows.
+  std::string documents = "AMD's";
 
   [[nodiscard]] bool ok() const { return !has_errors(diagnostics); }
 };

@@ -16,6 +16,7 @@
 #include "graph/surgery/selection.h"
 #include "ir/lower.h"
 #include "scan/blocks.h"
+#include "scan/grown_pieces.h"
 #include "scan/pieces.h"
 #include "scan/stages.h"
 #include "scan/tensors.h"
@@ -58,7 +59,7 @@ class CandidateFinder {
       : model_(model),
         support_(support),
         verdicts_(verdicts),
-        taken_(options.taken_nodes),
+        options_(options),
         names_(options.taken_names) {
     for (graph::NodeIndex index = 0; index < verdicts.size(); ++index) light_.push_back(is_light(index));
   }
@@ -98,7 +99,11 @@ class CandidateFinder {
   }
 
   [[nodiscard]] std::vector<Candidate> fusions() {
-    const auto fuses = [&](graph::NodeIndex index) { return is_fusible(index) && !taken_.contains(index); };
+    const auto fuses = [&](graph::NodeIndex index) {
+      return is_fusible(index) && !options_.taken_nodes.contains(index);
+    };
+    if (options_.grows_fusions)
+      return ranked(worthwhile(grown_pieces(model_, running(), fuses, options_)), fusion_saving);
     std::vector<Candidate> found = ranked(worthwhile(convex_pieces(model_, running(), fuses)), fusion_saving);
     std::ranges::move(generatable_chains(found), std::back_inserter(found));
     found = with_twins_merged(std::move(found));
@@ -222,7 +227,7 @@ class CandidateFinder {
         candidate.regions.push_back(regions[number]);
         candidate.saved_bytes += saving(model_, regions[number]);
       }
-      candidate.generatable = can_generate(model_, candidate.regions.front());
+      candidate.generatable = can_generate(model_, candidate.regions.front(), options_);
     }
     std::ranges::stable_sort(candidates, std::greater{}, &Candidate::saved_bytes);
     return candidates;
@@ -239,7 +244,7 @@ class CandidateFinder {
   const graph::Model& model_;
   const Support& support_;
   const std::vector<Verdict>& verdicts_;
-  const std::set<graph::NodeIndex>& taken_;
+  const Options& options_;
   graph::OperatorNames names_;
   /// is_light of each node, which is slow for one of many operands.
   std::vector<bool> light_;

@@ -159,7 +159,7 @@ class Chooser {
     std::vector<Nodes> refused;
     for (const std::vector<std::size_t>& group : graph::group_repeats(model_, tried)) {
       const bool works =
-          has_plain_outputs(tried[group.front()]) && can_generate(model_, tried[group.front()]);
+          has_plain_outputs(tried[group.front()]) && can_generate(model_, tried[group.front()], options_);
       for (const std::size_t number : group) {
         if (works)
           regions.push_back(tried[number]);
@@ -280,7 +280,7 @@ class Chooser {
         !is_replaceable(model_, index, scan_.nodes[index]))
       return false;
     const graph::Region region = graph::make_region(model_, {index});
-    return gain_us(region) <= least_gain_us_ || can_generate(model_, region);
+    return gain_us(region) <= least_gain_us_ || can_generate(model_, region, options_);
   }
 
   [[nodiscard]] bool is_pointwise(graph::NodeIndex index) const {
@@ -373,7 +373,7 @@ Estimate expected_after_offload(const graph::Model& model, const Scan& scan, Opt
       }
     }
   };
-  replace(scan.chains);
+  replace(options.grows_fusions ? scan.fusions : scan.chains);
   replace(choose(model, scan, options).taken);
   return estimate_with(model, scan, options, regions);
 }

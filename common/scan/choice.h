@@ -25,7 +25,8 @@ struct Choice {
 [[nodiscard]] Choice choose(const graph::Model& model, const Scan& scan, const Options& options,
                             const ChoiceOptions& wishes = {});
 
-/// With the scan's chains and the default choice as operators, each at its expected_us.
+/// With the scan's chains, or its grown fusions, and the default choice as operators, each at its
+/// expected_us.
 [[nodiscard]] Estimate expected_after_offload(const graph::Model& model, const Scan& scan, Options options);
 
 }  // namespace opsmith::scan

@@ -47,8 +47,12 @@ bool is_replaceable(const graph::Model& model, graph::NodeIndex index, const Ver
          verdict.category != Category::Custom && verdict.reason != Reason::DynamicShape;
 }
 
-bool can_generate(const graph::Model& model, const graph::Region& region) try {
-  static_cast<void>(ir::lower(graph::make_spec(model, region, "candidate")));
+bool can_generate(const graph::Model& model, const graph::Region& region, const Options& options) try {
+  const graph::Model spec = graph::make_spec(model, region, "candidate");
+  if (options.require_generatable)
+    options.require_generatable(spec);
+  else
+    static_cast<void>(ir::lower(spec));
   return true;
 } catch (const InputError&) {
   return false;

@@ -16,6 +16,7 @@ using Nodes = std::vector<graph::NodeIndex>;
 
 [[nodiscard]] bool is_replaceable(const graph::Model& model, graph::NodeIndex index, const Verdict& verdict);
 
-[[nodiscard]] bool can_generate(const graph::Model& model, const graph::Region& region);
+[[nodiscard]] bool can_generate(const graph::Model& model, const graph::Region& region,
+                                const Options& options);
 
 }  // namespace opsmith::scan

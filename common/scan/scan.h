@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -54,7 +55,7 @@ struct Candidate {
   std::vector<graph::Region> regions;
   /// For all repeats. A fusion saves DDR traffic; a fallback saves what it reads and writes on the CPU.
   std::int64_t saved_bytes = 0;
-  /// Whether ir::lower takes its spec.
+  /// Whether the generator takes its spec.
   bool generatable = false;
   /// For a generatable chain inside a fusion that cannot be generated as a whole: that fusion's name.
   std::string part_of;
@@ -113,7 +114,8 @@ struct Rates {
 struct Options {
   /// A file like support.yaml, whose entries replace or add to ours.
   std::optional<fs::path> support;
-  /// As the vendor's config names it. "stx" has the operators of support_ryzen.yaml.
+  /// As the vendor's config names it. "stx" has the operators of support_ryzen.yaml, and "ascend910b" has
+  /// support_ascend.yaml.
   std::string device;
   /// The qualified types of the custom operators that the model's config lists.
   std::vector<std::string> custom_types;
@@ -124,6 +126,10 @@ struct Options {
   /// Finding the candidates takes most of a scan's time.
   bool wants_fusions = true;
   Rates rates;
+  /// Throws InputError for a spec that the target's generator lacks. By default that is ir::lower.
+  std::function<void(const graph::Model& spec)> require_generatable;
+  /// For a generator that makes one kernel of an operator: each fusion is as much as that takes.
+  bool grows_fusions = false;
 };
 
 /// Takes any model that loads. Throws InputError CFG001 to CFG004 for a bad support file.

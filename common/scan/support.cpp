@@ -92,12 +92,13 @@ void read_counts(const std::optional<YamlValue>& section,
 
 void read_support(const fs::path& path, Support& support) {
   const YamlValue root = YamlValue::read(path);
-  root.allow_keys({"format", "opsets", "partitions", "heavy", "operators", "limits"});
+  root.allow_keys({"format", "opsets", "partitions", "heavy", "unlisted", "operators", "limits"});
   read_counts(root.find("opsets"),
               {{"complete", &support.complete_opset}, {"partial", &support.partial_opset}});
   read_counts(root.find("partitions"),
               {{"most", &support.most_partitions}, {"least_work_percent", &support.least_work_percent}});
   if (const auto heavy = root.find("heavy")) support.heavy = read_types(*heavy);
+  if (const auto unlisted = root.find("unlisted")) support.unlisted = read_place(*unlisted);
   if (const auto operators = root.find("operators")) {
     for (const YamlValue& entry : operators->items()) {
       const OperatorSupport each = read_operator(entry);
@@ -127,7 +128,7 @@ std::string_view name_of(Reason reason) {
 
 Support load_support(const std::string& device, const std::optional<fs::path>& overrides) {
   Support support;
-  read_support(installation::share("support.yaml"), support);
+  read_support(installation::share(device == "ascend910b" ? "support_ascend.yaml" : "support.yaml"), support);
   if (lower_case(device) == "stx") {
     support.operators.clear();
     read_support(installation::share("support_ryzen.yaml"), support);

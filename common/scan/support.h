@@ -38,6 +38,8 @@ struct Support {
   std::int64_t most_partitions = 0;
   std::int64_t least_work_percent = 0;
   std::set<std::string> heavy;
+  /// Of a standard operator that `operators` lacks.
+  Place unlisted = Place::Cpu;
   /// By qualified type.
   std::map<std::string, OperatorSupport> operators;
   /// By name.

@@ -137,7 +137,9 @@ Verdict by_operator(const Model& model, const Node& node, const Support& support
     return uncertain(Reason::Operator, "a custom node that the config's custom_ops do not list");
   if (graph::calls_local_function(model, node))
     return uncertain(Reason::Operator, "a local function; inline it to have its nodes judged");
-  return on_cpu(Reason::Operator, "not listed for the NPU");
+  const Place place = node.domain.empty() ? support.unlisted : Place::Cpu;
+  return place == Place::Npu ? kOnNpu
+                             : Verdict{place, std::nullopt, Reason::Operator, "not listed for the NPU"};
 }
 
 Verdict dynamic_verdict() {

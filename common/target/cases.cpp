@@ -49,4 +49,16 @@ const reference::Case& case_in_use(const project::CaseFile& file) {
   return largest_case(file);
 }
 
+std::vector<reference::Case> cases_at(const Operator& op, const std::vector<std::vector<Shape>>& shapes) {
+  const std::vector<reference::Case> stored = load_cases(op).cases;
+  std::vector<reference::Case> cases;
+  for (std::size_t index = 0; index < shapes.size(); ++index) {
+    if (std::ranges::count(cases, shapes[index], &reference::Case::shapes) > 0) continue;
+    const auto alike = std::ranges::find(stored, shapes[index], &reference::Case::shapes);
+    cases.push_back({sformat("instance {}", index + 1), shapes[index],
+                     (alike != stored.end() ? *alike : stored.front()).values});
+  }
+  return cases;
+}
+
 }  // namespace opsmith

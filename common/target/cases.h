@@ -87,4 +87,10 @@ void add_findings_of_case(const std::string& name, Diagnostics found, Diagnostic
 /// The case with a model's or the spec's own shapes, or else a large one.
 [[nodiscard]] const reference::Case& case_in_use(const project::CaseFile& file);
 
+/// A case for each distinct one of `shapes`, named after its first place among them. A kernel's time may
+/// depend on its indices, whose range goes with the shapes, so the values are those of a case with these
+/// shapes if there is one.
+[[nodiscard]] std::vector<reference::Case> cases_at(const Operator& op,
+                                                    const std::vector<std::vector<Shape>>& shapes);
+
 }  // namespace opsmith

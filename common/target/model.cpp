@@ -153,7 +153,10 @@ Context for_model(Context context, const OpenModel& opened) {
 
 scan::Options scan_options(const Context& context, const OpenModel& opened) {
   scan::Options options{.support = context.support, .device = opened.config.device};
-  options.rates = target_of(context).rates(for_model(context, opened));
+  const Target& target = target_of(context);
+  options.rates = target.rates(for_model(context, opened));
+  options.require_generatable = [&target](const graph::Model& spec) { target.require_generatable(spec); };
+  options.grows_fusions = target.facts.always_fuses;
   for (const auto& entry : opened.config.custom_ops) options.custom_types.push_back(entry.first);
   return options;
 }

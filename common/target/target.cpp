@@ -1,5 +1,7 @@
 #include "target/target.h"
 
+#include "ir/lower.h"
+
 #include <stdexcept>
 
 #include "graph/run.h"
@@ -46,6 +48,10 @@ report::TunedShape Target::tune(const Context&, const Operator&, const KnobSpace
 
 Diagnostics Target::idle_tuning(const Context&, const Operator&) const {
   return {};
+}
+
+void Target::require_generatable(const graph::Model& spec) const {
+  static_cast<void>(ir::lower(spec));
 }
 
 ModelConfig Target::model_config(const Context&, const std::optional<fs::path>&) const {

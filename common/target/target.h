@@ -55,6 +55,13 @@ struct TargetFacts {
   std::string config_file;
   /// Whether a generated kernel spells its maths out, so that no correction of the library reaches it.
   bool inlines_maths = false;
+  /// Whose a scan's facts are.
+  std::string documents = "AMD's";
+  /// For an operator without knobs.
+  std::string knobs_advice =
+      R"(give its tiler KNOBS = {"tile": [256, 512]} and read the attribute tune_tile; see docs/guide/tuning.md)";
+  /// Whether its compiler has nearly every operator, so that offload is for fusions, each of one kernel.
+  bool always_fuses = false;
   std::set<Feature> features;
 };
 
@@ -71,6 +78,8 @@ struct ProfileOptions {
   std::optional<fs::path> trace;
   /// The folder that a profiler script wrote on a device.
   std::optional<fs::path> measured;
+  /// Only in the precision that a model runs in, and with no file written.
+  bool is_as_deployed = false;
 };
 
 /// The values to try for each knob.
@@ -109,6 +118,8 @@ class Target {
   [[nodiscard]] virtual bool has_side(const Operator& op) const = 0;
   /// Throws InputError GEN001.
   [[nodiscard]] virtual Implementation generate(const std::string& name, const LoweredSpec& spec) const = 0;
+  /// Throws as `generate` would, with less work.
+  virtual void require_generatable(const graph::Model& spec) const;
   /// Files for the user to fill in.
   [[nodiscard]] virtual FileSet skeleton(const std::string& name, const graph::Model& spec) const = 0;
   /// The files of an operator in the vendor's format. Throws InputError GEN002.
@@ -197,7 +208,7 @@ class Target {
   [[nodiscard]] virtual std::optional<TensorMap> run(const Context& context, const OpenModel& opened,
                                                      const TensorMap& inputs,
                                                      report::ModelRun& run) const = 0;
-  /// Feature::Placement: adds the vendor's own reasons for the CPU, from a log or a folder.
+  /// Feature::Runners: adds the vendor's own reasons for the CPU, from a log or a folder.
   virtual void add_compiler_verdicts(const fs::path& log, report::ScanReport& report) const;
   /// The arguments must outlive it. Throws InputError if the model's config rules a release out.
   [[nodiscard]] virtual std::unique_ptr<Deployment> deployment(const Context& context,

@@ -99,7 +99,9 @@ def tabled_types(target):
 
 
 def promised_types(target):
-    return tabled_types(target) | {op_type for op_type, (targets, _) in OWN_SPECS.items() if target in targets}
+    return tabled_types(target) | {
+        op_type for op_type, (targets, _) in OWN_SPECS.items() if target in targets
+    }
 
 
 def chosen_specs(op_type, seed, pattern=""):

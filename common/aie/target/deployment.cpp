@@ -51,16 +51,12 @@ std::string tiling_summary(const Plan& plan) {
 
 void estimate_instances(const Context& context, const Operator& op, const Device& device,
                         report::ReleasedOperator& released) {
-  // The operator's first case knows what values suit its inputs.
-  const std::vector<reference::Values> values = load_cases(op).cases.front().values;
+  std::vector<std::vector<Shape>> shapes;
+  for (const report::ReleasedInstance& instance : released.instances)
+    shapes.push_back(instance.results.front().input_shapes);
   std::vector<Subject> subjects;
-  for (std::size_t index = 0; index < released.instances.size(); ++index) {
-    const std::vector<Shape>& shapes = released.instances[index].results.front().input_shapes;
-    if (std::ranges::any_of(subjects, [&](const Subject& known) { return known.test.shapes == shapes; }))
-      continue;
-    const graph::Model wrapped = wrapped_node(op, shapes, device);
-    subjects.push_back({{sformat("instance {}", index + 1), shapes, values}, wrapped});
-  }
+  for (const reference::Case& test : cases_at(op, shapes))
+    subjects.emplace_back(test, wrapped_node(op, test.shapes, device));
   std::vector<CaseEstimate> estimates = estimate_subjects(context, op, device, subjects);
   std::ranges::stable_sort(estimates, {}, &CaseEstimate::estimate_us);
   for (report::ReleasedInstance& instance : released.instances) {

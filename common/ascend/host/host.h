@@ -66,6 +66,11 @@ struct CoreWork {
   std::int64_t copied_rows = 0;
   std::int64_t loaded_bytes = 0;
   std::int64_t stored_bytes = 0;
+  /// The most tensors that one queue has passed on.
+  std::int64_t tiles = 0;
+  /// The calls of AllocTensor that had to wait for a queue's only buffer, and of PipeBarrier<PIPE_ALL>.
+  std::int64_t single_buffer_waits = 0;
+  std::int64_t full_barriers = 0;
 };
 
 struct CallResult {

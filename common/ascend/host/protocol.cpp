@@ -26,7 +26,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, inputs, outputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Definition, op_type, inputs, outputs, signatures)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Platform, soc, vector_cores, ub_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoreWork, vector_repeats, vector_calls, scalar_accesses, loads, stores,
-                                   copied_rows, loaded_bytes, stored_bytes)
+                                   copied_rows, loaded_bytes, stored_bytes, tiles, single_buffer_waits,
+                                   full_barriers)
 
 void write_request(const fs::path& folder, const Request& request) {
   json message{{"host_side", request.host_side},

@@ -37,6 +37,8 @@ struct Queue {
   int32_t depth;
   std::deque<int32_t> free;
   std::deque<int32_t> queued;
+  int64_t buffers = 0;
+  int64_t tiles = 0;
 };
 
 /// The last instructions to touch a block of the UB.

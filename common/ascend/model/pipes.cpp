@@ -98,6 +98,7 @@ void wait_flag(AscendC::HardEvent event, int32_t id) {
 }
 
 void barrier(pipe_t pipe) {
+  if (pipe == PIPE_ALL) ++core().work.full_barriers;
   Pipes& pipes = core().pipes;
   for (const pipe_t each : {PIPE_V, PIPE_MTE2, PIPE_MTE3}) {
     if (pipe == each || pipe == PIPE_ALL) pipes.wait(pipe == PIPE_ALL ? PIPE_S : each, pipes.signal(each));

@@ -133,7 +133,8 @@ int32_t init_queue(TPosition from, TPosition to, int32_t depth, int64_t buffers,
   state.queues.push_back({.position = position,
                           .producer = loads ? PIPE_MTE2 : PIPE_V,
                           .consumer = stores ? PIPE_MTE3 : PIPE_V,
-                          .depth = depth});
+                          .depth = depth,
+                          .buffers = buffers});
   for (int64_t each = 0; each < buffers; ++each) state.queues.back().free.push_back(add_buffer(bytes, index));
   return index;
 }
@@ -159,6 +160,7 @@ Local allocate(int32_t queue) {
   if (state.free.empty())
     trap(Fault::Queue, "none of the queue's buffers is free, so the core would hang",
          "call FreeTensor first, or give InitBuffer more buffers");
+  if (state.buffers == 1 && state.tiles > 0) ++core().work.single_buffer_waits;
   const Local tensor = take_first(state.free, state.producer);
   poison_buffer(buffer_of({tensor, "the queue"}));
   return tensor;
@@ -173,6 +175,7 @@ void enqueue(int32_t queue, const Local& tensor) {
   }
   hand_over(buffer, Buffer::State::Queued, state.producer);
   state.queued.push_back(tensor.buffer);
+  core().work.tiles = std::max(core().work.tiles, ++state.tiles);
 }
 
 Local dequeue(int32_t queue) {

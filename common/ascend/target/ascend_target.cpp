@@ -2,12 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "ascend/cost/estimate.h"
 #include "ascend/emit/emit.h"
 #include "ascend/emit/names.h"
 #include "base/paths.h"
 #include "base/text.h"
 
 #include "ascend/package/cann_build.h"
+#include "ascend/target/knobs.h"
 #include "ascend/target/operator.h"
 #include "graph/analysis/shapes.h"
 #include "ir/lower.h"
@@ -46,11 +48,28 @@ AscendTarget::AscendTarget(CannOptions options)
            .guide = "docs/guide/ascend.md",
            .debugging_advice = "compare the kernel and the tiling with the spec; --case runs this case alone",
            .inlines_maths = true,
-           .features = {Feature::DeviceProfile}}),
+           .documents = "Huawei's",
+           .knobs_advice =
+               "include <stem>_knobs.h in its host code, and call ApplyKnobs; see docs/guide/ascend.md",
+           .always_fuses = true,
+           .features = {Feature::DeviceProfile, Feature::Placement, Feature::Tuning}}),
       cann(std::move(options)) {}
 
 std::string AscendTarget::device(const Context& /*context*/) const {
   return describe(Platform{});
+}
+
+scan::Rates AscendTarget::rates(const Context& /*context*/) const {
+  return model_rates();
+}
+
+ModelConfig AscendTarget::model_config(const Context& /*context*/,
+                                       const std::optional<fs::path>& /*fallback*/) const {
+  return {.device = kArchitecture};
+}
+
+void AscendTarget::require_generatable(const graph::Model& spec) const {
+  static_cast<void>(emit_operator("candidate", ir::lower(spec), spec.origin()));
 }
 
 std::vector<Probe> AscendTarget::probes(const Context& /*context*/) const {
@@ -108,7 +127,7 @@ FileSet AscendTarget::adopt(const fs::path& source, const std::string& /*name*/)
 }
 
 FileSet AscendTarget::sources(const Operator& op) const {
-  FileSet sources = below_source_folder(bundle(source_folder(op)));
+  FileSet sources = below_source_folder(sources_of(op));
   for (const std::string_view file : {kSpecFile, kCasesFile})
     sources[std::string(file)] = read_file(op.folder / file);
   return sources;

@@ -13,6 +13,10 @@ class AscendTarget final : public Target {
   const CannOptions cann;
 
   [[nodiscard]] std::string device(const Context& context) const override;
+  [[nodiscard]] scan::Rates rates(const Context& context) const override;
+  [[nodiscard]] ModelConfig model_config(const Context& context,
+                                         const std::optional<fs::path>& fallback) const override;
+  void require_generatable(const graph::Model& spec) const override;
   [[nodiscard]] std::vector<Probe> probes(const Context& context) const override;
   [[nodiscard]] std::string kernel_file(const std::string& name) const override;
   [[nodiscard]] bool has_side(const Operator& op) const override;
@@ -34,6 +38,14 @@ class AscendTarget final : public Target {
   [[nodiscard]] report::Profile estimate(const Context& context, const Operator& op,
                                          const std::vector<reference::Case>& cases,
                                          const ProfileOptions& options) const override;
+  [[nodiscard]] project::TuningKey tuning_key(const Context& context,
+                                              const std::vector<Shape>& shapes) const override;
+  [[nodiscard]] KnobSpace knobs(const Context& context, const Operator& op,
+                                const std::vector<Shape>& shapes) const override;
+  [[nodiscard]] report::TunedShape tune(const Context& context, const Operator& op, const KnobSpace& space,
+                                        const reference::Case& timed,
+                                        const std::vector<Activations>& activations,
+                                        Diagnostics& warnings) const override;
   [[nodiscard]] graph::CustomOp custom_node(const Context& context, const Operator& op) const override;
   [[nodiscard]] bool owns_model(const fs::path& file) const override;
   [[nodiscard]] std::optional<TensorMap> run(const Context& context, const OpenModel& opened,

@@ -8,8 +8,9 @@
 
 namespace opsmith::ascend {
 
-std::vector<graph::NodeIndex> nodes_to_keep_wide(std::span<const StitchStep> steps) {
-  const graph::Model& original = steps.front().before;
+std::vector<graph::NodeIndex> nodes_to_keep_wide(const graph::Model& original,
+                                                 std::span<const StitchStep> steps) {
+  const graph::Model& stitched = steps.empty() ? original : steps.back().after;
   std::set<std::string> results;
   for (const graph::WideChain& chain : graph::wide_chains(original, /*takes_float32=*/true)) {
     for (const graph::NodeIndex node : chain.nodes) results.insert(original.nodes()[node].outputs.front());
@@ -25,20 +26,19 @@ std::vector<graph::NodeIndex> nodes_to_keep_wide(std::span<const StitchStep> ste
   }
   std::set<graph::NodeIndex> nodes;
   for (const std::string& result : results) {
-    if (const auto producer = steps.back().after.producer(result)) nodes.insert(*producer);
+    if (const auto producer = stitched.producer(result)) nodes.insert(*producer);
   }
   return {nodes.begin(), nodes.end()};
 }
 
-AtcForm atc_form(std::span<const StitchStep> steps, const HostOperators& operators,
-                 const std::vector<graph::NodeIndex>& kept) {
+AtcForm atc_form(const graph::Model& stitched, std::span<const StitchStep> steps,
+                 const HostOperators& operators, const std::vector<graph::NodeIndex>& kept) {
   std::set<std::string> with_float16;
   for (const StitchStep& step : steps) {
     const std::string type = op_type_of(step.op.name);
     if (std::ranges::count(float_choices(step.op.spec, operators.at(type).definition), DType::Float16) > 0)
       with_float16.insert(type);
   }
-  const graph::Model& stitched = steps.back().after;
   std::vector<graph::NodeIndex> built_in;
   std::set<std::string> halved;
   for (graph::NodeIndex index = 0; index < stitched.nodes().size(); ++index) {

@@ -8,9 +8,9 @@ namespace opsmith::ascend {
 
 inline constexpr const char* kKeepDtypeFile = "keep_dtype.cfg";
 
-/// The nodes of the last step's model that compute a wide chain of the first step's, and so must stay
-/// float32.
-[[nodiscard]] std::vector<graph::NodeIndex> nodes_to_keep_wide(std::span<const StitchStep> steps);
+/// The nodes of the stitched model that compute a wide chain of the `original`, and so must stay float32.
+[[nodiscard]] std::vector<graph::NodeIndex> nodes_to_keep_wide(const graph::Model& original,
+                                                               std::span<const StitchStep> steps);
 
 /// The stitched model as ATC computes it with the nodes `kept` in its --keep_dtype.
 struct AtcForm {
@@ -18,7 +18,7 @@ struct AtcForm {
   /// As in HostRun.
   std::set<std::string> halved;
 };
-[[nodiscard]] AtcForm atc_form(std::span<const StitchStep> steps, const HostOperators& operators,
-                               const std::vector<graph::NodeIndex>& kept);
+[[nodiscard]] AtcForm atc_form(const graph::Model& stitched, std::span<const StitchStep> steps,
+                               const HostOperators& operators, const std::vector<graph::NodeIndex>& kept);
 
 }  // namespace opsmith::ascend

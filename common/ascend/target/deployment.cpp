@@ -13,6 +13,9 @@
 #include "graph/run.h"
 #include "graph/surgery/retype.h"
 #include "runtime/worker.h"
+#include "scan/estimate.h"
+#include "target/placement.h"
+#include "target/targets.h"
 
 namespace opsmith::ascend {
 namespace {
@@ -56,11 +59,13 @@ class CannDeployment final : public Deployment {
       operators.push_back(step.op);
       hosted_.emplace(op_type_of(step.op.name), load_host_operator(context_, step.op));
     }
-    const std::vector<graph::NodeIndex> kept = nodes_to_keep_wide(steps_);
-    const graph::Model shipped = shipping_form(graph::with_own_names(steps_.back().after, kept), hosted_);
-    deployed_ = atc_form(steps_, hosted_, kept);
+    const std::vector<graph::NodeIndex> kept = nodes_to_keep_wide(opened_.model, steps_);
+    const graph::Model shipped = shipping_form(graph::with_own_names(stitched_, kept), hosted_);
+    deployed_ = atc_form(stitched_, steps_, hosted_, kept);
     result.deployed_dtype = DType::Float16;
-    const Projects projects = make_projects(context_, operators, cann_, shipped.opset());
+    place(result);
+    const Projects projects =
+        operators.empty() ? Projects{} : make_projects(context_, operators, cann_, shipped.opset());
     merge_into(result.diagnostics, projects.diagnostics);
     merge_into(result.diagnostics, converter_warnings(shipped, opened_, cann_));
     result.contents = projects.summary;
@@ -110,6 +115,31 @@ class CannDeployment final : public Deployment {
     return runtime::run_job(job, work.path()).front().outputs;
   }
 
+  void add_estimates(report::Release& result) const override {
+    if (!steps_.empty()) context_.progress("Estimating the operators' times");
+    std::map<graph::NodeIndex, double> custom_us;
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+      const StitchStep& step = steps_[index];
+      report::ReleasedOperator& released = result.operators[index];
+      std::vector<std::vector<Shape>> shapes;
+      for (const graph::Match& match : step.matches) shapes.push_back(input_shapes_of(match));
+      released.estimates = target_of(context_)
+                               .estimate(without_progress(context_), step.op, cases_at(step.op, shapes),
+                                         {.is_as_deployed = true})
+                               .cases;
+      for (std::size_t number = 0; number < step.matches.size(); ++number) {
+        report::ReleasedInstance& instance = released.instances[number];
+        instance.estimate_us =
+            std::ranges::find(released.estimates, shapes[number], &report::CaseProfile::input_shapes)
+                ->estimate_us;
+        for (const graph::NodeIndex node : step.matches[number].nodes)
+          instance.nodes_us += scan::built_in_us(step.before, node, rates_);
+        custom_us[stitched_.producer(step.matches[number].outputs.front()).value()] = instance.estimate_us;
+      }
+    }
+    result.estimate = {estimate_before_, scan::estimate(stitched_, scan_, rates_, custom_us)};
+  }
+
   void add_to_manifest(nlohmann::json& manifest) const override {
     manifest["target"] = "ascend";
     manifest["cann"] = {
@@ -123,11 +153,29 @@ class CannDeployment final : public Deployment {
   }
 
  private:
+  void place(report::Release& result) {
+    scan::Options options = scan_options(context_, opened_);
+    options.wants_fusions = false;
+    const scan::Scan before = scan::scan(opened_.original, options);
+    for (const StitchStep& step : steps_)
+      options.custom_types.push_back(step.op.config.domain + "." + op_type_of(step.op.name));
+    scan_ = scan::scan(stitched_, options);
+    rates_ = options.rates;
+    estimate_before_ = scan::estimate(opened_.original, before, rates_);
+    result.placement_before = placement_of(opened_.original, before, {});
+    result.placement = placement_of(stitched_, scan_, {});
+  }
+
   const Context& context_;
   const OpenModel& opened_;
   std::span<const StitchStep> steps_;
   const CannOptions& cann_;
+  const graph::Model& stitched_ = steps_.empty() ? opened_.model : steps_.back().after;
   HostOperators hosted_;
+  /// Of the release.
+  scan::Scan scan_;
+  scan::Rates rates_;
+  scan::Estimate estimate_before_;
   fs::path model_file_;
   std::optional<AtcForm> deployed_;
 };

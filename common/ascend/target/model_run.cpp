@@ -6,6 +6,7 @@
 #include "ascend/target/ascend_target.h"
 #include "ascend/target/operator.h"
 #include "ascend/target/projects.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "graph/analysis/shapes.h"
 #include "graph/run.h"
@@ -87,8 +88,9 @@ ModelResult run_on_host_model(const Context& context, const graph::Model& model,
 
 bool AscendTarget::owns_model(const fs::path& file) const {
   const fs::path folder = fs::absolute(file).parent_path();
-  return file.filename() == "model.onnx" && fs::exists(folder / "manifest.json") &&
-         fs::exists(folder / kCannFolder / "CMakePresets.json");
+  if (file.filename() != "model.onnx" || !fs::exists(folder / "manifest.json")) return false;
+  const nlohmann::json manifest = try_parse_json(read_file(folder / "manifest.json"));
+  return manifest.is_object() && manifest.contains("cann");
 }
 
 std::optional<TensorMap> AscendTarget::run(const Context& context, const OpenModel& opened,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ascend/emit/emit.h"
+#include "ascend/target/knobs.h"
 #include "base/text.h"
 #include "graph/analysis/shapes.h"
 
@@ -80,7 +80,7 @@ HostOperator load_host_operator(const Context& context, const Operator& op) {
                       .what = "op.yaml lists the target ascend, but this folder is missing",
                       .fix = sformat("run `make generate OP={} TARGET=ascend`", op.name)});
   }
-  HostOperator loaded = load_on_host(bundle(folder), folder, context.cache());
+  HostOperator loaded = load_on_host(sources_of(op), folder, context.cache());
   if (const Diagnostics found = unchecked_signatures(op, loaded.definition); has_errors(found))
     throw CheckError(found);
   return loaded;

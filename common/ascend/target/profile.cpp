@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ascend/cost/estimate.h"
+#include "ascend/cost/figures.h"
 #include "ascend/package/op_statistic.h"
 #include "ascend/package/torch_baseline.h"
 #include "ascend/target/operator.h"
@@ -46,10 +47,14 @@ std::string device_case_line(const Operator& op, const report::CaseProfile& prof
 
 /// Returns the cases as JSON lines.
 std::string add_estimates(const Context& context, const Operator& op,
-                          const std::vector<reference::Case>& cases, report::Profile& profile) {
+                          const std::vector<reference::Case>& cases, bool is_as_deployed,
+                          report::Profile& profile) {
   const HostOperator loaded = load_host_operator(context, op);
+  std::vector<DType> dtypes = float_choices(op.spec, loaded.definition);
+  // The first is float16, in which ATC runs a model.
+  if (is_as_deployed) dtypes.resize(1);
   std::string lines;
-  for (const DType floats : float_choices(op.spec, loaded.definition)) {
+  for (const DType floats : dtypes) {
     context.progress(sformat("Counting the work of {} in {}", op.name, name_of(floats)));
     std::vector<Call> calls;
     for (const reference::Case& test : cases)
@@ -118,6 +123,10 @@ report::Profile AscendTarget::estimate(const Context& context, const Operator& o
                                        const ProfileOptions& options) const {
   report::Profile profile;
   profile.assumptions = cost_assumptions();
+  if (options.is_as_deployed) {
+    add_estimates(context, op, cases, /*is_as_deployed=*/true, profile);
+    return profile;
+  }
   profile.device_folder = report_folder(context, op) / "device";
   // Users put baselines of their own into the script. Once they have measured, they need no new one.
   const std::vector<std::string> device_files =
@@ -125,7 +134,7 @@ report::Profile AscendTarget::estimate(const Context& context, const Operator& o
                        : std::vector<std::string>{"cases.jsonl", "profile_npu.py"};
   for (const std::string& name : device_files) require_own_output(context, {profile.device_folder / name});
 
-  const std::string lines = add_estimates(context, op, cases, profile);
+  const std::string lines = add_estimates(context, op, cases, /*is_as_deployed=*/false, profile);
   const std::string script = device_script(op, profile);
   if (options.measured) add_measurements(*options.measured, profile);
 

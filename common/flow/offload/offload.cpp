@@ -336,8 +336,9 @@ class Offloader {
 
 }  // namespace
 
-report::Offload offload(const Context& context, const OpenModel& opened, const OffloadRequest& request) {
+report::Offload offload(const Context& context, const OpenModel& opened, OffloadRequest request) {
   require_feature(context, target_of(context), Feature::Placement, "offload");
+  request.fuse |= target_of(context).facts.always_fuses && request.selections.empty();
   graph::require_known_nodes(opened.model);
   graph::require_fixed_dimensions(opened.model);
   if (request.domain) project::check_domain(*request.domain);

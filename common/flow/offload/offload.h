@@ -33,6 +33,6 @@ struct OffloadRequest {
 /// model's release.yaml lists, to which it adds them. It changes no operator that exists. Bad input throws
 /// InputError, and leaves no new operator; what fails is reported in the result.
 [[nodiscard]] report::Offload offload(const Context& context, const OpenModel& opened,
-                                      const OffloadRequest& request);
+                                      OffloadRequest request);
 
 }  // namespace opsmith::flow

@@ -34,6 +34,8 @@ std::string same_model_options(const Context& context, const std::string& model)
   for (const auto& [name, numbers] : context.fixed) fixed.push_back(name + "=" + join(numbers, ","));
   text += option_text("--fix", fixed);
   text += option_text("--reference", {context.references.begin(), context.references.end()});
+  if (&target_of(context) != context.targets.front().get())
+    text += option_text("--target", {target_of(context).facts.name});
   if (!context.model_name.empty()) text += option_text("--model-name", {context.model_name});
   if (context.vitis_config) text += option_text("--vitisai-config", {context.vitis_config->string()});
   std::error_code missing;
@@ -104,6 +106,7 @@ Diagnostics shape_warnings(const graph::Model& model, const scan::Scan& scan) {
 report::ScanReport scan_model(const Context& context, const ScanRequest& request) {
   const Target& target = target_of(context);
   require_feature(context, target, Feature::Placement, "scan");
+  if (request.compiler_log) require_feature(context, target, Feature::Runners, "--compiler-log");
   const OpenModel opened = open_model(context, request.model);
   scan::Options options = scan_options(context, opened);
   options.taken_names = context.workspace.operators();
@@ -111,6 +114,7 @@ report::ScanReport scan_model(const Context& context, const ScanRequest& request
                             .model = opened.model,
                             .scan = scan::scan(opened.model, options),
                             .in_full = request.in_full};
+  report.documents = target.facts.documents;
   report.diagnostics = shape_warnings(opened.model, report.scan);
   merge_into(report.diagnostics, unknown_node_warnings(opened.model));
   const graph::Rewritten further = possible_rewrites(context, opened);
@@ -119,7 +123,7 @@ report::ScanReport scan_model(const Context& context, const ScanRequest& request
   report.rewrites = effect_of(context, rewritten, opened.model, further.applied);
   report.rewritten_already = opened.rewrites;
   if (report.scan.free_dimensions.empty()) {
-    options.wants_fusions = false;
+    options.wants_fusions = target.facts.always_fuses;
     const auto scan_of = [&](const graph::Model& model, bool is_same) {
       return is_same ? report.scan : scan::scan(model, options);
     };

@@ -25,15 +25,8 @@ std::string tuning_state(const Context& context, const OffloadJob& job) {
 }  // namespace
 
 void estimate_job(const Context& context, OffloadJob& job) {
-  const std::vector<reference::Case> stored = load_cases(*job.op).cases;
-  std::vector<reference::Case> cases;
-  for (const std::vector<Shape>& shapes : std::set(job.shapes.begin(), job.shapes.end())) {
-    // A scatter's time depends on its indices, whose range goes with the shapes.
-    const auto alike = std::ranges::find(stored, shapes, &reference::Case::shapes);
-    cases.push_back({sformat("instance {}", cases.size() + 1), shapes,
-                     (alike != stored.end() ? *alike : stored.front()).values});
-  }
-  const report::Profile profile = target_of(context).estimate(context, *job.op, cases, {});
+  const report::Profile profile =
+      target_of(context).estimate(context, *job.op, cases_at(*job.op, job.shapes), {.is_as_deployed = true});
   for (const report::CaseProfile& each : profile.cases) {
     const auto instances = static_cast<double>(std::ranges::count(job.shapes, each.input_shapes));
     job.estimate_us += instances * (each.estimate_us - profile.launch_us);

@@ -79,13 +79,12 @@ bool store_tuning(const Context& context, Operator& op, const project::Tuning& u
   return true;
 }
 
-Diagnostic no_knobs_note(const Operator& op) {
+Diagnostic no_knobs_note(const Operator& op, const Target& target) {
   return {.rule = "TUN001",
           .severity = Severity::Note,
           .where = display_path(op.folder),
-          .what = sformat("the tiler of {} declares no knobs, so there is nothing to search", op.name),
-          .fix = R"(give it KNOBS = {"tile": [256, 512]} and read the attribute tune_tile; )"
-                 "see docs/guide/tuning.md"};
+          .what = sformat("{} declares no knobs, so there is nothing to search", op.name),
+          .fix = target.facts.knobs_advice};
 }
 
 }  // namespace
@@ -113,7 +112,7 @@ report::Tuning tune(const Context& context, Operator& op, const TuneOptions& opt
 
   report::Tuning result{.name = op.name, .device = target.device(context)};
   const KnobSpace space = target.knobs(context, op, timed.all().front().shapes);
-  if (space.empty()) result.diagnostics.push_back(no_knobs_note(op));
+  if (space.empty()) result.diagnostics.push_back(no_knobs_note(op, target));
   for (const reference::Case& test : timed.all()) {
     const project::TuningKey key = target.tuning_key(context, test.shapes);
     if (space.empty() && !op.tuning.contains(key)) continue;

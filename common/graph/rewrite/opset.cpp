@@ -73,6 +73,11 @@ std::optional<Model> with_opset(const Model& model, int opset) {
   return finish(std::move(draft));
 }
 
+std::optional<Model> with_opset_of_cann(const Model& model) {
+  constexpr int kCannOpset = 18;
+  return model.opset() > kCannOpset ? with_opset(model, kCannOpset) : std::nullopt;
+}
+
 std::optional<Model> with_vendors_opset(const Model& model) {
   for (int opset = kCompleteOpset; opset <= kPartialOpset && opset < model.opset(); ++opset) {
     if (std::optional<Model> lowered = with_opset(model, opset)) return lowered;

@@ -10,4 +10,7 @@ namespace opsmith::graph {
 /// The model in the lowest opset from 20 to 22 that can hold it. Empty if that is not below its own.
 [[nodiscard]] std::optional<Model> with_vendors_opset(const Model& model);
 
+/// The same for opset 18, at which CANN's support ends.
+[[nodiscard]] std::optional<Model> with_opset_of_cann(const Model& model);
+
 }  // namespace opsmith::graph

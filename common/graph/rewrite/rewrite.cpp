@@ -59,6 +59,7 @@ constexpr auto kRewriteRules = std::to_array<RewriteRule>({
     {"strided_conv", Worth::IfLighter, rules::strided_conv},
     {"own_quantizer", Worth::ForOperators, rules::own_quantizer},
     {"lower_opset", Worth::IfLighter, nullptr, with_vendors_opset},
+    {"opset_18", Worth::IfLighter, nullptr, with_opset_of_cann},
     {kPackedWeightsRule, Worth::OnRequest, rules::packed_weights},
 });
 

@@ -33,6 +33,8 @@ Diagnostics AieTarget::idle_tuning(const Context& context, const Operator& op) c
   };
   std::optional<std::vector<std::string>> declared;
   for (const auto& [key, knobs] : op.tuning) {
+    // Another target's.
+    if (key.overlay.empty()) continue;
     if (const Overlay* meant = find_overlay(key.overlay); meant == nullptr || meant->name != key.overlay) {
       warn(sformat("no overlay has the full name {}, so its entry never applies", quote(key.overlay)),
            did_you_mean(key.overlay, {meant != nullptr ? meant->name : device.overlay},
