@@ -19,12 +19,9 @@ Outcome run_profile(const Context& context, const Arguments& arguments) {
 }
 
 Outcome run_tune(const Context& context, const Arguments& arguments) {
-  // Not an operator's first target, which may have no tuner.
-  const Context own = on_target(context, target_of(context));
-  require_feature(own, *own.target, Feature::Tuning, "tune");
-  return for_named_operators(own, arguments, [&](const std::string& name) {
-    Operator op = load_operator(own, name);
-    return flow::tune(own, op, {.cases = arguments.all("case")});
+  return for_named_operators(context, arguments, [&](const std::string& name) {
+    Operator op = load_operator(context, name);
+    return flow::tune(context, op, {.cases = arguments.all("case")});
   });
 }
 
