@@ -93,8 +93,9 @@ void read_counts(const std::optional<YamlValue>& section,
 void read_support(const fs::path& path, Support& support) {
   const YamlValue root = YamlValue::read(path);
   root.allow_keys({"format", "opsets", "partitions", "heavy", "unlisted", "operators", "limits"});
-  read_counts(root.find("opsets"),
-              {{"complete", &support.complete_opset}, {"partial", &support.partial_opset}});
+  read_counts(root.find("opsets"), {{"complete", &support.complete_opset},
+                                    {"partial", &support.partial_opset},
+                                    {"last", &support.last_opset}});
   read_counts(root.find("partitions"),
               {{"most", &support.most_partitions}, {"least_work_percent", &support.least_work_percent}});
   if (const auto heavy = root.find("heavy")) support.heavy = read_types(*heavy);

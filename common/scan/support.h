@@ -35,6 +35,8 @@ struct Limit {
 struct Support {
   std::int64_t complete_opset = 0;
   std::int64_t partial_opset = 0;
+  /// The highest that a model may have, whatever its nodes are. 0 for any.
+  std::int64_t last_opset = 0;
   std::int64_t most_partitions = 0;
   std::int64_t least_work_percent = 0;
   std::set<std::string> heavy;

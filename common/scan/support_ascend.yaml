@@ -2,7 +2,8 @@
 # docs/guide/scan.md has the format.
 format: 1
 
-opsets: {complete: 18, partial: 18}
+# Its parser has an entry for each operator in each opset.
+opsets: {complete: 18, partial: 18, last: 18}
 # ATC hands nothing back.
 partitions: {most: 1000000, least_work_percent: 0}
 

@@ -117,6 +117,9 @@ std::optional<Verdict> opset_objection(const Model& model, const Node& node, con
     return uncertain(Reason::Opset, sformat("revised in opset {}; support ends at {}", versions->defined,
                                             support.partial_opset));
   }
+  if (support.last_opset > 0 && model.opset() > support.last_opset)
+    return uncertain(Reason::Opset,
+                     sformat("in opset {}; support ends at {}", model.opset(), support.last_opset));
   if (versions->introduced > support.complete_opset)
     return uncertain(Reason::Opset,
                      sformat("new in opset {}, whose support is partial", versions->introduced));

@@ -93,7 +93,7 @@ def test_a_skeleton_runs_and_can_be_adopted_for_a_spec_that_it_gets_wrong(worksp
 
 @pytest.mark.parametrize(
     "words",
-    [("tune", "square", *ASCEND), ("tune", "square"), ("validate", "square", "--runner", "board")],
+    [("profile", "square", "--trace", "trace.json"), ("validate", "square", "--runner", "board")],
 )
 def test_what_only_the_aie_has_is_refused_by_name(square, words):
     assert "ascend" in square.run(*words).only("USE001", 2)["what"]

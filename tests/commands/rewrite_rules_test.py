@@ -111,6 +111,7 @@ CASES = [
         y = Conv <strides = [4, 4], pads = [2, 1, 2, 3]> (x, w, b) }"""),
     ("lower_opset", 24, 0, """(float[2,4] x) => (y) {
         t = Transpose (x)  h = Cast <to = 10, round_mode = "up"> (t)  y = Cast <to = 1> (h) }"""),
+    ("opset_18", 21, 0, """(float[2,4] x) => (y) { t = Transpose (x)  y = Relu (t) }"""),
     ("own_quantizer", 17, 4, """(float[2,4] x) => (y, z) <float s = {0.05}, int8 o = {3}> {
         q = QuantizeLinear (x, s, o)  d = DequantizeLinear (q, s, o)
         a = Tan (d)  b = QuantizeLinear (a, s, o)  y = DequantizeLinear (b, s, o)  z = Relu (d) }"""),
@@ -144,9 +145,11 @@ def test_a_rule_keeps_the_outputs(workspace, rule, opset, left, graph):
     onnx.save(original, workspace / "m.onnx")
     np.savez(workspace / "in.npz", **seeded_inputs(original, 9))
 
-    effect = workspace.ok("rewrite", "--model", "m.onnx", "--input-dir", "in.npz", "--output", "r.onnx").json[
-        "rewrites"
-    ]
+    target = ["--target", "ascend" if rule == "opset_18" else "aie"]
+    done = workspace.ok(
+        "rewrite", "--model", "m.onnx", "--input-dir", "in.npz", "--output", "r.onnx", *target
+    )
+    effect = done.json["rewrites"]
     assert rule in [each["rule"] for each in effect["rules"]]
     assert effect["cpu_after"] == left
 
