@@ -117,6 +117,9 @@ std::optional<Verdict> opset_objection(const Model& model, const Node& node, con
     return uncertain(Reason::Opset, sformat("revised in opset {}; support ends at {}", versions->defined,
                                             support.partial_opset));
   }
+  if (support.last_opset > 0 && model.opset() > support.last_opset)
+    return uncertain(Reason::Opset,
+                     sformat("in opset {}; support ends at {}", model.opset(), support.last_opset));
   if (versions->introduced > support.complete_opset)
     return uncertain(Reason::Opset,
                      sformat("new in opset {}, whose support is partial", versions->introduced));
@@ -137,7 +140,9 @@ Verdict by_operator(const Model& model, const Node& node, const Support& support
     return uncertain(Reason::Operator, "a custom node that the config's custom_ops do not list");
   if (graph::calls_local_function(model, node))
     return uncertain(Reason::Operator, "a local function; inline it to have its nodes judged");
-  return on_cpu(Reason::Operator, "not listed for the NPU");
+  const Place place = node.domain.empty() ? support.unlisted : Place::Cpu;
+  return place == Place::Npu ? kOnNpu
+                             : Verdict{place, std::nullopt, Reason::Operator, "not listed for the NPU"};
 }
 
 Verdict dynamic_verdict() {
