@@ -257,32 +257,6 @@ Corrected one_hot_of_whole(Rewrite& rewrite) {
   return rewrite.add("OneHot", {whole, rewrite.node.input(1), rewrite.node.input(2)}, rewrite.attributes());
 }
 
-/// It has no CumProd. Each round here doubles the number of factors that an element has taken in.
-Corrected products_by_doubling(Rewrite& rewrite) {
-  constexpr std::int64_t kLongest = std::int64_t{1} << 31;
-  const std::optional<Tensor> given = constant_value(rewrite.spec, rewrite.node.input(1));
-  if (!given) return {};
-  const auto axis = static_cast<std::int64_t>(to_doubles(*given).at(0));
-  const auto part = [&](const std::string& x, std::int64_t start, std::int64_t end, std::int64_t step = 1) {
-    return rewrite.add("Slice", {x, rewrite.integers({start}), rewrite.integers({end}),
-                                 rewrite.integers({axis}), rewrite.integers({step})});
-  };
-  const auto in_order = [&](const std::string& x) {
-    return rewrite.attribute<std::int64_t>("reverse", 0) != 0 ? part(x, -1, -kLongest, -1) : x;
-  };
-  std::string y = in_order(rewrite.node.input(0));
-  if (rewrite.attribute<std::int64_t>("exclusive", 0) != 0) {
-    const std::string one = rewrite.add("CastLike", {rewrite.number(1), y});
-    const std::string ones = rewrite.add("Expand", {one, rewrite.add("Shape", {part(y, 0, 1)})});
-    y = rewrite.add("Concat", {ones, part(y, 0, -1)}, {{"axis", axis}});
-  }
-  for (std::int64_t distance = 1; distance < kLongest; distance *= 2) {
-    const std::string later = rewrite.add("Mul", {part(y, distance, kLongest), part(y, 0, -distance)});
-    y = rewrite.add("Concat", {part(y, 0, distance), later}, {{"axis", axis}});
-  }
-  return in_order(y);
-}
-
 /// The real parts, or with `part` 1 the imaginary ones.
 std::string part_of_complex(Rewrite& rewrite, const std::string& x, std::int64_t part) {
   return rewrite.add("Slice",
@@ -352,7 +326,6 @@ void correct_ort_kernels(onnx::GraphProto& graph, const Model& spec) {
       {"AveragePool", {19, average_over_padded}},
       {"BatchNormalization", {14, batch_norm_in_two_passes}},
       {"Celu", {12, fine_celu}},
-      {"CumProd", {26, products_by_doubling}},
       {"DFT", {17, inverse_of_one_side}},
       {"Elu", {9, fine_elu}},
       {"Erf", {9, erf_keeping_nan}},

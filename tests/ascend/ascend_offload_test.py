@@ -22,7 +22,7 @@ def test_tune_ships_knobs_that_the_tiling_function_follows(workspace):
     before = profiled(workspace, "soft")
     assert topics(before)[0] in ("pipelining", "API use")
 
-    (tuned,) = workspace.ok("tune", "soft").json["shapes"]
+    (tuned,) = workspace.ok("tune", "soft").json["cases"]
     (entry,) = yaml.safe_load((workspace / "ops/soft/tuning.yaml").read_text())["instances"]
     assert entry == {"shapes": [[400_000]], "device": {"architecture": "ascend910b"}, "knobs": tuned["knobs"]}
     assert profiled(workspace, "soft")["estimate_us"] == pytest.approx(tuned["after_us"])
@@ -40,10 +40,10 @@ def test_advice_names_idle_cores_and_a_single_buffer(workspace):
     fast = profiled(workspace, "copy")
     assert workspace.run("tune", "copy").rules("note") == ["TUN001"]
 
-    workspace.edit("ops/copy/ascend/op_kernel/copy_custom.cpp", "BUFFER_NUM = 2", "BUFFER_NUM = 1")
+    workspace.edit("ops/copy/ascend/op_kernel/copy_custom.cpp", "(inQueue, 2,", "(inQueue, 1,")
     workspace.edit("ops/copy/ascend/op_host/copy_custom.cpp", "platform.GetCoreNumAiv()", "4")
     slow = profiled(workspace, "copy")
-    assert slow["estimate_us"] > 4 * fast["estimate_us"]
+    assert slow["estimate_us"] > fast["estimate_us"] + slow["advice"][0]["saving_us"] / 2
     assert topics(slow)[:2] == ["tiling", "pipelining"]
     assert "only 4 of 48 cores" in slow["advice"][0]["text"]
     assert "one buffer" in slow["advice"][1]["text"]
@@ -56,7 +56,9 @@ def test_offload_fuses_a_residual_with_its_norm_and_lowers_the_opset(workspace):
         b = MatMul (normal, w)  y = Add (sum, b) }"""
     workspace.write("m.onnxtxt", model)
     scan = workspace.ok("scan", "--model", "m.onnxtxt", *ASCEND).json
-    result = workspace.ok("offload", "--model", "m.onnxtxt", "--no-tune", *ASCEND).json
+    offloaded = workspace.run("offload", "--model", "m.onnxtxt", "--no-tune", *ASCEND)
+    assert (offloaded.status, offloaded.rules("warning")) == (0, ["REL008"])
+    result = offloaded.json
     (operator,) = result["operators"]
     assert (operator["origin"], operator["op_types"][0]) == ("fusion", "Add")
     assert result["estimate"]["after_us"] < result["estimate"]["before_us"] == scan["estimate"]["before_us"]

@@ -135,3 +135,12 @@ def test_a_bfloat16_model_needs_no_reference(workspace):
     y = workspace.outputs_for("build/release/m/model.onnx", {"x": x}, *config)["y"]
     assert np.allclose(y, np.arctan(x * x) + x, atol=0.03)
     workspace.ok("verify", "build/release/m")
+
+
+def test_an_operator_newer_than_the_runtime_needs_no_reference(workspace):
+    graph = """m (float[3,20,4] x) => (float[3,20,4] y) <int64 axis = {-2}> {
+        y = CumProd <exclusive = 1, reverse = 1> (x, axis) }"""
+    write_text_model(workspace, "m.onnxtxt", graph, opset=26)
+    x = np.linspace(0.5, 1.5, 240, dtype=np.float32).reshape(3, 20, 4)
+    later = np.stack([x[:, i + 1 :].prod(axis=1) for i in range(20)], axis=1)
+    assert np.allclose(workspace.outputs_for("m.onnxtxt", {"x": x})["y"], later, rtol=1e-5)

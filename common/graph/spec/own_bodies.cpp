@@ -10,7 +10,7 @@
 namespace opsmith::graph {
 
 bool has_own_body(const std::string& op_type) {
-  return op_type == "TensorScatter";
+  return op_type == "CumProd" || op_type == "TensorScatter";
 }
 
 onnx::FunctionProto own_body(const Model& model, NodeIndex index) {
