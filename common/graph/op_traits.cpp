@@ -53,6 +53,7 @@ constexpr auto kTraits = std::to_array<TraitsRow>({
     {"Cosh", {Elementwise}},
     {"CumSum", {.pattern = Rowwise, .traits = kAdds, .shape_like = {1}}},
     {"DFT", {.pattern = Opaque, .shape_like = {1, 2}}},
+    {"DeformConv", {Convolution}},
     {"DepthToSpace", {Layout, kCopies}},
     {"DequantizeLinear",
      {.pattern = Elementwise, .traits = kOpensBracket, .scales = {1}, .zero_points = {2}}},

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "graph/analysis/analysis.h"
+#include "graph/deform_conv_body.h"
 #include "graph/quark/quark.h"
 
 namespace opsmith::graph {
@@ -35,6 +36,7 @@ void lower_versions(Draft& draft) {
 ort::Session open_draft(Draft draft, const ort::Options& options) {
   draft = with_quark_bodies(std::move(draft));
   lower_versions(draft);
+  give_deform_conv_bodies(draft);
   make_node_names_unique(draft.graph());
   const std::string origin = draft.origin;
   if (fits_one_file(draft))

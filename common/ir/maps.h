@@ -72,6 +72,13 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"lstm", Family::Recurrent, Handling::Computes},
     {"rnn", Family::Recurrent, Handling::Computes},
 
+    // GridSample with linear interpolation in two dimensions, of the second argument at the first.
+    {"bilinear_sample", Family::Gather, Handling::Computes},
+    // What DeformConv's filters meet of the second argument: [N, channel x tap, rows, columns]. The first is
+    // [N, offset group x tap, 2 or 3, rows, columns], with the offsets in y and x, and the mask.
+    {"deformed_patches", Family::Gather, Handling::Computes},
+    // RoiAlign of the second argument. Each row of the first has a box's corners in pixels, and its image.
+    {"roi_align", Family::Gather, Handling::Computes},
     // The int32 numbers from 0 up to the argument's extent along an axis. It reads only the shape.
     {"iota", Family::Gather, Handling::Computes},
     // GridSample of an image at a grid. The variant is the interpolation.

@@ -34,6 +34,7 @@ std::optional<std::int64_t> index_count(const graph::Model& model, const Use& us
     return depth ? static_cast<std::int64_t>(to_doubles(*depth).at(0)) : 1;
   }
   if (is_operand(use, "RotaryEmbedding", 3)) return least_extent(model, node.inputs.at(1), 0);
+  if (is_operand(use, "RoiAlign", 2)) return least_extent(model, node.inputs[0], 0);
   if (is_loss(node) && use.position == 1) {
     const std::int64_t classes = least_extent(model, node.inputs[0], 1);
     const bool has_weights = node.inputs.size() > 2 && !node.inputs[2].empty();
@@ -73,6 +74,14 @@ Values factors_for(DType dtype, std::int64_t count) {
   return {kind, {1 - reach, 1 + reach}};
 }
 
+/// Corners within the image, whose samples keep clear of the step to 0 that lies a pixel outside it.
+Values corners_for(const graph::Model& model, const graph::Node& node) {
+  const auto found = node.attributes.find("spatial_scale");
+  const float* scale = found == node.attributes.end() ? nullptr : std::get_if<float>(&found->second);
+  const std::int64_t side = std::min(least_extent(model, node.inputs[0], 2), least_extent(model, node.inputs[0], 3));
+  return uniform_values(0, shortened(static_cast<double>(side) / (scale != nullptr && *scale > 0 ? *scale : 1)));
+}
+
 std::optional<Values> required_at(const graph::Model& model, const Use& use, DType dtype) {
   const graph::Node& node = *use.node;
   if (is_operand(use, "ReduceProd", 0)) {
@@ -86,6 +95,7 @@ std::optional<Values> required_at(const graph::Model& model, const Use& use, DTy
     return use.position == 0 ? uniform_values(1, 9) : uniform_values(0, 5);
   // A mean divides by the sum of these.
   if (is_loss(node) && use.position == 2) return uniform_values(0.25, 2);
+  if (is_operand(use, "RoiAlign", 1)) return corners_for(model, node);
   if (is_operand(use, "Dropout", 1)) return uniform_values(0, 0.75);
   if (is_float(dtype)) {
     const bool is_scale = traits_of(node).scales.contains(use.position);

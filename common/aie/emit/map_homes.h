@@ -31,7 +31,8 @@ inline constexpr auto kMapHomes = std::to_array<MapHome>({
     {"squeeze", "views"},          {"squeeze_all", "views"},
     {"sum_pool", "pools"},         {"take_along", "take"},
     {"transpose", "views"},        {"unsqueeze", "views"},
-    {"trim_like", "blocks"},
+    {"trim_like", "blocks"},       {"bilinear_sample", "bilinear", 1},
+    {"roi_align", "roi_align", 1}, {"deformed_patches", "bilinear", 1},
 });
 
 /// A map without a row has a module of its own name.

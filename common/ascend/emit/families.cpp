@@ -36,6 +36,7 @@ void drop_last_casts(ir::Formula& formula) {
 std::string unsupported_operator(const Source& source) {
   static const std::map<std::string, std::string> operators{
       {"attention", "attention"},
+      {"bilinear_sample", "GridSample"},
       {"convolution", "Conv or ConvTranspose"},
       {"gru", "GRU"},
       {"integer_convolution", "a quantised convolution"},
@@ -48,12 +49,15 @@ std::string unsupported_operator(const Source& source) {
       {"pad", "Pad"},
       {"resize_nearest", "Resize or Upsample"},
       {"rnn", "RNN"},
+      {"roi_align", "RoiAlign"},
       {"running_sum", "CumSum"},
       {"sample", "GridSample"}};
   std::string name = "a layout operator such as Transpose, Slice or Concat";
   for (const ir::ValueId id : ir::values_needed(source.formula, source.formula.results)) {
     const auto found = operators.find(source.at(id).primitive);
     if (found != operators.end()) name = found->second;
+    // Its convolution comes later.
+    if (source.at(id).primitive == "deformed_patches") return "DeformConv";
   }
   return name;
 }

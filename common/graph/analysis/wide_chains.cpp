@@ -159,6 +159,7 @@ std::optional<WideUse> wide_use(const Model& model, const Node& node, const Orig
   if (is_periodic(node)) return use(kAngle, kInteger | kLargeOffset | kFloatInput, {node.inputs[0]});
   if (type == "Cast" && is_wide_integer(model, node.outputs[0]))
     return use("an index", kInteger | kLargeOffset, node.inputs);
+  if (type == "RoiAlign" && node.inputs.size() > 1) return use("a sampling grid", ~0U, {node.inputs[1]});
   if (node.inputs.size() != 2) return std::nullopt;
   if (type == "GridSample") return use("a sampling grid", ~0U, {node.inputs[1]});
 

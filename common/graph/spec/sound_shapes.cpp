@@ -106,6 +106,23 @@ bool grid_fits(const ShapedNode& node) {
   return grid.size() == image.size() && grid.front() == image.front() && grid.back() == std::ssize(image) - 2;
 }
 
+bool boxes_fit(const ShapedNode& node) {
+  const Shape boxes = node.operand(1);
+  return node.operand().size() == 4 && boxes == Shape{boxes.at(0), 4} && node.operand(2) == Shape{boxes[0]};
+}
+
+bool offsets_fit(const ShapedNode& node) {
+  const Shape filters = node.operand(1);
+  const std::int64_t groups = node.integer("offset_group");
+  Shape mask = node.result();
+  if (groups < 1 || filters.size() < 3 || node.operand().at(1) % groups != 0) return false;
+  mask[1] = groups * element_count({filters.begin() + 2, filters.end()});
+  Shape offsets = mask;
+  offsets[1] *= std::ssize(filters) - 2;
+  return node.operand(2) == offsets && (!node.has_operand(3) || node.operand(3) == Shape{filters[0]}) &&
+         (!node.has_operand(4) || node.operand(4) == mask);
+}
+
 bool matrices_fit(const ShapedNode& node) {
   const Shape grid = node.result();
   return node.operand() == Shape{grid.front(), grid.back(), grid.back() + 1};
@@ -151,6 +168,7 @@ const std::map<std::string, bool (*)(const ShapedNode&)> kShapeRules{
      [](const ShapedNode& node) {
        return node.all_parameters([](const Shape& shape) { return element_count(shape) == 1; });
      }},
+    {"DeformConv", offsets_fit},
     {"DepthToSpace", keeps_element_count},
     {"DequantizeLinear", scales_fit},
     {"Einsum", letters_agree},
@@ -168,6 +186,7 @@ const std::map<std::string, bool (*)(const ShapedNode&)> kShapeRules{
     {"QuantizeLinear", scales_fit},
     {"RMSNormalization", parameters_broadcast},
     {"Reshape", keeps_element_count},
+    {"RoiAlign", boxes_fit},
     {"RotaryEmbedding", angles_fit},
     {"SpaceToDepth", keeps_element_count},
     {"TopK",

@@ -7,14 +7,14 @@ and it adds up the taps that fall into each.
 import itertools
 import math
 
-from oplib.arrays import Array, dense_array
+from oplib.arrays import Array
 from oplib.broadcast import Axis
 from oplib.cores import LANES
-from oplib.reorder import reorder
 from oplib.stamp import StampPlan
 from oplib.step import Shape, Step, readable
 from oplib.stretches import Way, issue_cheapest, stretches, tile_sizes
 from oplib.strided import Overlap, ceil_div, float_bits, span_of
+from oplib.sweep import with_compact_planes
 from oplib.tile_block import Box
 from oplib.tiles import Tiles, merged_loops, with_origins
 
@@ -30,19 +30,6 @@ SAMPLE_SOURCE_BYTES = (1024, 3328, 8192, 13312)
 # Rough costs in cycles, per vector of points, which only rank the tiles.
 COORDINATE_CYCLES = 300
 TAP_CYCLES = 400
-
-
-def with_compact_planes(stamp: StampPlan, images: Array) -> Array:
-    """The images, or a copy, such that each channel is one stretch of memory."""
-    last = len(images.shape) - 1
-    if (
-        images.can_read(last)
-        and images.strides[2:] == dense_array(images.storage, images.shape, last).strides[2:]
-    ):
-        return images
-    copy = stamp.scratch(images.shape, images.element, last)
-    reorder(stamp, images, copy)
-    return copy
 
 
 class Sample(Step):
