@@ -17,8 +17,8 @@ namespace opsmith::reference {
 namespace {
 
 /// In the order of Values::Kind.
-constexpr std::array<std::string_view, 7> kKindNames{"normal",   "uniform", "signed", "choice",
-                                                     "boundary", "zeros",   "mask"};
+constexpr std::array<std::string_view, 9> kKindNames{"normal",   "uniform", "signed", "choice",
+                                                     "boundary", "zeros",   "mask",   "planes", "boxes"};
 
 using FloatLimits = std::numeric_limits<float>;
 
@@ -78,6 +78,7 @@ bool is_valid(const Values& values) {
     case Values::Kind::Normal:
       return pair && numbers[1] >= 0;
     case Values::Kind::Uniform:
+    case Values::Kind::Boxes:
       return pair && numbers[0] <= numbers[1];
     case Values::Kind::Signed:
       return pair && 0 <= numbers[0] && numbers[0] <= numbers[1];
@@ -85,6 +86,8 @@ bool is_valid(const Values& values) {
       return !numbers.empty();
     case Values::Kind::Mask:
       return numbers.size() == 3 && 0 <= numbers[0] && numbers[0] <= 1;
+    case Values::Kind::Planes:
+      return pair && numbers[0] >= 1 && numbers[1] >= 1;
     default:
       return numbers.empty();
   }
@@ -114,7 +117,7 @@ std::optional<Values> parse_values(std::string_view text) {
 bool is_ordinary(const Case& test_case) {
   return std::ranges::all_of(test_case.values, [](const Values& values) {
     using enum Values::Kind;
-    return values.kind == Normal || values.kind == Uniform || values.kind == Signed || values.kind == Mask;
+    return values.kind != Boundary && values.kind != Choice && values.kind != Zeros;
   });
 }
 
@@ -125,6 +128,7 @@ Tensor draw(const TensorType& type, const Values& values, std::string_view seed,
     return integer ? std::floor(random.uniform(numbers[0], numbers[1] + 1))
                    : random.uniform(numbers[0], numbers[1]);
   };
+  std::array<double, 4> box{};
   const auto element = [&](std::size_t index) {
     switch (values.kind) {
       case Values::Kind::Normal:
@@ -140,6 +144,13 @@ Tensor draw(const TensorType& type, const Values& values, std::string_view seed,
         const bool is_first = type.shape.empty() || index % type.shape.back() == 0;
         return !is_first && random.uniform(0, 1) < numbers[0] ? numbers[1] : numbers[2];
       }
+      case Values::Kind::Planes:
+        return std::floor(std::floor(static_cast<double>(index) / numbers[0]) * numbers[1] +
+                          random.uniform(0, numbers[1]));
+      case Values::Kind::Boxes:
+        for (std::size_t axis = 0; index % box.size() == 0 && axis < 2; ++axis)
+          std::tie(box[axis], box[axis + 2]) = std::minmax({in_range(), in_range()});
+        return box[index % box.size()];
       case Values::Kind::Boundary: {
         // The second input shifts by one in each round of the first, which makes every pairing.
         const std::size_t step = position == 0   ? index

@@ -4,7 +4,7 @@
 
 namespace opsmith::flow {
 
-/// The warning GEN004 for each GridSample whose grid comes from inputs of the operator, which arrive as
+/// The warning GEN004 for each GridSample or RoiAlign whose coordinates come from inputs of the operator, which arrive as
 /// bfloat16.
 [[nodiscard]] Diagnostics coarse_grid_warnings(const Blueprint& blueprint);
 
