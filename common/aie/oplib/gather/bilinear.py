@@ -23,6 +23,7 @@ WEIGHT_BYTES = 16
 PAIR_LIST_BYTES = 8
 
 CORE_POINTS = (1024, 896, 768, 640, 512, 384, 256, 128, 32)
+LONGEST_RAGGED_ROW = CORES * 256
 PIECE_BYTES = (2048, 3648, 4088, 8128, 14336)
 # Rough costs in cycles, which only rank the tilings.
 POINT_CYCLES = 6
@@ -128,11 +129,22 @@ class Sampling:
 
     def issue(self, stamp: StampPlan, function: str, scaling: list[list[float]]) -> None:
         """`scaling` has for y and x the factor and the shift that give pixels, and the least and the most."""
+        columns = self.result.shape[-1]
+        # Of blocks that end within a word, each would write a value of the next.
+        ragged = columns % self.result.element.per_word
+        if ragged and columns > LONGEST_RAGGED_ROW:
+            rest = columns % TURN_POINTS
+            for first, count in (0, columns - rest), (columns - rest, rest):
+                arrays = [self.points.sliced(-1, first, count), self.images, self.result.sliced(-1, first, count)]
+                origins = [self.origins[0], self.origins[1] + first * self.spacing[1]]
+                Sampling(arrays, self.loops, self.spacing, origins).issue(stamp, function, scaling)
+            return
         own = []
         for size, spacing, floats in zip(self.images.shape[-2:], self.spacing, scaling, strict=True):
             own += [size, spacing, *map(float_bits, floats)]
-        most = max(stamp.knobs.tile or math.inf, CORE_POINTS[-1])
-        choices = itertools.product((count for count in CORE_POINTS if count <= most), PIECE_BYTES)
+        counts = [count for count in CORE_POINTS if not ragged or CORES * count >= columns]
+        most = max(stamp.knobs.tile or math.inf, counts[-1])
+        choices = itertools.product((count for count in counts if count <= most), PIECE_BYTES)
         ways = [self.way(stamp, *choice) for choice in choices]
         issue_fastest_sweep(function, [(sweep, params + own) for sweep, params in ways], self.images)
 
