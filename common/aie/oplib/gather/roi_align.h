@@ -23,12 +23,17 @@ inline constexpr int kBoxChannels = kLanes / 2;
 inline constexpr int kBinRowVectors = kMostBins / 2;
 inline constexpr int kBinRowSums = kMostBins * kBoxChannels;
 
+/// How many rows the weights along y are made for at most.
+inline constexpr int kWeighedRows = 256;
+
 struct alignas(64) Box {
+  /// For each of those rows, a bit for each bin that it falls into.
+  uint8 bins_of_rows[kWeighedRows];
   BoxAxis y;
   BoxAxis x;
-  int32 image;
+  bool has_image;
 };
-static_assert(sizeof(Box) <= 192);
+static_assert(sizeof(Box) == 448);
 
 /// The pairs from `begin` up to `end` of one row of the image, of which the first is at `pixels`.
 template <typename Pixel>
@@ -74,25 +79,35 @@ OPLIB_INLINE BinRow pooled_row(const Pixel* pixels, const BoxAxis& x, const Pair
   });
 }
 
-/// Adds a row, pooled along x, to each bin along y that it falls into.
+/// Adds a row, pooled along x, to each of these bins along y.
 template <typename Pixel>
-OPLIB_APART void add_to_bins(const Pixel* __restrict pixels, int32 row, const BoxWork& work,
-                             float* __restrict sums) {
+OPLIB_INLINE void add_to_bins(const Pixel* pixels, int32 row, uint32 bins, const BoxWork& work) {
   const BinRow pooled = pooled_row(pixels, work.box.x, work.weights + work.down.room);
-  const BoxAxis& y = work.box.y;
-  const int32 pair = (row >> 1) - y.begin;
-  const auto length = static_cast<uint32>(y.length);
-  for (int bin = 0; bin < work.down.bins; ++bin, sums += kBinRowSums) {
-    const auto place = static_cast<uint32>(pair - y.first[bin]);
-    if (place >= length) continue;
-    const auto bits = [&](const bfloat16(&both)[2]) { return reinterpret_cast<const uint16*>(both)[row & 1]; };
-    const uint16 high = bits(work.weights[place].high[bin]);
-    if (high == 0) continue;
-    const Terms weight{broadcast_bits(high), broadcast_bits(bits(work.weights[place].low[bin]))};
-    unrolled<kBinRowVectors>([&](unsigned vector) OPLIB_LAMBDA {
-      store(sums + vector * kLanes, add_product(load(sums + vector * kLanes), weight, pooled[vector]));
+  const PairWeights* of_pair = work.weights + (row >> 1);
+  do {
+    const int bin = __builtin_ctz(bins);
+    const PairWeights& both = of_pair[-work.box.y.first[bin]];
+    const auto spread = [&](const bfloat16(&pair)[2]) OPLIB_LAMBDA {
+      return broadcast_bits(reinterpret_cast<const uint16*>(pair)[row & 1]);
+    };
+    const Terms weight{spread(both.high[bin]), spread(both.low[bin])};
+    float* sums = work.sums + bin * kBinRowSums;
+    const auto added = tabulated<kBinRowVectors>([&](unsigned vector) OPLIB_LAMBDA {
+      return add_product(load(sums + vector * kLanes), weight, pooled[vector]);
     });
-  }
+    unrolled<kBinRowVectors>([&](unsigned vector) OPLIB_LAMBDA { store(sums + vector * kLanes, added[vector]); });
+    bins &= bins - 1;
+  } while (bins != 0);
+}
+
+OPLIB_APART void weigh_rows_from(int32 pair, Box& box, const BinnedAxis& down, PairWeights* weights) {
+  const int32 left = (down.size + 1) / 2 - pair;
+  constexpr unsigned kBytes = 64;
+  unrolled<kWeighedRows / kBytes>([&](unsigned vector) OPLIB_LAMBDA {
+    aie::store_v(box.bins_of_rows + vector * kBytes, aie::zeros<uint8, kBytes>());
+  });
+  weigh_pixels(box.y, down, pair, pair + (left < kWeighedRows / 2 ? left : kWeighedRows / 2), weights,
+               box.bins_of_rows);
 }
 
 OPLIB_INLINE Mask lanes_of_second_bin() {
@@ -102,7 +117,7 @@ OPLIB_INLINE Mask lanes_of_second_bin() {
 }  // namespace detail
 
 struct RoiAverage {
-  OPLIB_INLINE static Wide first_sums(const detail::BoxWork& /*work*/, int /*vector*/, bool /*has_image*/) {
+  OPLIB_INLINE static Wide first_sums(const detail::BoxWork& /*work*/, int /*vector*/) {
     return aie::zeros<accfloat, kLanes>();
   }
 
@@ -112,13 +127,15 @@ struct RoiAverage {
     using namespace detail;
     BoxAxis& y = work.box.y;
     const int32 pair = part.row >> 1;
-    if (pair < y.begin || pair >= y.end) weigh_pixels(y, work.down, pair, (work.down.size + 1) / 2, work.weights);
-    if (pair < y.lowest || pair >= y.highest) return;
+    if (pair < y.begin || pair >= y.end) weigh_rows_from(pair, work.box, work.down, work.weights);
+    const int32 row = part.row - 2 * y.begin;
+    const uint32 bins = work.box.bins_of_rows[row];
+    if (bins == 0) return;
     BoxAxis& x = work.box.x;
     for (int32 begin = part.begin; begin < part.end; begin = x.end) {
       if (x.begin != begin || x.end != part.end)
-        weigh_pixels(x, work.across, begin, part.end, work.weights + work.down.room);
-      add_to_bins(part.pixels + (begin - part.begin) * kLanes, part.row, work, work.sums);
+        weigh_pixels(x, work.across, begin, part.end, work.weights + work.down.room, nullptr);
+      add_to_bins(part.pixels + (begin - part.begin) * kLanes, row, bins, work);
     }
   }
 };
@@ -126,7 +143,7 @@ struct RoiAverage {
 /// As ONNX defines it: the largest of all taps, each times its weight.
 struct RoiMaximum {
   /// A sample outside the image counts as 0.
-  OPLIB_APART static Wide first_sums(const detail::BoxWork& work, int vector, bool has_image) {
+  OPLIB_APART static Wide first_sums(const detail::BoxWork& work, int vector) {
     using namespace detail;
     const auto is_inside = [](const BinSamples& samples, int bin, int32 size) {
       return samples.count > 0 && is_sampled(samples.first_of(bin), size) &&
@@ -134,7 +151,7 @@ struct RoiMaximum {
     };
     const auto least = [&](int bin) {
       constexpr uint16 kMinusInfinity = 0xFF80;
-      const bool is_whole = has_image && is_inside(work.box.y.samples, vector / kBinRowVectors, work.down.size) &&
+      const bool is_whole = work.box.has_image && is_inside(work.box.y.samples, vector / kBinRowVectors, work.down.size) &&
                             is_inside(work.box.x.samples, bin, work.across.size);
       return broadcast_bits(is_whole ? kMinusInfinity : 0);
     };
@@ -183,22 +200,35 @@ class CoreBoxes {
   OPLIB_INLINE explicit CoreBoxes(const SweepCall& call)
       : call_(call),
         axes_(reinterpret_cast<const BinnedAxis*>(call.params + sweep_param::kEnd + roi_param::kAxes)),
-        room_(call.param(roi_param::kOwnBoxes)) {
-    const int32 left = call.param(roi_param::kAllBoxes) - core_number() * room_;
-    count_ = left < room_ ? left : room_;
-  }
+        room_(call.param(roi_param::kOwnBoxes)) {}
 
+  [[nodiscard]] OPLIB_INLINE const BinnedAxis& down() const { return axes_[0]; }
   [[nodiscard]] OPLIB_INLINE const BinnedAxis& across() const { return axes_[1]; }
+
+  /// For the boxes whose bits are set.
+  template <typename Visit>
+  OPLIB_INLINE void for_these(uint32 boxes, Visit visit) const {
+    auto* const first = reinterpret_cast<Box*>(call_.held);
+    auto* const weights = reinterpret_cast<PairWeights*>(first + room_);
+    auto* const sums = reinterpret_cast<float*>(call_.output + call_.param(roi_param::kSums));
+    const int weights_step = axes_[0].room + axes_[1].room;
+    const int sums_step = axes_[0].bins * kBinRowSums;
+    for (; boxes != 0; boxes &= boxes - 1) {
+      const int box = __builtin_ctz(boxes);
+      visit(BoxWork{first[box], axes_[0], axes_[1], weights + box * weights_step, sums + box * sums_step});
+    }
+  }
 
   template <typename Visit>
   OPLIB_INLINE void for_each(Visit visit) const {
-    auto* box = reinterpret_cast<Box*>(call_.held);
-    auto* weights = reinterpret_cast<PairWeights*>(box + room_);
-    auto* sums = reinterpret_cast<float*>(call_.output + call_.param(roi_param::kSums));
-    const std::size_t weights_step = axes_[0].room + axes_[1].room;
-    const std::size_t sums_step = axes_[0].bins * kBinRowSums;
-    for (const Box* end = box + count_; box < end; ++box, weights += weights_step, sums += sums_step)
-      visit(BoxWork{*box, axes_[0], axes_[1], weights, sums});
+    const int32 left = call_.param(roi_param::kAllBoxes) - core_number() * room_;
+    for_these(left <= 0 ? 0 : (1U << (left < room_ ? left : room_)) - 1, visit);
+  }
+
+  /// The boxes that reach a row, which counts through all images.
+  [[nodiscard]] OPLIB_INLINE static uint32 at_row(int32 row) {
+    return (aie::le(aie::load_v<kMostBoxes>(first_rows_), row) & aie::gt(aie::load_v<kMostBoxes>(end_rows_), row))
+        .to_uint32();
   }
 
   /// Overwrites the corners, by way of the output, which is still free.
@@ -209,6 +239,8 @@ class CoreBoxes {
     auto* kept = reinterpret_cast<uint32*>(call_.output);
     for (int word = 0; word < room_ * kBoxValues; ++word) kept[word] = arrived[word];
     const auto* corners = reinterpret_cast<const float*>(kept);
+    aie::store_v(end_rows_, aie::zeros<int32, kMostBoxes>());
+    int number = 0;
     for_each([&](const BoxWork& work) OPLIB_LAMBDA {
       const auto begin = [&](BoxAxis& box, const float* start, const BinnedAxis& axis) OPLIB_LAMBDA {
         box.samples = bin_samples(start[0], start[2], axis, call_.param(kRatio), call_.param(kLeastSize) != 0);
@@ -216,16 +248,23 @@ class CoreBoxes {
       };
       begin(work.box.x, corners, work.across);
       begin(work.box.y, corners + 1, work.down);
-      work.box.image = static_cast<int32>(place_of(corners[kBoxValues - 1]) >> kFractionBits);
+      const auto image = static_cast<uint32>(place_of(corners[kBoxValues - 1]) >> kFractionBits);
+      work.box.has_image = image < call_.params[sweep_param::kImages];
+      const auto [low, high] = pixels_of_bins(work.box.y.samples, 0, work.down.bins - 1, work.down.size);
+      first_rows_[number] = image * work.down.size + low;
+      end_rows_[number++] = work.box.has_image ? image * work.down.size + high : 0;
       corners += kBoxValues;
     });
   }
 
  private:
+  static constexpr unsigned kMostBoxes = 16;
+  alignas(64) static inline int32 first_rows_[kMostBoxes];
+  alignas(64) static inline int32 end_rows_[kMostBoxes];
+
   const SweepCall& call_;
   const BinnedAxis* axes_;
   int32 room_;
-  int32 count_;
 };
 
 /// What pads a row of an odd length may be NaN, which a weight of 0 would not hide.
@@ -244,7 +283,7 @@ OPLIB_INLINE void pool_piece(const SweepCall& call, const CoreBoxes& boxes) {
   static int32 column;
   const unsigned piece = call.indices[sweep_param::kPieces];
   if (piece == 0) row = column = 0;
-  const auto image = static_cast<int32>(call.indices[sweep_param::kImages]);
+  const auto rows_before = static_cast<int32>(call.indices[sweep_param::kImages]) * boxes.down().size;
   const int32 pitch = call.param(kPitch);
   auto* pixels = reinterpret_cast<Pixel*>(call.piece);
   int32 left = call.param(piece + 1 == call.params[sweep_param::kPieces] ? kPieceLength : kPieceStride);
@@ -259,9 +298,8 @@ OPLIB_INLINE void pool_piece(const SweepCall& call, const CoreBoxes& boxes) {
       column = 0;
       ++row;
     }
-    boxes.for_each([&](const BoxWork& work) OPLIB_LAMBDA {
-      if (work.box.image == image) Mode::add_row(work, part);
-    });
+    boxes.for_these(CoreBoxes::at_row(rows_before + part.row),
+                    [&](const BoxWork& work) OPLIB_LAMBDA { Mode::add_row(work, part); });
   }
 }
 
@@ -291,9 +329,8 @@ OPLIB_INLINE void roi_align(In1& corners, In2& images, Out& out, const uint32_t 
     if (call.begins_round()) boxes.read();
     if (call.begins_output()) {
       boxes.for_each([&](const BoxWork& work) OPLIB_LAMBDA {
-        const bool has_image = static_cast<uint32>(work.box.image) < params[sweep_param::kImages];
         pipelined(work.down.bins * kBinRowVectors, [&](unsigned vector) OPLIB_LAMBDA {
-          store(work.sums + vector * kLanes, Mode::first_sums(work, vector, has_image));
+          store(work.sums + vector * kLanes, Mode::first_sums(work, vector));
         });
       });
     }

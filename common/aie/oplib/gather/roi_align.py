@@ -21,7 +21,7 @@ from oplib.tile_block import VECTOR_BYTES
 BOX_CHANNELS = LANES // 2
 MOST_BINS = 8
 BOX_VALUES = 5
-BOX_HEADER_BYTES = 192
+BOX_HEADER_BYTES = 448
 
 BIN_ROW_BYTES = MOST_BINS * BOX_CHANNELS * WORD_BYTES
 # The most pairs of pixels of a bin whose weights are kept.

@@ -70,6 +70,14 @@ OPLIB_INLINE int32 pixel_at(Place place, int32 size) {
   return pixel < 0 ? 0 : pixel < size ? pixel : size - 1;
 }
 
+/// The first pixel that the bins from `first` to `last` take, and the one after their last.
+OPLIB_APART std::pair<int32, int32> pixels_of_bins(const BinSamples& samples, int first, int last, int32 size) {
+  const int32 one = pixel_at(samples.first_of(first), size);
+  const int32 other = pixel_at(samples.last_of(last), size);
+  const int32 end = (one < other ? other : one) + 2;
+  return {one < other ? one : other, end < size ? end : size};
+}
+
 /// Calls `visit(pixel, weight)` for each tap of a bin from pixel `begin` up to `end`. A sample's two weights
 /// add up to `unit`.
 template <typename Visit>
@@ -104,14 +112,12 @@ struct PairWeights {
 };
 
 /// A box along one axis. Its weights are those of the pairs from `begin` up to `end`, of which each bin has
-/// `length`, from its `first` on, which counts from `begin`. All bins lie between `lowest` and `highest`.
+/// `length`, from its `first` on, which counts from `begin`.
 struct BoxAxis {
   BinSamples samples;
   int32 begin;
   int32 end;
   int32 length;
-  int32 lowest;
-  int32 highest;
   int32 first[kMostBins];
 };
 
@@ -126,23 +132,22 @@ OPLIB_APART void split_weights(PairWeights* __restrict weights, int count) {
 }
 
 /// Makes the weights of the pairs from `begin` up to `end`. If a bin has more of those than there is room
-/// for, it stops short of `end`.
+/// for, it stops short of `end`. Unless `bins_of_pixels` is null, it sets a bit there for each pixel's bins.
 OPLIB_APART void weigh_pixels(BoxAxis& box, const BinnedAxis& axis, int32 begin, int32 end,
-                              PairWeights* __restrict weights) {
+                              PairWeights* __restrict weights, uint8* __restrict bins_of_pixels) {
   int32 length = 0;
   for (int bin = 0; bin < kMostBins; ++bin) {
     const int there = bin < axis.bins ? bin : axis.bins - 1;
-    const int32 one = pixel_at(box.samples.first_of(there), axis.size);
-    const int32 other = pixel_at(box.samples.last_of(there), axis.size);
-    const int32 low = (one < other ? one : other) / 2;
-    const int32 high = ((one < other ? other : one) + 1) / 2 + 1;
+    const auto [first_pixel, end_pixel] = pixels_of_bins(box.samples, there, there, axis.size);
+    const int32 low = first_pixel >> 1;
+    const int32 high = (end_pixel + 1) >> 1;
     box.first[bin] = low > begin ? low - begin : 0;
     const int32 pairs = (high < end ? high : end) - begin - box.first[bin];
     if (pairs > length) length = pairs;
   }
   if (length > axis.room) end = begin + (length = axis.room);
-  box.begin = box.highest = begin;
-  box.end = box.lowest = end;
+  box.begin = begin;
+  box.end = end;
   box.length = length;
 
   auto* const sums = reinterpret_cast<uint32*>(weights);
@@ -154,10 +159,9 @@ OPLIB_APART void weigh_pixels(BoxAxis& box, const BinnedAxis& axis, int32 begin,
     if (box.first[bin] > end - begin - length) box.first[bin] = end - begin - length;
     if (bin >= axis.bins) continue;
     const int32 first = begin + box.first[bin];
-    if (first < box.lowest) box.lowest = first;
-    if (first + length > box.highest) box.highest = first + length;
     for_taps(box.samples, bin, axis.size, 2 * begin, 2 * end, unit, [&](int32 pixel, uint32 weight) OPLIB_LAMBDA {
       sums[((pixel >> 1) - first) * 2 * kMostBins + 2 * bin + (pixel & 1)] += weight;
+      if (bins_of_pixels != nullptr && weight != 0) bins_of_pixels[pixel - 2 * begin] |= 1 << bin;
     });
   }
   split_weights(weights, length);
