@@ -30,6 +30,7 @@ BASELINE_MODELS = [
 MODELS = [
     *BASELINE_MODELS,
     *("minilm_int8", "minilm_q4", "smollm2_q4"),
+    "deformable_block",
     *(f"{model}_{preset}" for model in ("resnet18", "minilm") for preset in QUARK_PRESETS),
 ]
 # Any rounding gives these fresh quantisation noise, so their yardstick is the model that they were made from.

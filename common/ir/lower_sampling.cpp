@@ -102,7 +102,7 @@ Terms lower_roi_align(const Lowering& node) {
               {mode == "avg" ? "roi_average" : "roi_maximum"})};
 }
 
-/// The samples of all taps go to memory, as the channels of a 1 x 1 convolution.
+/// The samples of all taps go to memory, as the left factor of a matmul.
 Terms lower_deform_conv(const Lowering& node) {
   if (node.rank() != 4) throw node.refusal("over one axis, or more than two");
   const auto listed = [&](const char* name, const Axes& otherwise) {
@@ -121,11 +121,17 @@ Terms lower_deform_conv(const Lowering& node) {
                             {"dilations", listed("dilations", {1, 1})},
                             {"pads", listed("pads", {0, 0, 0, 0})}});
 
-  const Term by_group = map("split_axis", {node.operand(1)}, {{"axis", -4}, {"count", node.integer("group")}});
-  const Term filters =
-      map("transpose", {map("reshape", {by_group}, {{"shape", Axes{0, 0, -1}}})}, {{"order", Axes{0, 2, 1}}});
-  const Term sums = map("convolution", {patches, filters}, {{"kernel", Axes{1, 1}}});
-  return {node.has_operand(3) ? sums + unsqueeze(node.operand(3), 2) : sums};
+  const auto by_group = [&](Term x, std::int64_t axis) {
+    return map("split_axis", {x}, {{"axis", axis}, {"count", node.integer("group")}});
+  };
+  const auto transposed = [](Term x, const Axes& order) { return map("transpose", {x}, {{"order", order}}); };
+  // [N, group, rows, columns, depth] times [group, 1, depth, filter of the group].
+  const Term filters = map("reshape", {by_group(node.operand(1), -4)}, {{"shape", Axes{0, 0, -1}}});
+  Term sums = matmul(transposed(by_group(patches, -3), {0, 1, 3, 4, 2}),
+                     with_axes(transposed(filters, {0, 2, 1}), {-3}));
+  if (node.has_operand(3))
+    sums = sums + (node.is_single(3) ? node.operand(3) : with_axes(by_group(node.operand(3), -1), {-3, -2}));
+  return {map("merge_axes", {transposed(sums, {0, 1, 4, 2, 3})}, {{"first", 1}, {"count", 2}})};
 }
 
 }  // namespace
