@@ -35,7 +35,8 @@ inline constexpr auto kMapHomes = std::to_array<MapHome>({
     {"roi_align", "roi_align", 1}, {"deformed_patches", "bilinear", 1},
     {"trim_like", "blocks"},       {"max_unpool", "put"},
     {"merge_axes", "views"},       {"scatter", "put"},
-    {"sum_by_place", "put"},       {"take_batched", "take"},
+    {"put_rows", "put"},           {"sum_by_place", "put"},
+    {"take_batched", "take"},
 });
 
 /// A map without a row has a module of its own name.
