@@ -262,8 +262,10 @@ Corrected one_hot_of_whole(Rewrite& rewrite) {
 Corrected roi_align_of_ordered_boxes(Rewrite& rewrite) {
   if (rewrite.attribute<std::int64_t>("sampling_ratio", 0) != 0) return {};
   const std::string& boxes = rewrite.node.input(1);
-  const std::string starts = rewrite.add("Gather", {boxes, rewrite.integers({0, 1, 0, 1})}, {{"axis", std::int64_t{1}}});
-  return rewrite.add("RoiAlign", {rewrite.node.input(0), rewrite.add("Max", {boxes, starts}), rewrite.node.input(2)},
+  const std::string starts =
+      rewrite.add("Gather", {boxes, rewrite.integers({0, 1, 0, 1})}, {{"axis", std::int64_t{1}}});
+  return rewrite.add("RoiAlign",
+                     {rewrite.node.input(0), rewrite.add("Max", {boxes, starts}), rewrite.node.input(2)},
                      rewrite.attributes());
 }
 

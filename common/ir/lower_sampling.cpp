@@ -55,7 +55,8 @@ Term affine_rows(Term theta, std::int64_t height, std::int64_t width, bool align
 Terms lower_affine_grid(const Lowering& node) {
   const Axes size = node.constant_integers(1);
   const bool aligns = node.integer("align_corners") != 0;
-  const bool is_sampled = node.reaches([](const graph::Node& later) { return later.op_type == "GridSample"; });
+  const bool is_sampled =
+      node.reaches([](const graph::Node& later) { return later.op_type == "GridSample"; });
   if (is_sampled || size.size() != 4) return {affine_planes(node.operand(), size, aligns)};
   return {affine_rows(node.operand(), size[2], size[3], aligns)};
 }
@@ -73,7 +74,8 @@ Terms lower_grid_sample(const Lowering& node) {
   if (!is_float(node.operand().dtype())) throw node.refusal("on an image that is not of floats");
   const std::int64_t aligns = node.integer("align_corners") != 0 ? 1 : 0;
   // Only the general kernel can keep all bits for a quantiser.
-  if (node.rank() == 4 && kind == "linear" && padding != "reflection" && !node.reaches(graph::quantizes_floats)) {
+  if (node.rank() == 4 && kind == "linear" && padding != "reflection" &&
+      !node.reaches(graph::quantizes_floats)) {
     return {map("bilinear_sample", {node.operand(1), node.operand()},
                 {{"padding", padding}, {"align_corners", aligns}})};
   }
@@ -97,9 +99,10 @@ Terms lower_roi_align(const Lowering& node) {
   const Term boxes = cast(node.operand(1), DType::Float32);
   const Term scaled = call("fine_mul", {boxes, boxes.number(node.number("spatial_scale"))});
   const Term images = unsqueeze(cast(node.operand(2), DType::Float32), 1);
-  return {map("roi_align", {concat({has_half_pixels ? scaled - 0.5 : scaled, images}, -1), node.operand()},
-              {{"bins", bins}, {"sampling_ratio", ratio}, {"least_size", std::int64_t{has_half_pixels ? 0 : 1}}},
-              {mode == "avg" ? "roi_average" : "roi_maximum"})};
+  return {
+      map("roi_align", {concat({has_half_pixels ? scaled - 0.5 : scaled, images}, -1), node.operand()},
+          {{"bins", bins}, {"sampling_ratio", ratio}, {"least_size", std::int64_t{has_half_pixels ? 0 : 1}}},
+          {mode == "avg" ? "roi_average" : "roi_maximum"})};
 }
 
 /// The samples of all taps go to memory, as the left factor of a matmul.
@@ -137,7 +140,10 @@ Terms lower_deform_conv(const Lowering& node) {
 }  // namespace
 
 Rules sampling_rules() {
-  return {{"AffineGrid", lower_affine_grid}, {"DeformConv", lower_deform_conv}, {"GridSample", lower_grid_sample}, {"RoiAlign", lower_roi_align}};
+  return {{"AffineGrid", lower_affine_grid},
+          {"DeformConv", lower_deform_conv},
+          {"GridSample", lower_grid_sample},
+          {"RoiAlign", lower_roi_align}};
 }
 
 }  // namespace opsmith::ir

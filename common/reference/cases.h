@@ -23,7 +23,7 @@ struct Values {
     Mask,      ///< "mask SHARE OFF ON": that share is OFF, but never a row's first element; the rest is ON
     Planes,  ///< "planes COUNT SIZE": each next COUNT elements are among the next SIZE whole numbers, from 0
              ///< on
-    Boxes,   ///< "boxes LOW HIGH": each next four are x1, y1, x2, y2 in that range, with x1 <= x2 and y1 <= y2
+    Boxes,  ///< "boxes LOW HIGH": each next four are x1, y1, x2, y2 in that range, with x1 <= x2 and y1 <= y2
   };
   Kind kind = Kind::Normal;
   std::vector<double> numbers = {0, 1};

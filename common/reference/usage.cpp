@@ -109,7 +109,8 @@ Values factors_for(DType dtype, std::int64_t count) {
 Values corners_for(const graph::Model& model, const graph::Node& node) {
   const auto found = node.attributes.find("spatial_scale");
   const float* scale = found == node.attributes.end() ? nullptr : std::get_if<float>(&found->second);
-  const std::int64_t side = std::min(least_extent(model, node.inputs[0], 2), least_extent(model, node.inputs[0], 3));
+  const std::int64_t side =
+      std::min(least_extent(model, node.inputs[0], 2), least_extent(model, node.inputs[0], 3));
   const double reach = static_cast<double>(side) / (scale != nullptr && *scale > 0 ? *scale : 1);
   return {Values::Kind::Boxes, {0, shortened(reach)}};
 }

@@ -17,8 +17,8 @@ namespace opsmith::reference {
 namespace {
 
 /// In the order of Values::Kind.
-constexpr std::array<std::string_view, 9> kKindNames{"normal",   "uniform", "signed", "choice",
-                                                     "boundary", "zeros",   "mask",   "planes", "boxes"};
+constexpr std::array<std::string_view, 9> kKindNames{"normal", "uniform", "signed", "choice", "boundary",
+                                                     "zeros",  "mask",    "planes", "boxes"};
 
 using FloatLimits = std::numeric_limits<float>;
 

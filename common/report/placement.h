@@ -14,6 +14,8 @@ struct LeftOnCpu {
   bool generatable = false;
   /// Whether they stay because their move would not gain.
   bool by_choice = false;
+  /// Whether they are an operator's own, and would be of no use on the NPU.
+  bool is_needed = false;
   /// How many there are of each type.
   std::map<std::string, std::size_t> op_types;
   /// A word that selects one of them.

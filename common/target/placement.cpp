@@ -28,6 +28,23 @@ std::optional<std::string> incurable_because(const graph::Model& model, const gr
   return reason;
 }
 
+/// Whether an adapter has put it before a custom node, after which its result is then named, to work in
+/// float64.
+bool splits_operand(const graph::Model& model, const scan::Scan& scan, graph::NodeIndex index) {
+  const graph::Node& node = model.nodes()[index];
+  const auto is_wide = [&](const std::string& tensor) {
+    return graph::value_info(model, tensor).dtype == DType::Float64;
+  };
+  if (node.inputs.empty() || node.outputs.empty() || !(is_wide(node.inputs[0]) || is_wide(node.outputs[0])))
+    return false;
+  for (graph::NodeIndex later = index + 1; later < scan.nodes.size(); ++later) {
+    if (scan.nodes[later].category == scan::Category::Custom &&
+        node.outputs[0].starts_with(model.nodes()[later].name + "/"))
+      return true;
+  }
+  return false;
+}
+
 std::string why_not_taken(scan::Reason cause, bool is_generatable) {
   return sformat("off the NPU ({}), and {}", scan::name_of(cause),
                  is_generatable ? "no released operator takes them" : "the generator does not take them");
@@ -53,8 +70,10 @@ report::Placement placement_of(const graph::Model& model, const scan::Scan& scan
     const bool is_generatable = generatable.contains(index);
     const std::optional<std::string> incurable =
         is_generatable ? std::nullopt : incurable_because(model, node, verdict.reason.value());
-    const bool is_chosen = by_choice.contains(index);
-    const std::string reason = is_chosen
+    const bool is_needed = incurable && splits_operand(model, scan, index);
+    const bool is_chosen = is_needed || by_choice.contains(index);
+    const std::string reason = is_needed ? "they split float32 boxes, so that all their bits reach the cores"
+                               : is_chosen
                                    ? "by choice, as moving them would gain little or nothing"
                                    : incurable.value_or(why_not_taken(
                                          verdict.reason.value(), is_generatable || scan::is_quantizer(node)));
@@ -64,6 +83,7 @@ report::Placement placement_of(const graph::Model& model, const scan::Scan& scan
                                     .curable = !incurable,
                                     .generatable = is_generatable,
                                     .by_choice = is_chosen,
+                                    .is_needed = is_needed,
                                     .example = graph::node_words(model, {index}).front()});
     }
     ++group->op_types[graph::qualified_type(node)];

@@ -63,7 +63,7 @@ def test_roi_align_in_each_mode(workspace, dtype, attributes, opset):
     passes(workspace, ROI_ALIGN.format(dtype, attributes), cases, opset=opset)
 
 
-def test_roi_align_keeps_constant_boxes_exact_between_quantisers(workspace):
+def test_roi_align_between_quantisers(workspace):
     graph = """(uint8[1,C,H,W] x, float xs, uint8 xz, float[R,4] w1, int64[R] w2, float ys, uint8 yz)
         => (uint8[R,C,4,4] y) { real = DequantizeLinear (x, xs, xz)
         pooled = RoiAlign <output_height = 4, output_width = 4, spatial_scale = 0.0625> (real, w1, w2)
@@ -128,7 +128,30 @@ def test_a_box_in_no_image_gives_zero(workspace):
         "images": np.int64([-1, 0, 1]),
     }
     config = workspace.write_config(custom_ops={"mydomain.tried": {"op_config": "ops/tried/tried.yaml"}})
-    assert workspace.outputs_for("m.onnxtxt", feed, "--vitisai-config", config)["y"].ravel().tolist() == [0, 3, 0]
+    assert workspace.outputs_for("m.onnxtxt", feed, "--vitisai-config", config)["y"].ravel().tolist() == [
+        0,
+        3,
+        0,
+    ]
+
+
+def test_boxes_keep_all_their_bits_as_deployed(workspace):
+    """In bfloat16 a corner near 1000 would move by up to half a pixel of this noise."""
+    graph = """g (float[1,16,20,300] x, float[8,4] boxes, int64[8] images) => (float[8,16,7,7] y) {
+        y = RoiAlign <output_height = 7, output_width = 7, sampling_ratio = 2, spatial_scale = 0.25>
+            (x, boxes, images) }"""
+    workspace.write("m.onnxtxt", f'<ir_version: 8, opset_import: ["" : 17]> {graph}')
+    random = np.random.default_rng(0)
+    np.savez(
+        workspace / "inputs.npz",
+        x=random.standard_normal([1, 16, 20, 300], np.float32),
+        boxes=np.float32([900, 3, 1100, 60] + 15 * random.random([8, 4])),
+        images=np.zeros(8, np.int64),
+    )
+    options = ["--input-dir", "inputs.npz", "--take-all", "--no-tune"]
+    release = workspace.ok("offload", "--model", "m.onnxtxt", *options).json["release"]
+    assert release["placement"]["npu_partitions"] == 1
+    assert release["as_deployed"]["outputs"][0]["similarity"] > 0.9999
 
 
 def test_an_affine_grid_alone_is_written_in_rows(workspace):

@@ -59,6 +59,14 @@ Lines packed_nodes(const ir::Formula& formula, const fusion::WeightFactor& weigh
   return nodes;
 }
 
+/// Whether the input is part of RoiAlign's boxes. Unlike scales, those are seldom constants.
+bool gives_boxes(const ir::Formula& formula, ir::ValueId input) {
+  return std::ranges::any_of(formula.values, [&](const ir::Value& value) {
+    return value.primitive == "roi_align" &&
+           std::ranges::count(ir::values_needed(formula, {value.arguments.front()}), input) > 0;
+  });
+}
+
 }  // namespace
 
 std::string operands_adapter(const std::string& name, const ir::Formula& formula,
@@ -71,6 +79,7 @@ std::string operands_adapter(const std::string& name, const ir::Formula& formula
   // They follow the others, as they need the extents of their codes.
   Lines parameter_nodes;
   std::set<std::string> views;
+  bool splits_on_cpu = false;
   const std::optional<PackedScalars> scalars = packed_scalars(formula);
   for (int input = 0; input < std::ssize(formula.inputs); ++input) {
     // Inputs are a formula's first values.
@@ -85,7 +94,10 @@ std::string operands_adapter(const std::string& name, const ir::Formula& formula
     const bool is_packed = weight != weights.end() && weight->packed;
     outputs.push_back(sformat("{}[] {}", is_packed ? onnx_type_name(weight->packed->dtype) : type, operand));
     if (formula.declared_input(input).is_exact) {
-      nodes.push_back(sformat("{0}, {0}_middle, {0}_low = {1}({2})", operand, kSplitFunction, tensor));
+      const bool is_on_cpu = gives_boxes(formula, input);
+      splits_on_cpu |= is_on_cpu;
+      nodes.push_back(sformat("{0}, {0}_middle, {0}_low = {1}{2}({3})", operand, kSplitFunction,
+                              is_on_cpu ? "OnCpu" : "", tensor));
       lesser_terms.push_back(sformat("float[] {0}_middle, float[] {0}_low", operand));
       continue;
     }
@@ -123,6 +135,7 @@ std::string operands_adapter(const std::string& name, const ir::Formula& formula
        {"has_panels", !weights.empty()},
        {"has_codes", std::ranges::any_of(weights, [](const auto& each) { return each.packed.has_value(); })},
        {"has_terms", !lesser_terms.empty()},
+       {"splits_on_cpu", splits_on_cpu},
        {"splits", views.contains("split_axis")},
        {"reverses", views.contains("reverse")}});
 }

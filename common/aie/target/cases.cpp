@@ -37,7 +37,7 @@ std::set<std::size_t> split_inputs(const Operator& op) {
   if (!op.custom.before) return places;
   const std::vector<std::string>& inputs = op.custom.before->inputs();
   for (const graph::Node& node : op.custom.before->nodes()) {
-    if (graph::qualified_type(node) == kSplitFunction)
+    if (graph::qualified_type(node).starts_with(kSplitFunction))
       places.insert(std::ranges::find(inputs, node.inputs.at(0)) - inputs.begin());
   }
   return places;

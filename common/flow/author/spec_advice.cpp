@@ -4,8 +4,9 @@
 
 #include "base/text.h"
 #include "graph/analysis/shapes.h"
+#include "graph/analysis/sources.h"
 #include "graph/analysis/wide_chains.h"
-#include "graph/spec/exact_inputs.h"
+#include "graph/op_traits.h"
 #include "graph/spec/spec.h"
 #include "reference/cases.h"
 
@@ -37,12 +38,21 @@ std::int64_t longest_side(const Blueprint& blueprint, const std::string& image) 
 /// The operand that says where the node samples, if that is rounded on its way in.
 std::optional<std::string> coarse_coordinates(const Blueprint& blueprint, const graph::Node& node) {
   const std::string type = graph::qualified_type(node);
-  if ((type != "GridSample" && type != "RoiAlign") || has_own_base(blueprint.spec, node.inputs.at(1))) return {};
+  if ((type != "GridSample" && type != "RoiAlign") || has_own_base(blueprint.spec, node.inputs.at(1)))
+    return {};
   const std::string& coordinates = node.inputs[1];
-  if (type == "RoiAlign" && graph::is_weight_name(coordinates)) return {};
+  const auto is_only_moved = [&](const std::string& tensor) {
+    const std::optional<graph::NodeIndex> producer = blueprint.spec.producer(tensor);
+    return !producer || graph::only_moves_data(blueprint.spec.nodes()[*producer]);
+  };
+  if (type == "RoiAlign" &&
+      std::ranges::all_of(graph::with_sources(blueprint.spec, {coordinates}, graph::only_moves_data),
+                          is_only_moved))
+    return {};
   const DType dtype = graph::value_info(blueprint.spec, coordinates).dtype.value_or(DType::Float32);
   // A model that has them in 16 bits loses nothing more.
-  if (size_of(dtype) == 2 || reference::stored_dtype(dtype, blueprint.config.dtypes.front()) != DType::BFloat16)
+  if (size_of(dtype) == 2 ||
+      reference::stored_dtype(dtype, blueprint.config.dtypes.front()) != DType::BFloat16)
     return {};
   return coordinates;
 }
@@ -61,14 +71,17 @@ Diagnostics coarse_grid_warnings(const Blueprint& blueprint) {
         {.rule = "GEN004",
          .severity = Severity::Warning,
          .where = blueprint.name,
-         .what = sformat("{} {} arrives, or is computed from what arrives, as bfloat16, which "
-                         "moves a sample by up to {:.2g} pixels along a side of {}",
-                         has_boxes ? "RoiAlign's list of boxes" : "GridSample's grid", quote(*coordinates),
-                         static_cast<double>(side) * (has_boxes ? kLargestBoxShiftPerPixel : kLargestShiftPerPixel), side),
-         .fix = has_boxes ? "release it with real inputs (--input-dir), so that the verdict shows what that costs; "
-                            "boxes that are constants, or are added to constant anchors within the operator, stay in float32"
-                          : "select the AffineGrid or the other nodes that compute the grid too, and make a base grid a "
-                "constant of the model; within one operator, coordinates stay in float32"});
+         .what = sformat(
+             "{} {} arrives, or is computed from what arrives, as bfloat16, which "
+             "moves a sample by up to {:.2g} pixels along a side of {}",
+             has_boxes ? "RoiAlign's list of boxes" : "GridSample's grid", quote(*coordinates),
+             static_cast<double>(side) * (has_boxes ? kLargestBoxShiftPerPixel : kLargestShiftPerPixel),
+             side),
+         .fix = has_boxes ? "leave out the nodes that compute the boxes; those that an operator takes as "
+                            "they are stay in float32"
+                          : "select the AffineGrid or the other nodes that compute the grid too, and make a "
+                            "base grid a "
+                            "constant of the model; within one operator, coordinates stay in float32"});
   }
   return warnings;
 }

@@ -4,8 +4,8 @@
 
 namespace opsmith::flow {
 
-/// The warning GEN004 for each GridSample or RoiAlign whose coordinates come from inputs of the operator, which arrive as
-/// bfloat16.
+/// The warning GEN004 for each GridSample or RoiAlign whose coordinates come from inputs of the operator,
+/// which arrive as bfloat16.
 [[nodiscard]] Diagnostics coarse_grid_warnings(const Blueprint& blueprint);
 
 }  // namespace opsmith::flow

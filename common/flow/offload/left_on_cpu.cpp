@@ -12,7 +12,7 @@ Diagnostics explain_left(const graph::Model& model, const report::Placement& pla
   std::size_t incurable = 0;
   std::set<std::string> types;
   for (const report::LeftOnCpu& group : placement.left) {
-    if (group.by_choice ? !takes_all : group.generatable && has_failures) continue;
+    if (group.is_needed || (group.by_choice ? !takes_all : group.generatable && has_failures)) continue;
     (group.curable ? curable : incurable) += group.nodes();
     for (const auto& [type, count] : group.op_types) {
       if (group.curable) types.insert(type);

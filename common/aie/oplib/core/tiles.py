@@ -4,7 +4,7 @@ import math
 
 from oplib.arrays import Array
 from oplib.broadcast import Axis, advanced
-from oplib.cores import CORES, DDR_BYTE_CYCLES, STREAM_BYTE_CYCLES, TILE_L1_BYTES
+from oplib.cores import CORES, DDR_BYTE_CYCLES, MEMORY_TILE_BYTES, STREAM_BYTE_CYCLES, TILE_L1_BYTES
 from oplib.nests import LoopNest, fitting_nest, phases_of, unrolled
 from oplib.stamp import StampPlan
 from oplib.strided import Overlap, ceil_div, merge_dims, round_up
@@ -149,7 +149,10 @@ class Tiles:
     def is_legal(self, runs: list[TileRun]) -> bool:
         slot_bytes = max(sum(run.block.l1_slot_bytes(self.stamp.cores_per_channel)) for run in runs)
         fits_l1 = slot_bytes * self.stamp.knobs.buffers <= TILE_L1_BYTES
-        return fits_l1 and all(run.fits_descriptors for run in runs)
+        # The channels that drain the output reach no further than its memory tile.
+        output_bytes = CORES * max(run.block.ports[-1].record_bytes for run in runs)
+        fits_l2 = output_bytes * self.stamp.knobs.buffers <= MEMORY_TILE_BYTES
+        return fits_l1 and fits_l2 and all(run.fits_descriptors for run in runs)
 
     def cycles_of(self, runs: list[TileRun]) -> float:
         return sum(run.cycles(self.core_cycles, self.stamp) for run in runs)

@@ -79,7 +79,9 @@ class Sampling:
     next row or column lie `spacing` further, besides what their coordinates say.
     """
 
-    def __init__(self, arrays: list[Array], loops: list[Axis], spacing: list[int], origins: list[int]) -> None:
+    def __init__(
+        self, arrays: list[Array], loops: list[Axis], spacing: list[int], origins: list[int]
+    ) -> None:
         self.points, self.images, self.result = arrays
         self.loops = loops
         self.spacing = spacing
@@ -135,7 +137,11 @@ class Sampling:
         if ragged and columns > LONGEST_RAGGED_ROW:
             rest = columns % TURN_POINTS
             for first, count in (0, columns - rest), (columns - rest, rest):
-                arrays = [self.points.sliced(-1, first, count), self.images, self.result.sliced(-1, first, count)]
+                arrays = [
+                    self.points.sliced(-1, first, count),
+                    self.images,
+                    self.result.sliced(-1, first, count),
+                ]
                 origins = [self.origins[0], self.origins[1] + first * self.spacing[1]]
                 Sampling(arrays, self.loops, self.spacing, origins).issue(stamp, function, scaling)
             return

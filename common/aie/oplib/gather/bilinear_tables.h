@@ -192,11 +192,13 @@ OPLIB_APART void make_bilinear_tables(const SweepCall& call, Before before) {
       x = pixel_pair(read(points + point), base[1], across);
       if (call.param(kPlanes) > 2) {
         const Terms mask = terms(read(2 * points + point));
-        unrolled<2>([&](unsigned row) OPLIB_LAMBDA { y.weights[row] = product(terms(y.weights[row]), mask); });
+        unrolled<2>([&](unsigned row)
+                        OPLIB_LAMBDA { y.weights[row] = product(terms(y.weights[row]), mask); });
       }
     } else {
       const bool is_paired = call.param(kIsPaired) != 0;
-      std::pair grid(read(is_paired ? 2 * point : point), read(is_paired ? 2 * point + kLanes : points + point));
+      std::pair grid(read(is_paired ? 2 * point : point),
+                     read(is_paired ? 2 * point + kLanes : points + point));
       if (is_paired) grid = unzipped(grid.first, grid.second);
       y = pixel_pair(in_pixels(grid.second, down), aie::zeros<int32, kLanes>(), down);
       x = pixel_pair(in_pixels(grid.first, across), aie::zeros<int32, kLanes>(), across);

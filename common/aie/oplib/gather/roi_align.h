@@ -6,12 +6,23 @@
 #include "oplib/transposition.h"
 
 // The kernel side of roi_align.py. A vector of a piece is two neighbouring pixels of each of 16 channels. A
-// vector of sums is 16 channels of one bin, then of the next. The held buffer has the boxes, then their weights.
+// vector of sums is 16 channels of one bin, then of the next. The held buffer has the boxes, then their
+// weights.
 namespace oplib {
 
 /// Where SweepCall::param has what. Pitches and lengths count pairs of pixels.
 namespace roi_param {
-enum : unsigned { kOwnBoxes, kAllBoxes, kSums, kPitch, kPieceStride, kPieceLength, kRatio, kLeastSize, kAxes };
+enum : unsigned {
+  kOwnBoxes,
+  kAllBoxes,
+  kSums,
+  kPitch,
+  kPieceStride,
+  kPieceLength,
+  kRatio,
+  kLeastSize,
+  kAxes
+};
 inline constexpr unsigned kEnd = kAxes + 2 * sizeof(detail::BinnedAxis) / sizeof(uint32);
 }  // namespace roi_param
 
@@ -62,7 +73,8 @@ using BinRow = std::array<Terms, kBinRowVectors>;
 /// Pools a row along x.
 template <typename Pixel>
 OPLIB_INLINE BinRow pooled_row(const Pixel* pixels, const BoxAxis& x, const PairWeights* weights) {
-  auto sums = tabulated<kMostBins>([](unsigned /*bin*/) OPLIB_LAMBDA { return aie::zeros<accfloat, kLanes>(); });
+  auto sums =
+      tabulated<kMostBins>([](unsigned /*bin*/) OPLIB_LAMBDA { return aie::zeros<accfloat, kLanes>(); });
   auto next = tabulated<kMostBins>([&](unsigned bin) OPLIB_LAMBDA { return pixels + x.first[bin] * kLanes; });
   pipelined_if_long<2>(x.length, [&](unsigned /*pair*/) OPLIB_LAMBDA {
     unrolled<kMostBins>([&](unsigned bin) OPLIB_LAMBDA {
@@ -95,7 +107,8 @@ OPLIB_INLINE void add_to_bins(const Pixel* pixels, int32 row, uint32 bins, const
     const auto added = tabulated<kBinRowVectors>([&](unsigned vector) OPLIB_LAMBDA {
       return add_product(load(sums + vector * kLanes), weight, pooled[vector]);
     });
-    unrolled<kBinRowVectors>([&](unsigned vector) OPLIB_LAMBDA { store(sums + vector * kLanes, added[vector]); });
+    unrolled<kBinRowVectors>([&](unsigned vector)
+                                 OPLIB_LAMBDA { store(sums + vector * kLanes, added[vector]); });
     bins &= bins - 1;
   } while (bins != 0);
 }
@@ -151,7 +164,8 @@ struct RoiMaximum {
     };
     const auto least = [&](int bin) {
       constexpr uint16 kMinusInfinity = 0xFF80;
-      const bool is_whole = work.box.has_image && is_inside(work.box.y.samples, vector / kBinRowVectors, work.down.size) &&
+      const bool is_whole = work.box.has_image &&
+                            is_inside(work.box.y.samples, vector / kBinRowVectors, work.down.size) &&
                             is_inside(work.box.x.samples, bin, work.across.size);
       return broadcast_bits(is_whole ? kMinusInfinity : 0);
     };
@@ -227,7 +241,8 @@ class CoreBoxes {
 
   /// The boxes that reach a row, which counts through all images.
   [[nodiscard]] OPLIB_INLINE static uint32 at_row(int32 row) {
-    return (aie::le(aie::load_v<kMostBoxes>(first_rows_), row) & aie::gt(aie::load_v<kMostBoxes>(end_rows_), row))
+    return (aie::le(aie::load_v<kMostBoxes>(first_rows_), row) &
+            aie::gt(aie::load_v<kMostBoxes>(end_rows_), row))
         .to_uint32();
   }
 
@@ -235,7 +250,8 @@ class CoreBoxes {
   OPLIB_APART void read() const {
     using namespace roi_param;
     constexpr int kBoxValues = 5;
-    const auto* arrived = reinterpret_cast<const uint32*>(call_.held) + place_in_column() * room_ * kBoxValues;
+    const auto* arrived =
+        reinterpret_cast<const uint32*>(call_.held) + place_in_column() * room_ * kBoxValues;
     auto* kept = reinterpret_cast<uint32*>(call_.output);
     for (int word = 0; word < room_ * kBoxValues; ++word) kept[word] = arrived[word];
     const auto* corners = reinterpret_cast<const float*>(kept);
@@ -243,7 +259,8 @@ class CoreBoxes {
     int number = 0;
     for_each([&](const BoxWork& work) OPLIB_LAMBDA {
       const auto begin = [&](BoxAxis& box, const float* start, const BinnedAxis& axis) OPLIB_LAMBDA {
-        box.samples = bin_samples(start[0], start[2], axis, call_.param(kRatio), call_.param(kLeastSize) != 0);
+        box.samples =
+            bin_samples(start[0], start[2], axis, call_.param(kRatio), call_.param(kLeastSize) != 0);
         box.begin = box.end = 0;
       };
       begin(work.box.x, corners, work.across);

@@ -154,8 +154,14 @@ class RoiAlign(Step):
             stamp,
             parts,
             [
-                Axis(rounds.count, [rounds.stride * boxes.strides[0], 0, rounds.stride * result.strides[0], 0, 0]),
-                Axis(channels.count, [0, *(channels.stride * each.strides[1] for each in (images, result)), 0, 0]),
+                Axis(
+                    rounds.count,
+                    [rounds.stride * boxes.strides[0], 0, rounds.stride * result.strides[0], 0, 0],
+                ),
+                Axis(
+                    channels.count,
+                    [0, *(channels.stride * each.strides[1] for each in (images, result)), 0, 0],
+                ),
             ],
             images=(count, images.strides[0]),
             pieces=(pieces.count, pieces.stride),

@@ -71,7 +71,8 @@ OPLIB_INLINE int32 pixel_at(Place place, int32 size) {
 }
 
 /// The first pixel that the bins from `first` to `last` take, and the one after their last.
-OPLIB_APART std::pair<int32, int32> pixels_of_bins(const BinSamples& samples, int first, int last, int32 size) {
+OPLIB_APART std::pair<int32, int32> pixels_of_bins(const BinSamples& samples, int first, int last,
+                                                   int32 size) {
   const int32 one = pixel_at(samples.first_of(first), size);
   const int32 other = pixel_at(samples.last_of(last), size);
   const int32 end = (one < other ? other : one) + 2;
@@ -81,8 +82,8 @@ OPLIB_APART std::pair<int32, int32> pixels_of_bins(const BinSamples& samples, in
 /// Calls `visit(pixel, weight)` for each tap of a bin from pixel `begin` up to `end`. A sample's two weights
 /// add up to `unit`.
 template <typename Visit>
-OPLIB_INLINE void for_taps(const BinSamples& samples, int bin, int32 size, int32 begin, int32 end, uint32 unit,
-                           Visit visit) {
+OPLIB_INLINE void for_taps(const BinSamples& samples, int bin, int32 size, int32 begin, int32 end,
+                           uint32 unit, Visit visit) {
   constexpr int32 kFewSamples = 32;
   Place place = samples.first_of(bin);
   int32 left = samples.count;
@@ -159,10 +160,11 @@ OPLIB_APART void weigh_pixels(BoxAxis& box, const BinnedAxis& axis, int32 begin,
     if (box.first[bin] > end - begin - length) box.first[bin] = end - begin - length;
     if (bin >= axis.bins) continue;
     const int32 first = begin + box.first[bin];
-    for_taps(box.samples, bin, axis.size, 2 * begin, 2 * end, unit, [&](int32 pixel, uint32 weight) OPLIB_LAMBDA {
-      sums[((pixel >> 1) - first) * 2 * kMostBins + 2 * bin + (pixel & 1)] += weight;
-      if (bins_of_pixels != nullptr && weight != 0) bins_of_pixels[pixel - 2 * begin] |= 1 << bin;
-    });
+    for_taps(box.samples, bin, axis.size, 2 * begin, 2 * end, unit,
+             [&](int32 pixel, uint32 weight) OPLIB_LAMBDA {
+               sums[((pixel >> 1) - first) * 2 * kMostBins + 2 * bin + (pixel & 1)] += weight;
+               if (bins_of_pixels != nullptr && weight != 0) bins_of_pixels[pixel - 2 * begin] |= 1 << bin;
+             });
   }
   split_weights(weights, length);
 }
