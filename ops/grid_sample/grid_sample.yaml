@@ -7,6 +7,6 @@ signature:
   name: "grid_sample"
   inputs:
     - async: false
-    - async: false
+    - async: true
   outputs:
     - async: true

@@ -6,8 +6,8 @@ Generated from scaffold/aie/generated/tiler.py.inja. Edit it as you like;
 
 import tensor_expr
 
+from oplib.bilinear import BilinearSample
 from oplib.chain import schedule_chain
-from oplib.sample import Sample
 from oplib.tiles import TILE_KNOBS
 
 # What `make tune` may try.
@@ -15,7 +15,7 @@ KNOBS = TILE_KNOBS
 
 # A step reads tensors by number: the inputs from 0 on, then the results, as noted beside each step.
 STEPS = [
-    Sample("grid_sample", reads=[0, 1], align_corners=0, padding="zeros", taps=2),  # 2
+    BilinearSample("grid_sample", reads=[1, 0], align_corners=0, padding="zeros"),  # 2
 ]
 
 

@@ -17,7 +17,9 @@ def add_operator(workspace, target, mutant):
         return
     imports = '"" : 21, "com.microsoft" : 1'
     workspace.write("spec.onnxtxt", f"<ir_version: 10, opset_import: [{imports}]>\ng {SPECS[mutant.op]}")
-    workspace.ok("new-op", mutant.op, "--spec", "spec.onnxtxt", "--target", target)
+    created = workspace.run("new-op", mutant.op, "--spec", "spec.onnxtxt", "--target", target)
+    # A grid that is an input always gets this warning.
+    assert (created.status, set(created.rules("warning")) - {"GEN004"}) == (0, set())
     intact = validate(workspace, target, mutant)
     assert intact.status == 0, intact.json["diagnostics"]
 

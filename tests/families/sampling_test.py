@@ -117,28 +117,25 @@ def test_the_body_of_deform_conv_gives_what_onnx_defines(workspace):
 
 
 def test_a_box_in_no_image_gives_zero(workspace):
-    graph = ROI_ALIGN.format("float", 'mode = "max"')
+    graph = """(float16[1,1,2,2] x, float16[3,4] boxes, int64[3] images) => (float16[3,1,1,1] y) {
+        y = RoiAlign <mode = "max"> (x, boxes, images) }"""
     generate(workspace, graph, [[[1, 1, 2, 2], [3, 4], [3]]])
-    node = 'y = mydomain.tried <shape = [3, 1, 1, 1], data_type = "float32"> (x, boxes, images)'
-    inputs = "float[1,1,2,2] x, float[3,4] boxes, int64[3] images"
-    workspace.write_model("m.onnxtxt", f"g ({inputs}) => (float[3,1,1,1] y) {{ {node} }}")
+    node = 'mydomain.tried <shape = [3, 1, 1, 1], data_type = "float16">'
+    workspace.write_model("m.onnxtxt", "g " + graph.replace('RoiAlign <mode = "max">', node))
     feed = {
-        "x": np.float32([[[[3, 1], [1, 1]]]]),
-        "boxes": np.float32([[0, 0, 1, 1]] * 3),
+        "x": np.float16([[[[3, 1], [1, 1]]]]),
+        "boxes": np.float16([[0, 0, 1, 1]] * 3),
         "images": np.int64([-1, 0, 1]),
     }
     config = workspace.write_config(custom_ops={"mydomain.tried": {"op_config": "ops/tried/tried.yaml"}})
-    assert workspace.outputs_for("m.onnxtxt", feed, "--vitisai-config", config)["y"].ravel().tolist() == [
-        0,
-        3,
-        0,
-    ]
+    outputs = workspace.outputs_for("m.onnxtxt", feed, "--vitisai-config", config)
+    assert outputs["y"].ravel().tolist() == [0, 3, 0]
 
 
 def test_boxes_keep_all_their_bits_as_deployed(workspace):
     """In bfloat16 a corner near 1000 would move by up to half a pixel of this noise."""
     graph = """g (float[1,16,20,300] x, float[8,4] boxes, int64[8] images) => (float[8,16,7,7] y) {
-        y = RoiAlign <output_height = 7, output_width = 7, sampling_ratio = 2, spatial_scale = 0.25>
+        [roi] y = RoiAlign <output_height = 7, output_width = 7, sampling_ratio = 2, spatial_scale = 0.25>
             (x, boxes, images) }"""
     workspace.write("m.onnxtxt", f'<ir_version: 8, opset_import: ["" : 17]> {graph}')
     random = np.random.default_rng(0)

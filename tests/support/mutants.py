@@ -41,6 +41,10 @@ SPECS = {
         scaled = Mul (products, scale)  scores = Add (scaled, bias)  weights = Softmax (scores)
         y = MatMul (weights, values) }""",
     "lookup": "(float[M,N] table, int64[K] at) => (float[K,N] y) { y = Gather (table, at) }",
+    "nearest": """(float[1,3,9,8] x, float[1,7,6,2] grid) => (float[1,3,7,6] y) {
+        y = GridSample <mode = "nearest"> (x, grid) }""",
+    "pool_boxes": """(float[1,3,20,20] x, float[9,4] boxes, int64[9] images) => (float[9,3,2,2] y) {
+        y = RoiAlign <output_height = 2, output_width = 2> (x, boxes, images) }""",
     "swap_axes": "(float[M,N] x) => (float[N,M] y) { y = Transpose (x) }",
 }
 
@@ -189,6 +193,20 @@ AIE = [
     ),
     Mutant(
         "grid_sample",
+        "repeats the border",
+        "typical",
+        {"aie::sub(index, first)": "aie::sub(aie::max(index, 0), first)"},
+        "bilinear_tables.h",
+    ),
+    Mutant(
+        "pool_boxes",
+        "takes too few samples",
+        "typical",
+        {"pixels + axis.all_bins - 1": "pixels + 0"},
+        "roi_bins.h",
+    ),
+    Mutant(
+        "nearest",
         "repeats the border",
         "typical",
         {"axis.padding == SamplePadding::kBorder": "axis.padding != SamplePadding::kReflection"},
