@@ -116,6 +116,19 @@ def test_the_body_of_deform_conv_gives_what_onnx_defines(workspace):
     np.testing.assert_allclose(workspace.outputs_for("m.onnxtxt", inputs)["y"], expected, atol=1e-3)
 
 
+@pytest.mark.parametrize(
+    "settings", [{"device": "stx"}, {"overlay": "aie2_6x4x4_performant.yaml", "tp_size": 3}]
+)
+def test_both_samplers_on_other_devices(workspace, settings):
+    graph = """(float[N,C,H,W] x, float[N,OH,OW,2] grid, float[R,4] boxes, int64[R] images)
+        => (float[R,C,3,3] y) { warped = GridSample (x, grid)
+        y = RoiAlign <output_height = 3, output_width = 3> (warped, boxes, images) }"""
+    shapes = [[2, 40, 30, 34], [2, 25, 27, 2], [70, 4], [70]]
+    values = ["normal 0 1", "uniform -1 1", "boxes 0 25", "uniform 0 1"]
+    generate(workspace, graph, [{"shapes": shapes, "values": values}])
+    workspace.ok("validate", "tried", "--no-memcheck", "--vitisai-config", workspace.write_config(**settings))
+
+
 def test_a_box_in_no_image_gives_zero(workspace):
     graph = """(float16[1,1,2,2] x, float16[3,4] boxes, int64[3] images) => (float16[3,1,1,1] y) {
         y = RoiAlign <mode = "max"> (x, boxes, images) }"""
@@ -134,15 +147,16 @@ def test_a_box_in_no_image_gives_zero(workspace):
 
 def test_boxes_keep_all_their_bits_as_deployed(workspace):
     """In bfloat16 a corner near 1000 would move by up to half a pixel of this noise."""
-    graph = """g (float[1,16,20,300] x, float[8,4] boxes, int64[8] images) => (float[8,16,7,7] y) {
-        [roi] y = RoiAlign <output_height = 7, output_width = 7, sampling_ratio = 2, spatial_scale = 0.25>
+    graph = """g (float[1,16,20,300] x, float[8,5] rois, int64[8] images) => (float[8,16,7,7] y)
+        <int64[1] one = {1}, int64[1] five = {5}> { boxes = Slice (rois, one, five, one)
+        y = RoiAlign <output_height = 7, output_width = 7, sampling_ratio = 2, spatial_scale = 0.25>
             (x, boxes, images) }"""
     workspace.write("m.onnxtxt", f'<ir_version: 8, opset_import: ["" : 17]> {graph}')
     random = np.random.default_rng(0)
     np.savez(
         workspace / "inputs.npz",
         x=random.standard_normal([1, 16, 20, 300], np.float32),
-        boxes=np.float32([900, 3, 1100, 60] + 15 * random.random([8, 4])),
+        rois=np.float32([0, 900, 3, 1100, 60] + 15 * random.random([8, 5])),
         images=np.zeros(8, np.int64),
     )
     options = ["--input-dir", "inputs.npz", "--take-all", "--no-tune"]

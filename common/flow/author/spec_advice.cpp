@@ -4,9 +4,7 @@
 
 #include "base/text.h"
 #include "graph/analysis/shapes.h"
-#include "graph/analysis/sources.h"
 #include "graph/analysis/wide_chains.h"
-#include "graph/op_traits.h"
 #include "graph/spec/spec.h"
 #include "reference/cases.h"
 
@@ -41,14 +39,8 @@ std::optional<std::string> coarse_coordinates(const Blueprint& blueprint, const 
   if ((type != "GridSample" && type != "RoiAlign") || has_own_base(blueprint.spec, node.inputs.at(1)))
     return {};
   const std::string& coordinates = node.inputs[1];
-  const auto is_only_moved = [&](const std::string& tensor) {
-    const std::optional<graph::NodeIndex> producer = blueprint.spec.producer(tensor);
-    return !producer || graph::only_moves_data(blueprint.spec.nodes()[*producer]);
-  };
-  if (type == "RoiAlign" &&
-      std::ranges::all_of(graph::with_sources(blueprint.spec, {coordinates}, graph::only_moves_data),
-                          is_only_moved))
-    return {};
+  // Boxes that are an input arrive exactly.
+  if (type == "RoiAlign" && !blueprint.spec.producer(coordinates)) return {};
   const DType dtype = graph::value_info(blueprint.spec, coordinates).dtype.value_or(DType::Float32);
   // A model that has them in 16 bits loses nothing more.
   if (size_of(dtype) == 2 ||

@@ -26,6 +26,8 @@ enum Origin : unsigned {
   kFloatInput = 1U << 3,
   /// Integers that have only been moved since their cast.
   kUnchanged = 1U << 4,
+  /// RoiAlign's boxes after a change of layout, which a built-in node would round.
+  kMovedBoxes = 1U << 5,
 };
 using Origins = std::unordered_map<std::string, unsigned>;
 
@@ -37,6 +39,10 @@ unsigned origins_at(const Origins& origins, const std::string& tensor) {
 bool is_wide_integer(const Model& model, const std::string& tensor) {
   const std::optional<DType> dtype = value_info(model, tensor).dtype;
   return dtype && !is_float(*dtype) && size_of(*dtype) > 1;
+}
+
+bool changes_layout(const Node& node) {
+  return traits_of(node).pattern == Pattern::Layout;
 }
 
 /// The number of a constant that has one element.
@@ -123,6 +129,7 @@ Origins origins_of_floats(const Model& model, bool takes_float32) {
            !is_constant(model, tensor);
   };
   const std::set<std::string> extents = extents_in(model);
+  const std::set<std::string> boxes = box_sources(model);
   Origins origins;
   for (const std::string& input : model.inputs()) {
     if (takes_float32 && is_live_float(input)) origins[input] = kFloatInput;
@@ -132,7 +139,8 @@ Origins origins_of_floats(const Model& model, bool takes_float32) {
         extents.contains(node.outputs.front()))
       continue;
     unsigned all = own_origins(model, node);
-    const unsigned kept = only_moves_data(node) || node.op_type == "Cast" ? ~0U : ~kUnchanged;
+    if (changes_layout(node) && boxes.contains(node.outputs.front())) all |= kMovedBoxes;
+    const unsigned kept = only_moves_data(node) || node.op_type == "Cast" ? ~0U : ~(kUnchanged | kMovedBoxes);
     for (const std::string& operand : node.inputs) all |= origins_at(origins, operand) & kept;
     for (const std::string& result : node.outputs) {
       if (all != 0 && is_live_float(result)) origins[result] = all;
@@ -214,6 +222,14 @@ std::vector<WideChain> wide_chains(const Model& model, bool takes_float32) {
     }
   }
   return chains;
+}
+
+std::set<std::string> box_sources(const Model& model) {
+  std::set<std::string> boxes;
+  for (const Node& node : model.nodes()) {
+    if (node.op_type == "RoiAlign" && node.inputs.size() > 1) boxes.insert(node.inputs[1]);
+  }
+  return boxes.empty() ? boxes : with_sources(model, boxes, changes_layout);
 }
 
 bool holds_cast_integers(const Model& model, const std::string& tensor) {

@@ -26,6 +26,9 @@ struct WideChain {
 /// and the integers that an output holds as floats, whose chain has no purpose.
 [[nodiscard]] std::vector<WideChain> wide_chains(const Model& model, bool takes_float32 = false);
 
+/// The boxes of each RoiAlign, and the tensors of which they are only another layout.
+[[nodiscard]] std::set<std::string> box_sources(const Model& model);
+
 /// Whether some of its floats are integers of 16 bits or more, such as ids, that were cast and only moved.
 [[nodiscard]] bool holds_cast_integers(const Model& model, const std::string& tensor);
 

@@ -18,18 +18,16 @@ std::vector<bool> exact_inputs(const Model& source) {
   const Model spec = inline_functions(source);
   std::set<std::string> scales;
   std::set<std::string> quantized;
-  std::set<std::string> boxes;
   for (const Node& node : spec.nodes()) {
     for (std::size_t position = 0; position < node.inputs.size(); ++position) {
       if (traits_of(node).scales.contains(position)) scales.insert(node.inputs[position]);
     }
     if (quantizes_floats(node)) quantized.insert(node.inputs.at(0));
-    if (node.op_type == "RoiAlign") boxes.insert(node.inputs.at(1));
   }
   scales = with_sources(spec, scales,
                         [](const Node& node) { return is_elementwise(node) || only_moves_data(node); });
   quantized = with_sources(spec, quantized);
-  boxes = with_sources(spec, boxes, only_moves_data);
+  const std::set<std::string> boxes = box_sources(spec);
   const std::set<std::string> wide = sources_of(spec, wide_chains(spec));
 
   std::vector<bool> exact;

@@ -33,7 +33,7 @@ BOX_ROW_CYCLES = 100
 
 
 def with_paired_pixels(stamp: StampPlan, images: Array) -> tuple[Array, int]:
-    """The images, or a copy, such that each channel is one stretch of rows of an even pitch; and the pitch."""
+    """The images, or a copy, with each channel one stretch of rows; and their pitch, which is even."""
     *outer, height, width = images.shape
     pitch = round_up(width, 2)
     has_room = pitch == round_up(width, images.element.per_word)
