@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "graph/analysis/shapes.h"
 #include "templates/render.h"
 
 namespace opsmith::graph {
@@ -15,6 +16,13 @@ bool has_own_body(const std::string& op_type) {
 
 onnx::FunctionProto own_body(const Model& model, NodeIndex index) {
   const Node node = plain_form(model, index);
+  if (const auto image = value_info(model, node.inputs.at(0)).dimensions;
+      node.op_type == "DeformConv" && image && image->size() != 4) {
+    throw InputError({.rule = "RUN002",
+                      .where = model.origin(),
+                      .what = "ONNX Runtime cannot run DeformConv, and opsmith only over two axes",
+                      .fix = "export that layer over two axes, or in other operators"});
+  }
   nlohmann::json facts{{"opset", model.opset()}, {"given", nlohmann::json::array()}};
   for (const std::string& input : node.inputs) facts["given"].push_back(!input.empty());
   for (const auto& [name, value] : node.attributes) {
