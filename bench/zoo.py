@@ -32,6 +32,7 @@ BASELINE_MODELS = [
 MODELS = [
     *BASELINE_MODELS,
     *("minilm_int8", "minilm_q4", "smollm2_q4"),
+    "mamba_block",
     "deformable_block",
     *(f"{model}_{preset}" for model in ("resnet18", "minilm") for preset in QUARK_PRESETS),
 ]

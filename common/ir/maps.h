@@ -51,11 +51,18 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"dynamic_range", Family::Rowwise, Handling::Computes},
     // CumSum along `axis`, added up in the type `total`.
     {"running_sum", Family::Rowwise, Handling::Computes},
+    // CumProd, likewise.
+    {"running_product", Family::Rowwise, Handling::Computes},
     // TopK's indices, sorted, with the lowest first among equal values.
     {"top_k", Family::Rowwise, Handling::Computes},
+    // TopK of floats as five planes along a new first axis: the values, and each byte of their indices from
+    // the lowest on.
+    {"top_k_planes", Family::Rowwise, Handling::Computes},
 
     // AveragePool over the last axes, one for each extent of `kernel`. Extents of 0 are the input's.
     {"average_pool", Family::Window, Handling::Computes},
+    // Conv of floats with as many groups as channels, along one or two axes. Its arguments are Conv's.
+    {"depthwise_convolution", Family::Window, Handling::Computes},
     // Resize with a linear or a cubic filter, as ONNX Runtime places its samples.
     {"interpolate", Family::Window, Handling::Computes},
     // MaxPool's values. A NaN in a window makes its maximum NaN.
@@ -73,6 +80,10 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"gru", Family::Recurrent, Handling::Computes},
     {"lstm", Family::Recurrent, Handling::Computes},
     {"rnn", Family::Recurrent, Handling::Computes},
+    // The arguments are the first values of some `states`, tensors that stay the same, and `sequences` whose
+    // first axis is the steps. From those of a step, the body gives the next states and the step's result,
+    // which is summed if there is a `sum_axis`. With `last_only`, the result has only the last step.
+    {"scan", Family::Recurrent, Handling::Computes},
 
     // GridSample with linear interpolation in two dimensions, of the second argument at the first.
     {"bilinear_sample", Family::Gather, Handling::Computes},
@@ -124,6 +135,11 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     // `bits` for each column. The variant says which of MatMulNBits' scales and zero points follow; a
     // `block_size` of 0 is a whole column. All but the data are inputs that nothing else reads.
     {"packed_matmul", Family::Matmul, Handling::Contracts},
+    // A "convolution" of floats in one group, whose strides are its kernel, without pads or dilations.
+    {"patch_convolution", Family::Matmul, Handling::Contracts},
+    // A transposed "convolution" of floats without dilations, in which each output takes only the taps that
+    // meet a value.
+    {"transposed_convolution", Family::Matmul, Handling::Contracts},
 
     // softmax(scale q k^T + mask) v; attention.h has the arguments.
     {"attention", Family::Attention, Handling::Computes},
@@ -139,6 +155,8 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     {"squeeze", Family::Layout, Handling::MovesFirst},
     {"transpose", Family::Layout, Handling::MovesFirst},
     {"unsqueeze", Family::Layout, Handling::MovesFirst},
+    // The last axis as windows of `length`, `hop` apart.
+    {"frames", Family::Layout, Handling::MovesFirst},
     // `count` axes as one, from `first` on, which counts from the front.
     {"merge_axes", Family::Layout, Handling::MovesFirst},
     // Tile.

@@ -12,8 +12,10 @@ import yaml
 from oplib.attention import Attention
 from oplib.chain import schedule_chain
 from oplib.convolution import Convolution
+from oplib.depthwise_convolution import DepthwiseConvolution
 from oplib.matmul import Matmul
 from oplib.pad import Pad
+from oplib.patch_convolution import PatchConvolution
 from oplib.pointwise_step import Pointwise
 from oplib.pools import MaxPool
 from oplib.rearrangements import Expand
@@ -21,9 +23,11 @@ from oplib.rowwise import Rowwise
 from oplib.running_sum import RunningSum
 from oplib.slices import Concat, Slice
 from oplib.take import Take, TakeAlong
+from oplib.transposed_convolution import TransposedConvolution
 from oplib.views import Reshape, Transpose, Unsqueeze
 
 NODES = yaml.safe_load(Path(__file__).with_name("model_shapes.yaml").read_text())
+CONVOLUTIONS = {"Conv": Convolution, "PatchConv": PatchConvolution, "ConvTranspose": TransposedConvolution}
 PER_WORD = {"bfloat16": 2, "bool": 4, "int32": 1, "int64": 1}
 
 
@@ -55,9 +59,9 @@ def steps_of(kind, settings, shapes, element):
         case "Reduce":
             total = "float" if element == "bfloat16" else element
             return [Rowwise(**common, **settings, reductions=[total], shaped_by=[])]
-        case "Conv" | "ConvTranspose" if count == 3:
+        case "Conv" | "PatchConv" | "ConvTranspose" if count == 3:
             bias = Unsqueeze(reads=[2], axes=list(range(2 - len(shapes[0]), 0)))
-            return [bias, Convolution("f", reads=[0, 1, 3], **settings)]
+            return [bias, CONVOLUTIONS[kind]("f", reads=[0, 1, 3], **settings)]
         case "Attention":
             keys, mask = Transpose(reads=[1], order=[0, 1, 3, 2]), Pointwise("mask", reads=[3])
             return [keys, mask, Attention("f", reads=[0, 4, 2, 5], masked=1)]
@@ -69,7 +73,7 @@ def steps_of(kind, settings, shapes, element):
     if kind in views:
         return [views[kind](reads=reads, **settings)]
     classes = {"Pointwise": Pointwise, "Gather": Take, "GatherElements": TakeAlong, "MaxPool": MaxPool}
-    classes |= {"MatMul": Matmul, "Linear": Matmul, "Conv": Convolution, "ConvTranspose": Convolution}
+    classes |= {"MatMul": Matmul, "Linear": Matmul, "DepthwiseConv": DepthwiseConvolution, **CONVOLUTIONS}
     return [classes[kind](**common, **settings)]
 
 
@@ -77,7 +81,9 @@ def plan_of(kind, settings, tensors, element, stamps):
     found = re.findall(r"(\w*)(\[.*?\])", tensors)
     dtypes, shapes = [dtype or "bfloat16" for dtype, _ in found], [json.loads(shape) for _, shape in found]
     settings = dict(settings)
-    if kind.startswith("Conv"):
+    if kind == "DepthwiseConv":
+        settings["kernel"] = shapes[1][2:]
+    if kind in CONVOLUTIONS:
         groups, (outputs, inputs, *kernel) = settings.pop("group", 1), shapes[1]
         settings["kernel"] = kernel
         if kind == "ConvTranspose":
@@ -88,7 +94,7 @@ def plan_of(kind, settings, tensors, element, stamps):
     for step in steps:
         known.append(step.result_shape([known[tensor] for tensor in step.reads]))
     attributes = {}
-    if kind in ("Linear", "Conv", "ConvTranspose"):
+    if kind in ("Linear", *CONVOLUTIONS):
         # Weights are in panels of 8 columns.
         *batch, depth, columns = shapes[1]
         shapes[1], attributes = [*batch, -(-columns // 8), depth, 8], {"columns_1": {"int": columns}}

@@ -22,8 +22,8 @@
     - "[1,256,14,14] [256,256,3,3] [256]"
     - "[1,512,7,7] [512,512,3,3] [512]"
     - "[1,64,56,56] [64,64,3,3] [64]"
-- kind: Conv
-  settings: {pads: [1, 1], group: 192}
+- kind: DepthwiseConv
+  settings: {pads: [1, 1]}
   inputs:
     - "[1,192,64] [192,1,3] [192]"
 - kind: Conv
@@ -49,8 +49,8 @@
   settings: {pads: [2, 2]}
   inputs:
     - "[1,192,129] [384,192,5] [384]"
-- kind: Conv
-  settings: {pads: [3, 3], dilations: [3], group: 192}
+- kind: DepthwiseConv
+  settings: {pads: [3, 3], dilations: [3]}
   inputs:
     - "[1,192,64] [192,1,3] [192]"
 - kind: Conv
@@ -80,15 +80,15 @@
     - "[1,128,1032] [128,128,7] [128]"
     - "[1,32,33024] [32,32,7] [32]"
     - "[1,64,8256] [64,64,7] [64]"
-- kind: Conv
-  settings: {pads: [9, 9], dilations: [9], group: 192}
+- kind: DepthwiseConv
+  settings: {pads: [9, 9], dilations: [9]}
   inputs:
     - "[1,192,64] [192,1,3] [192]"
-- kind: Conv
+- kind: PatchConv
   settings: {strides: [14, 14]}
   inputs:
     - "[1,3,224,224] [384,3,14,14] [384]"
-- kind: Conv
+- kind: PatchConv
   settings: {strides: [16, 16]}
   inputs:
     - "[1,3,224,224] [768,3,16,16] [768]"

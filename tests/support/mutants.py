@@ -45,6 +45,12 @@ SPECS = {
         y = GridSample <mode = "nearest"> (x, grid) }""",
     "pool_boxes": """(float[1,3,20,20] x, float[9,4] boxes, int64[9] images) => (float[9,3,2,2] y) {
         y = RoiAlign <output_height = 2, output_width = 2> (x, boxes, images) }""",
+    "decayed_sum": """(float[33] h0, float[300,33] a, float[300,33] x) => (float[33] h) {
+        h = Scan <num_scan_inputs = 2, body = step (float[33] s, float[33] a_t, float[33] x_t)
+            => (float[33] next) { kept = Mul (s, a_t)  next = Add (kept, x_t) }> (h0, a, x) }""",
+    "put": "(float[M,N] x, int64[K,1] at, float[K,N] v) => (float[M,N] y) { y = ScatterND (x, at, v) }",
+    "add_at": """(float[M] x, int64[K] at, float[K] v) => (float[M] y) {
+        y = ScatterElements <reduction = "add"> (x, at, v) }""",
     "swap_axes": "(float[M,N] x) => (float[N,M] y) { y = Transpose (x) }",
 }
 
@@ -184,12 +190,24 @@ AIE = [
         "topk",
         "takes the last of equals",
         "round_numbers",
-        {"index > other.index": "index < other.index"},
+        {
+            "aie::sub(kLastPlace, counting_from(0).lanes)": "counting_from(0).lanes",
+            "aie::sub(first, static_cast": "aie::add(first, static_cast",
+            "places[found] = ~last": "places[found] = last",
+        },
         "best_values.h",
     ),
     # Gather and layout
     Mutant(
         "lookup", "has no negative indices", "typical", {" + (index < 0 ? axis_length : 0)": ""}, "take.h"
+    ),
+    Mutant("put", "has no negative indices", "typical", {" + (given < 0 ? extent : 0)": ""}, "flat_index.h"),
+    Mutant(
+        "add_at",
+        "loses the updates of a duplicate index",
+        "typical",
+        {"aie::eq(hits, lane)": "aie::eq(places, stage.places[lane])"},
+        "put.h",
     ),
     Mutant(
         "grid_sample",
@@ -329,6 +347,20 @@ AIE = [
         "large_values",
         {"oplib::sigmoid(x)": "oplib::div(oplib::exp(x), oplib::add(oplib::exp(x), exact(1.0F)))"},
         "recurrent_activations.h",
+    ),
+    Mutant(
+        "decayed_sum",
+        "starts again in each call",
+        "typical",
+        {"if (tile.is_first_step())": "if (true)"},
+        "scan.h",
+    ),
+    Mutant(
+        "decayed_sum",
+        "keeps its state in bfloat16",
+        None,
+        {"next[state]);": "widen(narrow(next[state])));"},
+        "scan.h",
     ),
 ]
 

@@ -38,20 +38,25 @@ std::string unsupported_operator(const Source& source) {
       {"attention", "attention"},
       {"bilinear_sample", "GridSample"},
       {"convolution", "Conv or ConvTranspose"},
+      {"depthwise_convolution", "Conv or ConvTranspose"},
+      {"patch_convolution", "Conv or ConvTranspose"},
+      {"transposed_convolution", "Conv or ConvTranspose"},
       {"gru", "GRU"},
       {"integer_convolution", "a quantised convolution"},
       {"integer_matmul", "a quantised MatMul"},
       {"interpolate", "Resize or Upsample"},
       {"iota", "an operator that generates indices, such as OneHot, Trilu or AffineGrid"},
       {"lstm", "LSTM"},
-      {"matmul", "MatMul or Gemm"},
+      {"matmul", "MatMul or Gemm, or an Einsum, DFT or STFT that needs one"},
       {"max_pool_indices", "MaxPool with Indices"},
       {"pad", "Pad"},
       {"resize_nearest", "Resize or Upsample"},
       {"rnn", "RNN"},
       {"roi_align", "RoiAlign"},
+      {"running_product", "CumProd"},
       {"running_sum", "CumSum"},
-      {"sample", "GridSample"}};
+      {"sample", "GridSample"},
+      {"scan", "Scan or Loop"}};
   std::string name = "a layout operator such as Transpose, Slice or Concat";
   for (const ir::ValueId id : ir::values_needed(source.formula, source.formula.results)) {
     const auto found = operators.find(source.at(id).primitive);

@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "graph/analysis/guarded_inference.h"
+#include "graph/analysis/loops.h"
 #include "graph/analysis/packed_product.h"
 #include "graph/op_traits.h"
 #include "graph/quark/quark.h"
@@ -278,6 +279,12 @@ std::vector<onnx::TypeProto> Analysis::infer_in_isolation(NodeIndex index) const
       }
     }
     types[position - node.outputs.begin()] = info.type();
+  }
+  std::vector<onnx::TypeProto> better =
+      is_loop(node) ? types_from_body(data_, *this, index) : std::vector<onnx::TypeProto>{};
+  for (std::size_t i = 0; i < better.size(); ++i) {
+    fill_gaps(better[i], types[i]);
+    types[i] = better[i];
   }
   return types;
 }
