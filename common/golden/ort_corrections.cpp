@@ -257,6 +257,18 @@ Corrected one_hot_of_whole(Rewrite& rewrite) {
   return rewrite.add("OneHot", {whole, rewrite.node.input(1), rewrite.node.input(2)}, rewrite.attributes());
 }
 
+/// It fails on a box whose corners are swapped along one axis, if it counts the samples from the size. Such a
+/// box has none, like one of no size.
+Corrected roi_align_of_ordered_boxes(Rewrite& rewrite) {
+  if (rewrite.attribute<std::int64_t>("sampling_ratio", 0) != 0) return {};
+  const std::string& boxes = rewrite.node.input(1);
+  const std::string starts =
+      rewrite.add("Gather", {boxes, rewrite.integers({0, 1, 0, 1})}, {{"axis", std::int64_t{1}}});
+  return rewrite.add("RoiAlign",
+                     {rewrite.node.input(0), rewrite.add("Max", {boxes, starts}), rewrite.node.input(2)},
+                     rewrite.attributes());
+}
+
 /// The real parts, or with `part` 1 the imaginary ones.
 std::string part_of_complex(Rewrite& rewrite, const std::string& x, std::int64_t part) {
   return rewrite.add("Slice",
@@ -337,6 +349,7 @@ void correct_ort_kernels(onnx::GraphProto& graph, const Model& spec) {
       {"Mod", {10, mod_of_floats}},
       {"OneHot", {9, one_hot_of_whole}},
       {"PRelu", {9, prelu_by_choice}},
+      {"RoiAlign", {16, roi_align_of_ordered_boxes}},
       {"STFT", {17, frames_part_by_part}},
       {"Selu", {9, fine_selu}},
       {"Sigmoid", {1, sigmoid_with_tail}},

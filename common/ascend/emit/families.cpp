@@ -36,6 +36,7 @@ void drop_last_casts(ir::Formula& formula) {
 std::string unsupported_operator(const Source& source) {
   static const std::map<std::string, std::string> operators{
       {"attention", "attention"},
+      {"bilinear_sample", "GridSample"},
       {"convolution", "Conv or ConvTranspose"},
       {"depthwise_convolution", "Conv or ConvTranspose"},
       {"patch_convolution", "Conv or ConvTranspose"},
@@ -51,6 +52,7 @@ std::string unsupported_operator(const Source& source) {
       {"pad", "Pad"},
       {"resize_nearest", "Resize or Upsample"},
       {"rnn", "RNN"},
+      {"roi_align", "RoiAlign"},
       {"running_product", "CumProd"},
       {"running_sum", "CumSum"},
       {"sample", "GridSample"},
@@ -59,6 +61,8 @@ std::string unsupported_operator(const Source& source) {
   for (const ir::ValueId id : ir::values_needed(source.formula, source.formula.results)) {
     const auto found = operators.find(source.at(id).primitive);
     if (found != operators.end()) name = found->second;
+    // Its convolution comes later.
+    if (source.at(id).primitive == "deformed_patches") return "DeformConv";
   }
   return name;
 }

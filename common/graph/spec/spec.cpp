@@ -38,6 +38,7 @@ bool is_factor(const Node& node, std::size_t position) {
 
 /// So is any operand of a scatter, and of the gathers that no slice can stand for.
 bool is_indexed_in_memory(const Node& node) {
+  if (node.op_type == "RoiAlign") return true;
   return traits_of(node).pattern == Pattern::Indexing && node.op_type != "Gather" && node.op_type != "OneHot";
 }
 
