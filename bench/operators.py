@@ -1,4 +1,4 @@
-"""Each spec of operators/ at its own shapes: it must validate, and its estimate goes into the manual's table."""
+"""Each spec of operators/ must validate at its own shapes, and its estimate goes into the manual's table."""
 
 import json
 import math

@@ -82,7 +82,8 @@ def test_an_update_out_of_range_is_passed_over(workspace):
 
 @pytest.mark.parametrize(("batch", "length"), [(0, 2), (1, 1), (1, 2)])
 def test_gather_nd(workspace, batch, length):
-    graph = f"""(float[A,B,C,D] x, int64[A,J,{length}] at) => (float[{",".join("?" * (6 - batch - length))}] y) {{
+    extents = ",".join("?" * (6 - batch - length))
+    graph = f"""(float[A,B,C,D] x, int64[A,J,{length}] at) => (float[{extents}] y) {{
         y = GatherND <batch_dims = {batch}> (x, at) }}"""
     cases = [
         {"shapes": [data, [data[0], count, length]], "values": ["normal 0 1", "uniform -3 2"]}
@@ -105,7 +106,8 @@ def test_max_unpool_of_planes_that_exceed_a_core(workspace):
 
 
 def test_col2im_adds_up_blocks_that_overlap(workspace):
-    graph = """(float[N,K,1280] x) => (float[N,?,41,63] y) <int64[2] image = {41, 63}, int64[2] block = {3, 2}> {
+    graph = """(float[N,K,1280] x) => (float[N,?,41,63] y)
+        <int64[2] image = {41, 63}, int64[2] block = {3, 2}> {
         y = Col2Im <pads = [1, 2, 0, 1], strides = [2, 1], dilations = [1, 2]> (x, image, block) }"""
     passes(workspace, graph, [[[1, 6, 1280]], [[2, 6 * 35, 1280]]])
 

@@ -69,9 +69,9 @@ class LongOrderedTiles(LongTiles, OrderedTiles):
 class PutSpace:
     """`arrays` are the places, the updates, any data and the result, of one shape but along `axis`.
 
-    All have their runs along one axis: `axis` itself, unless the space `has_columns`. Places that are broadcast
-    along the columns have their runs along `axis` all the same. `row_places` is how much higher the places are
-    at each next index of the first axis. Without `has_updates`, the data only passes.
+    All have their runs along one axis: `axis` itself, unless the space `has_columns`. Places that are
+    broadcast along the columns have their runs along `axis` all the same. `row_places` is how much higher the
+    places are at each next index of the first axis. Without `has_updates`, the data only passes.
     """
 
     def __init__(
