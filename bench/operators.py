@@ -7,7 +7,18 @@ from pathlib import Path
 from figures import Figure, opsmith, scratch_workspace, write_table
 
 # Estimate over floor. The others have no target.
-TARGETS: dict[str, float] = {}
+TARGETS = dict.fromkeys(
+    [
+        "affine_grid",
+        "conv_transpose",
+        "depthwise_convolution",
+        "grid_sample",
+        "patch_convolution",
+        "short_softmax",
+        "top_k",
+    ],
+    2.0,
+)
 
 
 def measure(workspace: Path, spec: Path) -> tuple[Figure, list[str]]:

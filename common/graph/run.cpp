@@ -7,15 +7,14 @@
 #include "graph/analysis/analysis.h"
 #include "graph/missing_kernels.h"
 #include "graph/quark/quark.h"
-#include "graph/spec/own_bodies.h"
+#include "graph/runtime_limits.h"
 #include "graph/spec/references.h"
 #include "graph/spec/spec.h"
 
 namespace opsmith::graph {
 namespace {
 
-/// The newest that ONNX Runtime 1.24 loads. The onnx package stamps newer ones on whatever it makes.
-constexpr int kRuntimeOpset = 25;
+/// The newest that ONNX Runtime 1.24 loads.
 constexpr int kRuntimeIrVersion = 13;
 
 }  // namespace
@@ -50,12 +49,9 @@ ort::Session load_draft(Draft draft, const ort::Options& options) {
 
 ort::Session open_draft(Draft draft, const ort::Options& options) {
   const int opset = opset_of(draft.proto, "");
-  const auto is_beyond_runtime = [&](const std::string& op_type) {
-    const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(op_type, opset);
-    return has_own_body(op_type) || (schema != nullptr && schema->SinceVersion() > kRuntimeOpset);
-  };
-  if (std::ranges::any_of(draft.graph().node(), is_beyond_runtime, &onnx::NodeProto::op_type)) {
-    const auto needs_body = [&](const Node& node) { return is_beyond_runtime(node.op_type); };
+  const auto is_lacking = [&](const std::string& op_type) { return is_beyond_runtime(op_type, opset); };
+  if (std::ranges::any_of(draft.graph().node(), is_lacking, &onnx::NodeProto::op_type)) {
+    const auto needs_body = [&](const Node& node) { return is_lacking(node.op_type); };
     draft = expand_functions(finish(std::move(draft)), needs_body).data().draft;
   }
   try {

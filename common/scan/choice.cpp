@@ -7,6 +7,7 @@
 #include "graph/analysis/dynamic_products.h"
 #include "graph/analysis/shapes.h"
 #include "graph/op_traits.h"
+#include "graph/runtime_limits.h"
 #include "graph/surgery/operator_names.h"
 #include "graph/surgery/selection.h"
 #include "scan/blocks.h"
@@ -106,12 +107,20 @@ class Chooser {
                                [&](const std::string& output) { return model_outputs_.contains(output); });
   }
 
+  /// On the CPU it would keep the release from running.
+  [[nodiscard]] bool must_move(graph::NodeIndex index) const {
+    return graph::is_beyond_runtime(model_.nodes()[index].op_type, model_.opset());
+  }
+
   void find_stretches() {
     const auto mark = [&](graph::NodeIndex index, Stretch edge, const Nodes& outer) {
       const auto is_there = [&](graph::NodeIndex other) { return stretches_[other] == edge; };
       if (!on_npu_[index] && stretches_[index] == Stretch::None && std::ranges::all_of(outer, is_there))
         stretches_[index] = edge;
     };
+    for (const graph::NodeIndex index : running_) {
+      if (must_move(index)) mark(index, Stretch::Middle, {});
+    }
     if (!wishes_.takes_all) {
       for (const graph::NodeIndex index : running_) mark(index, Stretch::Head, producers_of(index));
       for (const graph::NodeIndex index : running_ | std::views::reverse)
@@ -264,8 +273,10 @@ class Chooser {
     if (wishes_.takes_all) return regions;
     Regions gaining;
     Regions losing;
-    for (const graph::Region& region : regions)
-      (gain_us(region) + options_.rates.launch_us < 0 ? losing : gaining).push_back(region);
+    for (const graph::Region& region : regions) {
+      const bool may_stay = std::ranges::none_of(region.nodes, [&](auto index) { return must_move(index); });
+      (may_stay && gain_us(region) + options_.rates.launch_us < 0 ? losing : gaining).push_back(region);
+    }
     if (losing.empty() || estimate_with(model_, scan_, options_, regions).us() <=
                               estimate_with(model_, scan_, options_, gaining).us())
       return regions;

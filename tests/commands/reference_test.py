@@ -144,3 +144,5 @@ def test_an_operator_newer_than_the_runtime_needs_no_reference(workspace):
     x = np.linspace(0.5, 1.5, 240, dtype=np.float32).reshape(3, 20, 4)
     later = np.stack([x[:, i + 1 :].prod(axis=1) for i in range(20)], axis=1)
     assert np.allclose(workspace.outputs_for("m.onnxtxt", {"x": x})["y"], later, rtol=1e-5)
+    result = workspace.ok("offload", "--model", "m.onnxtxt", "--no-tune").json
+    assert (len(result["operators"]), result["left_on_cpu"]) == (1, [])
