@@ -6,7 +6,7 @@ rank_free: false
 # The SHA-256 of each file as it was generated, which tells your edits apart.
 generated:
   ascend/op_host/embedding_custom.cpp: "d7ed94aa2c58d02f33d4fa78bb0c4c9c45724b7e58c21ca61bfb797fd1f8dad0"
-  ascend/op_host/embedding_custom_plan.h: "f7ef7127c548aa9ecf6f4745ef8a210b47f193234b516de2bf88ea08d8627558"
+  ascend/op_host/embedding_custom_plan.h: "a7e9d32808109253259ca06e6b8321383a2ea51fb07698bbb555d8a5689654b7"
   ascend/op_kernel/embedding_custom.cpp: "a40eb9b701b450314c88875050c47969ba719772a297d3971030b93c4e8bb124"
   ascend/op_kernel/embedding_custom_kernel.h: "8e0e44c71f4e5563150f5004ac678f72c580f829e98ccf55e816952e65e5b17a"
   ascend/op_kernel/embedding_custom_tiling.h: "15b38225a47c1c2d0287532f5033f2e7064d7bbbc6151bdd2b92aea579845f5e"

@@ -10,7 +10,7 @@ generated:
   softmax_tiling.py: "0204195adfb1da1eb2ad18b61c256bab9e02811e4f392f8afb1dc9347154f304"
   test/cases.yaml: "357333683b0db584f7e711c9f31b9fde20294cf5f8b2b24d0b122585d874d81f"
   ascend/op_host/softmax_custom.cpp: "a7dca3bb9226548887031173608d002240dc2cb00b9d8752230218d3663a29d8"
-  ascend/op_host/softmax_custom_plan.h: "4857b952dcc5fa57d19231c33e6422d1afe33b3c07528d5cb9b7df6e571d1143"
+  ascend/op_host/softmax_custom_plan.h: "c5a55861f995120a909756220c8152d8719a2a321a82957a4446912e1b69e837"
   ascend/op_kernel/softmax_custom.cpp: "8f5e57c6abd361fd407445a7d3362677927c55432bb216c4da5638aa46c714d6"
   ascend/op_kernel/softmax_custom_kernel.h: "e6c3a5969dc0054b3941432209b4ae078e74b26d18848cd7b5610f7c794ec656"
   ascend/op_kernel/softmax_custom_tiling.h: "65b194fec93b366966bf7bd6c92010ce74a1f06690946c5dc34b385e948ee9c8"

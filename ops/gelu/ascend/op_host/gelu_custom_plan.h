@@ -4,6 +4,7 @@
 #pragma once
 #include "../op_kernel/gelu_custom_tiling.h"
 #include "oplib_rows_plan.h"
+#include "gelu_custom_knobs.h"
 
 namespace gelu_custom_op {
 
@@ -18,6 +19,7 @@ inline Shapes OutputShapes(const Shapes& inputs) {
 
 // `floatBytes` is the size of the signature's float type. design.md has the buffers behind the coefficient.
 inline Plan<Tiling> MakePlan(const Shapes& inputs, int64_t floatBytes, int64_t cores, int64_t ubBytes) {
+  ApplyKnobs(inputs, cores, ubBytes);
   const int64_t bufferCoefficient = 4 * floatBytes + 21;
   const Budget budget{cores, ubBytes, bufferCoefficient, 0};
   Plan<Tiling> plan;

@@ -4,6 +4,7 @@
 #pragma once
 #include "../op_kernel/rms_norm_custom_tiling.h"
 #include "oplib_rows_plan.h"
+#include "rms_norm_custom_knobs.h"
 
 namespace rms_norm_custom_op {
 
@@ -18,6 +19,7 @@ inline Shapes OutputShapes(const Shapes& inputs) {
 
 // `floatBytes` is the size of the signature's float type. design.md has the buffers behind the coefficient.
 inline Plan<Tiling> MakePlan(const Shapes& inputs, int64_t floatBytes, int64_t cores, int64_t ubBytes) {
+  ApplyKnobs(inputs, cores, ubBytes);
   const int64_t bufferCoefficient = 6 * floatBytes + 20;
   const Budget budget{cores, ubBytes, bufferCoefficient, 32};
   Plan<Tiling> plan;
