@@ -7,6 +7,7 @@ dependencies:
   - python=3.12
   - pytorch-cpu=2.13.0
   - numpy=2
+  - pytest
   - pip
   - pip:
       - amd-quark==0.13

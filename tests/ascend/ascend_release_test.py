@@ -1,29 +1,17 @@
-"""Ascend releases and exports, and their projects built against stand-ins for CANN and PyTorch."""
+"""Ascend releases and exports, and their projects built against a stand-in for CANN."""
 
 import json
-import os
 import shutil
 import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import mishaps
 import numpy as np
 import onnx
 import pytest
+from ascend_tools import ASCEND, TOOLS, run
 from support import ROOT, files_of, original_session
 
-STAND_IN = ROOT / "tests/ascend/stand_in"
-TOOLS = {
-    "ASCEND_HOME_PATH": str(STAND_IN / "cann"),
-    "OPSMITH_PREFIX": str(ROOT / "build"),
-    "OPSMITH_PASS_ENV": "OPSMITH_PREFIX",
-    "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-    "PYTHONPATH": str(STAND_IN / "python"),
-    "PYTHONDONTWRITEBYTECODE": "1",
-}
-ASCEND = ("--target", "ascend")
 POINTS = ["csrc/CMakeLists.txt", "csrc/ops.h", "csrc/register.cpp"]
 MODEL = """<ir_version: 8, opset_import: ["" : 13]>
 net (float[5,4] x) => (float[5,2] best, int64[5,2] places, float[5,4] g2)
@@ -55,11 +43,6 @@ def made(module_workspace):
 @pytest.fixture
 def release(made):
     return made / "build/release/net-ascend"
-
-
-def run(folder, *command, **variables):
-    environment = {**os.environ, **TOOLS, **variables}
-    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
 def test_the_model_has_one_opset_and_nodes_that_the_plugins_name(release):
@@ -187,17 +170,6 @@ def test_the_stand_in_takes_the_release_and_refuses_wrong_calls(release, tmp_pat
     )
 
 
-def test_the_pytorch_project_builds_and_its_own_tests_pass_on_the_host_model(release, tmp_path):
-    project = shutil.copytree(release / "torch", tmp_path / "torch")
-    for command in (("-S", ".", "-B", "build", "-G", "Ninja"), ("--build", "build")):
-        done = run(project, "cmake", *command)
-        assert done.returncode == 0, done.stdout + done.stderr
-    assert 'm.def("best2(Tensor x) -> (Tensor, Tensor)");' in (project / "csrc/register.cpp").read_text()
-    path = f"{TOOLS['PYTHONPATH']}:{project}/python/ascend_kernel"
-    done = run(project, sys.executable, "-m", "pytest", "-q", "tests", PYTHONPATH=path)
-    assert "18 passed" in done.stdout, done.stdout + done.stderr
-
-
 @pytest.fixture
 def tree(tmp_path):
     texts = [
@@ -265,10 +237,3 @@ def test_a_tree_that_cannot_take_the_operator_stays_as_it_was(made, tree):
     assert refusal() == ["PKG004"]
     made.edit(tree / POINTS[0], "OP_SRCS", "SOURCES")
     assert refusal() == ["PKG003"]
-
-
-def test_an_operator_written_by_hand_is_exported_for_cann_alone(workspace):
-    workspace.ok("new-op", "copy", "--by-hand", *ASCEND)
-    result = workspace.run("export-op", "copy")
-    assert (result.status, result.rules("warning")) == (0, ["PKG007"])
-    assert [path.name for path in (workspace / "build/export").iterdir()] == ["cann"]

@@ -1,6 +1,7 @@
 #include "ascend/emit/emit.h"
 
 #include <algorithm>
+#include <bit>
 #include <nlohmann/json.hpp>
 
 #include "ascend/emit/families.h"
@@ -50,11 +51,33 @@ nlohmann::json signatures(const Source& source, const std::string& op_type) {
                           followed_by(addresses, {"tilingData"}), ");", /*indent=*/2)}};
 }
 
+/// The plan's `Attributes`, which reach the kernel in its tiling data. There the spec's values are the
+/// defaults, for a plan that was edited before it had to set them.
+Lines add_run_time_attributes(const RunTimeAttributes& attributes, Kernel& kernel) {
+  Lines fields;
+  if (attributes.k) {
+    fields.push_back(sformat("int64_t k = {};", *attributes.k));
+    kernel.members.push_back(fields.back());
+    kernel.planning.emplace_back("plan.tiling.k = attributes.k;");
+  }
+  if (attributes.eps) {
+    fields.push_back(sformat("float eps = {};", float_literal(*attributes.eps)));
+    kernel.members.push_back(sformat("int64_t eps = {:#x};  // The bits of {}.",
+                                     std::bit_cast<std::uint32_t>(*attributes.eps), *attributes.eps));
+    kernel.planning.emplace_back("plan.tiling.eps = BitsOf(attributes.eps);");
+    kernel.kernel_headers.emplace_back("oplib_bits.h");
+    kernel.body.insert(kernel.body.begin(), "const float eps = oplib::FloatOfBits(tiling.eps);");
+  }
+  kernel.tiling_words += static_cast<int>(fields.size());
+  return fields;
+}
+
 }  // namespace
 
 FileSet emit_operator(const std::string& name, const ir::Formula& formula, const std::string& origin) {
   const Source source = source_of(formula, origin);
-  const Kernel kernel = kernel_of(source);
+  Kernel kernel = kernel_of(source);
+  const Lines attributes = add_run_time_attributes(source.attributes, kernel);
   const std::string op_type = op_type_of(name);
   const std::string stem = stem_of(op_type);
   const Coefficient coefficient = coefficient_of(kernel);
@@ -72,6 +95,7 @@ FileSet emit_operator(const std::string& name, const ir::Formula& formula, const
       {"kernel_includes", includes},
       {"members", kernel.members},
       {"tiling_words", kernel.tiling_words},
+      {"attributes", attributes},
       {"constants", kernel.constants},
       {"output_shapes", kernel.output_shapes},
       {"planning", kernel.planning},

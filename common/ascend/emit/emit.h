@@ -12,6 +12,7 @@
 //   op_host/<stem>_plan.h       `OutputShapes(inputs)` and `MakePlan(inputs, floatBytes, cores, ubBytes)`
 //   op_host/<stem>.cpp          the definition, inference and the tiling function
 //
+// With run-time attributes (attributes.h), both functions of the plan take `Attributes` last.
 // All but the struct are in the namespace <stem>_op, and the three headers need nothing of CANN's host side,
 // so a PyTorch project uses them too. oplib_shapes.h has the types of the plan.
 namespace opsmith::ascend {

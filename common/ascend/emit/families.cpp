@@ -66,9 +66,10 @@ std::string unsupported_operator(const Source& source) {
 }  // namespace
 
 Source source_of(const ir::Formula& formula, const std::string& origin) {
-  Source source{.formula = with_views_outside(formula), .origin = origin};
+  Source source{
+      .formula = with_views_outside(formula), .origin = origin, .attributes = run_time_attributes(formula)};
   drop_last_casts(source.formula);
-  std::set<std::string> taken{"Tiling", "Workspace"};
+  std::set<std::string> taken{"Executor", "Tiling", "Workspace", "WorkspaceSize"};
   const auto argument = [&](const std::string& name, DType dtype) {
     const bool can_cast = dtype != DType::UInt16 && dtype != DType::UInt32 && dtype != DType::UInt64;
     if (!can_cast) throw source.refusal(sformat("{} tensors", name_of(dtype)));

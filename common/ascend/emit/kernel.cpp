@@ -57,6 +57,8 @@ InputError Source::refusal(const std::string& obstacle) const {
 
 Lanes applied(const Source& source, const ir::Value& value, const std::vector<Lanes>& arguments,
               LaneProgram& program) {
+  if (value.kind == ir::Value::Kind::Constant && value.number == source.attributes.eps)
+    return add_value(program, {.name = "eps"});
   if (value.kind == ir::Value::Kind::Constant)
     return add_value(program,
                      {.number = is_float(value.dtype) ? value.number : static_cast<float>(value.integer)});

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "ascend/emit/attributes.h"
 #include "ascend/emit/statements.h"
 #include "base/diagnostic.h"
 #include "ir/formula.h"
@@ -57,6 +58,8 @@ struct Source {
   std::vector<Argument> inputs;
   std::vector<Argument> outputs;
   std::string origin;
+  /// A kernel has k as `tiling.k`, and eps as `eps`. A plan has `attributes`.
+  RunTimeAttributes attributes;
 
   [[nodiscard]] const ir::Value& at(ir::ValueId id) const { return formula.values[id]; }
   /// GEN001. `obstacle` ends the sentence "cannot generate for Ascend ...".

@@ -67,7 +67,9 @@ Kernel sort_kernel(const Source& source, ir::ValueId top_k) {
   const Argument input = input_at(source, operand, "TopK");
   if (!is_float(input.dtype)) throw source.refusal("TopK of integers");
   const std::int64_t axis = integer_setting(map, "axis");
-  const std::int64_t k = integer_setting(map, "k");
+  const std::string fixed_k = std::to_string(integer_setting(map, "k"));
+  const std::string k = source.attributes.k ? "attributes.k" : fixed_k;
+  const std::string kernel_k = source.attributes.k ? "static_cast<int32_t>(tiling.k)" : fixed_k;
   const std::string sign = integer_setting(map, "largest") != 0 ? "1.0f" : "-1.0f";
 
   Kernel kernel{.family = "sort", .kernel_headers = {"oplib_sort.h"}};
@@ -108,13 +110,13 @@ Kernel sort_kernel(const Source& source, ir::ValueId top_k) {
          declare_floats({"values"}, StatementWriter(no_maths), "tiling.rows.tileLength", kernel));
   kernel.buffers.push_back(
       {"ranking: values, places, and two lists of records", "VECCALC", 6, DType::Float32});
-  append(kernel.body, {sformat("oplib::Ranking ranking(pipe, tileLength, {});", k), ""});
+  append(kernel.body, {sformat("oplib::Ranking ranking(pipe, tileLength, {});", kernel_k), ""});
   Lines row{"ranking.Clear();", "const oplib::TileWalk tiles = oplib::TilesOfRow(tiling.rows, row);"};
   append(row, loop_over_tiles("tiles", {sformat("{}In.CopyIn(tile);", input.name),
                                         sformat("{}In.Widen(values, work, tile);", input.name),
                                         sformat("ranking.Add(values, {}, tile);", sign)}));
-  append(row,
-         {"ranking.Sort();", sformat("const oplib::TileWalk best(tiling.rows, row, row + 1, 0, {});", k)});
+  append(row, {"ranking.Sort();",
+               sformat("const oplib::TileWalk best(tiling.rows, row, row + 1, 0, {});", kernel_k)});
   append(row, loop_over_tiles("best", stores));
   append(kernel.body, loop_over_rows(row));
   return kernel;

@@ -21,12 +21,22 @@ struct Signature {
   bool operator==(const Signature&) const = default;
 };
 
+using AttributeValue = std::variant<std::int64_t, float, std::string, std::vector<std::int64_t>>;
+
+struct DeclaredAttribute {
+  std::string name;
+  /// Its default, which tells its type. A bool is 0 or 1.
+  AttributeValue value;
+  bool is_bool = false;
+};
+
 /// What the operator's OpDef says.
 struct Definition {
   std::string op_type;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<Signature> signatures;
+  std::vector<DeclaredAttribute> attributes;
 };
 
 /// An operator whose host side is compiled. Its kernel is compiled for a signature when a call first needs
@@ -43,8 +53,6 @@ struct HostOperator {
 
 /// Throws CheckError if the host side does not compile or defines no operator.
 [[nodiscard]] HostOperator load_on_host(FileSet sources, const fs::path& folder, const Cache& cache);
-
-using AttributeValue = std::variant<std::int64_t, float, std::string, std::vector<std::int64_t>>;
 
 /// The inputs' dtypes choose the signature.
 struct Call {

@@ -22,8 +22,18 @@ void write_message(const fs::path& path, const json& message) {
 
 }  // namespace
 
+// NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds them by their arguments
+void to_json(json& packed, const DeclaredAttribute& attribute) {
+  packed = {attribute.name, std::visit([](const auto& held) { return json(held); }, attribute.value),
+            attribute.is_bool};
+}
+void from_json(const json& packed, DeclaredAttribute& attribute) {
+  attribute = {packed[0], unpacked_attribute(packed[1]), packed[2]};
+}
+// NOLINTEND(misc-use-internal-linkage)
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, inputs, outputs)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Definition, op_type, inputs, outputs, signatures)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Definition, op_type, inputs, outputs, signatures, attributes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Platform, soc, vector_cores, ub_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoreWork, vector_repeats, vector_calls, scalar_accesses, loads, stores,
                                    copied_rows, loaded_bytes, stored_bytes, tiles, single_buffer_waits,

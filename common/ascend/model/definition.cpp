@@ -76,6 +76,8 @@ opsmith::ascend::Definition definition_of(const OpRecord& op) {
   };
   add(op.inputs, definition.inputs, &opsmith::ascend::Signature::inputs);
   add(op.outputs, definition.outputs, &opsmith::ascend::Signature::outputs);
+  for (const Attribute& attribute : op.attributes)
+    definition.attributes.push_back({attribute.name, attribute.value, attribute.is_bool});
   return definition;
 }
 

@@ -8,16 +8,22 @@
 // Between CANN's contexts and plain shapes.
 namespace oplib {
 
+/// The one extent of a shape whose rank is unknown.
+constexpr int64_t kUnknownRank = -2;
+
+/// Ends an inference that has set its outputs.
+struct Inferred {};
+
 inline Shape PlainShape(const gert::Shape& shape) {
   Shape extents;
-  for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) {
-    extents.push_back(shape.GetDim(axis));
-    Require(extents.back() >= 0, "the inputs' shapes must be known");
-  }
+  for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) extents.push_back(shape.GetDim(axis));
   return extents;
 }
+/// As tiling has it.
 inline Shape PlainShape(const gert::StorageShape& shape) {
-  return PlainShape(shape.GetStorageShape());
+  Shape extents = PlainShape(shape.GetStorageShape());
+  for (const int64_t extent : extents) Require(extent >= 0, "the inputs' shapes must be known");
+  return extents;
 }
 
 template <typename Context>
@@ -39,11 +45,21 @@ inline void SetOutputShapes(gert::InferShapeContext& context, const Shapes& shap
   }
 }
 
+/// If an input's rank is unknown, so are those of the outputs, and nothing is left to infer.
+inline Shapes InputShapes(gert::InferShapeContext& context, size_t count) {
+  Shapes shapes = InputShapes<gert::InferShapeContext>(context, count);
+  if (std::count(shapes.begin(), shapes.end(), Shape{kUnknownRank}) == 0) return shapes;
+  SetOutputShapes(context, Shapes(context.GetComputeNodeOutputNum(), Shape{kUnknownRank}));
+  throw Inferred{};
+}
+
 /// Runs `action`. CANN takes only a status, so the reason for a failure goes to standard error.
 template <typename Action>
 ge::graphStatus Checked(const char* opType, Action action) {
   try {
     action();
+    return ge::GRAPH_SUCCESS;
+  } catch (const Inferred&) {
     return ge::GRAPH_SUCCESS;
   } catch (const std::invalid_argument& error) {
     std::fprintf(stderr, "%s: %s\n", opType, error.what());

@@ -46,8 +46,10 @@ struct Window {
 
 inline Shape Pooled(const Shape& input, const Window& window) {
   Shape result = input;
-  for (int64_t number = 0; number < Rank(window.kernel); ++number)
-    result = WithExtent(result, number - Rank(window.kernel), window.Axis(input, number).outputs);
+  for (int64_t number = 0; number < Rank(window.kernel); ++number) {
+    int64_t& extent = result[Place(result, number - Rank(window.kernel))];
+    if (extent != kUnknown) extent = window.Axis(input, number).outputs;
+  }
   return result;
 }
 

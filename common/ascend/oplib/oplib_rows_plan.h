@@ -141,8 +141,9 @@ inline void RequireCountable(const RowsTiling& tiling) {
 
 /// Sort32 takes 255 runs of 32 at most. Each sort must have room for more than what it keeps.
 inline void RequireRoomToSort(const RowsTiling& tiling, int64_t k) {
-  Require(tiling.tileLength <= 255 * 32 && tiling.tileLength > RoundUp(k, kVectorFloats) &&
-              tiling.tileColumns % kVectorFloats == 0,
+  Require(tiling.tileLength > RoundUp(k, kVectorFloats),
+          "k is too large: the Unified Buffer can keep " + std::to_string(tiling.tileLength - kVectorFloats));
+  Require(tiling.tileLength <= 255 * 32 && tiling.tileColumns % kVectorFloats == 0,
           "a Unified Buffer of this size does not suit the sort");
 }
 

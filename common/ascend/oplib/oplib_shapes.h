@@ -1,6 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <stdexcept>
 #include <string>
@@ -12,6 +13,9 @@ namespace oplib {
 
 using Shape = std::vector<int64_t>;
 using Shapes = std::vector<Shape>;
+
+/// An extent of a dynamic graph. Inference passes it on, and tiling never meets it.
+constexpr int64_t kUnknown = -1;
 
 /// How a kernel is launched.
 template <typename Tiling>
@@ -30,6 +34,13 @@ inline void Require(bool holds, const std::string& otherwise) {
   if (!holds) throw std::invalid_argument(otherwise);
 }
 
+/// A float as a word of tiling data, for the kernel's FloatOfBits.
+inline int64_t BitsOf(float value) {
+  uint32_t bits = 0;
+  std::memcpy(&bits, &value, sizeof(bits));
+  return bits;
+}
+
 inline int64_t Rank(const Shape& shape) {
   return static_cast<int64_t>(shape.size());
 }
@@ -43,7 +54,10 @@ inline int64_t Place(const Shape& shape, int64_t axis) {
 /// Of the axes from `first` up to `last`.
 inline int64_t Count(const Shape& shape, int64_t first, int64_t last) {
   int64_t count = 1;
-  for (int64_t axis = first; axis < last; ++axis) count *= shape[axis];
+  for (int64_t axis = first; axis < last; ++axis) {
+    if (shape[axis] == kUnknown) return kUnknown;
+    count *= shape[axis];
+  }
   return count;
 }
 inline int64_t Count(const Shape& shape) {
@@ -62,9 +76,10 @@ inline Shape Broadcast(const Shapes& shapes) {
     result = WithRank(result, Rank(each));
     const Shape shape = WithRank(each, Rank(result));
     for (int64_t axis = 0; axis < Rank(result); ++axis) {
-      Require(result[axis] == shape[axis] || result[axis] == 1 || shape[axis] == 1,
+      if (shape[axis] == 1 || (shape[axis] == kUnknown && result[axis] != 1)) continue;
+      Require(result[axis] == shape[axis] || result[axis] == 1 || result[axis] == kUnknown,
               Text(each) + " does not broadcast with " + Text(result));
-      if (shape[axis] != 1) result[axis] = shape[axis];
+      result[axis] = shape[axis];
     }
   }
   return result;
@@ -81,29 +96,35 @@ inline Shape Reduced(Shape shape, const Shape& axes) {
   return shape;
 }
 
+/// Marks a place in a shape that is being built.
+constexpr int64_t kNoExtent = INT64_MIN;
+
 inline Shape Squeezed(const Shape& shape, const Shape& axes) {
   Shape result = shape;
   for (const int64_t axis : axes) {
-    Require(shape[Place(shape, axis)] == 1, Text(shape) + " cannot lose axis " + std::to_string(axis));
-    result[Place(shape, axis)] = -1;
+    const int64_t extent = shape[Place(shape, axis)];
+    Require(extent == 1 || extent == kUnknown, Text(shape) + " cannot lose axis " + std::to_string(axis));
+    result[Place(shape, axis)] = kNoExtent;
   }
-  result.erase(std::remove(result.begin(), result.end(), -1), result.end());
+  result.erase(std::remove(result.begin(), result.end(), kNoExtent), result.end());
   return result;
 }
 
 /// `axes` are those of the result.
 inline Shape Unsqueezed(const Shape& shape, const Shape& axes) {
-  Shape result = Reduced(Shape(shape.size() + axes.size(), -1), axes);
-  for (const int64_t extent : shape) *std::find(result.begin(), result.end(), -1) = extent;
+  Shape result = Reduced(Shape(shape.size() + axes.size(), kNoExtent), axes);
+  for (const int64_t extent : shape) *std::find(result.begin(), result.end(), kNoExtent) = extent;
   return result;
 }
 
 /// One axis as two, of which the outer has `count` elements.
 inline Shape SplitAxis(Shape shape, int64_t axis, int64_t count) {
   const int64_t place = Place(shape, axis);
-  Require(shape[place] % count == 0,
-          Text(shape) + " does not split into " + std::to_string(count) + " groups");
-  shape[place] /= count;
+  if (shape[place] != kUnknown) {
+    Require(shape[place] % count == 0,
+            Text(shape) + " does not split into " + std::to_string(count) + " groups");
+    shape[place] /= count;
+  }
   shape.insert(shape.begin() + place, count);
   return shape;
 }
@@ -119,6 +140,7 @@ inline Shape Reshaped(const Shape& shape, Shape wanted) {
   // The axes that stay are left out of both counts, since an empty one would hide what is left.
   Shape others = shape;
   int64_t given = 1;
+  const auto rest = std::find(wanted.begin(), wanted.end(), -1);
   for (int64_t axis = 0; axis < Rank(wanted); ++axis) {
     if (wanted[axis] == 0) {
       wanted[axis] = shape[Place(shape, axis)];
@@ -127,8 +149,9 @@ inline Shape Reshaped(const Shape& shape, Shape wanted) {
       given *= wanted[axis];
     }
   }
-  std::replace(wanted.begin(), wanted.end(), int64_t{-1}, Count(others) / given);
-  Require(Count(wanted) == Count(shape), Text(shape) + " cannot take the shape " + Text(wanted));
+  if (rest != wanted.end()) *rest = Count(others) == kUnknown ? kUnknown : Count(others) / given;
+  Require(Count(shape) == kUnknown || Count(wanted) == Count(shape),
+          Text(shape) + " cannot take the shape " + Text(wanted));
   return wanted;
 }
 

@@ -37,12 +37,27 @@ void require_compute_unit(const ShippedOperator& op, const std::string& unit) {
     return file.first.starts_with("op_host/") && file.second.find(quote(unit)) != std::string::npos;
   };
   if (std::ranges::any_of(op.host.sources, names_it)) return;
-  throw InputError({.rule = "PKG002",
-                    .where = display_path(op.host.folder / "op_host"),
-                    .what = sformat("the definition of {} has no config for {}", op.name, unit),
-                    .fix = sformat("add AICore().AddConfig({}) to it, if that chip can run the kernel, or "
-                                   "choose another --compute-unit",
-                                   quote(unit))});
+  throw InputError(
+      {.rule = "PKG002",
+       .where = display_path(op.host.folder / "op_host"),
+       .what = sformat("the definition of {} has no config for {}", op.name, unit),
+       .fix = sformat("add AICore().AddConfig({}) to it, if that chip can run the kernel, or "
+                      "choose another --compute-unit; `make generate` gives a generated operator "
+                      "ascend910b and ascend910_93",
+                      quote(unit))});
+}
+
+/// CANN writes an aclnn function with a parameter for each input, and two of its own.
+void require_free_names(const ShippedOperator& op) {
+  for (const std::string& input : op.host.definition.inputs) {
+    if (input != "executor" && input != "workspace_size" && input != "workspaceSize") continue;
+    throw InputError(
+        {.rule = "PKG010",
+         .where = display_path(op.host.folder / "op_host"),
+         .what = sformat("{} has an input {}, and so has the aclnn function that CANN writes for it", op.name,
+                         quote(input)),
+         .fix = "rename it in the definition and its DTYPE_ macro, or generate the operator again"});
+  }
 }
 
 }  // namespace
@@ -71,6 +86,7 @@ FileSet cann_project(const std::vector<ShippedOperator>& operators, const CannOp
                       {"host_sources", nlohmann::json::array()}};
   for (const ShippedOperator& op : operators) {
     require_compute_unit(op, options.compute_unit);
+    require_free_names(op);
     const std::string& op_type = op.host.definition.op_type;
     FileSet own = op.host.sources;
     own[sformat("framework/onnx_plugin/{}_plugin.cc", stem_of(op_type))] = onnx_plugin(op, opset);

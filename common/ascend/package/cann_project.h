@@ -22,7 +22,8 @@ struct CannOptions {
 void check_options(const CannOptions& options);
 
 /// One project for all the operators. Their plugins take the node op_type_of(name) in the documented opsets
-/// and in `opset`. Throws InputError PKG001 if two operators clash, and PKG002 if one lacks the compute unit.
+/// and in `opset`. Throws InputError PKG001 if two operators clash, PKG002 if one lacks the compute unit, and
+/// PKG010 if an input has a name that CANN takes.
 [[nodiscard]] FileSet cann_project(const std::vector<ShippedOperator>& operators, const CannOptions& options,
                                    int opset = kLastPluginOpset);
 

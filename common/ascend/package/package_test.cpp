@@ -1,5 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
 
+#include "ascend/oplib/oplib_shapes.h"
 #include "ascend/package/op_statistic.h"
 #include "ascend/package/registration.h"
 #include "base/testing.h"
@@ -21,6 +22,16 @@ TEST_CASE("a profile's time is the sum of its rows, whose cells may be quoted") 
   }
 }
 
+TEST_CASE("an unknown extent stays unknown through every view") {
+  using oplib::Shape;
+  CHECK(oplib::Squeezed({-1, 1, -1}, {-2}) == Shape{-1, -1});
+  CHECK(oplib::Unsqueezed({-1, 3}, {-2}) == Shape{-1, 1, 3});
+  CHECK(oplib::SplitAxis({2, -1}, -1, 4) == Shape{2, 4, -1});
+  CHECK(oplib::Flattened({-1, -1, 3, 4}, 2) == Shape{-1, 12});
+  CHECK(oplib::Reshaped({-1, 6, 4}, {0, -1, 3}) == Shape{-1, 8, 3});
+  CHECK(oplib::Reshaped({-1, -1, 4}, {2, -1}) == Shape{2, -1});
+}
+
 FileSet empty_tree() {
   return {{"csrc/ops.h", "// namespace ascend_kernel {\r\nnamespace ascend_kernel {  // Ours.\r\n}\r\n"},
           {"csrc/register.cpp",
@@ -29,7 +40,11 @@ FileSet empty_tree() {
 }
 
 TEST_CASE("an operator is registered once, outside comments and with the file's own line ends") {
-  const Registration op{"twice", "Tensor twice(Tensor x)", "twice(Tensor x) -> Tensor"};
+  const Registration op{"twice",
+                        "Tensor twice(Tensor x)",
+                        "twice(Tensor x) -> Tensor",
+                        {"op_host/twice.cpp"},
+                        {"op_kernel/twice.cpp"}};
   FileSet files = empty_tree();
   add_registration(files, op, "tree");
   CHECK(files.at("csrc/ops.h") ==

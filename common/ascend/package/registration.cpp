@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "base/diagnostic.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 namespace opsmith::ascend {
@@ -77,6 +78,19 @@ void insert_line(FileSet& files, const Insertion& insertion, const fs::path& tre
   text.insert(at, newline + found.format(insertion.line) + (ends_line ? "" : newline));
 }
 
+std::vector<std::string> build_files_of(const fs::path& tree) {
+  std::vector<std::string> names{"CMakeLists.txt", "CMakePresets.json", "build.sh"};
+  for (const char* folder : {"cmake", "csrc"}) {
+    if (!fs::is_directory(tree / folder)) continue;
+    for (const std::string& name : files_below(tree / folder)) {
+      if (name.ends_with("CMakeLists.txt") || name.ends_with(".cmake"))
+        names.push_back(sformat("{}/{}", folder, name));
+    }
+  }
+  std::erase_if(names, [&](const std::string& name) { return !fs::is_regular_file(tree / name); });
+  return names;
+}
+
 }  // namespace
 
 FileSet read_registration_points(const fs::path& tree) {
@@ -103,11 +117,9 @@ void add_registration(FileSet& files, const Registration& op, const fs::path& tr
          .what = sformat("the tree has an operator {} whose schema is not {}", op.name, op.schema),
          .fix = "remove its lines from this file and from ops.h, or give ours another name"});
   }
-  const std::string host = sformat("ops/{0}/op_host/{0}.cpp", op.name);
-  const std::string kernel = sformat("ops/{0}/op_kernel/{0}.cpp", op.name);
   // In a line, $1 is what the pattern captured, and $$ is a dollar sign.
   const std::string base = "    $${PROJECT_OP_SRC_BASE}/";
-  const std::vector<Insertion> insertions{
+  std::vector<Insertion> insertions{
       {kPrototypes, "namespace ascend_kernel {", R"(namespace\s+ascend_kernel\s*\{)", op.prototype + ";",
        op.prototype},
       {kSchemas, "TORCH_LIBRARY_FRAGMENT(npu, m) {",
@@ -116,12 +128,43 @@ void add_registration(FileSet& files, const Registration& op, const fs::path& tr
       {kSchemas, "TORCH_LIBRARY_IMPL(npu, PrivateUse1, m) {",
        R"(TORCH_LIBRARY_IMPL\s*\(\s*npu\s*,\s*PrivateUse1\s*,\s*(\w+)\s*\)\s*\{)",
        sformat("    $1.impl(\"{0}\", TORCH_FN(ascend_kernel::{0}));", op.name),
-       sformat(".impl(\"{}\"", op.name)},
-      {kSourceLists, "file(GLOB OP_SRCS", R"((file\s*\(\s*GLOB|set\s*\()\s*OP_SRCS\b(\s+CONFIGURE_DEPENDS)?)",
-       base + host, host},
-      {kSourceLists, "ascendc_library(no_workspace_kernel STATIC",
-       R"(ascendc_library\s*\(\s*no_workspace_kernel\s+STATIC\b)", base + kernel, kernel}};
+       sformat(".impl(\"{}\"", op.name)}};
+  for (const std::string& file : op.host_files) {
+    const std::string path = sformat("ops/{}/{}", op.name, file);
+    insertions.push_back({kSourceLists, "file(GLOB OP_SRCS",
+                          R"((file\s*\(\s*GLOB|set\s*\()\s*OP_SRCS\b(\s+CONFIGURE_DEPENDS)?)", base + path,
+                          path});
+  }
+  for (const std::string& file : op.kernel_files) {
+    const std::string path = sformat("ops/{}/{}", op.name, file);
+    insertions.push_back({kSourceLists, "ascendc_library(no_workspace_kernel STATIC",
+                          R"(ascendc_library\s*\(\s*no_workspace_kernel\s+STATIC\b)", base + path, path});
+  }
   for (const Insertion& insertion : insertions) insert_line(files, insertion, tree);
+}
+
+Diagnostics synchronisation_turned_off(const fs::path& tree, Severity severity) {
+  const std::regex option(R"(-cce-auto-sync[= ](off|false|0)\b)", std::regex::icase);
+  // These two commands name the target or the operator that they are for.
+  const std::regex for_another(
+      R"(^\s*(ascendc_compile_options\s*\(\s*(?!no_workspace_kernel\b)\w+\s|add_ops_compile_options\s*\(\s*OP_NAME\s+(?!ALL\b)\w+\s))",
+      std::regex::icase);
+  Diagnostics found;
+  for (const std::string& name : build_files_of(tree)) {
+    const std::string code = without_comments(read_file(tree / name), /*is_cmake=*/true);
+    for (std::sregex_iterator match(code.begin(), code.end(), option), end; match != end; ++match) {
+      const std::string before = code.substr(0, match->position());
+      if (std::regex_search(before.substr(before.rfind(')') + 1), for_another)) continue;
+      found.push_back(
+          {.rule = "PKG009",
+           .severity = severity,
+           .where = sformat("{}:{}", display_path(tree / name), std::ranges::count(before, '\n') + 1),
+           .what = "this turns off automatic synchronisation, without which the added kernels race",
+           .fix = "give the option only to other targets than no_workspace_kernel; if it does not reach that "
+                  "one, pass FORCE=1 (--force)"});
+    }
+  }
+  return found;
 }
 
 }  // namespace opsmith::ascend

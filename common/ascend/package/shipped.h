@@ -2,6 +2,7 @@
 #include <map>
 #include <string>
 
+#include "ascend/emit/attributes.h"
 #include "ascend/host/host.h"
 
 namespace opsmith::ascend {
@@ -12,6 +13,8 @@ struct ShippedOperator {
   HostOperator host;
   /// The same for all its nodes. A generated operator has none.
   std::map<std::string, AttributeValue> attributes;
+  /// Of a generated operator, those that its sources take.
+  RunTimeAttributes run_time;
   /// For its folder in a PyTorch project: design.md, and test/signature<k>_<n>.npz. Case n of signature k
   /// holds input_<i>, expected_<o>,  and for floats limits_<o>, which is the gate's threshold and eps.
   FileSet torch_files;

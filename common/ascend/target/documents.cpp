@@ -2,6 +2,7 @@
 
 #include "ascend/emit/emit.h"
 #include "ascend/emit/names.h"
+#include "ascend/package/torch_schema.h"
 #include "ascend/target/ascend_target.h"
 #include "ascend/target/operator.h"
 #include "base/text.h"
@@ -9,13 +10,6 @@
 
 namespace opsmith::ascend {
 namespace {
-
-/// "gelu(Tensor x) -> Tensor"
-std::string torch_schema_text(const std::string& name, const graph::Model& spec) {
-  const std::vector<std::string_view> results(spec.outputs().size(), "Tensor");
-  return sformat("{}(Tensor {}) -> {}", name, join(spec.inputs(), ", Tensor "),
-                 results.size() == 1 ? join(results) : "(" + join(results) + ")");
-}
 
 std::string dtype_sentence(const graph::Model& spec, const std::vector<DType>& dtypes) {
   if (float_choices(spec).size() == 1) return "Tensors have the spec's dtypes.";
@@ -33,14 +27,20 @@ FileSet AscendTarget::documents(const Context& context, const Operator& op,
   if (is_generated(op, *this)) {
     const LoweredSpec spec = spec_to_generate(op);
     data.update({{"op_type", op_type_of(op.name)},
-                 {"schema", torch_schema_text(op.name, spec.model)},
+                 {"schema", torch_schema(op.name, spec.model.inputs(),
+                                         schema_arguments(run_time_attributes(spec.formula)),
+                                         spec.model.outputs().size())},
                  {"dtypes", dtype_sentence(op.spec, float_choices(op.spec))},
                  {"design", trim(describe_design(op.name, spec.formula))}});
   } else {
     try {
       const Definition definition = load_host_operator(context, op).definition;
-      data.update({{"op_type", definition.op_type},
-                   {"dtypes", dtype_sentence(op.spec, float_choices(op.spec, definition))}});
+      data.update(
+          {{"op_type", definition.op_type},
+           {"schema", torch_schema(op.name, definition.inputs,
+                                   schema_arguments(definition, call_attributes(op.custom.attributes)),
+                                   definition.outputs.size())},
+           {"dtypes", dtype_sentence(op.spec, float_choices(op.spec, definition))}});
     } catch (const CheckError&) {
       // Sources that are still wrong can be adopted and documented; `compile` says what is wrong.
       data.update({{"op_type", op.name}, {"dtypes", "The dtypes are unknown until the host side compiles."}});

@@ -60,6 +60,8 @@ FileSet checked_additions(const Context& context, const std::vector<Operator>& o
 void add_to_tree(const Context& context, const std::vector<Operator>& operators, const fs::path& tree,
                  report::Written& written) {
   const auto shipped = torch_operators(context, operators, Severity::Error, written.diagnostics);
+  merge_into(written.diagnostics,
+             synchronisation_turned_off(tree, context.force ? Severity::Warning : Severity::Error));
   if (!written.ok()) return;
   checked_additions(context, operators, shipped, tree);
   validate_all(context, operators, written);

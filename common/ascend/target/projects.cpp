@@ -63,15 +63,23 @@ FileSet recorded_cases(const Context& context, const Operator& op, const Definit
   return files;
 }
 
-Diagnostic lacks_torch_form(const Operator& op, Severity severity) {
-  return {
-      .rule = "PKG007",
-      .severity = severity,
-      .where = display_path(source_folder(op)),
-      .what = sformat("{} lacks the plan, tiling and kernel headers of a generated operator, so it is in no "
-                      "PyTorch project",
-                      op.name),
-      .fix = "call it through the CANN project's aclnn interface, or write its host file and entry by hand"};
+Diagnostic left_out_of_torch(const Operator& op, const std::string& obstacle, Severity severity) {
+  return {.rule = "PKG007",
+          .severity = severity,
+          .where = display_path(source_folder(op)),
+          .what = sformat("{} is in no PyTorch project: {}", op.name, obstacle),
+          .fix =
+              "change that (see \"Operators written by hand\" in docs/guide/ascend.md), or call it through "
+              "the CANN project's aclnn interface"};
+}
+
+RunTimeAttributes run_time_attributes_of(const Operator& op, const HostOperator& host) {
+  try {
+    return taken_by(host, run_time_attributes(spec_to_generate(op).formula));
+  } catch (const InputError&) {
+    // The headers of a generated operator were edited to compute what the generator cannot.
+    return {};
+  }
 }
 
 /// The PyTorch project has a host file and an entry of its own in place of these.
@@ -93,7 +101,7 @@ Diagnostics edits_left_behind(const Operator& op, const Definition& definition) 
 
 ShippedOperator shipped_operator(const Context& context, const Operator& op) {
   ShippedOperator shipped{.name = op.name, .host = load_host_operator(context, op)};
-  if (!has_torch_form(shipped.host)) shipped.attributes = call_attributes(op.custom.attributes);
+  if (!has_plan(shipped.host)) shipped.attributes = call_attributes(op.custom.attributes);
   return shipped;
 }
 
@@ -102,11 +110,14 @@ std::vector<ShippedOperator> torch_operators(const Context& context, const std::
   std::vector<ShippedOperator> all;
   for (const Operator& op : operators) {
     ShippedOperator shipped = shipped_operator(context, op);
-    if (!has_torch_form(shipped.host)) {
-      diagnostics.push_back(lacks_torch_form(op, if_lacking));
+    if (const auto obstacle = torch_obstacle(shipped, context.cache())) {
+      diagnostics.push_back(left_out_of_torch(op, *obstacle, if_lacking));
       continue;
     }
-    merge_into(diagnostics, edits_left_behind(op, shipped.host.definition));
+    if (has_plan(shipped.host)) {
+      merge_into(diagnostics, edits_left_behind(op, shipped.host.definition));
+      shipped.run_time = run_time_attributes_of(op, shipped.host);
+    }
     shipped.torch_files = recorded_cases(context, op, shipped.host.definition);
     if (const fs::path design = op.folder / "design.md"; fs::exists(design))
       shipped.torch_files["design.md"] = read_file(design);

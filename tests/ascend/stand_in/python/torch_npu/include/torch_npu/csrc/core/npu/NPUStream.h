@@ -3,7 +3,8 @@
 namespace c10_npu {
 
 struct NPUStream {
-  void* stream(bool /*empty_queue*/) const { return nullptr; }
+  /// The current device's.
+  void* stream(bool empty_queue) const;
 };
 
 inline NPUStream getCurrentNPUStream() {
