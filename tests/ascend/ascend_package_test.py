@@ -96,6 +96,7 @@ def test_inference_passes_on_what_a_dynamic_graph_leaves_unknown_and_tiling_refu
 @pytest.mark.parametrize("version, standard", [("2.9.1+cpu", 17), ("2.14.0", 20)])
 def test_the_pytorch_project_takes_the_standard_that_its_pytorch_needs(made, tmp_path, version, standard):
     made.write(tmp_path / "torch_npu/__init__.py", "")
+    made.write(tmp_path / "torch/utils/cpp_extension.py", "include_paths = list")
     made.write(tmp_path / "torch/__init__.py", f"__version__ = '{version}'\ncompiled_with_cxx11_abi = bool")
     project = shutil.copytree(made / "build/export/torch", tmp_path / "project")
     done = run(project, "cmake", "-B", "build", "-DCMAKE_EXPORT_COMPILE_COMMANDS=1", PYTHONPATH=str(tmp_path))

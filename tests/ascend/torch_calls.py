@@ -5,6 +5,7 @@ import pytest
 import torch
 from torch._dynamo.testing import CompileCounterWithBackend
 from torch.nn.functional import rms_norm
+from torch.utils._pytree import tree_map
 
 ops = torch.ops.npu
 
@@ -14,7 +15,7 @@ def values(*shape):
 
 
 def assert_same(actual, expected):
-    torch.testing.assert_close(actual, expected, check_device=False)
+    torch.testing.assert_close(*tree_map(torch.Tensor.cpu, (actual, expected)))
 
 
 @pytest.mark.parametrize("k, dim", [(1, -1), (70, 2), (3, 0), (6, -2), (0, -1)])
@@ -97,6 +98,15 @@ def test_one_compiled_graph_serves_all_shapes():
         x, w = values(rows, columns).npu(), values(columns).npu()
         assert_same(compiled(x, w), model(x, w))
     assert backend.frame_count == 1
+
+
+def test_only_an_extent_that_an_output_is_computed_from_is_fixed():
+    backend = CompileCounterWithBackend("aot_eager")
+    compiled = torch.compile(lambda x: ops.head(x, 0), backend=backend, fullgraph=True, dynamic=True)
+    for rows, columns, graphs in ((3, 10, 1), (7, 10, 1), (7, 12, 2)):
+        x = values(rows, columns)
+        assert_same(compiled(x.npu()), x[:, : columns // 2] * 2)
+        assert backend.frame_count == graphs
 
 
 def test_an_exported_program_keeps_its_batch_dynamic():

@@ -1,4 +1,5 @@
-// The first `count` values of each row, scaled. It has an attribute of each type, and a workspace.
+// The first `count` values of each row, or half of them for 0, scaled.
+// It has an attribute of each type, and a workspace.
 #include <string>
 
 #include "head_custom_tiling.h"
@@ -17,7 +18,7 @@ static ge::graphStatus TilingFunc(gert::TilingContext* context) {
     gain *= attributes.GetListInt(4)->GetData()[place];
 
   HeadTiling tiling;
-  tiling.set_count(*attributes.GetInt(0));
+  tiling.set_count(context->GetOutputShape(0)->GetStorageShape().GetDim(shape.GetDimNum() - 1));
   tiling.set_extents(extents);
   tiling.set_gain(gain);
   tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
@@ -34,8 +35,9 @@ namespace ge {
 static graphStatus InferShape(gert::InferShapeContext* context) {
   gert::Shape& shape = *context->GetOutputShape(0) = *context->GetInputShape(0);
   const int64_t count = *context->GetAttrs()->GetInt(0);
-  if (count > 8 || count > shape.GetDim(shape.GetDimNum() - 1)) return GRAPH_FAILED;
-  shape.SetDim(shape.GetDimNum() - 1, count);
+  int64_t& columns = shape[shape.GetDimNum() - 1];
+  if (count > 8 || count > columns) return GRAPH_FAILED;
+  columns = count == 0 ? columns / 2 : count;
   return GRAPH_SUCCESS;
 }
 }  // namespace ge
