@@ -31,7 +31,7 @@ endfunction()
 function(opsmith_lint_kernels)
   # ci/lint configures again, so that a new operator does not make every other verb do so.
   file(GLOB_RECURSE kernels ${ARGN})
-  list(FILTER kernels EXCLUDE REGEX "/ascend/op_(host|kernel)/|/tests/formats/")
+  list(FILTER kernels EXCLUDE REGEX "/ascend/op_(host|kernel)/|/tests/(ascend|formats)/")
   add_library(kernels_to_lint OBJECT EXCLUDE_FROM_ALL ${kernels})
   set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
   compile_as_kernel(kernels_to_lint 22)
