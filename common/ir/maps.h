@@ -85,6 +85,13 @@ inline constexpr auto kMaps = std::to_array<MapKind>({
     // which is summed if there is a `sum_axis`. With `last_only`, the result has only the last step.
     {"scan", Family::Recurrent, Handling::Computes},
 
+    // GridSample with linear interpolation in two dimensions, of the second argument at the first.
+    {"bilinear_sample", Family::Gather, Handling::Computes},
+    // What DeformConv's filters meet of the second argument: [N, channel x tap, rows, columns]. The first is
+    // [N, offset group x tap, 2 or 3, rows, columns], with the offsets in y and x, and the mask.
+    {"deformed_patches", Family::Gather, Handling::Computes},
+    // RoiAlign of the second argument. Each row of the first has a box's corners in pixels, and its image.
+    {"roi_align", Family::Gather, Handling::Computes},
     // The row-major place that each tuple along the last axis names among the second argument's axes from
     // `axis` on; their size if it names none. A negative index counts from the end.
     {"flat_index", Family::Gather, Handling::ComputesAlone},
