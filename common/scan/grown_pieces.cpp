@@ -14,6 +14,14 @@
 namespace opsmith::scan {
 namespace {
 
+/// Such a Transpose moves single elements, which would spoil a fusion that pays without it.
+bool moves_last_axis(const graph::Node& node) {
+  if (node.op_type != "Transpose") return false;
+  if (!node.attributes.contains("perm")) return true;
+  const auto& order = std::get<std::vector<std::int64_t>>(node.attributes.at("perm"));
+  return !order.empty() && order.back() != std::ssize(order) - 1;
+}
+
 class Grower {
  public:
   Grower(const graph::Model& model, std::set<graph::NodeIndex> free, const Options& options)
@@ -107,7 +115,9 @@ std::vector<Nodes> grown_pieces(const graph::Model& model, const Nodes& scope,
                                 const std::function<bool(graph::NodeIndex)>& is_member,
                                 const Options& options) {
   std::set<graph::NodeIndex> members;
-  std::ranges::copy_if(scope, std::inserter(members, members.end()), is_member);
+  std::ranges::copy_if(scope, std::inserter(members, members.end()), [&](graph::NodeIndex index) {
+    return is_member(index) && !moves_last_axis(model.nodes()[index]);
+  });
   return Grower(model, members, options).pieces();
 }
 

@@ -13,7 +13,7 @@ from onnx_node_tests import AS_ONNX_RUNTIME, node_tests, run_node_test
 from support import ROOT, Workspace
 from sweep import MANUALS, chosen_specs, specs_by_type, sweep_type
 
-FEWEST_TYPES = {"aie": 150, "ascend": 80}
+FEWEST_TYPES = {"aie": 150, "ascend": 95}
 OPENING, CLOSING = "<!-- opsmith:conformance -->\n", "<!-- /opsmith:conformance -->"
 OUTCOMES = ("passed", "refused", "out of scope", "failed")
 

@@ -51,12 +51,13 @@ std::string describe_design(const std::string& name, const ir::Formula& formula)
   const Source source = source_of(formula, name);
   const Kernel kernel = kernel_of(source);
   // The declarations end at an empty line.
-  const auto gap = std::ranges::find(kernel.body, "");
+  const auto gap = kernel.further_loops > 0 ? kernel.body.end() : std::ranges::find(kernel.body, "");
   return render(
       "ascend/design.md",
       {{"op_type", op_type_of(name)},
        {"family", kernel.family},
        {"calls", Lines(gap == kernel.body.end() ? kernel.body.begin() : gap + 1, kernel.body.end())},
+       {"further_loops", kernel.further_loops},
        {"platform", describe(Platform{})},
        {"fixed_bytes", kernel.fixed_bytes},
        {"table", ub_table(kernel, float_types(source))}});

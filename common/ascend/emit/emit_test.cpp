@@ -46,7 +46,7 @@ TEST_CASE("a chain of calls works in one temporary, and takes constants as scala
 
 TEST_CASE("a library routine never works in place, and a reduction gets a copy of an input") {
   CHECK_THAT(kernel_text("y = Erf(2 * x)"), ContainsSubstring("Erf(t2, t1, "));
-  CHECK_THAT(kernel_text("y = Softmax(x)"), ContainsSubstring("reducer.Max(rowMax1, t1, tile.count)"));
+  CHECK_THAT(kernel_text("y = Softmax(x)"), ContainsSubstring("reducer.Max(rowMax1, t1, tile)"));
 }
 
 TEST_CASE("the coefficient counts each buffer and its copies") {
@@ -58,14 +58,29 @@ TEST_CASE("the coefficient counts each buffer and its copies") {
              ContainsSubstring("bufferCoefficient = 4 * floatBytes + 12;"));
 }
 
+TEST_CASE("pieces that read the same slices share one loop") {
+  const std::string halves = "a, b = Split(x, axis=-1, num_outputs=2); ";
+  CHECK_THAT(kernel_text(halves + "y = Concat(a - b, a + b, axis=-1)"), !ContainsSubstring("pipe.Reset"));
+  CHECK_THAT(kernel_text(halves + "y = Concat(b, a, axis=-1)"), ContainsSubstring("pipe.Reset"));
+}
+
+TEST_CASE("an argument keeps clear of the names in CANN's generated code") {
+  const std::string host =
+      emit_operator("tried", formula_of("y = executor + workspace_size * out + half"), "spec")
+          .at("op_host/tried_custom.cpp");
+  for (const std::string name : {"executor0", "workspace_size0", "out0", "half0"})
+    CHECK_THAT(host, ContainsSubstring("Input(\"" + name + "\")"));
+}
+
 TEST_CASE("other families are refused by name") {
   const auto refusal = [](const std::string& expression) {
     return thrown_by([&] { static_cast<void>(kernel_text(expression)); }).what;
   };
   CHECK_THAT(refusal("y = MatMul(a, b)"), ContainsSubstring("MatMul or Gemm"));
-  CHECK_THAT(refusal("y = Relu(a); z = Neg(b)"),
-             ContainsSubstring("unless one of them depends on all inputs"));
-  CHECK_THAT(refusal("y = Transpose(x)"), ContainsSubstring("layout operator such as Transpose"));
+  CHECK_THAT(refusal("y = Tile(x, [2])"), ContainsSubstring("layout operator such as Tile"));
+  CHECK_THAT(refusal("y = Softmax(Concat(a, b, axis=-1))"), ContainsSubstring("reduction of a Concat"));
+  CHECK_THAT(refusal("y = Relu(Reshape(Slice(x, [0], [4]), [2, 2]))"),
+             ContainsSubstring("a reshape of a Slice"));
   CHECK_THAT(refusal("y = Softmax(Softmax(x, axis=-2), axis=-1)"), ContainsSubstring("different axes"));
 }
 

@@ -40,6 +40,7 @@ std::string unsupported_operator(const Source& source) {
       {"depthwise_convolution", "Conv or ConvTranspose"},
       {"patch_convolution", "Conv or ConvTranspose"},
       {"transposed_convolution", "Conv or ConvTranspose"},
+      {"dynamic_range", "DynamicQuantizeLinear, whose range is that of the whole tensor"},
       {"gru", "GRU"},
       {"integer_convolution", "a quantised convolution"},
       {"integer_matmul", "a quantised MatMul"},
@@ -55,7 +56,7 @@ std::string unsupported_operator(const Source& source) {
       {"running_sum", "CumSum"},
       {"sample", "GridSample"},
       {"scan", "Scan or Loop"}};
-  std::string name = "a layout operator such as Transpose, Slice or Concat";
+  std::string name = "a layout operator such as Tile, DepthToSpace or one that repeats a scale for blocks";
   for (const ir::ValueId id : ir::values_needed(source.formula, source.formula.results)) {
     const auto found = operators.find(source.at(id).primitive);
     if (found != operators.end()) name = found->second;
@@ -68,7 +69,17 @@ std::string unsupported_operator(const Source& source) {
 Source source_of(const ir::Formula& formula, const std::string& origin) {
   Source source{.formula = with_views_outside(formula), .origin = origin};
   drop_last_casts(source.formula);
-  std::set<std::string> taken{"Tiling", "Workspace"};
+  // The kernel's entry and the aclnn function that CANN generates have these parameters and variables, and a
+  // device compiler has the type built in.
+  std::set<std::string> taken{"AttrDesc",   "DfxId",     "Executor",     "ExecutorSpace",
+                              "Half",       "InputDesc", "NnopExecutor", "OpType",
+                              "OutputDesc", "Ret",       "Stream",       "Tiling",
+                              "TilingId",   "TimeStamp", "Workspace",    "WorkspaceSize"};
+  // That function calls its only output `out`, and ends the names of several so.
+  for (const std::string& output : formula.outputs) {
+    const std::string name = camel_case(lower_case(output));
+    if (name != "Out") taken.insert(formula.outputs.size() == 1 ? "Out" : name + "Out");
+  }
   const auto argument = [&](const std::string& name, DType dtype) {
     const bool can_cast = dtype != DType::UInt16 && dtype != DType::UInt32 && dtype != DType::UInt64;
     if (!can_cast) throw source.refusal(sformat("{} tensors", name_of(dtype)));
@@ -89,19 +100,14 @@ Kernel kernel_of(const Source& source) {
   std::vector<ir::ValueId> maps;
   for (const ir::ValueId id : ir::values_needed(source.formula, source.formula.results)) {
     const ir::Value& value = source.at(id);
-    if (value.kind != ir::Value::Kind::Map || is_view(value)) continue;
+    if (value.kind != ir::Value::Kind::Map || is_view(value) || is_strided(value) ||
+        value.primitive == "concat")
+      continue;
     if (!families.contains(value.primitive)) throw source.refusal(unsupported_operator(source));
     maps.push_back(id);
   }
   // Each of these refuses all that it does not do itself.
   if (!maps.empty()) return families.at(source.at(maps.front()).primitive)(source, maps.front());
-  for (const ir::ValueId result : source.formula.results) {
-    const ir::Value& behind = source.at(viewed(source.formula, result));
-    if (behind.kind != ir::Value::Kind::Input) continue;
-    if (is_view(source.at(result))) throw source.refusal("an output that only reshapes an input");
-    if (!is_float(behind.dtype) && size_of(behind.dtype) > 2)
-      throw source.refusal("an output that only copies a 32-bit or 64-bit integer input");
-  }
   return rows_kernel(source);
 }
 

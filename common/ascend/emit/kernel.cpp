@@ -20,11 +20,24 @@ Lanes converted(Lanes x, DType from, DType to) {
   return is_integer(to) && is_float(from) ? api("Cast", {x}, "CAST_TRUNC") : x;
 }
 
+Lanes quantized(const Source& source, Lanes x, Lanes zero_point, DType dtype) {
+  static const std::map<DType, std::pair<float, float>> ranges{{DType::Int8, {-128, 127}},
+                                                               {DType::UInt8, {0, 255}},
+                                                               {DType::Int16, {-32768, 32767}},
+                                                               {DType::UInt16, {0, 65535}}};
+  if (!ranges.contains(dtype)) throw source.refusal(sformat("quantisation to {}", name_of(dtype)));
+  const auto [least, most] = ranges.at(dtype);
+  Lanes code = api("Cast", {x}, "CAST_RINT");
+  if (!zero_point.value().is_number() || zero_point.value().number != 0) code = code + zero_point;
+  return api("Min", {api("Max", {code, x.number(least)}), x.number(most)});
+}
+
 /// Whether the integers in a value are places along a row or constants, which a float holds well enough.
 bool holds_places(const Source& source, ir::ValueId id) {
   const ir::Value& value = source.at(id);
   if (!is_integer(value.dtype) || value.kind == ir::Value::Kind::Position) return true;
   if (value.kind == ir::Value::Kind::Input || value.kind == ir::Value::Kind::Map) return false;
+  if (value.primitive == "quantize") return false;
   if (value.primitive == "cast" && is_float(source.at(value.arguments.front()).dtype)) return false;
   return std::ranges::all_of(value.arguments, [&](ir::ValueId each) { return holds_places(source, each); });
 }
@@ -60,6 +73,7 @@ Lanes applied(const Source& source, const ir::Value& value, const std::vector<La
   if (value.kind == ir::Value::Kind::Constant)
     return add_value(program,
                      {.number = is_float(value.dtype) ? value.number : static_cast<float>(value.integer)});
+  if (value.primitive == "quantize") return quantized(source, arguments[0], arguments[1], value.dtype);
   static const std::set<std::string> for_places{"cast", "equal", "less", "where"};
   for (const ir::ValueId argument : value.arguments) {
     const bool becomes_float = value.primitive == "cast" && !is_integer(value.dtype);

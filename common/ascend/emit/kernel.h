@@ -47,6 +47,8 @@ struct Kernel {
   Lines planning;
   std::vector<UbBuffers> buffers;
   int fixed_bytes = 0;
+  /// How many loops follow the first, each with buffers of its own.
+  int further_loops = 0;
   /// Of the kernel, after `pipe`.
   Lines body;
 };
@@ -63,7 +65,7 @@ struct Source {
   [[nodiscard]] InputError refusal(const std::string& obstacle) const;
 };
 
-[[nodiscard]] Kernel rows_kernel(const Source& source);
+[[nodiscard]] Kernel rows_kernel(Source source);
 /// For a formula with this one map that is no view.
 [[nodiscard]] Kernel sort_kernel(const Source& source, ir::ValueId top_k);
 [[nodiscard]] Kernel index_kernel(const Source& source, ir::ValueId take);

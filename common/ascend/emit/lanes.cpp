@@ -43,6 +43,9 @@ Lanes add_value(LaneProgram& program, LaneValue value) {
   }
   value.is_uniform = value.kind == Kind::Call ? all_are(&LaneValue::is_uniform)
                                               : value.kind == Kind::Scalar || value.kind == Kind::Reduction;
+  value.varies_by_row = value.kind == Kind::Reduction || std::ranges::any_of(value.arguments, [&](LaneId id) {
+                          return program.values[id].varies_by_row;
+                        });
   const std::string key = sformat("{} {} {} {:a} {}", static_cast<int>(value.kind), value.name, value.mode,
                                   value.number, join(value.arguments));
   const auto [entry, is_new] = program.known.emplace(key, std::ssize(program.values));
@@ -71,7 +74,8 @@ Lanes operator+(Lanes a, Lanes b) {
 }
 Lanes operator-(Lanes a, Lanes b) {
   // The API adds a scalar, but subtracts none.
-  const bool is_scalar = b.value().is_number() || (b.value().is_uniform && !a.value().is_uniform);
+  const bool is_scalar =
+      b.value().is_number() || (b.value().is_uniform && !b.value().varies_by_row && !a.value().is_uniform);
   return is_scalar ? a + -b : api("Sub", {a, b});
 }
 Lanes operator*(Lanes a, Lanes b) {

@@ -33,6 +33,8 @@ struct LaneValue {
   std::vector<LaneId> arguments;
   /// Whether it is one value for a whole row.
   bool is_uniform = true;
+  /// Whether it depends on a reduction.
+  bool varies_by_row = false;
 
   [[nodiscard]] bool is_number() const { return kind == Kind::Scalar && name.empty(); }
 };

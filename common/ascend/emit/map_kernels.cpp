@@ -71,11 +71,10 @@ Kernel sort_kernel(const Source& source, ir::ValueId top_k) {
   const std::string sign = integer_setting(map, "largest") != 0 ? "1.0f" : "-1.0f";
 
   Kernel kernel{.family = "sort", .kernel_headers = {"oplib_sort.h"}};
-  set_rows_tiling(kernel, 1 + source.outputs.size());
-  kernel.body = {operand_declaration("Input", input, input.name, 0, 2)};
   kernel.buffers = {queue_of(input, "VECIN")};
   const std::string space = shape_expression(source.formula, operand);
-  Lines tensors{space};
+  TiledSpace tiled{.tensors = {{input, input.name, space}}};
+  kernel.body = {tiled.declaration("Input", 0, 2)};
   Lines stores;
   for (std::size_t number = 0; number < source.outputs.size(); ++number) {
     const Argument& output = source.outputs[number];
@@ -85,8 +84,9 @@ Kernel sort_kernel(const Source& source, ir::ValueId top_k) {
     const bool has_places =
         result.primitive == "cast" && result.arguments == std::vector{top_k} && result.dtype == DType::Int64;
     if (!has_values && !has_places) throw source.refusal("TopK fused with the nodes after it");
-    tensors.push_back(kernel.output_shapes.emplace_back(sformat("WithExtent({}, {}, {})", space, axis, k)));
-    kernel.body.push_back(operand_declaration("Output", output, output.name, 1 + number, 2));
+    kernel.output_shapes.push_back(sformat("WithExtent({}, {}, {})", space, axis, k));
+    tiled.tensors.push_back({output, output.name, kernel.output_shapes.back()});
+    kernel.body.push_back(tiled.declaration("Output", 1 + number, 2));
     kernel.buffers.push_back(queue_of(output, "VECOUT"));
     append(stores, {has_values ? sformat("ranking.TakeValues(values, {}, tile);", sign)
                                : "ranking.TakePlaces(values, tile);",
@@ -94,12 +94,12 @@ Kernel sort_kernel(const Source& source, ir::ValueId top_k) {
                     sformat("{}Out.CopyOut(tile);", output.name)});
   }
 
-  kernel.planning = tensor_shapes(tensors);
+  tiled.add_to(kernel);
   append(kernel.planning,
          {sformat("const Shape space = {};", space),
           sformat("Require(space[Place(space, {})] >= {}, Text(space) + \" has fewer than k values\");", axis,
                   k)});
-  append(kernel.planning, tile_rows({axis}, {input}));
+  kernel.planning.push_back(sformat("plan.blockDim = {};", tiled.tile_rows("space", {axis}, "budget")));
   append(kernel.planning,
          {"RequireCountable(plan.tiling.rows);", sformat("RequireRoomToSort(plan.tiling.rows, {});", k)});
 

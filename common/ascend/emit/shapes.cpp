@@ -12,8 +12,17 @@ namespace {
 
 using ValueKind = ir::Value::Kind;
 
-std::string view_expression(const ir::Formula& formula, const ir::Value& view) {
+/// The shapes of a Concat's arguments, and its axis.
+std::string concat_arguments(const ir::Formula& formula, const ir::Value& concat) {
+  Lines shapes;
+  for (const ir::ValueId piece : concat.arguments) shapes.push_back(shape_expression(formula, piece));
+  return sformat("{{{}}}, {}", join(shapes), ir::to_text(concat.settings.at("axis")));
+}
+
+std::string map_shape(const ir::Formula& formula, const ir::Value& view) {
+  if (view.primitive == "concat") return sformat("Concatenated({})", concat_arguments(formula, view));
   const std::string source = shape_expression(formula, view.arguments.front());
+  if (is_strided(view)) return layout_call(view, source) + ".shape";
   const auto setting = [&](const std::string& name) { return ir::to_text(view.settings.at(name)); };
   if (view.primitive == "reshape_like") return shape_expression(formula, view.arguments.back());
   if (view.primitive == "flatten") return sformat("Flattened({}, {})", source, setting("axis"));
@@ -45,15 +54,42 @@ std::string broadcast_expression(const ir::Formula& formula, ir::ValueId pointwi
   return shapes.size() == 1 ? *shapes.begin() : sformat("Broadcast({{{}}})", join(shapes));
 }
 
-bool is_variable(const ir::Formula& formula, ir::ValueId id) {
-  const std::vector<ir::ValueId> needed = ir::values_needed(formula, {id});
-  return std::ranges::any_of(needed,
-                             [&](ir::ValueId each) { return formula.values[each].kind == ValueKind::Input; });
+/// For the shapes that the spec declares.
+std::int64_t rank_of(const ir::Formula& formula, ir::ValueId root) {
+  std::map<ir::ValueId, std::int64_t> ranks;
+  for (const ir::ValueId id : ir::values_needed(formula, {root})) {
+    const ir::Value& value = formula.values[id];
+    const auto listed = [&](const char* name) {
+      const auto* list = std::get_if<ir::Axes>(&value.settings.at(name));
+      return list != nullptr ? std::ssize(*list) : 0;
+    };
+    std::int64_t rank = value.kind == ValueKind::Input ? formula.declared_input(value.input).rank : 0;
+    for (const ir::ValueId argument : value.arguments) rank = std::max(rank, ranks.at(argument));
+    if (value.primitive == "flatten") rank = 2;
+    if (value.primitive == "reshape") rank = listed("shape");
+    if (value.primitive == "reshape_like") rank = ranks.at(value.arguments.back());
+    if (value.primitive == "expand") rank = std::max(rank, listed("shape"));
+    if (value.primitive == "split_axis") ++rank;
+    if (value.primitive == "squeeze") rank -= listed("axes");
+    if (value.primitive == "unsqueeze") rank += listed("axes");
+    ranks[id] = rank;
+  }
+  return ranks.at(root);
+}
+
+/// A pair of a scale and a zero point saves AIE a stream. Here each is read by itself.
+std::optional<ir::ValueId> unpaired(const ir::Formula& formula, const ir::Value& value) {
+  if (value.primitive != "scale_of" && value.primitive != "zero_of") return std::nullopt;
+  if (!formula.applies(value.arguments.front(), "scale_and_zero")) return std::nullopt;
+  return formula.values[value.arguments.front()].arguments[value.primitive == "scale_of" ? 0 : 1];
 }
 
 /// Adds a value whose arguments have their views outside already.
 ir::ValueId add_with_views_outside(ir::Formula& formula, ir::Value value) {
   const auto at = [&](ir::ValueId id) { return formula.values[id]; };
+  if (const auto part = unpaired(formula, value)) return *part;
+  if (value.primitive == "cast" && !is_float(value.dtype) && at(value.arguments.front()).dtype == value.dtype)
+    return value.arguments.front();
   if (value.primitive == "unsqueeze" && at(value.arguments.front()).kind == ValueKind::Apply) {
     const ir::Axes& axes = std::get<ir::Axes>(value.settings.at("axes"));
     // Only axes at the end mean the same for operands of all ranks.
@@ -96,10 +132,80 @@ ir::ValueId viewed(const ir::Formula& formula, ir::ValueId id) {
   return id;
 }
 
+bool is_strided(const ir::Value& value) {
+  static const std::set<std::string> strided{"expand", "piece", "slice", "split_part", "transpose"};
+  return value.kind == ValueKind::Map && strided.contains(value.primitive);
+}
+
+ir::ValueId laid_out(const ir::Formula& formula, ir::ValueId id) {
+  while (is_view(formula.values[id]) || is_strided(formula.values[id]))
+    id = formula.values[id].arguments.front();
+  return id;
+}
+
+bool is_variable(const ir::Formula& formula, ir::ValueId id) {
+  const std::vector<ir::ValueId> needed = ir::values_needed(formula, {id});
+  return std::ranges::any_of(needed,
+                             [&](ir::ValueId each) { return formula.values[each].kind == ValueKind::Input; });
+}
+
+bool is_along_last_axis(const ir::Formula& formula, ir::ValueId id) {
+  const ir::Settings& settings = formula.values[id].settings;
+  ir::Axes axes;
+  if (settings.contains("axes")) axes = std::get<ir::Axes>(settings.at("axes"));
+  if (settings.contains("axis")) axes = {std::get<std::int64_t>(settings.at("axis"))};
+  return axes == ir::Axes{-1} || axes == ir::Axes{rank_of(formula, id) - 1};
+}
+
+ir::Value expansion_to(const std::string& shape) {
+  return {.kind = ValueKind::Map, .primitive = "expand", .settings = {{"shape", shape}}};
+}
+
+ir::Value piece_of(const ir::Formula& formula, ir::ValueId concat, std::size_t index) {
+  const std::string which = sformat("{}, {}", concat_arguments(formula, formula.values[concat]), index);
+  return {.kind = ValueKind::Map, .primitive = "piece", .settings = {{"which", which}}};
+}
+
+std::string layout_call(const ir::Value& map, std::string view) {
+  const auto setting = [&](const char* name) {
+    const ir::Setting& value = map.settings.at(name);
+    if (std::holds_alternative<std::string>(value)) return std::get<std::string>(value);
+    return std::holds_alternative<ir::Axes>(value) ? list_of(value) : ir::to_text(value);
+  };
+  if (map.primitive == "expand") return sformat("Expanded({}, {})", view, setting("shape"));
+  if (map.primitive == "piece") return sformat("Piece({}, {})", view, setting("which"));
+  if (map.primitive == "transpose") return sformat("Transposed({}, {})", view, setting("order"));
+  if (map.primitive == "split_part")
+    return sformat("EqualPart({}, {}, {}, {})", view, setting("axis"), setting("index"), setting("count"));
+  for (std::size_t place = 0; place < std::get<ir::Axes>(map.settings.at("axes")).size(); ++place) {
+    Lines numbers;
+    for (const char* name : {"axes", "starts", "ends", "steps"}) {
+      // The least int64_t has no literal.
+      const std::int64_t number = std::max(std::get<ir::Axes>(map.settings.at(name)).at(place), -INT64_MAX);
+      numbers.push_back(number == INT64_MAX ? "INT64_MAX" : sformat("{}", number));
+    }
+    view = sformat("Sliced({}, {})", view, join(numbers));
+  }
+  return view;
+}
+
+std::optional<std::string> view_expression(const ir::Formula& formula, ir::ValueId id) {
+  if (formula.values[viewed(formula, id)].kind == ValueKind::Input) return shape_expression(formula, id);
+  const ir::Value& map = formula.values[id];
+  const bool adds_or_drops_units = map.primitive == "squeeze" || map.primitive == "unsqueeze";
+  if (!is_strided(map) && !adds_or_drops_units && map.primitive != "split_axis") return std::nullopt;
+  const std::optional<std::string> inner = view_expression(formula, map.arguments.front());
+  if (!inner) return std::nullopt;
+  if (is_strided(map)) return layout_call(map, *inner);
+  if (adds_or_drops_units) return sformat("WithUnitAxes({}, {})", *inner, shape_expression(formula, id));
+  return sformat("SplitAxis({}, {}, {})", *inner, ir::to_text(map.settings.at("axis")),
+                 ir::to_text(map.settings.at("count")));
+}
+
 std::string shape_expression(const ir::Formula& formula, ir::ValueId id) {
   const ir::Value& value = formula.values[id];
   if (value.kind == ValueKind::Input) return sformat("inputs[{}]", value.input);
-  if (value.kind == ValueKind::Map) return view_expression(formula, value);
+  if (value.kind == ValueKind::Map) return map_shape(formula, value);
   if (value.kind != ValueKind::Reduce) return broadcast_expression(formula, id);
   return sformat("Reduced({}, {})", shape_expression(formula, value.arguments.front()), list_of(value.axes));
 }

@@ -8,9 +8,17 @@ namespace opsmith::ascend {
 
 using LaneKind = LaneValue::Kind;
 
-std::string StatementWriter::name_scalar(LaneId id, const std::string& stem) {
-  const std::string name = sformat("{}{}", stem, scalars_.size() + 1);
+std::string StatementWriter::name_scalar(LaneId id) {
+  const std::string name = sformat("scalar{}", scalars_.size() + 1);
   return scalars_[id] = name;
+}
+
+std::string StatementWriter::keep_row_values(LaneId id, const std::string& stem, std::string_view method,
+                                             const std::string& source, Lines& lines) {
+  const std::string name = sformat("{}{}", stem, row_values_.size() + 1);
+  lines.push_back(
+      sformat("const LocalTensor<float> {} = reducer.{}({}, {});", name, method, row_values_.size(), source));
+  return row_values_[id] = name;
 }
 
 bool StatementWriter::is_at_hand(LaneId id) const {
@@ -28,17 +36,20 @@ void StatementWriter::define_scalars(LaneId root, Lines& lines) {
   while (!pending.empty()) {
     const LaneId id = pending.extract(std::prev(pending.end())).value();
     const LaneValue& value = program_.values[id];
-    if (is_at_hand(id)) continue;
+    if (is_at_hand(id) || row_values_.contains(id)) continue;
     if (!value.is_uniform) {
       pending.insert(value.arguments.begin(), value.arguments.end());
+    } else if (value.varies_by_row) {
+      const std::string vector = compute(id, {"oplib::kVectorLength", "oplib::OneLine(rows)", true}, lines);
+      keep_row_values(id, "rowValue", "Keep", vector, lines);
     } else if (value.name == "Mul" &&
                std::ranges::all_of(value.arguments, [&](LaneId each) { return is_at_hand(each); })) {
       const std::string product = scalar_text(value.arguments[0]) + " * " + scalar_text(value.arguments[1]);
-      lines.push_back(sformat("const float {} = {};", name_scalar(id, "scalar"), product));
+      lines.push_back(sformat("const float {} = {};", name_scalar(id), product));
     } else {
       // A core's scalar unit has no such functions.
-      const std::string vector = compute(id, one_vector(), lines);
-      lines.push_back(sformat("const float {} = {}.GetValue(0);", name_scalar(id, "scalar"), vector));
+      const std::string vector = compute(id, {"oplib::kVectorLength", "oplib::OneLine(1)"}, lines);
+      lines.push_back(sformat("const float {} = {}.GetValue(0);", name_scalar(id), vector));
     }
   }
 }
@@ -47,6 +58,7 @@ std::string StatementWriter::compute(LaneId root, const Extent& extent, Lines& l
   lines_ = &lines;
   length_ = extent.length;
   tile_ = extent.tile;
+  is_of_rows_ = extent.is_of_rows;
   uses_.clear();
   temporary_of_.clear();
   taken_.clear();
@@ -61,7 +73,7 @@ std::string StatementWriter::compute(LaneId root, const Extent& extent, Lines& l
 }
 
 void StatementWriter::count_uses(LaneId id) {
-  if (++uses_[id] > 1 || is_at_hand(id)) return;
+  if (++uses_[id] > 1 || is_at_hand(id) || row_values_.contains(id)) return;
   for (const LaneId argument : program_.values[id].arguments) count_uses(argument);
 }
 
@@ -75,10 +87,15 @@ int StatementWriter::take_temporary() {
 void StatementWriter::prepare(LaneId id) {
   const LaneValue& value = program_.values[id];
   if (is_at_hand(id) || value.kind == LaneKind::Given || temporary_of_.contains(id)) return;
+  if (row_values_.contains(id)) {
+    if (!is_of_rows_)
+      lines_->push_back(
+          sformat("oplib::Spread({}, {}, work, {});", result_of(id, true), row_values_.at(id), tile_));
+    return;
+  }
   for (const LaneId argument : value.arguments) prepare(argument);
   if (value.kind == LaneKind::Position) {
-    const std::string first = "static_cast<float>(static_cast<int32_t>(tile.column))";
-    lines_->push_back(sformat("CreateVecIndex({}, {}, {});", result_of(id, true), first, length_));
+    lines_->push_back(sformat("oplib::CountPlaces({}, {});", result_of(id, true), tile_));
   } else if (value.name == "Select") {
     write_select(id, value);
   } else if (value.name.starts_with("oplib::")) {
@@ -90,6 +107,7 @@ void StatementWriter::prepare(LaneId id) {
 
 std::string StatementWriter::tensor(LaneId id) {
   if (program_.values[id].kind == LaneKind::Given) return program_.values[id].name;
+  if (is_of_rows_ && row_values_.contains(id)) return row_values_.at(id);
   const int number = is_at_hand(id) ? take_temporary() : temporary_of_.at(id);
   if (is_at_hand(id)) lines_->push_back(sformat("Duplicate(t{}, {}, {});", number, scalar_text(id), length_));
   if (is_at_hand(id) || --uses_.at(id) == 0) to_release_.push_back(number);

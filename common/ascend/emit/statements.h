@@ -16,12 +16,9 @@ struct Extent {
   std::string length;
   /// The oplib::Tile that tells them from the slack.
   std::string tile;
+  /// Whether each element stands for one of the kernel's `rows`.
+  bool is_of_rows = false;
 };
-
-/// For a uniform value.
-[[nodiscard]] inline Extent one_vector() {
-  return {"oplib::kVectorLength", "oplib::OneLine(1)"};
-}
 
 /// The temporaries are t1, t2, .... Statements may also use the floats `work` and the bytes `bits`.
 class StatementWriter {
@@ -32,19 +29,22 @@ class StatementWriter {
   /// if it is to be `spoiled`. Uniform values must have been given to define_scalars.
   std::string compute(LaneId root, const Extent& extent, Lines& lines, bool spoiled = false);
 
-  /// Adds what keeps in floats the uniform values that `root` needs. It does not look past reductions, which
-  /// must have a name already.
+  /// Adds what keeps the uniform values that `root` needs: in a float, or in a vector of the `reducer` if
+  /// each row has its own. It does not look past reductions, which must have a name already.
   void define_scalars(LaneId root, Lines& lines);
 
-  /// A new variable for a uniform value.
-  std::string name_scalar(LaneId id, const std::string& stem);
+  /// Adds a variable for a vector of the `reducer`, which its `method` fills from `source`. Returns its name.
+  std::string keep_row_values(LaneId id, const std::string& stem, std::string_view method,
+                              const std::string& source, Lines& lines);
 
   [[nodiscard]] int temporaries() const { return most_temporaries_; }
+  [[nodiscard]] int row_vectors() const { return static_cast<int>(row_values_.size()); }
   [[nodiscard]] bool uses_bits() const { return uses_bits_; }
   /// Those of the library that the statements need.
   [[nodiscard]] const std::set<std::string>& headers() const { return headers_; }
 
  private:
+  std::string name_scalar(LaneId id);
   [[nodiscard]] bool is_at_hand(LaneId id) const;
   [[nodiscard]] std::string scalar_text(LaneId id) const;
   void count_uses(LaneId id);
@@ -61,6 +61,7 @@ class StatementWriter {
 
   const LaneProgram& program_;
   std::map<LaneId, std::string> scalars_;
+  std::map<LaneId, std::string> row_values_;
   int most_temporaries_ = 0;
   bool uses_bits_ = false;
   std::set<std::string> headers_;
@@ -69,6 +70,7 @@ class StatementWriter {
   Lines* lines_ = nullptr;
   std::string length_;
   std::string tile_;
+  bool is_of_rows_ = false;
   std::map<LaneId, int> uses_;
   std::map<LaneId, int> temporary_of_;
   std::set<int> taken_;

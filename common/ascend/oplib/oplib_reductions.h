@@ -32,9 +32,9 @@ class Reducer {
   __aicore__ inline float Product(float before, const Floats& values, int32_t count) const {
     constexpr int32_t kPerBlock = kBlockBytes / sizeof(float);
     while (count > kPerBlock) {
-      const int32_t half = Padded((count + 1) / 2, kPerBlock);
-      AscendC::Mul(values, values, values[half], count - half);
-      count = half;
+      const int32_t kept = Padded((count + 1) / 2, kPerBlock);
+      AscendC::Mul(values, values, values[kept], count - kept);
+      count = kept;
     }
     for (int32_t place = 0; place < count; ++place) before *= values.GetValue(place);
     return before;

@@ -42,7 +42,9 @@ class ExpressionParser {
 
   Model parse() {
     while (reader_.peek().kind != Kind::End) {
-      if (!reader_.accept(";")) statement();
+      if (reader_.accept(";")) continue;
+      if (is_returned_) throw reader_.unexpected("the end, since `return` is the last statement");
+      statement();
     }
     if (results_.empty()) throw reader_.unexpected("a statement");
     draft_.origin = "the formula";
@@ -79,26 +81,72 @@ class ExpressionParser {
   }
 
   void statement() {
-    ExpressionToken target{.text = "y", .offset = reader_.peek().offset};
-    if (reader_.peek().kind == Kind::Name && reader_.sees("=", 1)) {
-      target = reader_.take();
+    if (reader_.peek().kind == Kind::Name && reader_.peek().text == "return") return return_statement();
+    std::vector<ExpressionToken> targets{{.text = "y", .offset = reader_.peek().offset}};
+    if (reader_.peek().kind == Kind::Name && (reader_.sees("=", 1) || reader_.sees(",", 1))) {
+      targets = names();
       reader_.expect("=");
     }
     const std::string value = sum();
     if (reader_.peek().kind != Kind::End && !reader_.sees(";"))
       throw reader_.unexpected("an operator such as * or +");
-    if (kNamedNumbers.contains(target.text) || !defined_.insert(target.text).second) {
-      throw reader_.error(target.offset, sformat("{} already has a value", quote(target.text)),
-                          "give this result a name of its own: name = ...");
-    }
     auto& nodes = *draft_.graph().mutable_node();
-    if (value.starts_with('%') && !nodes.empty() && nodes.rbegin()->output(0) == value) {
-      nodes.rbegin()->set_output(0, target.text);
-    } else {
-      *nodes.Add() = make_node("Identity", {value}, target.text);
+    if (!value.starts_with('%') || nodes.empty() || nodes.rbegin()->output(0) != value)
+      *nodes.Add() = make_node("Identity", {value}, "");
+    onnx::NodeProto& last = *nodes.rbegin();
+    const onnx::OpSchema& schema = schema_of({.text = last.op_type()});
+    if (std::ssize(targets) > schema.max_output()) {
+      throw reader_.error(
+          targets.back().offset, sformat("this has {}", counted(schema.max_output(), "result")),
+          "give each value a statement of its own; several names are for a call such as Split");
     }
-    offsets_.resize(nodes.size(), target.offset);
-    results_.push_back(target.text);
+    last.clear_output();
+    for (const ExpressionToken& target : targets) {
+      if (kNamedNumbers.contains(target.text) || !defined_.insert(target.text).second) {
+        throw reader_.error(target.offset, sformat("{} already has a value", quote(target.text)),
+                            "give this result a name of its own: name = ...");
+      }
+      last.add_output(target.text);
+      results_.push_back(target.text);
+      assigned_.push_back(target.text);
+    }
+    offsets_.resize(nodes.size(), targets.front().offset);
+  }
+
+  /// Names the outputs, among which may be results that later statements read.
+  void return_statement() {
+    const std::size_t offset = reader_.take().offset;
+    std::vector<std::string> outputs;
+    for (const ExpressionToken& name : names()) {
+      if (std::ranges::count(assigned_, name.text) == 0) {
+        throw reader_.error(name.offset, sformat("no statement gives {} a value", quote(name.text)),
+                            did_you_mean(name.text, assigned_, "return the names of earlier statements"));
+      }
+      if (std::ranges::count(outputs, name.text) > 0)
+        throw reader_.error(name.offset, sformat("{} is returned twice", quote(name.text)), "remove one");
+      outputs.push_back(name.text);
+    }
+    for (const onnx::NodeProto& node : draft_.graph().node()) {
+      const auto is_lost = [&](const std::string& name) {
+        return std::ranges::count(results_, name) > std::ranges::count(outputs, name);
+      };
+      if (std::ranges::all_of(node.output(), is_lost)) {
+        throw reader_.error(offset, sformat("{} is neither read nor returned", quote(node.output(0))),
+                            "return it too, or remove its statement");
+      }
+    }
+    results_ = outputs;
+    is_returned_ = true;
+  }
+
+  /// With commas between them.
+  std::vector<ExpressionToken> names() {
+    std::vector<ExpressionToken> found;
+    while (found.empty() || reader_.accept(",")) {
+      if (reader_.peek().kind != Kind::Name) throw reader_.unexpected("a name");
+      found.push_back(reader_.take());
+    }
+    return found;
   }
 
   std::string sum() {
@@ -297,6 +345,8 @@ class ExpressionParser {
   std::set<std::string> defined_;
   /// The statements that nothing has read so far.
   std::vector<std::string> results_;
+  std::vector<std::string> assigned_;
+  bool is_returned_ = false;
   /// For each node, where its statement starts.
   std::vector<std::size_t> offsets_;
   int opset_ = kFormulaOpset;

@@ -36,6 +36,14 @@ TEST_CASE("a formula's inputs are in order of first use, and its outputs are the
   CHECK(model.outputs() == std::vector<std::string>{"low", "high"});
 }
 
+TEST_CASE("a formula may return results that it also reads, and name those of a call that has several") {
+  using Names = std::vector<std::string>;
+  CHECK(parse_expression("s = x + r; y = Softmax(s); return y, s\n").outputs() == Names{"y", "s"});
+  const std::string halves = "a, b = Split(x, axis=-1, num_outputs=2); ";
+  CHECK(parse_expression(halves + "y = -a").outputs() == Names{"b", "y"});
+  CHECK(parse_expression(halves + "return b").outputs() == Names{"b"});
+}
+
 TEST_CASE("a formula's inputs have the least rank that its nodes take") {
   for (const auto& [text, rank] : std::map<std::string, std::size_t>{{"Softmax(x)", 1},
                                                                      {"x / ReduceSum(x, [0, 1])", 2},
@@ -59,6 +67,11 @@ TEST_CASE("a fault in a formula is placed at its column") {
   const std::vector<std::pair<std::string, int>> columns{{"", 1},
                                                          {"y = (x", 7},
                                                          {"y = 2x", 6},
+                                                         {"a, b = -x", 4},
+                                                         {"y = -x; return x", 16},
+                                                         {"y = -x; return y, y", 19},
+                                                         {"y = -x; z = -x; return y", 17},
+                                                         {"y = -x; return y; z = y", 19},
                                                          {"y = x +", 8},
                                                          {"y = x % 2", 7},
                                                          {"x = x + 1", 1},
