@@ -23,6 +23,12 @@ def test_a_norm_reduces_whole_rows_that_are_then_split_and_joined(workspace):
     passes(workspace, graph, [[shape, shape[1:], [shape[0], 1]] for shape in shapes])
 
 
+def test_a_slice_may_be_scaled_by_a_reduction_of_all_columns(workspace):
+    graph = """(float[M,N] x) => (float[M,3] y) <int64[1] axes = {-1}, int64[1] starts = {1}, int64[1] ends = {4}> {
+        some = Slice(x, starts, ends, axes)  peak = ReduceMax(x, axes)  y = Mul(some, peak) }"""
+    passes(workspace, graph, [[[500, 9]], [[3, 9001]]])
+
+
 def test_a_slice_may_step_backwards_through_a_broadcast_sum(workspace):
     graph = """(float[A,B,C] x, float[B,1] bias) => (float[?,?,?] y, float[?,?,?] z)
         <int64[2] starts = {-1, -2}, int64[2] ends = {-99999, 0}, int64[2] axes = {1, 2},

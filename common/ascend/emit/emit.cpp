@@ -73,6 +73,7 @@ FileSet emit_operator(const std::string& name, const ir::Formula& formula, const
       {"members", kernel.members},
       {"tiling_words", kernel.tiling_words},
       {"constants", kernel.constants},
+      {"named_shapes", kernel.named_shapes},
       {"output_shapes", kernel.output_shapes},
       {"planning", kernel.planning},
       {"coefficient", sformat("{} * floatBytes + {}", coefficient.floats, coefficient.bytes)},

@@ -81,6 +81,7 @@ TEST_CASE("other families are refused by name") {
   CHECK_THAT(refusal("y = Softmax(Concat(a, b, axis=-1))"), ContainsSubstring("reduction of a Concat"));
   CHECK_THAT(refusal("y = Relu(Reshape(Slice(x, [0], [4]), [2, 2]))"),
              ContainsSubstring("a reshape of a Slice"));
+  CHECK_THAT(refusal("y = Softmax(Slice(Softmax(x), [0], [4]))"), ContainsSubstring("after a reduction"));
   CHECK_THAT(refusal("y = Softmax(Softmax(x, axis=-2), axis=-1)"), ContainsSubstring("different axes"));
 }
 

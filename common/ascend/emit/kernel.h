@@ -41,7 +41,8 @@ struct Kernel {
   int tiling_words = 0;
   /// What both host functions need.
   Lines constants;
-  /// An expression for each output.
+  /// An expression for each output, and the lines that name parts of those.
+  Lines named_shapes;
   Lines output_shapes;
   /// They fill `plan`, from `inputs` and `budget`.
   Lines planning;

@@ -120,7 +120,9 @@ class RowsWriter {
     const ir::Value& input = source_.at(laid_out(formula_, id));
     if (input.primitive == "concat") throw source_.refusal("a slice, a reshape or a reduction of a Concat");
     if (input.kind != ir::Value::Kind::Input)
-      throw source_.refusal("a reshape of an intermediate result, or another layout of a reduction's rows");
+      throw source_.refusal(
+          "a reshape of an intermediate result, or after a reduction any layout change but a last one along "
+          "its axis");
     const std::optional<std::string> view = view_expression(formula_, id);
     if (!view)
       throw source_.refusal("a reshape of a Slice, a Transpose or an Expand, other than as a result");
@@ -336,6 +338,9 @@ Kernel rows_kernel(Source source) {
         "{} separate outputs or pieces of a Concat, whose tiling data exceeds 2,048 B", groups.size()));
   for (const ir::ValueId result : source.formula.results)
     kernel.output_shapes.push_back(shape_expression(source.formula, result));
+  kernel.named_shapes = name_repeated_shapes(kernel.output_shapes);
+  const Lines named = name_repeated_shapes(kernel.planning);
+  kernel.planning.insert(kernel.planning.begin(), named.begin(), named.end());
   return kernel;
 }
 

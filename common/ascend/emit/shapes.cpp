@@ -210,6 +210,26 @@ std::string shape_expression(const ir::Formula& formula, ir::ValueId id) {
   return sformat("Reduced({}, {})", shape_expression(formula, value.arguments.front()), list_of(value.axes));
 }
 
+Lines name_repeated_shapes(Lines& lines) {
+  Lines definitions;
+  std::string text = join(lines, "\n");
+  // Backwards, so that a call comes after those among its arguments.
+  for (std::size_t list = text.rfind("({"); list != std::string::npos; list = text.rfind("({", list - 1)) {
+    const std::size_t start = text.find_last_of("\n ({", list - 1) + 1;
+    std::size_t end = list + 1;
+    for (int depth = 1; depth > 0; ++end) depth += text.at(end) == '(' ? 1 : text[end] == ')' ? -1 : 0;
+    const std::string call = text.substr(start, end - start);
+    if (text.find(call) == start) continue;
+    const std::string name = sformat("shape{}", definitions.size() + 1);
+    definitions.push_back(sformat("const Shape {} = {};", name, call));
+    for (std::size_t at = text.find(call); at != std::string::npos; at = text.find(call, at))
+      text.replace(at, call.size(), name);
+    list = text.size();
+  }
+  lines = split(text, '\n');
+  return definitions;
+}
+
 ir::Formula with_views_outside(ir::Formula formula) {
   std::map<ir::ValueId, ir::ValueId> renewed;
   for (const ir::ValueId old : ir::values_needed(formula, formula.results)) {

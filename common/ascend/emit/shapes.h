@@ -1,6 +1,7 @@
 #pragma once
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "ir/formula.h"
 
@@ -38,6 +39,9 @@ namespace opsmith::ascend {
 
 /// An expression of oplib_shapes.h in `inputs`. Of the maps, the value may depend on those above and Concat.
 [[nodiscard]] std::string shape_expression(const ir::Formula& formula, ir::ValueId id);
+
+/// Lines that give a name to each broadcast or joined shape that `lines` repeat, which then have the name.
+[[nodiscard]] std::vector<std::string> name_repeated_shapes(std::vector<std::string>& lines);
 
 /// The same formula with views moved out of the way where that is simple: an unsqueeze to the inputs, and a
 /// squeeze to the results.

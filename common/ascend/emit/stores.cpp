@@ -14,6 +14,52 @@ using StoreKind = ir::Value::Kind;
 /// One position has at most this many queue buffers.
 constexpr std::size_t kMostStores = 8;
 
+/// What a store reads, and whether it reads that in rows that are wider than its own.
+using Loads = std::set<std::pair<ir::ValueId, bool>>;
+
+Loads loads_of_store(const ir::Formula& formula, const Store& store) {
+  Loads loads;
+  for (Loads pending{{store.value, false}}; !pending.empty();) {
+    const auto [id, is_wider] = pending.extract(std::prev(pending.end())).value();
+    const ir::Value& value = formula.values[id];
+    if (value.kind == StoreKind::Input || value.kind == StoreKind::Map) {
+      loads.emplace(id, is_wider);
+      continue;
+    }
+    for (const ir::ValueId argument : value.arguments)
+      pending.emplace(argument, is_wider || (store.cuts_rows && value.kind == StoreKind::Reduce));
+  }
+  return loads;
+}
+
+/// Whether slices keep what the store's last pass reads apart from what it reduces, so their widths may
+/// differ.
+bool reduces_other_columns(const ir::Formula& formula, Store store) {
+  store.cuts_rows = true;
+  const Loads loads = loads_of_store(formula, store);
+  const auto is_in_both = [&](const auto& load) { return loads.contains({load.first, !load.second}); };
+  const auto is_sliced = [&](const auto& load) { return is_strided(formula.values[load.first]); };
+  const auto spans_other_axes = [&](ir::ValueId id) {
+    return !formula.values[id].axes.empty() && formula.values[id].axes != ir::Axes{-1};
+  };
+  return std::ranges::none_of(loads, is_in_both) && std::ranges::any_of(loads, is_sliced) &&
+         std::ranges::any_of(loads, &Loads::value_type::second) &&
+         std::ranges::none_of(ir::values_needed(formula, {store.value}), spans_other_axes);
+}
+
+/// Whether a value has a slice of something that depends on a reduction.
+bool follows_cut(const ir::Formula& formula, ir::ValueId root) {
+  std::set<ir::ValueId> reduced;
+  for (const ir::ValueId id : ir::values_needed(formula, {root})) {
+    const ir::Value& value = formula.values[id];
+    const bool follows =
+        std::ranges::any_of(value.arguments, [&](ir::ValueId each) { return reduced.contains(each); });
+    if (follows && is_strided(value)) return true;
+    if (follows || value.kind == StoreKind::Reduce) reduced.insert(id);
+  }
+  return false;
+}
+
 class Placer {
  public:
   Placer(ir::Formula& formula, std::size_t output) : formula_(formula), output_(output) {}
@@ -21,7 +67,7 @@ class Placer {
   std::vector<Store> stores() {
     const ir::ValueId result = formula_.results[output_];
     place(result, shape_expression(formula_, result), true);
-    for (Store& store : stores_) store.cuts_rows = cuts_rows_;
+    for (Store& store : stores_) store.cuts_rows = cuts_rows_ || reduces_other_columns(formula_, store);
     return stores_;
   }
 
@@ -82,6 +128,8 @@ class Placer {
       return moved_[id] =
                  pushed(value, moved_back(value.arguments.front()), is_along_last_axis(formula_, id));
     if (value.primitive == "concat" || value.arguments.empty()) return id;
+    // All reductions of a loop have one width.
+    if (!value.axes.empty() && follows_cut(formula_, id)) return id;
     for (ir::ValueId& argument : value.arguments) argument = moved_back(argument);
     return moved_[id] = formula_.add(value);
   }
@@ -118,24 +166,6 @@ class Placer {
   std::map<ir::ValueId, ir::ValueId> moved_;
   std::map<std::pair<ir::ValueId, bool>, ir::ValueId> pushed_;
 };
-
-/// What a store reads, and whether it reads that in rows that are wider than its own.
-using Loads = std::set<std::pair<ir::ValueId, bool>>;
-
-Loads loads_of_store(const ir::Formula& formula, const Store& store) {
-  Loads loads;
-  for (Loads pending{{store.value, false}}; !pending.empty();) {
-    const auto [id, is_wider] = pending.extract(std::prev(pending.end())).value();
-    const ir::Value& value = formula.values[id];
-    if (value.kind == StoreKind::Input || value.kind == StoreKind::Map) {
-      loads.emplace(id, is_wider);
-      continue;
-    }
-    for (const ir::ValueId argument : value.arguments)
-      pending.emplace(argument, is_wider || (store.cuts_rows && value.kind == StoreKind::Reduce));
-  }
-  return loads;
-}
 
 }  // namespace
 
