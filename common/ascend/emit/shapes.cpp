@@ -90,6 +90,9 @@ ir::ValueId add_with_views_outside(ir::Formula& formula, ir::Value value) {
   if (const auto part = unpaired(formula, value)) return *part;
   if (value.primitive == "cast" && !is_float(value.dtype) && at(value.arguments.front()).dtype == value.dtype)
     return value.arguments.front();
+  if (value.primitive == "unsqueeze" && at(value.arguments.front()).primitive == "squeeze" &&
+      at(value.arguments.front()).settings == value.settings)
+    return at(value.arguments.front()).arguments.front();
   if (value.primitive == "unsqueeze" && at(value.arguments.front()).kind == ValueKind::Apply) {
     const ir::Axes& axes = std::get<ir::Axes>(value.settings.at("axes"));
     // Only axes at the end mean the same for operands of all ranks.

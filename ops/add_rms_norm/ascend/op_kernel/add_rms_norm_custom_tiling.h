@@ -1,0 +1,16 @@
+// What the host tells the kernel of add_rms_norm. Generated from scaffold/ascend/tiling.h.inja.
+#pragma once
+#include "oplib_rows_tiling.h"
+
+struct AddRmsNormCustomTiling {
+  oplib::RowsTiling rows;
+  oplib::Strides strides[5];
+};
+
+namespace add_rms_norm_custom_op {
+
+// A PyTorch project passes the struct as this many scalars.
+constexpr int kTilingWords = 50;
+static_assert(sizeof(AddRmsNormCustomTiling) == kTilingWords * sizeof(int64_t), "it must be int64_t alone");
+
+}  // namespace add_rms_norm_custom_op
