@@ -12,5 +12,5 @@ generated:
   ascend/op_host/add_rms_norm_custom.cpp: "719e8c1f48c04931f709169679db62b04eeffa293478812be241d6b2ea388341"
   ascend/op_host/add_rms_norm_custom_plan.h: "8f245f72d4a4b148a2aaefd41b341c5c6e53f12793485c633a00455869342e7b"
   ascend/op_kernel/add_rms_norm_custom.cpp: "fd2d99454ab3226f85cf9e7c725e29ede04c89741d126c2bd68e921137011544"
-  ascend/op_kernel/add_rms_norm_custom_kernel.h: "4a4e2410ac327a18efb2717cdb6ccd2647bb1105f018f455fe896e6c0417e330"
+  ascend/op_kernel/add_rms_norm_custom_kernel.h: "c79e0dec167d411f5485b92baaca176aee14e718c70147676e7cc36013e0f983"
   ascend/op_kernel/add_rms_norm_custom_tiling.h: "be5138d5265ce87315b574f8dfaf424c31f093cc97a39a42bdb027f8a6378446"

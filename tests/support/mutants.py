@@ -350,7 +350,8 @@ TILE = "tile.Length()"
 THROUGH_HALF = f"""Cast(work.ReinterpretCast<half>(), t1, RoundMode::CAST_RINT, {TILE});
     Cast(t1, work.ReinterpretCast<half>(), RoundMode::CAST_NONE, {TILE});"""
 SQUARE = f"Mul(t1, xTile, xTile, {TILE});"
-LOG_SUM = f"Adds(t1, t1, scalar4, {TILE});"
+LOG_SUM = "(t1, t1, rowValue3, work, tile);"
+LARGEST = "reducer.Max(rowMax1, t1, tile);"
 
 ASCEND = [
     Mutant(
@@ -359,10 +360,13 @@ ASCEND = [
         "large_values",
         {"yOut.Narrow(": f"Mins(t1, t1, 256.0f, {TILE}); yOut.Narrow("},
     ),
-    Mutant("softmax", "takes no maximum off", "large_logits", {"rowMax1 * -1.0f": "0.0f"}),
+    Mutant("softmax", "takes no maximum off", "large_logits", {LARGEST: "reducer.Start(0, 0.0f);"}),
     Mutant("softmax", "starts its maximum at 0", "negative_logits", {"-__builtin_inff()": "0.0f"}),
     Mutant(
-        "softmax", "keeps the last tile's maximum", "large_logits", {"Max(rowMax1,": "Max(-__builtin_inff(),"}
+        "softmax",
+        "keeps the last tile's maximum",
+        "large_logits",
+        {LARGEST: f"reducer.Start(0, -__builtin_inff()); {LARGEST}"},
     ),
     Mutant(
         "log_softmax",
@@ -376,7 +380,8 @@ ASCEND = [
         "offset_rows",
         {
             f"Mul(t1, t1, t1, {TILE});": SQUARE,
-            "Adds(t1, t1, 1e-05f,": "Adds(t1, t1, 1e-05f - (scalar4 + scalar6) * (scalar4 + scalar6),",
+            "Adds(t1, t1, 1e-05f,": "Add(t2, rowValue4, rowValue6, 64); Mul(t2, t2, t2, 64); "
+            "Sub(t1, t1, t2, 64); Adds(t1, t1, 1e-05f,",
         },
     ),
     Mutant("rms_norm", "squares in float16", "large_values", {SQUARE: SQUARE + THROUGH_HALF}),

@@ -72,8 +72,16 @@ std::string StatementWriter::compute(LaneId root, const Extent& extent, Lines& l
   return copy;
 }
 
+std::optional<std::pair<LaneId, LaneId>> StatementWriter::with_row_values(const LaneValue& call) const {
+  if (is_of_rows_ || (call.name != "Add" && call.name != "Sub" && call.name != "Mul")) return std::nullopt;
+  std::pair operands{call.arguments.front(), call.arguments.back()};
+  if (call.name != "Sub" && row_values_.contains(operands.first)) std::swap(operands.first, operands.second);
+  return row_values_.contains(operands.second) ? std::optional(operands) : std::nullopt;
+}
+
 void StatementWriter::count_uses(LaneId id) {
   if (++uses_[id] > 1 || is_at_hand(id) || row_values_.contains(id)) return;
+  if (const auto operands = with_row_values(program_.values[id])) return count_uses(operands->first);
   for (const LaneId argument : program_.values[id].arguments) count_uses(argument);
 }
 
@@ -91,6 +99,13 @@ void StatementWriter::prepare(LaneId id) {
     if (!is_of_rows_)
       lines_->push_back(
           sformat("oplib::Spread({}, {}, work, {});", result_of(id, true), row_values_.at(id), tile_));
+    return;
+  }
+  if (const auto operands = with_row_values(value)) {
+    prepare(operands->first);
+    const std::string values = tensor(operands->first);
+    lines_->push_back(sformat("oplib::ByRow<oplib::RowStep::{}>({}, {}, {}, work, {});", value.name,
+                              result_of(id, true), values, row_values_.at(operands->second), tile_));
     return;
   }
   for (const LaneId argument : value.arguments) prepare(argument);

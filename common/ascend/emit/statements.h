@@ -1,5 +1,6 @@
 #pragma once
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -47,6 +48,8 @@ class StatementWriter {
   std::string name_scalar(LaneId id);
   [[nodiscard]] bool is_at_hand(LaneId id) const;
   [[nodiscard]] std::string scalar_text(LaneId id) const;
+  /// The operands of a call that takes the second's row values as they are, without spreading them first.
+  [[nodiscard]] std::optional<std::pair<LaneId, LaneId>> with_row_values(const LaneValue& call) const;
   void count_uses(LaneId id);
   int take_temporary();
   /// Emits the value if need be.

@@ -13,13 +13,42 @@ __aicore__ inline uint8_t PitchInBlocks(const Tile& tile) {
   return static_cast<uint8_t>(tile.Pitch() / kFloatsPerBlock);
 }
 
+/// Fills one block with each row's value, which a repeat with a block stride of 0 reads for all of its own.
+__aicore__ inline void FillBlocks(const Floats& blocks, const Floats& rowValues, const Tile& tile) {
+  AscendC::Brcb(blocks, rowValues, static_cast<uint8_t>((tile.lines + 7) / 8), {1, 8});
+}
+
+enum class RowStep { Add, Sub, Mul };
+
+/// Each line of `values` plus, less or times its row's value.
+template <RowStep Step>
+__aicore__ inline void ByRow(const Floats& result, const Floats& values, const Floats& rowValues,
+                             const Floats& work, const Tile& tile) {
+  if (tile.lines == 1) {
+    const float value = rowValues.GetValue(0);
+    if constexpr (Step == RowStep::Mul) return AscendC::Muls(result, values, value, tile.Length());
+    return AscendC::Adds(result, values, Step == RowStep::Sub ? -value : value, tile.Length());
+  }
+  FillBlocks(work, rowValues, tile);
+  const AscendC::BinaryRepeatParams strides{1, 1, 0, PitchInBlocks(tile), PitchInBlocks(tile), 1};
+  const auto lines = static_cast<uint8_t>(tile.lines);
+  for (int32_t column = 0; column < tile.count; column += kVectorLength) {
+    const auto mask = static_cast<uint64_t>(Least(kVectorLength, tile.count - column));
+    if constexpr (Step == RowStep::Add)
+      AscendC::Add(result[column], values[column], work, mask, lines, strides);
+    if constexpr (Step == RowStep::Sub)
+      AscendC::Sub(result[column], values[column], work, mask, lines, strides);
+    if constexpr (Step == RowStep::Mul)
+      AscendC::Mul(result[column], values[column], work, mask, lines, strides);
+  }
+}
+
 /// Fills each line of a tile with its row's value.
 __aicore__ inline void Spread(const Floats& values, const Floats& rowValues, const Floats& work,
                               const Tile& tile) {
   if (tile.lines == 1) return AscendC::Duplicate(values, rowValues.GetValue(0), tile.Length());
   FillLastVector(values, tile.Span());
-  // Each row's value fills one block, which a repeat then reads for all of its own.
-  AscendC::Brcb(work, rowValues, static_cast<uint8_t>((tile.lines + 7) / 8), {1, 8});
+  FillBlocks(work, rowValues, tile);
   for (int32_t column = 0; column < tile.Pitch(); column += kVectorLength) {
     const auto mask = static_cast<uint64_t>(Least(kVectorLength, tile.Pitch() - column));
     AscendC::Muls(values[column], work, 1.0F, mask, static_cast<uint8_t>(tile.lines),

@@ -71,8 +71,7 @@ __aicore__ inline void Run(
       residualIn.Widen(residualTile, work, tile);
       scaleIn.Widen(scaleTile, work, tile);
       Add(t1, xTile, residualTile, tile.Length());
-      oplib::Spread(t2, rowValue2, work, tile);
-      Mul(t1, t1, t2, tile.Length());
+      oplib::ByRow<oplib::RowStep::Mul>(t1, t1, rowValue2, work, tile);
       Mul(t1, t1, scaleTile, tile.Length());
       yOut.Narrow(t1, work, tile);
       yOut.CopyOut(tile);
