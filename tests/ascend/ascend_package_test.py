@@ -161,3 +161,13 @@ def test_a_tree_without_automatic_synchronisation_is_noticed(made, tmp_path, lin
         assert "options.cmake:" in result.only("PKG009")["where"]
         result = made.run("export-op", "gate", "--into", tree, "--force")
     assert (result.status, result.rules("warning")) == (0, ["PKG009"] * is_refused)
+
+
+def test_an_operator_that_an_earlier_release_stored_is_exported(workspace):
+    shutil.copytree(ROOT / "tests/formats/v1/ops/scale_shift", workspace / "ops/scale_shift")
+    workspace.write_cases("scale_shift", {"name": "small", "shapes": [[3, 70], [70]]})
+    result = workspace.run("export-op", "scale_shift")
+    assert (result.status, result.rules("warning")) == (0, ["REL011"])
+    assert (
+        "scale_shift(Tensor x, Tensor w)" in (workspace / "build/export/torch/csrc/register.cpp").read_text()
+    )

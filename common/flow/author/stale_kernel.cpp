@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <regex>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -25,11 +26,12 @@ std::string stated_formula(const std::string& source) {
   return boost::replace_all_copy(formula, "gelu_halved_last(", "gelu(");
 }
 
-/// Without its comment lines and its spacing.
+/// Without its comment lines, its spacing, and the declarations of the library's objects, which move data.
 std::string code_of(const std::string& source) {
+  static const std::regex declaration(R"(\s*(const )?oplib::\w+(<\w+>)? \w+\(.*\);\s*)");
   std::string code;
   for (const std::string& line : split(source, '\n')) {
-    if (!trim(line).starts_with("//")) code += line;
+    if (!trim(line).starts_with("//") && !std::regex_match(line, declaration)) code += line;
   }
   std::erase_if(code, [](char letter) { return letter == ' ' || letter == '\r'; });
   return code;
