@@ -1,4 +1,4 @@
-"""How far generated Ascend operators are from their floor, untuned. These are estimates, the same on any machine."""
+"""How far generated Ascend operators are from their floor, untuned. These are estimates."""
 
 import json
 from pathlib import Path

@@ -24,7 +24,8 @@ def test_a_norm_reduces_whole_rows_that_are_then_split_and_joined(workspace):
 
 
 def test_a_slice_may_be_scaled_by_a_reduction_of_all_columns(workspace):
-    graph = """(float[M,N] x) => (float[M,3] y) <int64[1] axes = {-1}, int64[1] starts = {1}, int64[1] ends = {4}> {
+    graph = """(float[M,N] x) => (float[M,3] y)
+        <int64[1] axes = {-1}, int64[1] starts = {1}, int64[1] ends = {4}> {
         some = Slice(x, starts, ends, axes)  peak = ReduceMax(x, axes)  y = Mul(some, peak) }"""
     passes(workspace, graph, [[[500, 9]], [[3, 9001]]])
 
@@ -42,7 +43,8 @@ def test_a_slice_may_step_backwards_through_a_broadcast_sum(workspace):
 def test_tiles_of_several_rows_give_each_row_its_own_values(workspace):
     graph = """(float[A,B,N] x, float[A,1,N] w) => (float[A,B,N] y, int64[A,B,1] top, float[A,B,1] low)
         <int64[1] axes = {-1}> {
-        scaled = Mul(x, w)  y = Softmax(scaled)  top = ArgMax <axis = -1> (x)  low = ReduceMin(scaled, axes) }"""
+        scaled = Mul(x, w)  y = Softmax(scaled)  top = ArgMax <axis = -1> (x)
+        low = ReduceMin(scaled, axes) }"""
     shapes = [[3, 2000, 1], [7, 500, 5], [2, 301, 65], [1, 500, 200], [1, 400, 700]]
     passes(workspace, graph, [[shape, [shape[0], 1, shape[2]]] for shape in shapes])
 
