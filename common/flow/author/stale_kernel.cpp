@@ -41,7 +41,7 @@ bool has_other_maths(const fs::path& file, const std::string& rendered, const Op
                      const Target& target) {
   const fs::path kernel = op.folder / target.kernel_file(op.name);
   return target.facts.inlines_maths && file.parent_path() == kernel.parent_path() && fs::exists(file) &&
-         code_of(read_text(file)) != code_of(rendered);
+         !file.string().ends_with("_tiling.h") && code_of(read_text(file)) != code_of(rendered);
 }
 
 bool has_users_kernel(const Operator& op, const Target& target) {
