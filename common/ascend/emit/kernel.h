@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "ascend/emit/attributes.h"
 #include "ascend/emit/statements.h"
 #include "base/diagnostic.h"
 #include "ir/formula.h"
@@ -41,12 +42,15 @@ struct Kernel {
   int tiling_words = 0;
   /// What both host functions need.
   Lines constants;
-  /// An expression for each output.
+  /// An expression for each output, and the lines that name parts of those.
+  Lines named_shapes;
   Lines output_shapes;
   /// They fill `plan`, from `inputs` and `budget`.
   Lines planning;
   std::vector<UbBuffers> buffers;
   int fixed_bytes = 0;
+  /// How many loops follow the first, each with buffers of its own.
+  int further_loops = 0;
   /// Of the kernel, after `pipe`.
   Lines body;
 };
@@ -57,13 +61,15 @@ struct Source {
   std::vector<Argument> inputs;
   std::vector<Argument> outputs;
   std::string origin;
+  /// A kernel has k as `tiling.k`, and eps as `eps`. A plan has `attributes`.
+  RunTimeAttributes attributes;
 
   [[nodiscard]] const ir::Value& at(ir::ValueId id) const { return formula.values[id]; }
   /// GEN001. `obstacle` ends the sentence "cannot generate for Ascend ...".
   [[nodiscard]] InputError refusal(const std::string& obstacle) const;
 };
 
-[[nodiscard]] Kernel rows_kernel(const Source& source);
+[[nodiscard]] Kernel rows_kernel(Source source);
 /// For a formula with this one map that is no view.
 [[nodiscard]] Kernel sort_kernel(const Source& source, ir::ValueId top_k);
 [[nodiscard]] Kernel index_kernel(const Source& source, ir::ValueId take);
