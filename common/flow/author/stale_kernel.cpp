@@ -32,7 +32,8 @@ std::string code_of(const std::string& source) {
     if (!trim(line).starts_with("//")) code += line;
   }
   std::erase_if(code, [](char letter) { return letter == ' ' || letter == '\r'; });
-  return code;
+  // Stored kernels load the same values with either class.
+  return boost::replace_all_copy(code, "oplib::KeptInput<", "oplib::Input<");
 }
 
 bool has_other_maths(const fs::path& file, const std::string& rendered, const Operator& op,
