@@ -82,8 +82,9 @@ std::string launcher(const HostOperator& op, const Signature& signature) {
   while (arguments.size() < definition.inputs.size() + definition.outputs.size() + 2)
     arguments.push_back(sformat("arguments[{}]", arguments.size()));
   return sformat(
-      "#include <cstdint>\n{}{}{}#include \"{}\"\n"
-      "extern \"C\" [[gnu::visibility(\"default\")]] void {}(uint8_t** arguments) {{ {}({}); }}\n",
+      "#include <cstdint>\n{0}{1}{2}#define ASCEND_MODEL_ENTRY {5}\n#include \"{3}\"\n"
+      "extern \"C\" [[gnu::visibility(\"default\")]] void {4}(uint8_t** arguments) {{\n"
+      "#ifdef ASCEND_MODEL_BY_KEY\nASCEND_MODEL_BY_KEY({6});\n#else\n{5}({6});\n#endif\n}}\n",
       type_macros(definition.inputs, signature.inputs), type_macros(definition.outputs, signature.outputs),
       op.tiling_declarations, kernel_file(definition), kLaunchSymbol, stem_of(definition.op_type),
       join(arguments));

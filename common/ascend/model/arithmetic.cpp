@@ -7,7 +7,12 @@
 namespace ascend_model {
 namespace {
 
-constexpr int64_t kLeastRoutineScratch = 256;
+/// A routine keeps some repeats of float intermediates, and more of them to widen half.
+int64_t least_scratch(Op op, Type type) {
+  if (op == Op::Ln || op == Op::Silu) return 0;
+  if (op == Op::Erf) return (type == Type::Half ? 8 : 3) * kRepeatBytes;
+  return (type == Type::Half ? 4 : 1) * kRepeatBytes;
+}
 
 /// Keeps 9 significant bits, which misses the tolerances that the device's approximations miss.
 float approximate(float exact) {
@@ -78,6 +83,18 @@ void compute_run(Op op, const Run& run, const void* scalar) {
         return unary([](float x) { return approximate(1 / x); });
       case Op::Abs:
         return unary([](float x) { return std::abs(x); });
+      case Op::Axpy:
+        return generate([=](int64_t at) { return a[at] * constant + dst[at]; });
+      case Op::MulAddDst:
+        return generate([=](int64_t at) { return a[at] * b[at] + dst[at]; });
+      case Op::FusedMulAdd:
+        return generate([=](int64_t at) { return a[at] * dst[at] + b[at]; });
+      case Op::Sign:
+        return unary([](float x) { return x > 0 ? 1.0F : x < 0 ? -1.0F : 0.0F; });
+      case Op::Power:
+        return binary([](float x, float y) { return std::pow(x, y); });
+      case Op::Silu:
+        return unary([](float x) { return x / (1 + std::exp(-x)); });
       case Op::Tanh:
         return unary(cancelling_tanh);
       case Op::Erf:
@@ -90,11 +107,38 @@ void compute_run(Op op, const Run& run, const void* scalar) {
   }
 }
 
+template <typename T>
+void shift_run(Op op, const Run& run, const void* scalar) {
+  const int64_t places = *static_cast<const T*>(scalar);
+  require_field("the shift", places, 8 * sizeof(T));
+  std::transform(run.a.as<T>(), run.a.as<T>() + run.count, run.dst.as<T>(), [=](int64_t value) {
+    return static_cast<T>(op == Op::ShiftLeft ? value << places : value >> places);
+  });
+}
+
+void compute_bits(Op op, Type type, const Run& run, const void* scalar) {
+  if (op == Op::ShiftLeft || op == Op::ShiftRight) {
+    if (type == Type::Int16) return shift_run<int16_t>(op, run, scalar);
+    if (type == Type::UInt16) return shift_run<uint16_t>(op, run, scalar);
+    return type == Type::Int32 ? shift_run<int32_t>(op, run, scalar) : shift_run<uint32_t>(op, run, scalar);
+  }
+  for (int64_t at = 0; at < run.dst.bytes; ++at) {
+    const uint8_t a = run.a.data[at];
+    if (op == Op::And || op == Op::Or) {
+      run.dst.data[at] = op == Op::And ? a & run.b.data[at] : a | run.b.data[at];
+    } else {
+      run.dst.data[at] = op == Op::Not ? ~a : a;
+    }
+  }
+}
+
 void compute_typed(Op op, Type type, const Run& run, const void* scalar) {
   if (op == Op::Duplicate && run.dst.bytes == 2 * run.count) {
     std::fill_n(run.dst.as<uint16_t>(), run.count, *static_cast<const uint16_t*>(scalar));
   } else if (op == Op::Duplicate) {
     std::fill_n(run.dst.as<uint32_t>(), run.count, *static_cast<const uint32_t*>(scalar));
+  } else if (op >= Op::And) {
+    compute_bits(op, type, run, scalar);
   } else if (type == Type::Float) {
     compute_run<float, float>(op, run, scalar);
   } else if (type == Type::Half) {
@@ -109,7 +153,15 @@ void compute_typed(Op op, Type type, const Run& run, const void* scalar) {
 void require_operand_type(Op op, Type type) {
   switch (op) {
     case Op::Duplicate:
+    case Op::Copy:
       return require_word(type);
+    case Op::And:
+    case Op::Or:
+    case Op::Not:
+      return require_type(type, {Type::Int16, Type::UInt16});
+    case Op::ShiftLeft:
+    case Op::ShiftRight:
+      return require_type(type, {Type::Int16, Type::UInt16, Type::Int32, Type::UInt32});
     case Op::Relu:
       return require_type(type, {Type::Half, Type::Float, Type::Int32});
     case Op::Add:
@@ -133,18 +185,38 @@ void require_operand_type(Op op, Type type) {
 void elementwise(Op op, const Local& dst, const Local* a, const Local* b, const void* scalar, Extent extent) {
   require_operand_type(op, dst.type);
   // With no more than this to hold, std::function need not allocate.
-  for_each_run(dst, a, b, extent,
-               [op, type = dst.type, scalar](const Run& run) { compute_typed(op, type, run, scalar); });
+  for_each_run(
+      dst, a, b, extent,
+      [op, type = dst.type, scalar](const Run& run) { compute_typed(op, type, run, scalar); },
+      op == Op::Axpy || op == Op::MulAddDst || op == Op::FusedMulAdd);
 }
 
-void routine(Op op, const Local& dst, const Local& src, const Local* tmp, int64_t count) {
+void progression(const Local& dst, double first, double step, int64_t count) {
+  require_operand_type(Op::CreateVecIndex, dst.type);
+  for_each_run(dst, nullptr, nullptr, count, [&](const Run& run) {
+    for (int64_t at = 0; at < count; ++at) {
+      const double value = first + step * static_cast<double>(at);
+      if (dst.type == Type::Half) run.dst.as<half>()[at] = value;
+      if (dst.type == Type::Float) run.dst.as<float>()[at] = static_cast<float>(value);
+      if (dst.type == Type::Int16) run.dst.as<int16_t>()[at] = static_cast<int16_t>(std::llround(value));
+      if (dst.type == Type::Int32) run.dst.as<int32_t>()[at] = static_cast<int32_t>(std::llround(value));
+    }
+  });
+}
+
+void routine(Op op, const Local& dst, const Local& src, const Local* tmp, int64_t count, const Local* b,
+             const void* scalar) {
+  if (op == Op::Power && dst.type == Type::Int32) reject_unmodelled("its form for int32_t", "Cast to float");
   require_float(dst.type);
-  for_each_run(dst, &src, nullptr, count, [&](const Run& run) {
-    require_apart(run.dst, run.a, "src");
+  const int64_t needed = least_scratch(op, dst.type);
+  for_each_run(dst, &src, b, count, [&](const Run& run) {
+    // Log is one instruction, which may work in place.
+    if (op != Op::Ln) require_apart(run.dst, run.a, "src");
+    require_apart(run.dst, run.b, "src1");
     if (tmp == nullptr) {
-      require_spare(kLeastRoutineScratch);
-    } else if (tmp->bytes < kLeastRoutineScratch) {
-      trap(Fault::Unsupported, sformat("tmp has {} B, but needs {} B", tmp->bytes, kLeastRoutineScratch),
+      require_spare(needed);
+    } else if (tmp->bytes < needed) {
+      trap(Fault::Unsupported, sformat("tmp has {} B, but needs {} B", tmp->bytes, needed),
            "give it a larger buffer");
     } else {
       const Span used = write({*tmp, "tmp"}, 0, tmp->bytes);
@@ -152,7 +224,7 @@ void routine(Op op, const Local& dst, const Local& src, const Local* tmp, int64_
       require_apart(run.dst, used, "tmp");
       used.mark(true);
     }
-    compute_typed(op, dst.type, run, nullptr);
+    compute_typed(op, dst.type, run, scalar);
   });
 }
 

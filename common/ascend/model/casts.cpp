@@ -118,9 +118,27 @@ constexpr std::array kConversions{
     conversion<half, uint8_t>(kRounding | kNone),
 };
 
+/// From int32_t to half, which the device does only with a scale, and in one mode whatever is asked.
+void dequantise(const Local& dst, const Local& src, Extent extent) {
+  const std::optional<float> scale = core().dequantisation_scale;
+  if (!scale)
+    trap(Fault::Unsupported, "from int32_t to half it needs a scale",
+         "call SetDeqScale first, or go through float");
+  for_each_run(dst, &src, nullptr, extent, [factor = *scale](const Run& run) {
+    const int32_t* values = run.a.as<int32_t>();
+    std::transform(values, values + run.count, run.dst.as<half>(),
+                   [=](int32_t value) { return static_cast<float>(value) * factor; });
+  });
+}
+
 }  // namespace
 
+void set_dequantisation_scale(float scale) {
+  core().dequantisation_scale = scale;
+}
+
 void cast(const Local& dst, const Local& src, RoundMode mode, Extent extent) {
+  if (src.type == Type::Int32 && dst.type == Type::Half) return dequantise(dst, src, extent);
   const auto found = std::ranges::find_if(
       kConversions, [&](const Conversion& each) { return each.from == src.type && each.to == dst.type; });
   if (found == kConversions.end()) {

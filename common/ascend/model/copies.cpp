@@ -1,9 +1,11 @@
+#include "ascend/model/atomics.h"
 #include "ascend/model/global_memory.h"
 
 namespace ascend_model {
 namespace {
 
 using AscendC::DataCopyExtParams;
+using AscendC::DataCopyParams;
 
 void require_copyable(const Local& tensor) {
   if (tensor.type == Type::Other)
@@ -70,6 +72,7 @@ void load_rows(const Local& dst, const void* src, const DataCopyExtParams& rows,
 
 void store_rows(void* dst, const Local& src, const DataCopyExtParams& rows) {
   if (!check_rows(src, rows)) return;
+  require_atomic_type(src.type);
   core().pipes.issue(PIPE_MTE3);
   const int64_t pitch = whole_blocks(rows.blockLen) + rows.srcStride * kBlockBytes;
   for (int64_t row = 0; row < rows.blockCount; ++row) {
@@ -90,13 +93,42 @@ void store_blocks(void* dst, const Local& src, int64_t count) {
 }
 
 void move_blocks(const Local& dst, const Local& src, int64_t count) {
-  const int64_t bytes = bytes_in_blocks(dst, count);
-  if (bytes == 0) return;
-  issue_vector(divide_up(bytes, kRepeatBytes));
-  const Span source = read({src, "src"}, 0, bytes);
-  const Span target = write({dst, "dst"}, 0, bytes);
-  if (target.data != source.data) require_apart(target, source, "src");
-  target.copy_from(source);
+  move_blocks(dst, src, DataCopyParams(1, bytes_in_blocks(dst, count) / kBlockBytes, 0, 0));
+}
+
+DataCopyExtParams widened(const DataCopyParams& rows) {
+  require_field("blockCount", rows.blockCount, 4095);
+  require_field("blockLen", rows.blockLen, UINT16_MAX);
+  require_field("srcStride", rows.srcStride, UINT16_MAX);
+  require_field("dstStride", rows.dstStride, UINT16_MAX);
+  return {rows.blockCount, rows.blockLen, rows.srcStride, rows.dstStride, 0};
+}
+
+void load_blocks(const Local& dst, const void* src, const DataCopyParams& rows) {
+  DataCopyExtParams in_bytes = widened(rows);
+  in_bytes.blockLen *= kBlockBytes;
+  in_bytes.srcStride *= kBlockBytes;
+  load_rows(dst, src, in_bytes, {});
+}
+
+void store_blocks(void* dst, const Local& src, const DataCopyParams& rows) {
+  DataCopyExtParams in_bytes = widened(rows);
+  in_bytes.blockLen *= kBlockBytes;
+  in_bytes.dstStride *= kBlockBytes;
+  store_rows(dst, src, in_bytes);
+}
+
+void move_blocks(const Local& dst, const Local& src, const DataCopyParams& rows) {
+  require_copyable(dst);
+  const int64_t bytes = widened(rows).blockLen * kBlockBytes;
+  if (bytes == 0 || rows.blockCount == 0) return;
+  issue_vector(rows.blockCount * divide_up(bytes, kRepeatBytes));
+  for (int64_t row = 0; row < rows.blockCount; ++row) {
+    const Span source = read({src, "src"}, row * (bytes + rows.srcStride * kBlockBytes), bytes);
+    const Span target = write({dst, "dst"}, row * (bytes + rows.dstStride * kBlockBytes), bytes);
+    if (target.data != source.data) require_apart(target, source, "src");
+    target.copy_from(source);
+  }
 }
 
 }  // namespace ascend_model

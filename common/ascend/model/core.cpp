@@ -142,4 +142,18 @@ uint64_t tiling_key() {
   return core().launch.tiling_key;
 }
 
+uint8_t* user_workspace(uint8_t* argument) {
+  return core().launch.workspace != nullptr ? core().launch.workspace : argument;
+}
+void offer_workspace(uint8_t* system_workspace) {
+  if (core().launch.workspace == nullptr) core().launch.workspace = system_workspace + kLibraryWorkspaceBytes;
+}
+
+void reject_tiling_key() {
+  current_step() = {};
+  trap(Fault::HostSide, sformat("the kernel has no instance for the tiling key {}", tiling_key()),
+       "give GET_TPL_TILING_KEY one value for each declared argument, in a combination that ASCENDC_TPL_SEL "
+       "lists");
+}
+
 }  // namespace ascend_model

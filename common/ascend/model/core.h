@@ -13,6 +13,27 @@ struct Launch {
   int64_t blocks = 1;
   uint64_t tiling_key = 0;
   opsmith::ascend::Platform platform;
+  /// Past the library's part. Null if the launch does not know it.
+  uint8_t* workspace = nullptr;
+
+  [[nodiscard]] int64_t ub_bytes() const { return platform.ub_bytes + opsmith::ascend::kUnreportedUbBytes; }
+};
+
+/// The start of a workspace, which the vendor's library keeps for itself.
+inline constexpr int64_t kLibraryWorkspaceBytes = 16 << 20;
+
+/// How copies to global memory combine with what is there.
+struct Atomic {
+  Fold fold;
+  Type type;
+  Step step;
+};
+
+/// What a vector call with isSetMask false goes by.
+struct HeldMask {
+  /// The low word is then a count of elements.
+  bool is_counter = false;
+  std::array<uint64_t, 2> words{UINT64_MAX, UINT64_MAX};
 };
 
 struct Buffer {
@@ -53,6 +74,9 @@ struct Core {
   Launch launch;
   int64_t block = 0;
   Pipes pipes;
+  HeldMask mask;
+  std::optional<Atomic> atomic;
+  std::optional<float> dequantisation_scale;
 
   std::vector<uint8_t> ub;
   /// A set bit marks the same bit of `ub` as holding nothing that the kernel put there.

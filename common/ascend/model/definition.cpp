@@ -3,12 +3,20 @@
 #include <algorithm>
 
 #include "ascend/host/element_types.h"
+#include "ascend/host/stem.h"
 #include "ascend/model/trap.h"
+#include "register/op_impl_registry.h"
 
 namespace ascend_model {
 namespace {
 
 std::deque<OpRecord> operators;
+
+/// Several files may each register a part of one operator.
+OpRecord* record_of(const char* type) {
+  const auto found = std::ranges::find(operators, type, &OpRecord::type);
+  return found != operators.end() ? &*found : &operators.emplace_back(OpRecord{.type = type});
+}
 
 template <typename Entry>
 Entry& entry_named(std::deque<Entry>& entries, const char* name) {
@@ -56,6 +64,14 @@ const OpRecord& registered_operator() {
   require(op.infer_shape != nullptr, "SetInferShape");
   require(op.tiling != nullptr, "AICore().SetTiling");
   require(op.runs_on_910b, "AICore().AddConfig(\"ascend910b\")");
+  const std::string stem = opsmith::ascend::stem_of(op.type);
+  for (const std::string& name : op.entry_names) {
+    if (name == stem) continue;
+    trap(Fault::Definition,
+         sformat("ExtendCfgInfo names the kernel {}, but the host model runs {}", opsmith::quote(name),
+                 opsmith::quote(stem)),
+         sformat("name the kernel's file and entry {}, there too", stem));
+  }
   for (const auto* side : {&op.inputs, &op.outputs}) {
     for (const Parameter& parameter : *side) check_parameter(parameter, op.outputs.front().types.size());
   }
@@ -140,8 +156,12 @@ OpAICoreDef& OpAICoreDef::AddConfig(const char* soc) {
   static_cast<OpRecord*>(this)->runs_on_910b |= std::string_view(soc) == "ascend910b";
   return *this;
 }
+OpAICoreDef& OpAICoreDef::AddConfig(const char* soc, const OpAICoreConfig& config) {
+  if (std::string_view(soc) == "ascend910b") static_cast<OpRecord*>(this)->entry_names = config.entry_names;
+  return AddConfig(soc);
+}
 
-OpDef::OpDef(const char* type) : record_(&ascend_model::operators.emplace_back(OpRecord{.type = type})) {}
+OpDef::OpDef(const char* type) : record_(ascend_model::record_of(type)) {}
 OpParamDef& OpDef::Input(const char* name) {
   return ascend_model::entry_named(record_->inputs, name);
 }
@@ -164,3 +184,26 @@ OpDef& OpDef::SetInferDataType(ge::graphStatus (*function)(gert::InferDataTypeCo
 }
 
 }  // namespace ops
+
+namespace gert {
+
+OpImplRegisterV2::OpImplRegisterV2(const char* type) : record_(ascend_model::record_of(type)) {}
+OpImplRegisterV2& OpImplRegisterV2::InferShape(ge::graphStatus (*function)(InferShapeContext*)) {
+  record_->infer_shape = function;
+  return *this;
+}
+OpImplRegisterV2& OpImplRegisterV2::InferDataType(ge::graphStatus (*function)(InferDataTypeContext*)) {
+  record_->infer_type = function;
+  return *this;
+}
+OpImplRegisterV2& OpImplRegisterV2::Tiling(ge::graphStatus (*function)(TilingContext*)) {
+  record_->tiling = function;
+  return *this;
+}
+OpImplRegisterV2& OpImplRegisterV2::parse_into(void* info, ge::graphStatus (*function)(TilingParseContext*)) {
+  record_->compile_info = info;
+  record_->parse = function;
+  return *this;
+}
+
+}  // namespace gert

@@ -29,6 +29,9 @@ struct OpRecord : ops::OpAICoreDef {
   ge::graphStatus (*infer_shape)(gert::InferShapeContext*) = nullptr;
   ge::graphStatus (*infer_type)(gert::InferDataTypeContext*) = nullptr;
   ge::graphStatus (*tiling)(gert::TilingContext*) = nullptr;
+  ge::graphStatus (*parse)(gert::TilingParseContext*) = nullptr;
+  void* compile_info = nullptr;
+  std::vector<std::string> entry_names;
   bool runs_on_910b = false;
 };
 

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <span>
 
+#include "ascend/model/atomics.h"
 #include "host_launch.h"
 
 namespace ascend_model {
@@ -21,6 +22,13 @@ struct Store {
   int64_t block = 0;
   Instruction instruction;
   Step step;
+  bool is_atomic = false;
+  /// Another block whose atomic store to some of the same bytes may come later than this one.
+  std::optional<int64_t> partner;
+  /// Of a SetValue, until it is written back.
+  const void* cached_at = nullptr;
+  /// The SyncAlls that came before it reached memory.
+  int64_t round = 0;
 };
 
 struct Allocation {
@@ -43,6 +51,14 @@ struct GlobalMemory {
   std::vector<Store> stores{1};
   /// The stores before this one belong to earlier launches.
   uint32_t first_unsettled = 1;
+  int64_t round = 0;
+  /// By block, the stores that are still in its cache.
+  std::map<int64_t, std::vector<uint32_t>> cached;
+
+  /// Whether every block may rely on the store.
+  [[nodiscard]] bool is_settled(uint32_t id) const {
+    return id < first_unsettled || (stores[id].round < round && stores[id].cached_at == nullptr);
+  }
 };
 GlobalMemory memory;
 
@@ -78,13 +94,17 @@ Place find_place(const void* address, int64_t bytes) {
 
 /// Traps unless the store `id` precedes the current access, which is by `pipe`.
 void require_after_store(uint32_t id, pipe_t pipe, const Allocation& allocation, int64_t offset) {
-  if (id < memory.first_unsettled) return;
+  if (memory.is_settled(id)) return;
   const Store& store = memory.stores[id];
-  if (store.block != core().block) {
+  if (store.is_atomic && pipe == PIPE_MTE3 && core().atomic) return;
+  if (store.block != core().block || store.partner) {
     trap(Fault::Race,
          sformat("block {} touches byte {} of {}, which block {} writes with {}", core().block, offset,
-                 allocation.name, store.block, describe(store.step)),
-         "give each block a part of its own, by GetBlockIdx()");
+                 allocation.name, store.block != core().block ? store.block : store.partner.value_or(0),
+                 describe(store.step)),
+         store.cached_at != nullptr && store.round < memory.round
+             ? "call DataCacheCleanAndInvalid between SetValue and SyncAll"
+             : "give each block a part of its own, by GetBlockIdx(), or put SyncAll between the two");
   }
   if (pipe == PIPE_S) {
     core().pipes.await(store.instruction);
@@ -108,11 +128,11 @@ void require_own_lines(const Place& place, int64_t bytes, bool is_scalar) {
   const Allocation& allocation = place.allocation;
   for (int64_t line = place.offset / kCacheLineBytes; line * kCacheLineBytes < place.offset + bytes; ++line) {
     std::span<const uint32_t> rivals(allocation.line_stores + line, 1);
-    if (is_scalar && rivals.front() < memory.first_unsettled)
+    if (is_scalar && memory.is_settled(rivals.front()))
       rivals = {allocation.stores + line * kCacheLineBytes, kCacheLineBytes};
     for (const uint32_t id : rivals) {
       const Store& store = memory.stores[id];
-      if (id < memory.first_unsettled || store.block == core().block) continue;
+      if (memory.is_settled(id) || store.block == core().block) continue;
       trap(Fault::Race,
            sformat("blocks {} and {} both write the 64 B line at byte {} of {}, and SetValue writes all of "
                    "it back",
@@ -120,6 +140,22 @@ void require_own_lines(const Place& place, int64_t bytes, bool is_scalar) {
            "store with DataCopyPad, or give each block whole lines");
     }
   }
+}
+
+/// Checks what an atomic store combines with, and gives another block that does the same at the same time.
+std::optional<int64_t> atomic_partner(const Place& place, int64_t bytes) {
+  std::optional<int64_t> partner;
+  for (int64_t at = place.offset; at < place.offset + bytes; ++at) {
+    if (place.allocation.is_unwritten(at)) {
+      trap(Fault::Uninitialised,
+           sformat("the store is atomic, but nothing has written byte {} of {}", at, place.allocation.name),
+           "fill it first, with InitGlobalMemory and then SyncAll");
+    }
+    const uint32_t id = place.allocation.stores[at];
+    if (partner || memory.is_settled(id)) continue;
+    partner = memory.stores[id].block != core().block ? memory.stores[id].block : memory.stores[id].partner;
+  }
+  return partner;
 }
 
 void store_bytes(void* dst, const void* src, int64_t bytes, Instruction instruction) {
@@ -134,10 +170,18 @@ void store_bytes(void* dst, const void* src, int64_t bytes, Instruction instruct
   const Store& last = memory.stores.back();
   const bool is_next_row = !is_scalar && memory.stores.size() > memory.first_unsettled &&
                            last.block == core().block && last.instruction.number == instruction.number;
-  if (!is_next_row) memory.stores.push_back({core().block, instruction, current_step()});
+  const std::optional<Atomic> atomic = is_scalar ? std::nullopt : core().atomic;
+  const std::optional<int64_t> partner = atomic ? atomic_partner(place, bytes) : std::nullopt;
+  if (!is_next_row || last.partner != partner)
+    memory.stores.push_back({core().block, instruction, current_step(), atomic.has_value(), partner,
+                             is_scalar ? dst : nullptr, memory.round});
   const auto id = static_cast<uint32_t>(memory.stores.size() - 1);
   std::fill_n(place.allocation.stores + place.offset, bytes, id);
-  if (is_scalar) place.allocation.line_stores[place.offset / kCacheLineBytes] = id;
+  if (is_scalar) {
+    place.allocation.line_stores[place.offset / kCacheLineBytes] = id;
+    memory.cached[core().block].push_back(id);
+  }
+  if (atomic) return combine(*atomic, dst, src, bytes);
   std::memcpy(dst, src, bytes);
 }
 
@@ -204,6 +248,32 @@ void set_global(void* address, int64_t bytes, const void* value) {
   store_bytes(address, value, bytes, {});
 }
 
+void write_back(const void* address) {
+  const auto line_of = [](const void* byte) { return reinterpret_cast<intptr_t>(byte) / kCacheLineBytes; };
+  std::erase_if(memory.cached[core().block], [&](uint32_t id) {
+    Store& store = memory.stores[id];
+    if (address != nullptr && line_of(address) != line_of(store.cached_at)) return false;
+    store.cached_at = nullptr;
+    store.round = memory.round;
+    return true;
+  });
+}
+
+void fill_global(void* dst, int64_t count, const void* value, Type type, int64_t width) {
+  require_word(type);
+  require_atomic_type(type);
+  require_count(count);
+  if (count == 0) return;
+  std::string bytes;
+  for (int64_t at = 0; at < count; ++at) bytes.append(static_cast<const char*>(value), width);
+  Pipes& pipes = core().pipes;
+  pipes.issue(PIPE_MTE3);
+  store_bytes(dst, bytes.data(), count * width, pipes.current());
+  pipes.await(pipes.current());
+  ++core().work.stores;
+  core().work.stored_bytes += count * width;
+}
+
 void read_tiling(void* data, int64_t bytes, const void* tiling) {
   const int64_t given = find_place(tiling, 0).allocation.bytes;
   if (given < bytes) {
@@ -223,6 +293,11 @@ std::optional<int64_t> first_unwritten(const uint8_t* allocation, int64_t width)
 
 void settle_global_memory() {
   memory.first_unsettled = memory.stores.size();
+  memory.cached.clear();
+}
+
+void share_global_memory() {
+  ++memory.round;
 }
 
 }  // namespace ascend_model

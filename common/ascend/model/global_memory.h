@@ -20,5 +20,7 @@ void store_global(void* dst, const Span& src);
 
 /// Makes all stores so far precede what follows, as the end of a launch does.
 void settle_global_memory();
+/// The same for a SyncAll, which leaves out what SetValue has left in a core's cache.
+void share_global_memory();
 
 }  // namespace ascend_model

@@ -7,9 +7,9 @@
 namespace ascend_model {
 namespace {
 
-void spread_poison(const Run& run) {
+void spread_poison(const Run& run, bool accumulates) {
   if (!run.a.first_poison() && !run.b.first_poison()) {
-    run.dst.mark(false);
+    if (!accumulates) run.dst.mark(false);
     return;
   }
   const int64_t dst_width = run.dst.bytes / run.count;
@@ -19,7 +19,7 @@ void spread_poison(const Run& run) {
     for (int64_t at = index * src_width; at < (index + 1) * src_width; ++at) {
       any |= run.a.poison[at] | (run.b.bytes > 0 ? run.b.poison[at] : 0);
     }
-    run.dst.element(index, dst_width).mark(any != 0);
+    if (any != 0 || !accumulates) run.dst.element(index, dst_width).mark(any != 0);
   }
 }
 
@@ -38,7 +38,41 @@ void require_independent(std::span<const Run> runs) {
   }
 }
 
+void require_strides(const AscendC::BinaryRepeatParams& strides) {
+  for (const int64_t stride : {strides.dstBlkStride, strides.src0BlkStride, strides.src1BlkStride})
+    require_field("a block stride", stride, UINT8_MAX);
+  for (const int64_t stride : {strides.dstRepStride, strides.src0RepStride, strides.src1RepStride})
+    require_field("a repeat stride", stride, UINT8_MAX);
+}
+
+std::bitset<128> first_lanes(int64_t count) {
+  return ~std::bitset<128>() >> (128 - count);
+}
+
+/// The elements of a call in counter mode.
+int64_t counted_by(const Mask& mask) {
+  if (!mask.is_held)
+    core().mask.words = {mask.bits != nullptr ? mask.bits[0] : static_cast<uint64_t>(mask.count), 0};
+  const auto count = static_cast<int64_t>(core().mask.words[0]);
+  require_count(count);
+  return count;
+}
+
 }  // namespace
+
+void set_mask_mode(AscendC::MaskMode mode) {
+  core().mask.is_counter = mode == AscendC::MaskMode::COUNTER;
+}
+
+void set_mask(Mask mask) {
+  if (mask.bits != nullptr) {
+    core().mask.words = {mask.bits[0], mask.bits[1]};
+    return;
+  }
+  require_field("the mask", mask.count, 128);
+  const std::bitset<128> on = first_lanes(mask.count);
+  core().mask.words = {(on & first_lanes(64)).to_ullong(), (on >> 64).to_ullong()};
+}
 
 void require_same_or_apart(const Span& dst, const Span& src) {
   // A narrowing Cast writes behind what it has read.
@@ -46,17 +80,15 @@ void require_same_or_apart(const Span& dst, const Span& src) {
 }
 
 std::bitset<128> lanes_of(const Repeats& repeats, int64_t lanes) {
+  if (core().mask.is_counter) reject_unmodelled("its counter mode", "call SetMaskNorm first");
   require_field("repeatTime", repeats.times, kMostRepeats);
-  const AscendC::BinaryRepeatParams& strides = repeats.strides;
-  for (const int64_t stride : {strides.dstBlkStride, strides.src0BlkStride, strides.src1BlkStride})
-    require_field("a block stride", stride, UINT8_MAX);
-  for (const int64_t stride : {strides.dstRepStride, strides.src0RepStride, strides.src1RepStride})
-    require_field("a repeat stride", stride, UINT8_MAX);
-  if (repeats.mask.bits == nullptr) {
+  require_strides(repeats.strides);
+  if (!repeats.mask.is_held) {
     require_field("the mask", repeats.mask.count, lanes);
-    return ~std::bitset<128>() >> (128 - repeats.mask.count);
+    set_mask(repeats.mask);
   }
-  const auto on = std::bitset<128>(repeats.mask.bits[1]) << 64 | std::bitset<128>(repeats.mask.bits[0]);
+  const auto on = std::bitset<128>(core().mask.words[1]) << 64 | std::bitset<128>(core().mask.words[0]);
+  if (repeats.mask.is_held) return on & first_lanes(lanes);
   if ((on >> lanes).any())
     trap(Fault::Truncation, sformat("the mask has bits beyond the {} lanes of a repeat", lanes),
          "clear them");
@@ -64,7 +96,7 @@ std::bitset<128> lanes_of(const Repeats& repeats, int64_t lanes) {
 }
 
 void for_each_run(const Local& dst, const Local* a, const Local* b, Extent extent,
-                  const std::function<void(const Run&)>& compute) {
+                  const std::function<void(const Run&)>& compute, bool accumulates) {
   const int64_t widest = std::max(dst.width, a != nullptr ? a->width : 0);
   const int64_t lanes = kRepeatBytes / widest;
   const AscendC::BinaryRepeatParams strides =
@@ -87,24 +119,37 @@ void for_each_run(const Local& dst, const Local* a, const Local* b, Extent exten
   const auto finish = [&](std::span<const Run> runs) {
     require_independent(runs);
     for (const Run& run : runs) {
-      spread_poison(run);
+      spread_poison(run, accumulates);
       compute(run);
     }
   };
 
   if (extent.repeats == nullptr) {
+    if (!extent.is_held) {
+      core().mask = {};
+    } else if (core().mask.is_counter) {
+      extent.count = counted_by(Mask(0).unless_held(false));
+    } else {
+      reject_unmodelled("a count with isSetMask false, outside counter mode,",
+                        "call SetMaskCount and SetVectorMask first");
+    }
     require_count(extent.count);
     if (extent.count == 0) return;
     issue_vector(divide_up(extent.count, lanes));
     finish(std::array{run_at(0, 0, extent.count)});
     return;
   }
-  const std::bitset<128> on = lanes_of(*extent.repeats, lanes);
-  issue_vector(extent.repeats->times);
+  const bool is_counter = core().mask.is_counter;
+  const int64_t total = is_counter ? counted_by(extent.repeats->mask) : 0;
+  const int64_t times = is_counter ? divide_up(total, lanes) : extent.repeats->times;
+  if (is_counter) require_strides(strides);
+  std::bitset<128> on = is_counter ? first_lanes(lanes) : lanes_of(*extent.repeats, lanes);
+  issue_vector(times);
   const bool is_dense = strides.dstBlkStride == 1 && strides.src0BlkStride == 1 && strides.src1BlkStride == 1;
   const int64_t longest = is_dense ? lanes : kBlockBytes / widest;
   std::vector<Run> runs;
-  for (int64_t repeat = 0; repeat < extent.repeats->times; ++repeat) {
+  for (int64_t repeat = 0; repeat < times; ++repeat) {
+    if (is_counter) on = first_lanes(std::min(lanes, total - repeat * lanes));
     runs.clear();
     for (int64_t lane = 0; lane < lanes; ++lane) {
       if (!on[lane]) continue;

@@ -13,9 +13,9 @@ struct Run {
 };
 
 /// Issues an elementwise call, checks its operands and calls `compute` on each run. The poison of each
-/// element of dst becomes that of its sources.
+/// element of dst becomes that of its sources, of which dst is one if the call `accumulates`.
 void for_each_run(const Local& dst, const Local* a, const Local* b, Extent extent,
-                  const std::function<void(const Run&)>& compute);
+                  const std::function<void(const Run&)>& compute, bool accumulates = false);
 
 /// Checks the repeat form's fields, for repeats of `lanes` lanes, and gives the lanes that are on.
 [[nodiscard]] std::bitset<128> lanes_of(const Repeats& repeats, int64_t lanes);

@@ -103,6 +103,7 @@ Tiled run_host_side(const OpRecord& op, const opsmith::ascend::Signature& signat
     tiled.outputs.push_back(
         inferred_type(node.outputs[index], signature.outputs[index], op.outputs[index].name));
   }
+  run_stage("TilingParse", op.parse, node);
   run_stage("tiling", op.tiling, node);
   if (node.blocks < 1 || node.blocks > kMostBlocks) {
     trap(Fault::HostSide, sformat("tiling asks for {} blocks", node.blocks),
@@ -138,6 +139,13 @@ const Tensor* ExtendedKernelContext::GetOutputDesc(size_t index) const {
 }
 const RuntimeAttrs* ExtendedKernelContext::GetAttrs() const {
   return &node_->attributes;
+}
+void* ExtendedKernelContext::compile_info() const {
+  return node_->op.compile_info;
+}
+
+fe::PlatFormInfos* TilingParseContext::GetPlatformInfo() const {
+  return &node_->platform;
 }
 
 const Shape* InferShapeContext::GetInputShape(size_t index) const {

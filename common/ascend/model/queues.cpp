@@ -12,7 +12,7 @@ constexpr int64_t kMostAtOnePosition = 8;
 
 void require_budget(int64_t used) {
   const Core& state = core();
-  const int64_t budget = state.launch.platform.ub_bytes - state.spare_bytes;
+  const int64_t budget = state.launch.ub_bytes() - state.spare_bytes;
   if (used <= budget) return;
   const std::string reason = state.spare_bytes == 0 ? ""
                                                     : sformat(" beside the {} B that {} needs",
@@ -166,22 +166,22 @@ Local allocate(int32_t queue) {
   return tensor;
 }
 
-void enqueue(int32_t queue, const Local& tensor) {
+void enqueue(int32_t queue, const Local& tensor, pipe_t giver) {
   Queue& state = queue_at(queue);
   Buffer& buffer = held_buffer(queue, tensor);
   if (std::ssize(state.queued) >= state.depth) {
     trap(Fault::Queue, sformat("the queue is full at its depth of {}", state.depth),
          "call DeQue first, or raise the depth of the TQue");
   }
-  hand_over(buffer, Buffer::State::Queued, state.producer);
+  hand_over(buffer, Buffer::State::Queued, giver == PIPE_ALL ? state.producer : giver);
   state.queued.push_back(tensor.buffer);
   core().work.tiles = std::max(core().work.tiles, ++state.tiles);
 }
 
-Local dequeue(int32_t queue) {
+Local dequeue(int32_t queue, pipe_t taker) {
   Queue& state = queue_at(queue);
   if (state.queued.empty()) trap(Fault::Queue, "the queue is empty", "give each DeQue an EnQue before it");
-  return take_first(state.queued, state.consumer);
+  return take_first(state.queued, taker == PIPE_ALL ? state.consumer : taker);
 }
 
 void release(int32_t queue, const Local& tensor) {

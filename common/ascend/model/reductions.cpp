@@ -130,18 +130,18 @@ void reduce_repeats(Fold fold, const Local& dst, const Local& src, const Repeats
   }
 }
 
-void reduce_blocks(Fold fold, const Local& dst, const Local& src, const Repeats& repeats) {
+void reduce_groups(Fold fold, const Local& dst, const Local& src, const Repeats& repeats, int64_t lanes) {
   require_float(src.type);
   const std::bitset<128> on = lanes_of(repeats, kRepeatBytes / src.width);
   issue_vector(repeats.times);
-  const int64_t lanes = kBlockBytes / src.width;
+  const int64_t groups = kRepeatBytes / src.width / lanes;
   for (int64_t repeat = 0; repeat < repeats.times; ++repeat) {
     std::vector<float> values = repeat_values(fold, src, repeats, on, repeat);
-    for (int64_t block = 0; block < 8; ++block) {
-      if ((on >> (block * lanes) << (128 - lanes)).none()) continue;
-      const int64_t slot = repeat * repeats.strides.dstRepStride * 8 + block;
-      put_value(write({dst, "dst", 8 * int64_t{dst.width}}, slot * dst.width, dst.width), dst.type,
-                fold_values(fold, std::span(values).subspan(block * lanes, lanes), src.type).value);
+    for (int64_t group = 0; group < groups; ++group) {
+      if ((on >> (group * lanes) << (128 - lanes)).none()) continue;
+      const int64_t slot = repeat * repeats.strides.dstRepStride * groups + group;
+      put_value(write({dst, "dst", std::min(groups * dst.width, kBlockBytes)}, slot * dst.width, dst.width),
+                dst.type, fold_values(fold, std::span(values).subspan(group * lanes, lanes), src.type).value);
     }
   }
 }

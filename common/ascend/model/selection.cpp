@@ -171,4 +171,40 @@ void gather(const Local& dst, const Local& src, const Local& offsets, int64_t ba
   }
 }
 
+int64_t gather_mask(const Local& dst, const Local& src, const Local* bits, int64_t pattern, int64_t count,
+                    const AscendC::GatherMaskParams& strides) {
+  require_word(dst.type);
+  if (bits == nullptr && (pattern < 1 || pattern > 7))
+    trap(Fault::Unsupported, sformat("there is no pattern {}", pattern), "use 1 to 7, or a tensor of bits");
+  if (bits != nullptr) require_type(bits->type, {dst.width == 2 ? Type::UInt16 : Type::UInt32});
+  require_field("repeatTimes", strides.repeatTimes, UINT16_MAX);
+  require_field("src0BlockStride", strides.src0BlockStride, UINT8_MAX);
+  require_field("src0RepeatStride", strides.src0RepeatStride, UINT16_MAX);
+  require_field("src1RepeatStride", strides.src1RepeatStride, UINT8_MAX);
+  const int64_t lanes = count < 0 ? kRepeatBytes / dst.width : count;
+  issue_vector(strides.repeatTimes * divide_up(lanes * dst.width, kRepeatBytes));
+  const auto keeps = [&](int64_t repeat, int64_t lane) {
+    // Patterns 1 and 2 keep one lane of two, 3 to 6 one of four, and 7 all.
+    if (bits == nullptr)
+      return pattern == 7 || (pattern < 3 ? lane % 2 == pattern - 1 : lane % 4 == pattern - 3);
+    const Span byte =
+        read({*bits, "the pattern"}, repeat * strides.src1RepeatStride * kBlockBytes + lane / 8, 1);
+    if ((*byte.poison >> lane % 8 & 1) != 0)
+      trap(Fault::Uninitialised, sformat("bit {} of the pattern is uninitialised", lane), "write it first");
+    return (*byte.data >> lane % 8 & 1) != 0;
+  };
+  int64_t kept = 0;
+  for (int64_t repeat = 0; repeat < strides.repeatTimes; ++repeat) {
+    for (int64_t lane = 0; lane < lanes; ++lane) {
+      if (!keeps(repeat, lane)) continue;
+      const Span element = read(
+          {src, "src0"},
+          lane_offset(repeat, lane, src.width, strides.src0BlockStride, strides.src0RepeatStride), src.width);
+      write({dst, "dst"}, kept++ * dst.width, dst.width).copy_from(element);
+    }
+  }
+  core().mask = {};
+  return kept;
+}
+
 }  // namespace ascend_model

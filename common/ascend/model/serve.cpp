@@ -55,7 +55,7 @@ void* open_library(const opsmith::fs::path& path) {
 }
 
 ascend::CallResult run_call(const OpRecord& op, const ascend::Request& request) {
-  const Tiled tiled = run_host_side(op, request.signature, request.call, request.options.platform);
+  Tiled tiled = run_host_side(op, request.signature, request.call, request.options.platform);
   std::vector<uint8_t*> arguments;
   for (std::size_t index = 0; index < op.inputs.size(); ++index) {
     const std::vector<std::byte>& bytes = request.call.inputs[index].bytes;
@@ -66,7 +66,10 @@ ascend::CallResult run_call(const OpRecord& op, const ascend::Request& request) 
     arguments.push_back(allocate_global("the output " + opsmith::quote(op.outputs[index].name),
                                         byte_count(tiled.outputs[index]), Contents::Unwritten, nullptr));
   }
-  arguments.push_back(allocate_global("the workspace", tiled.workspace_bytes, Contents::Unwritten, nullptr));
+  tiled.launch.workspace = allocate_global(
+      "the workspace (what tiling asks for beyond GetLibApiWorkSpaceSize())",
+      std::max<int64_t>(tiled.workspace_bytes - kLibraryWorkspaceBytes, 0), Contents::Unwritten, nullptr);
+  arguments.push_back(tiled.launch.workspace);
   arguments.push_back(allocate_global("the tiling data", std::ssize(tiled.tiling_data), Contents::Input,
                                       tiled.tiling_data.data()));
 

@@ -21,14 +21,30 @@ std::string describe(const Step& step) {
 
 void trap(Fault fault, const std::string& what, const std::string& fix) {
   // In the order of Fault.
-  constexpr std::array kRules{"ASC001", "ASC002", "ASC003", "ASC004", "ASC005", "ASC006", "ASC007",
-                              "ASC008", "ASC009", "ASC010", "ASC011", "ASC012", "ASC013", "ASC015"};
+  constexpr std::array kRules{"ASC001", "ASC002", "ASC003", "ASC004", "ASC005", "ASC006", "ASC007", "ASC008",
+                              "ASC009", "ASC010", "ASC011", "ASC012", "ASC013", "ASC015", "ASC016", "ASC036"};
   const Step& step = current_step();
   throw opsmith::CheckError(
       opsmith::Diagnostic{.rule = kRules.at(static_cast<std::size_t>(fault)),
                           .where = place_of(step),
                           .what = step.call != nullptr ? sformat("{}: {}", step.call, what) : what,
                           .fix = fix});
+}
+
+void fail_assertion(const char* condition, Site site) {
+  enter("ASSERT", site);
+  trap(Fault::Assertion, sformat("{} does not hold", condition),
+       "correct the kernel or its tiling; a device would run on unchecked");
+}
+
+void reject_unmodelled(const char* what, const char* fix) {
+  trap(Fault::Unsupported, sformat("{} is not modelled", what), fix);
+}
+
+void reject_bfloat16_cast() {
+  trap(Fault::Bfloat16Cast,
+       "after this call the kernel casts a scalar bfloat16_t, which the device's compiler rejects",
+       "use ToFloat, or Cast the whole tensor");
 }
 
 std::string_view name_of(Type type) {

@@ -25,7 +25,9 @@ enum class Fault {
   Compile,
   Definition,
   HostSide,
-  Signature
+  Signature,
+  Assertion,
+  Bfloat16Cast
 };
 
 /// A call of the kernel's.

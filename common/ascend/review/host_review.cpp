@@ -17,7 +17,7 @@ class HostReview : FileReview {
                "the number of blocks is fixed, but chips differ in their cores",
                "derive it from GetCoreNumAiv()");
       }
-      if (is_among(text(at), "196608 188416 188160") || matches(at, {"192", "*", "1024"})) {
+      if (is_among(text(at), "196608 196352 188416 188160") || matches(at, {"192", "*", "1024"})) {
         report(at, "ASC028", Severity::Warning, "the UB's size is fixed here",
                "ask GetCoreMemSize(CoreMemType::UB, bytes)");
       }

@@ -5,60 +5,67 @@ namespace AscendC {
 
 // Each call comes with a count and in the repeat form.
 #define ASCEND_BINARY(Name)                                                                               \
-  template <typename T>                                                                                   \
+  template <typename T, bool IsSetMask = true>                                                            \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, int64_t count,   \
             ASCEND_CALLER) {                                                                              \
     ascend_model::enter(#Name, site);                                                                     \
-    ascend_model::elementwise(ascend_model::Op::Name, dst.view, &a.view, &b.view, nullptr, count);        \
+    ascend_model::elementwise(ascend_model::Op::Name, dst.view, &a.view, &b.view, nullptr,                \
+                              {count, IsSetMask});                                                        \
   }                                                                                                       \
-  template <typename T>                                                                                   \
+  template <typename T, bool IsSetMask = true>                                                            \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b,                  \
             ascend_model::Mask mask, int64_t repeats, const BinaryRepeatParams& strides, ASCEND_CALLER) { \
     ascend_model::enter(#Name, site);                                                                     \
     ascend_model::elementwise(ascend_model::Op::Name, dst.view, &a.view, &b.view, nullptr,                \
-                              ascend_model::Repeats{mask, repeats, strides});                             \
+                              ascend_model::Repeats{mask.unless_held(IsSetMask), repeats, strides});      \
   }
 
-#define ASCEND_WITH_SCALAR(Name)                                                                          \
-  template <typename T>                                                                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, T scalar, int64_t count, ASCEND_CALLER) { \
-    ascend_model::enter(#Name, site);                                                                     \
-    ascend_model::elementwise(ascend_model::Op::Name, dst.view, &a.view, nullptr, &scalar, count);        \
-  }                                                                                                       \
-  template <typename T>                                                                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, T scalar, ascend_model::Mask mask,        \
-            int64_t repeats, const UnaryRepeatParams& strides, ASCEND_CALLER) {                           \
-    ascend_model::enter(#Name, site);                                                                     \
-    ascend_model::elementwise(ascend_model::Op::Name, dst.view, &a.view, nullptr, &scalar,                \
-                              ascend_model::unary_repeats(mask, repeats, strides));                       \
+#define ASCEND_WITH_SCALAR(Name)                                                                           \
+  template <typename T, bool IsSetMask = true>                                                             \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, T scalar, int64_t count, ASCEND_CALLER) {  \
+    ascend_model::enter(#Name, site);                                                                      \
+    ascend_model::elementwise(ascend_model::Op::Name, dst.view, &a.view, nullptr, &scalar,                 \
+                              {count, IsSetMask});                                                         \
+  }                                                                                                        \
+  template <typename T, bool IsSetMask = true>                                                             \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, T scalar, ascend_model::Mask mask,         \
+            int64_t repeats, const UnaryRepeatParams& strides, ASCEND_CALLER) {                            \
+    ascend_model::enter(#Name, site);                                                                      \
+    ascend_model::elementwise(ascend_model::Op::Name, dst.view, &a.view, nullptr, &scalar,                 \
+                              ascend_model::unary_repeats(mask.unless_held(IsSetMask), repeats, strides)); \
   }
 
-#define ASCEND_UNARY(Name)                                                                                \
-  template <typename T>                                                                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, int64_t count, ASCEND_CALLER) {           \
-    ascend_model::enter(#Name, site);                                                                     \
-    ascend_model::elementwise(ascend_model::Op::Name, dst.view, &a.view, nullptr, nullptr, count);        \
-  }                                                                                                       \
-  template <typename T>                                                                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, ascend_model::Mask mask, int64_t repeats, \
-            const UnaryRepeatParams& strides, ASCEND_CALLER) {                                            \
-    ascend_model::enter(#Name, site);                                                                     \
-    ascend_model::elementwise(ascend_model::Op::Name, dst.view, &a.view, nullptr, nullptr,                \
-                              ascend_model::unary_repeats(mask, repeats, strides));                       \
+#define ASCEND_UNARY(Name)                                                                                 \
+  template <typename T, bool IsSetMask = true>                                                             \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, int64_t count, ASCEND_CALLER) {            \
+    ascend_model::enter(#Name, site);                                                                      \
+    ascend_model::elementwise(ascend_model::Op::Name, dst.view, &a.view, nullptr, nullptr,                 \
+                              {count, IsSetMask});                                                         \
+  }                                                                                                        \
+  template <typename T, bool IsSetMask = true>                                                             \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, ascend_model::Mask mask, int64_t repeats,  \
+            const UnaryRepeatParams& strides, ASCEND_CALLER) {                                             \
+    ascend_model::enter(#Name, site);                                                                      \
+    ascend_model::elementwise(ascend_model::Op::Name, dst.view, &a.view, nullptr, nullptr,                 \
+                              ascend_model::unary_repeats(mask.unless_held(IsSetMask), repeats, strides)); \
   }
 
 // A library routine comes with and without scratch of its own.
-#define ASCEND_ROUTINE(Name)                                                                     \
+#define ASCEND_ROUTINE(Name, Operation)                                                          \
   template <typename T, bool IsReuseSource = false>                                              \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, int64_t count, ASCEND_CALLER) {  \
     ascend_model::enter(#Name, site);                                                            \
-    ascend_model::routine(ascend_model::Op::Name, dst.view, a.view, nullptr, count);             \
+    ascend_model::routine(ascend_model::Op::Operation, dst.view, a.view, nullptr, count);        \
   }                                                                                              \
   template <typename T, bool IsReuseSource = false>                                              \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<uint8_t>& tmp, \
             int64_t count, ASCEND_CALLER) {                                                      \
     ascend_model::enter(#Name, site);                                                            \
-    ascend_model::routine(ascend_model::Op::Name, dst.view, a.view, &tmp.view, count);           \
+    ascend_model::routine(ascend_model::Op::Operation, dst.view, a.view, &tmp.view, count);      \
+  }                                                                                              \
+  template <typename T, bool IsReuseSource = false>                                              \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, ASCEND_CALLER) {                 \
+    Name(dst, a, a.GetSize(), site);                                                             \
   }
 
 ASCEND_BINARY(Add)
@@ -67,6 +74,13 @@ ASCEND_BINARY(Mul)
 ASCEND_BINARY(Div)
 ASCEND_BINARY(Max)
 ASCEND_BINARY(Min)
+ASCEND_BINARY(And)
+ASCEND_BINARY(Or)
+ASCEND_BINARY(MulAddDst)
+ASCEND_BINARY(FusedMulAdd)
+ASCEND_WITH_SCALAR(Axpy)
+ASCEND_WITH_SCALAR(ShiftLeft)
+ASCEND_WITH_SCALAR(ShiftRight)
 ASCEND_WITH_SCALAR(Adds)
 ASCEND_WITH_SCALAR(Muls)
 ASCEND_WITH_SCALAR(Maxs)
@@ -79,21 +93,45 @@ ASCEND_UNARY(Rsqrt)
 ASCEND_UNARY(Reciprocal)
 ASCEND_UNARY(Abs)
 ASCEND_UNARY(Relu)
-ASCEND_ROUTINE(Tanh)
-ASCEND_ROUTINE(Erf)
-ASCEND_ROUTINE(Sigmoid)
+ASCEND_UNARY(Not)
+ASCEND_ROUTINE(Log, Ln)
+ASCEND_ROUTINE(Sign, Sign)
+ASCEND_ROUTINE(Silu, Silu)
+ASCEND_ROUTINE(Tanh, Tanh)
+ASCEND_ROUTINE(Erf, Erf)
+ASCEND_ROUTINE(Sigmoid, Sigmoid)
 
-template <typename T>
+template <typename T, bool IsSetMask = true>
 void Duplicate(const LocalTensor<T>& dst, T value, int64_t count, ASCEND_CALLER) {
   ascend_model::enter("Duplicate", site);
-  ascend_model::elementwise(ascend_model::Op::Duplicate, dst.view, nullptr, nullptr, &value, count);
+  ascend_model::elementwise(ascend_model::Op::Duplicate, dst.view, nullptr, nullptr, &value,
+                            {count, IsSetMask});
 }
-template <typename T>
+template <typename T, bool IsSetMask = true>
 void Duplicate(const LocalTensor<T>& dst, T value, ascend_model::Mask mask, int64_t repeats,
                int64_t blockStride, int64_t repeatStride, ASCEND_CALLER) {
   ascend_model::enter("Duplicate", site);
-  ascend_model::elementwise(ascend_model::Op::Duplicate, dst.view, nullptr, nullptr, &value,
-                            ascend_model::unary_repeats(mask, repeats, {blockStride, 1, repeatStride, 8}));
+  ascend_model::elementwise(
+      ascend_model::Op::Duplicate, dst.view, nullptr, nullptr, &value,
+      ascend_model::unary_repeats(mask.unless_held(IsSetMask), repeats, {blockStride, 1, repeatStride, 8}));
+}
+
+template <typename T, bool IsReuseSource = false>
+void Power(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, int64_t count,
+           ASCEND_CALLER) {
+  ascend_model::enter("Power", site);
+  ascend_model::routine(ascend_model::Op::Power, dst.view, a.view, nullptr, count, &b.view);
+}
+template <typename T, bool IsReuseSource = false>
+void Power(const LocalTensor<T>& dst, const LocalTensor<T>& a, T scalar, int64_t count, ASCEND_CALLER) {
+  ascend_model::enter("Power", site);
+  ascend_model::routine(ascend_model::Op::Power, dst.view, a.view, nullptr, count, nullptr, &scalar);
+}
+
+template <typename T>
+void ArithProgression(const LocalTensor<T>& dst, T first, T step, int64_t count, ASCEND_CALLER) {
+  ascend_model::enter("ArithProgression", site);
+  ascend_model::progression(dst.view, first, step, count);
 }
 
 template <typename T>
@@ -108,11 +146,37 @@ void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src, RoundMode mo
   ascend_model::enter("Cast", site);
   ascend_model::cast(dst.view, src.view, mode, count);
 }
-template <typename To, typename From>
+template <typename To, typename From, bool IsSetMask = true>
 void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src, RoundMode mode, ascend_model::Mask mask,
           int64_t repeats, const UnaryRepeatParams& strides, ASCEND_CALLER) {
   ascend_model::enter("Cast", site);
-  ascend_model::cast(dst.view, src.view, mode, ascend_model::unary_repeats(mask, repeats, strides));
+  ascend_model::cast(dst.view, src.view, mode,
+                     ascend_model::unary_repeats(mask.unless_held(IsSetMask), repeats, strides));
+}
+
+inline void SetDeqScale(half scale) {
+  ascend_model::set_dequantisation_scale(scale);
+}
+
+inline void SetMaskCount() {
+  ascend_model::set_mask_mode(MaskMode::COUNTER);
+}
+inline void SetMaskNorm() {
+  ascend_model::set_mask_mode(MaskMode::NORMAL);
+}
+template <typename T, MaskMode Mode = MaskMode::NORMAL>
+void SetVectorMask(uint64_t high, uint64_t low) {
+  const uint64_t bits[] = {low, high};
+  ascend_model::set_mask(bits);
+}
+template <typename T, MaskMode Mode = MaskMode::NORMAL>
+void SetVectorMask(int64_t count, ASCEND_CALLER) {
+  ascend_model::enter("SetVectorMask", site);
+  if (Mode == MaskMode::COUNTER) return SetVectorMask<T>(0, count);
+  ascend_model::set_mask(count);
+}
+inline void ResetMask() {
+  SetVectorMask<half>(UINT64_MAX, UINT64_MAX);
 }
 
 }  // namespace AscendC

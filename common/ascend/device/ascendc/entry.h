@@ -11,6 +11,9 @@
 #define GM_ADDR uint8_t*
 
 #define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(type)
+#define KERNEL_TASK_TYPE(key, type) static_cast<void>(type)
+#define ASCEND_IS_AIV constexpr(true)
+#define ASCEND_IS_AIC constexpr(false)
 #define TILING_KEY_IS(key) (::ascend_model::tiling_key() == (key))
 
 // For tiling data that the host defines with macros, the build declares DefaultTilingData.
@@ -38,9 +41,11 @@
 #define DT_BF16 27
 #define FORMAT_ND 2
 
-enum KernelMetaType { KERNEL_TYPE_AIV_ONLY };
+enum KernelMetaType { KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_MIX_AIV_1_0 };
 
 namespace AscendC {
+
+inline constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 
 inline int64_t GetBlockIdx() {
   return ascend_model::block_index();
@@ -49,9 +54,12 @@ inline int64_t GetBlockNum() {
   return ascend_model::block_count();
 }
 
-/// The workspace begins with 16 MB for the vendor's library.
+/// The entry's argument is already past the library's 16 MB, and the device ignores what is passed here.
 inline uint8_t* GetUserWorkspace(uint8_t* workspace) {
-  return workspace + (16 << 20);
+  return ascend_model::user_workspace(workspace);
+}
+inline void SetSysWorkspace(uint8_t* workspace) {
+  ascend_model::offer_workspace(workspace);
 }
 
 template <typename... Values>
@@ -60,3 +68,5 @@ void printf(const char* format, Values... values) {
 }
 
 }  // namespace AscendC
+
+inline constexpr int32_t g_coreType = AscendC::AIV;

@@ -33,8 +33,15 @@ struct Mask {
   template <typename T, typename = std::enable_if_t<std::is_integral_v<T>>>
   Mask(T lanes) : count(lanes) {}
   Mask(const uint64_t* bitmap) : bits(bitmap) {}
+  /// A call with isSetMask false takes the mask that the core holds.
+  [[nodiscard]] Mask unless_held(bool is_set) const {
+    Mask mask = *this;
+    mask.is_held = !is_set;
+    return mask;
+  }
   int64_t count = 0;
   const uint64_t* bits = nullptr;
+  bool is_held = false;
 };
 
 /// The repeat form of a call.
@@ -51,9 +58,11 @@ inline Repeats unary_repeats(Mask mask, int64_t times, const AscendC::UnaryRepea
 
 /// The elements that a call works on: the first `count`, unless there are `repeats`.
 struct Extent {
-  Extent(int64_t elements) : count(elements) {}
+  Extent(int64_t elements, bool sets_mask = true) : count(elements), is_held(!sets_mask) {}
   Extent(const Repeats& form) : repeats(&form) {}
   int64_t count = 0;
+  /// The count is then the one that the core holds.
+  bool is_held = false;
   const Repeats* repeats = nullptr;
 };
 
@@ -80,7 +89,20 @@ enum class Op {
   CreateVecIndex,
   Tanh,
   Erf,
-  Sigmoid
+  Sigmoid,
+  Silu,
+  Sign,
+  Power,
+  Axpy,
+  MulAddDst,
+  FusedMulAdd,
+  // From here on they work on bits.
+  And,
+  Or,
+  Not,
+  ShiftLeft,
+  ShiftRight,
+  Copy
 };
 enum class Fold { Sum, Max, Min };
 
@@ -92,6 +114,24 @@ int64_t block_count();
 uint64_t tiling_key();
 void read_tiling(void* data, int64_t bytes, const void* tiling);
 
+uint8_t* user_workspace(uint8_t* argument);
+void offer_workspace(uint8_t* system_workspace);
+
+[[noreturn]] void fail_assertion(const char* condition, Site site);
+[[noreturn]] void reject_tiling_key();
+[[noreturn]] void reject_unmodelled(const char* what, const char* fix);
+
+void sync_all();
+void set_atomic(Fold fold, Type type);
+void clear_atomic();
+/// The cache line of `address`, or all lines if that is null.
+void write_back(const void* address);
+void fill_global(void* dst, int64_t count, const void* value, Type type, int64_t width);
+
+void set_mask_mode(AscendC::MaskMode mode);
+void set_mask(Mask mask);
+void set_dequantisation_scale(float scale);
+
 void open_pipe(void* pipe);
 void close_pipe(void* pipe);
 void reset_pipe();
@@ -102,8 +142,9 @@ int32_t init_scratch(int64_t bytes);
 /// A negative `bytes` asks for all of it.
 Local scratch(int32_t buffer, int64_t offset, int64_t bytes);
 Local allocate(int32_t queue);
-void enqueue(int32_t queue, const Local& tensor);
-Local dequeue(int32_t queue);
+/// PIPE_ALL stands for the pipe that the queue's positions imply.
+void enqueue(int32_t queue, const Local& tensor, pipe_t giver = PIPE_ALL);
+Local dequeue(int32_t queue, pipe_t taker = PIPE_ALL);
 void release(int32_t queue, const Local& tensor);
 
 int32_t free_event(AscendC::HardEvent event, bool reserve);
@@ -128,10 +169,16 @@ void store_rows(void* dst, const Local& src, const AscendC::DataCopyExtParams& r
 void load_blocks(const Local& dst, const void* src, int64_t count);
 void store_blocks(void* dst, const Local& src, int64_t count);
 void move_blocks(const Local& dst, const Local& src, int64_t count);
+AscendC::DataCopyExtParams widened(const AscendC::DataCopyParams& rows);
+void load_blocks(const Local& dst, const void* src, const AscendC::DataCopyParams& rows);
+void store_blocks(void* dst, const Local& src, const AscendC::DataCopyParams& rows);
+void move_blocks(const Local& dst, const Local& src, const AscendC::DataCopyParams& rows);
 
 /// What an operation does not take is null.
 void elementwise(Op op, const Local& dst, const Local* a, const Local* b, const void* scalar, Extent extent);
-void routine(Op op, const Local& dst, const Local& src, const Local* tmp, int64_t count);
+void routine(Op op, const Local& dst, const Local& src, const Local* tmp, int64_t count,
+             const Local* b = nullptr, const void* scalar = nullptr);
+void progression(const Local& dst, double first, double step, int64_t count);
 void cast(const Local& dst, const Local& src, AscendC::RoundMode mode, Extent extent);
 void compare(const Local& bits, const Local& a, const Local* b, const void* scalar, AscendC::CMPMODE mode,
              int64_t count);
@@ -140,11 +187,16 @@ void select(const Local& dst, const Local& bits, const Local& a, const Local* b,
 void broadcast_blocks(const Local& dst, const Local& src, int64_t repeats,
                       const AscendC::BrcbRepeatParams& strides);
 void gather(const Local& dst, const Local& src, const Local& offsets, int64_t base, int64_t count);
+/// Takes `pattern` if `bits` is null, and `count` lanes of each repeat unless that is negative. Gives the
+/// number kept.
+int64_t gather_mask(const Local& dst, const Local& src, const Local* bits, int64_t pattern, int64_t count,
+                    const AscendC::GatherMaskParams& strides);
 
 void reduce(Fold fold, const Local& dst, const Local& src, const Local& tmp, int64_t count, bool with_index);
 void reduce_repeats(Fold fold, const Local& dst, const Local& src, const Repeats& repeats,
                     AscendC::ReduceOrder order);
-void reduce_blocks(Fold fold, const Local& dst, const Local& src, const Repeats& repeats);
+/// Folds each `lanes` lanes of a repeat into one result.
+void reduce_groups(Fold fold, const Local& dst, const Local& src, const Repeats& repeats, int64_t lanes);
 
 /// With `tmp` it sorts all the records, and without it each run of 32.
 void sort(const Local& dst, const Local& scores, const Local& indices, const Local* tmp, int64_t repeats);

@@ -3,6 +3,10 @@
 #include <cstdint>
 #include <type_traits>
 
+namespace ascend_model {
+[[noreturn, gnu::visibility("default")]] void reject_bfloat16_cast();
+}
+
 struct half {
   half() = default;
   template <typename T, typename = std::enable_if_t<std::is_arithmetic_v<T>>>
@@ -21,7 +25,14 @@ struct bfloat16_t {
   bfloat16_t() = default;
   template <typename T, typename = std::enable_if_t<std::is_arithmetic_v<T>>>
   constexpr bfloat16_t(T number) : bits(nearest(static_cast<float>(number))) {}
-  constexpr explicit operator float() const { return __builtin_bit_cast(float, uint32_t{bits} << 16); }
+  constexpr explicit operator float() const {
+#ifdef ASCEND_MODEL_ENTRY
+    // The build defines this for kernels. `review` cannot see the casts of a template parameter.
+    if (!__builtin_is_constant_evaluated()) ascend_model::reject_bfloat16_cast();
+#endif
+    return widened();
+  }
+  [[nodiscard]] constexpr float widened() const { return __builtin_bit_cast(float, uint32_t{bits} << 16); }
 
   uint16_t bits;
 
@@ -38,7 +49,7 @@ using float16_t = half;
 namespace AscendC {
 
 inline float ToFloat(bfloat16_t value) {
-  return static_cast<float>(value);
+  return value.widened();
 }
 inline bfloat16_t ToBfloat16(float value) {
   return value;
@@ -47,6 +58,17 @@ inline bfloat16_t ToBfloat16(float value) {
 template <typename A, typename B>
 using IsSameType = std::is_same<A, B>;
 
+namespace Std {
+using std::conditional;
+using std::conditional_t;
+using std::enable_if;
+using std::enable_if_t;
+using std::is_same;
+using std::is_same_v;
+}  // namespace Std
+
+inline constexpr uint32_t TOTAL_UB_SIZE = 192 * 1024;
+inline constexpr uint64_t MASK_PLACEHOLDER = 0;
 inline constexpr int32_t ONE_BLK_SIZE = 32;
 inline constexpr int32_t ONE_REPEAT_BYTE_SIZE = 256;
 inline constexpr int32_t MAX_REPEAT_TIMES = 255;

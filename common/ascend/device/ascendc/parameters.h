@@ -34,6 +34,26 @@ enum class SELMODE { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENS
 enum class ReduceType { SUM, MAX, MIN };
 enum class ReduceOrder { ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_ONLY_VALUE, ORDER_ONLY_INDEX };
 
+enum class MaskMode { NORMAL, COUNTER };
+
+/// DataCopy counts all but blockCount in blocks of 32 B. DataCopyPad counts as for DataCopyExtParams.
+struct DataCopyParams {
+  DataCopyParams() = default;
+  DataCopyParams(int64_t count, int64_t length, int64_t srcGap, int64_t dstGap)
+      : blockCount(count), blockLen(length), srcStride(srcGap), dstStride(dstGap) {}
+  int64_t blockCount = 1, blockLen = 0, srcStride = 0, dstStride = 0;
+};
+
+/// paddingValue has the bits of an element.
+struct DataCopyPadParams {
+  DataCopyPadParams() = default;
+  DataCopyPadParams(bool pad, int64_t left, int64_t right, uint64_t value)
+      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
+  bool isPad = false;
+  int64_t leftPadding = 0, rightPadding = 0;
+  uint64_t paddingValue = 0;
+};
+
 struct DataCopyExtParams {
   DataCopyExtParams() = default;
   DataCopyExtParams(int64_t count, int64_t length, int64_t srcGap, int64_t dstGap, int64_t reserved)
@@ -70,6 +90,23 @@ struct UnaryRepeatParams {
   UnaryRepeatParams(int64_t dstBlk, int64_t srcBlk, int64_t dstRep, int64_t srcRep)
       : dstBlkStride(dstBlk), srcBlkStride(srcBlk), dstRepStride(dstRep), srcRepStride(srcRep) {}
   int64_t dstBlkStride = 1, srcBlkStride = 1, dstRepStride = 8, srcRepStride = 8;
+};
+
+struct CopyRepeatParams {
+  CopyRepeatParams() = default;
+  CopyRepeatParams(int64_t dstBlk, int64_t srcBlk, int64_t dstRep, int64_t srcRep)
+      : dstStride(dstBlk), srcStride(srcBlk), dstRepeatSize(dstRep), srcRepeatSize(srcRep) {}
+  int64_t dstStride = 1, srcStride = 1, dstRepeatSize = 8, srcRepeatSize = 8;
+};
+
+struct GatherMaskParams {
+  GatherMaskParams() = default;
+  GatherMaskParams(int64_t srcBlk, int64_t repeats, int64_t srcRep, int64_t patternRep)
+      : src0BlockStride(srcBlk),
+        repeatTimes(repeats),
+        src0RepeatStride(srcRep),
+        src1RepeatStride(patternRep) {}
+  int64_t src0BlockStride = 1, repeatTimes = 0, src0RepeatStride = 8, src1RepeatStride = 8;
 };
 
 struct BrcbRepeatParams {

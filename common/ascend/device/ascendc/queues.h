@@ -22,6 +22,18 @@ class TQueBind {
     ascend_model::enter("DeQue", site);
     return LocalTensor<T>(ascend_model::dequeue(queue_));
   }
+  // These name one leg of a tensor's way through a TQueBind from VECIN to VECOUT.
+  template <TPosition Source, TPosition Target, typename T>
+  bool EnQue(const LocalTensor<T>& tensor, ASCEND_CALLER) {
+    ascend_model::enter("EnQue", site);
+    ascend_model::enqueue(queue_, tensor.view, Source == TPosition::GM ? PIPE_MTE2 : PIPE_V);
+    return true;
+  }
+  template <TPosition Source, TPosition Target, typename T>
+  LocalTensor<T> DeQue(ASCEND_CALLER) {
+    ascend_model::enter("DeQue", site);
+    return LocalTensor<T>(ascend_model::dequeue(queue_, Target == TPosition::GM ? PIPE_MTE3 : PIPE_V));
+  }
   template <typename T>
   void FreeTensor(LocalTensor<T>& tensor, ASCEND_CALLER) {
     ascend_model::enter("FreeTensor", site);
@@ -121,6 +133,15 @@ inline AscendC::TPipe* GetTPipePtr() {
 }
 inline void pipe_barrier(pipe_t pipe) {
   ascend_model::barrier(pipe);
+}
+
+inline void set_flag(pipe_t from, pipe_t to, int32_t id, ASCEND_CALLER) {
+  ascend_model::enter("set_flag", site);
+  ascend_model::set_flag(static_cast<AscendC::HardEvent>(from * int{PIPE_ALL} + to), id);
+}
+inline void wait_flag(pipe_t from, pipe_t to, int32_t id, ASCEND_CALLER) {
+  ascend_model::enter("wait_flag", site);
+  ascend_model::wait_flag(static_cast<AscendC::HardEvent>(from * int{PIPE_ALL} + to), id);
 }
 
 namespace AscendC {

@@ -10,44 +10,57 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
   ascend_model::reduce(ascend_model::Fold::Sum, dst.view, src.view, tmp.view, count, false);
 }
 
-template <typename T>
+template <typename T, bool IsSetMask = true>
 void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascend_model::Mask mask,
                     int64_t repeats, int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride,
                     ASCEND_CALLER) {
   ascend_model::enter("WholeReduceSum", site);
-  ascend_model::reduce_repeats(
-      ascend_model::Fold::Sum, dst.view, src.view,
-      ascend_model::unary_repeats(mask, repeats, {1, srcBlkStride, dstRepStride, srcRepStride}),
-      ReduceOrder::ORDER_ONLY_VALUE);
+  ascend_model::reduce_repeats(ascend_model::Fold::Sum, dst.view, src.view,
+                               ascend_model::unary_repeats(mask.unless_held(IsSetMask), repeats,
+                                                           {1, srcBlkStride, dstRepStride, srcRepStride}),
+                               ReduceOrder::ORDER_ONLY_VALUE);
 }
 
-#define ASCEND_EXTREME(Kind)                                                                                \
-  template <typename T>                                                                                     \
-  void Reduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& tmp,        \
-                    int64_t count, bool calIndex = false, ASCEND_CALLER) {                                  \
-    ascend_model::enter("Reduce" #Kind, site);                                                              \
-    ascend_model::reduce(ascend_model::Fold::Kind, dst.view, src.view, tmp.view, count, calIndex);          \
-  }                                                                                                         \
-  template <typename T>                                                                                     \
-  void WholeReduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascend_model::Mask mask,     \
-                         int64_t repeats, int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride, \
-                         ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, ASCEND_CALLER) {               \
-    ascend_model::enter("WholeReduce" #Kind, site);                                                         \
-    ascend_model::reduce_repeats(                                                                           \
-        ascend_model::Fold::Kind, dst.view, src.view,                                                       \
-        ascend_model::unary_repeats(mask, repeats, {1, srcBlkStride, dstRepStride, srcRepStride}), order);  \
+#define ASCEND_EXTREME(Kind)                                                                                 \
+  template <typename T>                                                                                      \
+  void Reduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& tmp,         \
+                    int64_t count, bool calIndex = false, ASCEND_CALLER) {                                   \
+    ascend_model::enter("Reduce" #Kind, site);                                                               \
+    ascend_model::reduce(ascend_model::Fold::Kind, dst.view, src.view, tmp.view, count, calIndex);           \
+  }                                                                                                          \
+  template <typename T, bool IsSetMask = true>                                                               \
+  void WholeReduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascend_model::Mask mask,      \
+                         int64_t repeats, int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride,  \
+                         ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, ASCEND_CALLER) {                \
+    ascend_model::enter("WholeReduce" #Kind, site);                                                          \
+    ascend_model::reduce_repeats(ascend_model::Fold::Kind, dst.view, src.view,                               \
+                                 ascend_model::unary_repeats(mask.unless_held(IsSetMask), repeats,           \
+                                                             {1, srcBlkStride, dstRepStride, srcRepStride}), \
+                                 order);                                                                     \
   }
 
-#define ASCEND_BLOCK_REDUCTION(Kind)                                                                \
-  template <typename T>                                                                             \
-  void BlockReduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeats,     \
-                         ascend_model::Mask mask, int64_t dstRepStride, int64_t srcBlkStride,       \
-                         int64_t srcRepStride, ASCEND_CALLER) {                                     \
-    ascend_model::enter("BlockReduce" #Kind, site);                                                 \
-    ascend_model::reduce_blocks(                                                                    \
-        ascend_model::Fold::Kind, dst.view, src.view,                                               \
-        ascend_model::unary_repeats(mask, repeats, {1, srcBlkStride, dstRepStride, srcRepStride})); \
+#define ASCEND_BLOCK_REDUCTION(Kind)                                                                        \
+  template <typename T, bool IsSetMask = true>                                                              \
+  void BlockReduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeats,             \
+                         ascend_model::Mask mask, int64_t dstRepStride, int64_t srcBlkStride,               \
+                         int64_t srcRepStride, ASCEND_CALLER) {                                             \
+    ascend_model::enter("BlockReduce" #Kind, site);                                                         \
+    ascend_model::reduce_groups(ascend_model::Fold::Kind, dst.view, src.view,                               \
+                                ascend_model::unary_repeats(mask.unless_held(IsSetMask), repeats,           \
+                                                            {1, srcBlkStride, dstRepStride, srcRepStride}), \
+                                ONE_BLK_SIZE / sizeof(T));                                                  \
   }
+
+template <typename T, bool IsSetMask = true>
+void PairReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeats,
+                   ascend_model::Mask mask, int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride,
+                   ASCEND_CALLER) {
+  ascend_model::enter("PairReduceSum", site);
+  ascend_model::reduce_groups(ascend_model::Fold::Sum, dst.view, src.view,
+                              ascend_model::unary_repeats(mask.unless_held(IsSetMask), repeats,
+                                                          {1, srcBlkStride, dstRepStride, srcRepStride}),
+                              2);
+}
 
 ASCEND_EXTREME(Max)
 ASCEND_EXTREME(Min)

@@ -48,4 +48,18 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTen
   ascend_model::gather(dst.view, src.view, offsets.view, base, count);
 }
 
+template <typename T, typename Bits>
+void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<Bits>& bits,
+                bool reduceMode, int64_t count, const GatherMaskParams& strides, uint64_t& kept,
+                ASCEND_CALLER) {
+  ascend_model::enter("GatherMask", site);
+  kept = ascend_model::gather_mask(dst.view, src.view, &bits.view, 0, reduceMode ? count : -1, strides);
+}
+template <typename T>
+void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t pattern, bool reduceMode,
+                int64_t count, const GatherMaskParams& strides, uint64_t& kept, ASCEND_CALLER) {
+  ascend_model::enter("GatherMask", site);
+  kept = ascend_model::gather_mask(dst.view, src.view, nullptr, pattern, reduceMode ? count : -1, strides);
+}
+
 }  // namespace AscendC

@@ -1,6 +1,26 @@
 #pragma once
 #include "model.h"
 
+namespace ascend_model {
+
+/// What `tensor(index)` gives, so that the model sees it read or written.
+template <typename Tensor, typename T>
+struct Element {
+  operator T() const { return tensor.GetValue(index, site); }
+  Element& operator=(T value) {
+    tensor.SetValue(index, value, site);
+    return *this;
+  }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it copies the value, and not the place
+  Element& operator=(const Element& other) { return *this = static_cast<T>(other); }
+
+  Tensor tensor;
+  int64_t index;
+  Site site;
+};
+
+}  // namespace ascend_model
+
 namespace AscendC {
 
 template <typename T>
@@ -28,6 +48,9 @@ class GlobalTensor {
   void SetValue(int64_t index, T value, ASCEND_CALLER) const {
     ascend_model::enter("GlobalTensor::SetValue", site);
     ascend_model::set_global(address_ + index, sizeof(T), &value);
+  }
+  ascend_model::Element<GlobalTensor, T> operator()(int64_t index, ASCEND_CALLER) const {
+    return {*this, index, site};
   }
 
  private:
@@ -66,6 +89,9 @@ struct LocalTensor {
   void SetValue(int64_t index, T value, ASCEND_CALLER) const {
     ascend_model::enter("SetValue", site);
     ascend_model::set_local(view, index, &value);
+  }
+  ascend_model::Element<LocalTensor, T> operator()(int64_t index, ASCEND_CALLER) const {
+    return {*this, index, site};
   }
 
   ascend_model::Local view;

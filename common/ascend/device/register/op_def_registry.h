@@ -34,9 +34,28 @@ struct OpAttrDef {
   OpAttrDef& ListInt(const std::vector<int64_t>& value = {});
 };
 
+/// Its flags steer CANN's build, and mean nothing to a run.
+struct OpAICoreConfig {
+  OpAICoreConfig& DynamicCompileStaticFlag(bool /*flag*/) { return *this; }
+  OpAICoreConfig& DynamicFormatFlag(bool /*flag*/) { return *this; }
+  OpAICoreConfig& DynamicRankSupportFlag(bool /*flag*/) { return *this; }
+  OpAICoreConfig& DynamicShapeSupportFlag(bool /*flag*/) { return *this; }
+  OpAICoreConfig& NeedCheckSupportFlag(bool /*flag*/) { return *this; }
+  OpAICoreConfig& PrecisionReduceFlag(bool /*flag*/) { return *this; }
+  OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value) {
+    if (std::string(key) == "opFile.value" || std::string(key) == "opInterface.value")
+      entry_names.emplace_back(value);
+    return *this;
+  }
+
+  /// What it calls the kernel's file and entry.
+  std::vector<std::string> entry_names;
+};
+
 struct OpAICoreDef {
   OpAICoreDef& SetTiling(ge::graphStatus (*function)(gert::TilingContext*));
   OpAICoreDef& AddConfig(const char* soc);
+  OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config);
 };
 
 class OpDef {

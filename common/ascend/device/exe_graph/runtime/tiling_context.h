@@ -78,9 +78,12 @@ class ExtendedKernelContext {
   const Tensor* GetInputDesc(size_t index) const;
   const Tensor* GetOutputDesc(size_t index) const;
   const Tensor* GetInputTensor(size_t index) const { return GetInputDesc(index); }
+  const char* GetNodeType() const { return GetNodeName(); }
   const RuntimeAttrs* GetAttrs() const;
 
  protected:
+  void* compile_info() const;
+
   ascend_model::Node* node_;
 };
 
@@ -96,11 +99,24 @@ struct InferDataTypeContext : ExtendedKernelContext {
   ge::graphStatus SetOutputDataType(size_t index, ge::DataType type);
 };
 
+struct TilingParseContext : ExtendedKernelContext {
+  using ExtendedKernelContext::ExtendedKernelContext;
+  fe::PlatFormInfos* GetPlatformInfo() const;
+  template <typename T>
+  T* GetCompiledInfo() const {
+    return static_cast<T*>(compile_info());
+  }
+};
+
 struct TilingContext : ExtendedKernelContext {
   using ExtendedKernelContext::ExtendedKernelContext;
   const StorageShape* GetInputShape(size_t index) const { return GetInputDesc(index); }
   const StorageShape* GetOutputShape(size_t index) const { return GetOutputDesc(index); }
   fe::PlatFormInfos* GetPlatformInfo() const;
+  template <typename T = void>
+  const T* GetCompileInfo() const {
+    return static_cast<const T*>(compile_info());
+  }
 
   ge::graphStatus SetBlockDim(uint32_t blocks);
   ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return SetBlockDim(blocks); }

@@ -4,7 +4,7 @@
 namespace platform_ascendc {
 
 enum class CoreMemType { UB };
-enum class SocVersion { ASCEND910, ASCEND910B, ASCEND310P, ASCEND310B };
+enum class SocVersion { ASCEND910, ASCEND910B, ASCEND310P, ASCEND310B, ASCEND910_93, ASCEND950 };
 enum class ReservedSize { RESERVED_SIZE_8K = 8192, RESERVED_SIZE_16K = 16384, RESERVED_SIZE_32K = 32768 };
 
 class PlatformAscendC {

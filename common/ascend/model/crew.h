@@ -1,0 +1,12 @@
+#pragma once
+#include <functional>
+
+#include "ascend/model/core.h"
+
+namespace ascend_model {
+
+/// Calls `run_block` for each block, one at a time. They run in turn on this thread, unless the first reaches
+/// a SyncAll: the others then need a stack each, to wait on.
+void take_turns(int64_t blocks, const std::function<void(int64_t)>& run_block);
+
+}  // namespace ascend_model
