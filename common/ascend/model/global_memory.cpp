@@ -18,13 +18,21 @@ constexpr int64_t kCacheLineBytes = 64;
 /// Fills what is unwritten. A store through a raw pointer bypasses the model, and shows as a change in it.
 constexpr uint8_t kUnwrittenByte = 0xCD;
 
+/// The unsettled stores that an atomic one combines with, and so hides.
+struct Underneath {
+  /// Another block, whose atomic store may in fact come later.
+  std::optional<int64_t> partner;
+  /// One that is not atomic, and that other blocks must therefore wait for.
+  uint32_t plain_store = 0;
+  bool operator==(const Underneath&) const = default;
+};
+
 struct Store {
   int64_t block = 0;
   Instruction instruction;
   Step step;
   bool is_atomic = false;
-  /// Another block whose atomic store to some of the same bytes may come later than this one.
-  std::optional<int64_t> partner;
+  Underneath underneath;
   /// Of a SetValue, until it is written back.
   const void* cached_at = nullptr;
   /// The SyncAlls that came before it reached memory.
@@ -96,11 +104,13 @@ Place find_place(const void* address, int64_t bytes) {
 void require_after_store(uint32_t id, pipe_t pipe, const Allocation& allocation, int64_t offset) {
   if (memory.is_settled(id)) return;
   const Store& store = memory.stores[id];
-  if (store.is_atomic && pipe == PIPE_MTE3 && core().atomic) return;
-  if (store.block != core().block || store.partner) {
+  if (store.is_atomic && pipe == PIPE_MTE3 && core().atomic)
+    return require_after_store(store.underneath.plain_store, pipe, allocation, offset);
+  if (store.block != core().block || store.underneath.partner) {
     trap(Fault::Race,
          sformat("block {} touches byte {} of {}, which block {} writes with {}", core().block, offset,
-                 allocation.name, store.block != core().block ? store.block : store.partner.value_or(0),
+                 allocation.name,
+                 store.block != core().block ? store.block : store.underneath.partner.value_or(0),
                  describe(store.step)),
          store.cached_at != nullptr && store.round < memory.round
              ? "call DataCacheCleanAndInvalid between SetValue and SyncAll"
@@ -142,9 +152,9 @@ void require_own_lines(const Place& place, int64_t bytes, bool is_scalar) {
   }
 }
 
-/// Checks what an atomic store combines with, and gives another block that does the same at the same time.
-std::optional<int64_t> atomic_partner(const Place& place, int64_t bytes) {
-  std::optional<int64_t> partner;
+/// Checks what an atomic store combines with.
+Underneath underneath_atomic(const Place& place, int64_t bytes) {
+  Underneath found;
   for (int64_t at = place.offset; at < place.offset + bytes; ++at) {
     if (place.allocation.is_unwritten(at)) {
       trap(Fault::Uninitialised,
@@ -152,10 +162,12 @@ std::optional<int64_t> atomic_partner(const Place& place, int64_t bytes) {
            "fill it first, with InitGlobalMemory and then SyncAll");
     }
     const uint32_t id = place.allocation.stores[at];
-    if (partner || memory.is_settled(id)) continue;
-    partner = memory.stores[id].block != core().block ? memory.stores[id].block : memory.stores[id].partner;
+    if (memory.is_settled(id)) continue;
+    const Store& store = memory.stores[id];
+    if (!found.partner) found.partner = store.block != core().block ? store.block : store.underneath.partner;
+    if (found.plain_store == 0) found.plain_store = store.is_atomic ? store.underneath.plain_store : id;
   }
-  return partner;
+  return found;
 }
 
 void store_bytes(void* dst, const void* src, int64_t bytes, Instruction instruction) {
@@ -171,9 +183,9 @@ void store_bytes(void* dst, const void* src, int64_t bytes, Instruction instruct
   const bool is_next_row = !is_scalar && memory.stores.size() > memory.first_unsettled &&
                            last.block == core().block && last.instruction.number == instruction.number;
   const std::optional<Atomic> atomic = is_scalar ? std::nullopt : core().atomic;
-  const std::optional<int64_t> partner = atomic ? atomic_partner(place, bytes) : std::nullopt;
-  if (!is_next_row || last.partner != partner)
-    memory.stores.push_back({core().block, instruction, current_step(), atomic.has_value(), partner,
+  const Underneath underneath = atomic ? underneath_atomic(place, bytes) : Underneath();
+  if (!is_next_row || last.underneath != underneath)
+    memory.stores.push_back({core().block, instruction, current_step(), atomic.has_value(), underneath,
                              is_scalar ? dst : nullptr, memory.round});
   const auto id = static_cast<uint32_t>(memory.stores.size() - 1);
   std::fill_n(place.allocation.stores + place.offset, bytes, id);

@@ -1,4 +1,6 @@
 #pragma once
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <vector>
 
 #include "ascend/model/launch.h"
@@ -67,6 +69,19 @@ inline opsmith::ascend::CallResult run_kernel(const std::function<void(Bench&)>&
     Bench bench;
     kernel(bench);
   });
+}
+
+/// `kernel` must trap with `rule`, at a line of the tests, and say `words`.
+inline void check_trap(const std::string& rule, const std::string& words,
+                       const std::function<void(Bench&)>& kernel, int64_t blocks = 1) {
+  const opsmith::Diagnostic found =
+      opsmith::thrown_by<opsmith::CheckError>([&] { return run_kernel(kernel, blocks); });
+  CAPTURE(words, found.what);
+  CHECK(found.rule == rule);
+  CHECK_THAT(found.what, Catch::Matchers::ContainsSubstring(words));
+  CHECK_THAT(found.where, Catch::Matchers::ContainsSubstring("_test.cpp:") ||
+                              Catch::Matchers::ContainsSubstring("testing.h:"));
+  CHECK(!found.fix.empty());
 }
 
 }  // namespace ascend_model

@@ -6,18 +6,6 @@
 namespace ascend_model {
 namespace {
 
-/// `kernel` must trap with `rule`, at a line of this file, and say `words`.
-void check_trap(const std::string& rule, const std::string& words, const std::function<void(Bench&)>& kernel,
-                int64_t blocks = 1) {
-  const opsmith::Diagnostic found =
-      opsmith::thrown_by<opsmith::CheckError>([&] { return run_kernel(kernel, blocks); });
-  CAPTURE(words, found.what);
-  CHECK(found.rule == rule);
-  CHECK_THAT(found.what, Catch::Matchers::ContainsSubstring(words));
-  CHECK_THAT(found.where, Catch::Matchers::ContainsSubstring("ascend/model/t"));
-  CHECK(!found.fix.empty());
-}
-
 struct InQueue : TQue<TPosition::VECIN, 1> {
   InQueue(Bench& bench, int buffers) { bench.pipe.InitBuffer(*this, buffers, 256); }
 };

@@ -39,6 +39,45 @@ TEST_CASE("what cannot work on the device is an error") {
   CHECK(findings("pipe.InitBuffer(q, 2, n); a = q.AllocTensor<float>();") == "ASC030!");
 }
 
+std::string findings_in_body(const std::string& body) {
+  return findings(
+      "struct Plan { uint32_t length; int64_t rows; };\nconstexpr uint32_t kLanes = 64;\n"
+      "__aicore__ inline void f(GM_ADDR x, const Plan& plan, float scale, LocalTensor<bfloat16_t> t) {" +
+      body + "}");
+}
+
+TEST_CASE("what the device's compiler rejects is an error") {
+  const std::string caller = " __global__ __aicore__ void k() { n = Twice(n); }";
+  CHECK(findings("inline int Twice(int n) { return 2 * n; }" + caller) == "ASC032!");
+  CHECK(findings("__aicore__ inline int Twice(int n) { return 2 * n; }" + caller).empty());
+  CHECK(findings("inline int OnlyForTiling(int n) { return 2 * n; }" + caller).empty());
+  for (const char* body : {"xGm.SetGlobalBuffer((float*)x);", "p = reinterpret_cast<const half*>(x + 4);"})
+    CHECK(findings_in_body(body) == "ASC033!");
+  for (const char* body : {"double sum = 0;", "v = static_cast<double>(scale) / 3;"})
+    CHECK(findings_in_body(body) == "ASC034!");
+  for (const char* body :
+       {"v = static_cast<float>(plan.length);", "v = (float)plan.length;", "v = float(plan.length - 1);",
+        "v = 1.0f / plan.length;", "float n = plan.length;", "v = (uint32_t)(scale * 2);"})
+    CHECK(findings_in_body(body) == "ASC035!");
+  for (const char* body : {"v = static_cast<float>(t.GetValue(0));", "v = (bfloat16_t)scale;"})
+    CHECK(findings_in_body(body) == "ASC036!");
+}
+
+TEST_CASE("the casts that the device's compiler takes give no finding") {
+  for (const char* body :
+       {"p = (__gm__ float*)x; q = reinterpret_cast<__gm__ half*>(x);", "v = (float)plan.rows;",
+        "v = static_cast<float>(static_cast<int32_t>(plan.length));", "v = 1.0f / kLanes;",
+        "v = ToFloat(t.GetValue(0)); w = bfloat16_t(0.5f);", "n = sizeof(float) * plan.length;",
+        "GlobalTensor<double> wide; n = sizeof(double);", "v = (float)unknown;"})
+    CHECK(findings_in_body(body).empty());
+}
+
+TEST_CASE("a tiling field's type is known from the host side") {
+  const FileSet sources{{"op_host/t.h", "TILING_DATA_FIELD_DEF(uint32_t, count);"},
+                        {"op_kernel/k.cpp", "__aicore__ void f() { v = (float)tiling.count; }"}};
+  CHECK(review_sources(sources, "op").at(0).rule == "ASC035");
+}
+
 TEST_CASE("the host side has rules of its own") {
   CHECK(findings("#include \"kernel_operator.h\"", "op_host") == "ASC026!");
   CHECK(findings("EXEC_KERNEL_CMD(k, blocks, x, x.numel());", "op_host") == "ASC027!");

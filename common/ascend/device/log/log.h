@@ -1,7 +1,12 @@
 #pragma once
+// Tiling files count on CANN's header to bring more than it needs.
+#include <algorithm>
 #include <cstdio>
+#include <map>
+#include <set>
 
 #include "graph/types.h"
+#include "securec.h"
 
 // Errors and warnings are printed, and a failure's diagnostic quotes them. `where` is a context or a name.
 #define OP_LOGE(where, ...) \

@@ -2,14 +2,10 @@
 #include <string>
 #include <vector>
 
-#include "exe_graph/runtime/tiling_context.h"
+#include "register/op_impl_registry.h"
 #include "tiling/platform/platform_ascendc.h"
 
 #pragma GCC visibility push(default)
-namespace ascend_model {
-struct OpRecord;
-}
-
 // These classes are handles on a record that the model keeps.
 namespace ops {
 

@@ -1,7 +1,11 @@
 #pragma once
-#include "register/op_def_registry.h"
+#include "exe_graph/runtime/tiling_context.h"
 
 #pragma GCC visibility push(default)
+namespace ascend_model {
+struct OpRecord;
+}
+
 namespace gert {
 
 /// Gives an operator its functions from other files than its OpDef's.
