@@ -1,19 +1,21 @@
 #include "ascend/model/atomics.h"
 
 #include <algorithm>
+#include <span>
 
 namespace ascend_model {
 namespace {
 
 template <typename T, typename Wide>
 void combine_as(Fold fold, void* dst, const void* src, int64_t bytes) {
-  T* target = static_cast<T*>(dst);
-  std::transform(target, target + bytes / sizeof(T), static_cast<const T*>(src), target, [=](T old, T given) {
-    const auto a = static_cast<Wide>(old);
-    const auto b = static_cast<Wide>(given);
-    if (fold == Fold::Sum) return static_cast<T>(a + b);
-    return (fold == Fold::Max ? b > a : b < a) ? given : old;
-  });
+  const std::span target(static_cast<T*>(dst), bytes / sizeof(T));
+  std::transform(target.begin(), target.end(), static_cast<const T*>(src), target.begin(),
+                 [=](T old, T given) {
+                   // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8_t is a number here
+                   const Wide a = static_cast<Wide>(old), b = static_cast<Wide>(given);
+                   if (fold == Fold::Sum) return static_cast<T>(a + b);
+                   return (fold == Fold::Max ? b > a : b < a) ? given : old;
+                 });
 }
 
 }  // namespace

@@ -76,7 +76,8 @@ class CompilerReview : FileReview {
   [[nodiscard]] std::vector<Function> functions() const {
     std::vector<Function> list;
     for (int at = 0; at < end_; ++at) {
-      if (!is_identifier(text(at)) || text(at + 1) != "(" || is_among(text(at), "__attribute__ alignas"))
+      if (!is_identifier(text(at)) || text(at + 1) != "(" ||
+          is_among(text(at), "__attribute__ alignas if constexpr for while switch"))
         continue;
       int open = closing(at + 1) + 1;
       while (is_among(text(open), "const noexcept")) ++open;
@@ -85,7 +86,8 @@ class CompilerReview : FileReview {
         while (open < end_ && text(open) != ";" && (text(open) != "{" || is_identifier(text(open - 1))))
           open = closing(open) + 1;
       }
-      if (text(open) != "{") continue;
+      const bool is_macro = lines_[tokens_[at].line - 1].find("#define") != std::string::npos;
+      if (text(open) != "{" || is_macro) continue;
       bool is_for_core = false;
       // A macro in capitals may stand for the qualifier.
       for (int before = statement_start(at); before < at; ++before) {

@@ -50,6 +50,7 @@ TEST_CASE("what the device's compiler rejects is an error") {
   const std::string caller = " __global__ __aicore__ void k() { n = Twice(n); }";
   CHECK(findings("inline int Twice(int n) { return 2 * n; }" + caller) == "ASC032!");
   CHECK(findings("__aicore__ inline int Twice(int n) { return 2 * n; }" + caller).empty());
+  CHECK(findings("#define Twice(n) { if (n) { n *= 2; } }\n" + caller).empty());
   CHECK(findings("inline int OnlyForTiling(int n) { return 2 * n; }" + caller).empty());
   for (const char* body : {"xGm.SetGlobalBuffer((float*)x);", "p = reinterpret_cast<const half*>(x + 4);"})
     CHECK(findings_in_body(body) == "ASC033!");

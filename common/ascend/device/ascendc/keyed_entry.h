@@ -1,10 +1,9 @@
 #pragma once
 #include <tuple>
 
-#include "host_api/tiling/template_argument.h"
 #include "model.h"
 
-// The kernel's half of template tiling keys.
+// The kernel's half of template_argument.h, which includes it last.
 
 /// A GM_ADDR of the global namespace, so that lookup by argument finds an entry that is declared later.
 struct AscendModelAddress {

@@ -1,6 +1,7 @@
 #pragma once
 // Tiling files count on CANN's header to bring more than it needs.
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <map>
 #include <set>
