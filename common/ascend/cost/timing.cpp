@@ -32,7 +32,7 @@ double pipe_us(const CoreWork& core, std::int64_t copies, std::int64_t bytes) {
 
 double cycles_per_repeat(const std::string& call) {
   static const std::set<std::string> slow{"Div", "Exp", "Ln", "Reciprocal", "Rsqrt", "Sqrt"};
-  static const std::set<std::string> routines{"Erf", "Gather", "Sigmoid", "Tanh"};
+  static const std::set<std::string> routines{"Erf", "Gather", "Power", "Sigmoid", "Sign", "Silu", "Tanh"};
   if (slow.contains(call)) return figure("slow_repeat_cycles");
   if (routines.contains(call)) return figure("routine_repeat_cycles");
   if (call.find("Reduce") != std::string::npos) return figure("reduction_repeat_cycles");
