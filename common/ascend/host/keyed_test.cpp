@@ -35,6 +35,7 @@ OP_ADD(Mark);
 constexpr const char* kKeyedTiling = R"(#include "keys.h"
 #include "log/log.h"
 #include "register/op_impl_registry.h"
+#include "tiling/platform/platform_ascendc.h"
 #include "util/math_util.h"
 struct Info { uint64_t ub; };
 IMPL_OP_INFERSHAPE(Mark).InferShape([](gert::InferShapeContext* context) {
