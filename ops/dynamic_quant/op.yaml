@@ -9,7 +9,7 @@ generated:
   dynamic_quant.yaml: "4a0fd17e3a66798286883f2ae72ba81890ca785f6b5f285311b4fcdb11053494"
   dynamic_quant_tiling.py: "fd91d1a9f52554ee9850ceba69fa4b795d15dd994d3055f2a970052d083f9707"
   test/cases.yaml: "66b0ce76dffccff4e4d1bc538f1f4a7fe051037a50cdb24829ddd70bc3ec01ba"
-  ascend/op_host/dynamic_quant_custom.cpp: "c051b32cf322a0b446ff39cab6b2743acccf94845132c525c831cc9bc116f20f"
+  ascend/op_host/dynamic_quant_custom.cpp: "4e0a6b4404ebd77fadc84b2f933bdd51378fc06ee1b5e38d6d54b0b8eafb614d"
   ascend/op_host/dynamic_quant_custom_plan.h: "5e176e8cdbf48f00d10096075fd2dca34335c7f90223b09d505e52c4be0ac1c5"
   ascend/op_kernel/dynamic_quant_custom.cpp: "1519f0fe5d0dd524c696261d492699cd40a52bf9e3caf1e5aac66d5c4f6594ba"
   ascend/op_kernel/dynamic_quant_custom_kernel.h: "6f4baba0f15d64d8e5c7aed6d41a35c7b1f6e5f215d548f8dfb148ee12d15b68"

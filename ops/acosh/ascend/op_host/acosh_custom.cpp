@@ -56,6 +56,7 @@ class AcoshCustom : public OpDef {
     SetInferDataType(acosh_custom_op::InferDataType);
     AICore().SetTiling(acosh_custom_op::TilingFunc);
     AICore().AddConfig("ascend910b");
+    AICore().AddConfig("ascend910_93");
   }
 };
 

@@ -14,7 +14,7 @@ using namespace AscendC;
 template <typename XType, typename YType>
 __aicore__ inline void Run(GM_ADDR xGm, GM_ADDR yGm, const AcoshCustomTiling& tiling) {
   TPipe pipe;
-  oplib::Input<XType> xIn(pipe, xGm, tiling.rows, tiling.strides[0], 2);
+  oplib::KeptInput<XType> xIn(pipe, xGm, tiling.rows, tiling.strides[0], 2);
   oplib::Output<YType> yOut(pipe, yGm, tiling.rows, tiling.strides[1], 2);
   const auto tileLength = static_cast<int32_t>(tiling.rows.tileLength);
   TBuf<TPosition::VECCALC> floats[6];

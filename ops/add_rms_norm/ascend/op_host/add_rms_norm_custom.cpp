@@ -69,6 +69,7 @@ class AddRmsNormCustom : public OpDef {
     SetInferDataType(add_rms_norm_custom_op::InferDataType);
     AICore().SetTiling(add_rms_norm_custom_op::TilingFunc);
     AICore().AddConfig("ascend910b");
+    AICore().AddConfig("ascend910_93");
   }
 };
 

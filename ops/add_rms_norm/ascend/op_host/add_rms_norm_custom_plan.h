@@ -11,7 +11,12 @@ namespace add_rms_norm_custom_op {
 using namespace oplib;
 using Tiling = AddRmsNormCustomTiling;
 
-inline Shapes OutputShapes(const Shapes& inputs) {
+// A caller in PyTorch chooses these. CANN's operator has the spec's values.
+struct Attributes {
+  float eps = 1e-05f;
+};
+
+inline Shapes OutputShapes(const Shapes& inputs, [[maybe_unused]] const Attributes& attributes = {}) {
   const Shape shape1 = Broadcast({inputs[0], inputs[1]});
   Shapes outputs;
   outputs.push_back(Broadcast({Reduced(shape1, {-1}), inputs[0], inputs[1], inputs[2]}));
@@ -20,7 +25,8 @@ inline Shapes OutputShapes(const Shapes& inputs) {
 }
 
 // `floatBytes` is the size of the signature's float type. design.md has the buffers behind the coefficient.
-inline Plan<Tiling> MakePlan(const Shapes& inputs, int64_t floatBytes, int64_t cores, int64_t ubBytes) {
+inline Plan<Tiling> MakePlan(const Shapes& inputs, int64_t floatBytes, int64_t cores, int64_t ubBytes,
+                             const Attributes& attributes = {}) {
   ApplyKnobs(inputs, cores, ubBytes);
   const int64_t bufferCoefficient = 10 * floatBytes + 24;
   const Budget budget{cores, ubBytes, bufferCoefficient, 800};
@@ -38,6 +44,7 @@ inline Plan<Tiling> MakePlan(const Shapes& inputs, int64_t floatBytes, int64_t c
   plan.blockDim = TileRows(space, tensors, {-1}, budget, 2, plan.tiling.rows, plan.tiling.strides);
   TakeSeveralRows(plan.tiling.rows);
   RequireWholeRows(shape1, space, {-1});
+  plan.tiling.eps = BitsOf(attributes.eps);
   return plan;
 }
 

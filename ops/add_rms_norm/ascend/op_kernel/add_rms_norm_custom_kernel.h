@@ -9,6 +9,7 @@
 #pragma once
 #include "add_rms_norm_custom_tiling.h"
 #include "kernel_operator.h"
+#include "oplib_bits.h"
 #include "oplib_row_values.h"
 #include "oplib_rows.h"
 
@@ -25,6 +26,7 @@ __aicore__ inline void Run(
     GM_ADDR sumGm,
     const AddRmsNormCustomTiling& tiling) {
   TPipe pipe;
+  const float eps = oplib::FloatOfBits(tiling.eps);
   oplib::KeptInput<XType> xIn(pipe, xGm, tiling.rows, tiling.strides[0], 2);
   oplib::KeptInput<ResidualType> residualIn(pipe, residualGm, tiling.rows, tiling.strides[1], 2);
   oplib::KeptInput<ScaleType> scaleIn(pipe, scaleGm, tiling.rows, tiling.strides[2], 2);
@@ -58,7 +60,7 @@ __aicore__ inline void Run(
     }
     Duplicate(t1, rowLength, oplib::kVectorLength);
     Div(t1, rowSum1, t1, oplib::kVectorLength);
-    Adds(t1, t1, 1e-05f, oplib::kVectorLength);
+    Adds(t1, t1, eps, oplib::kVectorLength);
     Sqrt(t1, t1, oplib::kVectorLength);
     Duplicate(t2, 1.0f, oplib::kVectorLength);
     Div(t1, t2, t1, oplib::kVectorLength);

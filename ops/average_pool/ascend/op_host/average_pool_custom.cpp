@@ -56,6 +56,7 @@ class AveragePoolCustom : public OpDef {
     SetInferDataType(average_pool_custom_op::InferDataType);
     AICore().SetTiling(average_pool_custom_op::TilingFunc);
     AICore().AddConfig("ascend910b");
+    AICore().AddConfig("ascend910_93");
   }
 };
 

@@ -61,6 +61,7 @@ class DynamicQuantCustom : public OpDef {
     SetInferDataType(dynamic_quant_custom_op::InferDataType);
     AICore().SetTiling(dynamic_quant_custom_op::TilingFunc);
     AICore().AddConfig("ascend910b");
+    AICore().AddConfig("ascend910_93");
   }
 };
 

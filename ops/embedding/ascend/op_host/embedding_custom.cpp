@@ -60,6 +60,7 @@ class EmbeddingCustom : public OpDef {
     SetInferDataType(embedding_custom_op::InferDataType);
     AICore().SetTiling(embedding_custom_op::TilingFunc);
     AICore().AddConfig("ascend910b");
+    AICore().AddConfig("ascend910_93");
   }
 };
 

@@ -56,6 +56,7 @@ class GeluCustom : public OpDef {
     SetInferDataType(gelu_custom_op::InferDataType);
     AICore().SetTiling(gelu_custom_op::TilingFunc);
     AICore().AddConfig("ascend910b");
+    AICore().AddConfig("ascend910_93");
   }
 };
 

@@ -60,6 +60,7 @@ class RmsNormCustom : public OpDef {
     SetInferDataType(rms_norm_custom_op::InferDataType);
     AICore().SetTiling(rms_norm_custom_op::TilingFunc);
     AICore().AddConfig("ascend910b");
+    AICore().AddConfig("ascend910_93");
   }
 };
 

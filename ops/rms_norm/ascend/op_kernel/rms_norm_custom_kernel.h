@@ -6,7 +6,8 @@
 // `make generate OP=rms_norm` renders it again and keeps an edited file.
 #pragma once
 #include "kernel_operator.h"
-#include "oplib_reductions.h"
+#include "oplib_bits.h"
+#include "oplib_row_values.h"
 #include "oplib_rows.h"
 #include "rms_norm_custom_tiling.h"
 
@@ -17,8 +18,9 @@ using namespace AscendC;
 template <typename XType, typename ScaleType, typename YType>
 __aicore__ inline void Run(GM_ADDR xGm, GM_ADDR scaleGm, GM_ADDR yGm, const RmsNormCustomTiling& tiling) {
   TPipe pipe;
-  oplib::Input<XType> xIn(pipe, xGm, tiling.rows, tiling.strides[0], 2);
-  oplib::Input<ScaleType> scaleIn(pipe, scaleGm, tiling.rows, tiling.strides[1], 2);
+  const float eps = oplib::FloatOfBits(tiling.eps);
+  oplib::KeptInput<XType> xIn(pipe, xGm, tiling.rows, tiling.strides[0], 2);
+  oplib::KeptInput<ScaleType> scaleIn(pipe, scaleGm, tiling.rows, tiling.strides[1], 2);
   oplib::Output<YType> yOut(pipe, yGm, tiling.rows, tiling.strides[2], 2);
   const auto tileLength = static_cast<int32_t>(tiling.rows.tileLength);
   TBuf<TPosition::VECCALC> floats[5];
@@ -28,34 +30,33 @@ __aicore__ inline void Run(GM_ADDR xGm, GM_ADDR scaleGm, GM_ADDR yGm, const RmsN
   const LocalTensor<float> work = floats[2].Get<float>();
   const LocalTensor<float> t1 = floats[3].Get<float>();
   const LocalTensor<float> t2 = floats[4].Get<float>();
-  const oplib::Reducer reducer(pipe, work);
+  const oplib::RowReducer reducer(pipe, work, 2);
 
   const auto rowLength = static_cast<float>(tiling.rows.segments * tiling.rows.columns);
-  for (int64_t row = oplib::FirstRow(tiling.rows); row < oplib::EndRow(tiling.rows); ++row) {
-    const oplib::TileWalk tiles = oplib::TilesOfRow(tiling.rows, row);
-    float rowSum1 = 0.0f;
+  int32_t rows = 0;
+  for (int64_t row = oplib::FirstRow(tiling.rows); row < oplib::EndRow(tiling.rows); row += rows) {
+    rows = oplib::RowsAtOnce(tiling.rows, row);
+    const oplib::TileWalk tiles = oplib::TilesOfRow(tiling.rows, row, rows);
+    const LocalTensor<float> rowSum1 = reducer.Start(0, 0.0f);
     for (oplib::Tile tile = tiles.First(); tile.Exists(); tile = tiles.After(tile)) {
       xIn.CopyIn(tile);
       xIn.Widen(xTile, work, tile);
       Mul(t1, xTile, xTile, tile.Length());
-      rowSum1 = reducer.Sum(rowSum1, t1, tile.count);
+      reducer.Sum(rowSum1, t1, tile);
     }
-    Duplicate(t1, rowSum1, oplib::kVectorLength);
-    Duplicate(t2, rowLength, oplib::kVectorLength);
-    Div(t1, t1, t2, oplib::kVectorLength);
-    Adds(t1, t1, 1e-05f, oplib::kVectorLength);
+    Duplicate(t1, rowLength, oplib::kVectorLength);
+    Div(t1, rowSum1, t1, oplib::kVectorLength);
+    Adds(t1, t1, eps, oplib::kVectorLength);
     Sqrt(t1, t1, oplib::kVectorLength);
     Duplicate(t2, 1.0f, oplib::kVectorLength);
     Div(t1, t2, t1, oplib::kVectorLength);
-    const float scalar2 = t1.GetValue(0);
+    const LocalTensor<float> rowValue2 = reducer.Keep(1, t1);
     for (oplib::Tile tile = tiles.First(); tile.Exists(); tile = tiles.After(tile)) {
-      if (!tiles.IsOneTile()) {
-        xIn.CopyIn(tile);
-        xIn.Widen(xTile, work, tile);
-      }
+      xIn.CopyIn(tile);
       scaleIn.CopyIn(tile);
+      xIn.Widen(xTile, work, tile);
       scaleIn.Widen(scaleTile, work, tile);
-      Muls(t1, xTile, scalar2, tile.Length());
+      oplib::ByRow<oplib::RowStep::Mul>(t1, xTile, rowValue2, work, tile);
       Mul(t1, t1, scaleTile, tile.Length());
       yOut.Narrow(t1, work, tile);
       yOut.CopyOut(tile);

@@ -64,6 +64,7 @@ class RopeCustom : public OpDef {
     SetInferDataType(rope_custom_op::InferDataType);
     AICore().SetTiling(rope_custom_op::TilingFunc);
     AICore().AddConfig("ascend910b");
+    AICore().AddConfig("ascend910_93");
   }
 };
 

@@ -56,6 +56,7 @@ class SoftmaxCustom : public OpDef {
     SetInferDataType(softmax_custom_op::InferDataType);
     AICore().SetTiling(softmax_custom_op::TilingFunc);
     AICore().AddConfig("ascend910b");
+    AICore().AddConfig("ascend910_93");
   }
 };
 

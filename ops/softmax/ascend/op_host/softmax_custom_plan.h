@@ -20,17 +20,17 @@ inline Shapes OutputShapes(const Shapes& inputs) {
 // `floatBytes` is the size of the signature's float type. design.md has the buffers behind the coefficient.
 inline Plan<Tiling> MakePlan(const Shapes& inputs, int64_t floatBytes, int64_t cores, int64_t ubBytes) {
   ApplyKnobs(inputs, cores, ubBytes);
-  const int64_t bufferCoefficient = 4 * floatBytes + 16;
-  const Budget budget{cores, ubBytes, bufferCoefficient, 32};
+  const int64_t bufferCoefficient = 4 * floatBytes + 12;
+  const Budget budget{cores, ubBytes, bufferCoefficient, 1056};
   Plan<Tiling> plan;
   const Shapes tensors{
       inputs[0],
       inputs[0],
   };
-  const Shape space = Broadcast(tensors);
+  const Shape space = SpaceOf(tensors);
+  plan.blockDim = TileRows(space, tensors, {-1}, budget, 2, plan.tiling.rows, plan.tiling.strides);
+  TakeSeveralRows(plan.tiling.rows);
   RequireWholeRows(inputs[0], space, {-1});
-  const Shape axes{-1};
-  plan.blockDim = TileRows(space, tensors, axes, budget, 2, plan.tiling.rows, plan.tiling.strides);
   return plan;
 }
 

@@ -56,6 +56,7 @@ class SwigluCustom : public OpDef {
     SetInferDataType(swiglu_custom_op::InferDataType);
     AICore().SetTiling(swiglu_custom_op::TilingFunc);
     AICore().AddConfig("ascend910b");
+    AICore().AddConfig("ascend910_93");
   }
 };
 

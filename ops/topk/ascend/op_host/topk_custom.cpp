@@ -61,6 +61,7 @@ class TopkCustom : public OpDef {
     SetInferDataType(topk_custom_op::InferDataType);
     AICore().SetTiling(topk_custom_op::TilingFunc);
     AICore().AddConfig("ascend910b");
+    AICore().AddConfig("ascend910_93");
   }
 };
 

@@ -11,30 +11,36 @@ namespace topk_custom_op {
 using namespace oplib;
 using Tiling = TopkCustomTiling;
 
-inline Shapes OutputShapes(const Shapes& inputs) {
+// A caller in PyTorch chooses these. CANN's operator has the spec's values.
+struct Attributes {
+  int64_t k = 5;
+};
+
+inline Shapes OutputShapes(const Shapes& inputs, [[maybe_unused]] const Attributes& attributes = {}) {
   Shapes outputs;
-  outputs.push_back(WithExtent(inputs[0], -1, 5));
-  outputs.push_back(WithExtent(inputs[0], -1, 5));
+  outputs.push_back(WithExtent(inputs[0], -1, attributes.k));
+  outputs.push_back(WithExtent(inputs[0], -1, attributes.k));
   return outputs;
 }
 
 // `floatBytes` is the size of the signature's float type. design.md has the buffers behind the coefficient.
-inline Plan<Tiling> MakePlan(const Shapes& inputs, int64_t floatBytes, int64_t cores, int64_t ubBytes) {
+inline Plan<Tiling> MakePlan(const Shapes& inputs, int64_t floatBytes, int64_t cores, int64_t ubBytes,
+                             const Attributes& attributes = {}) {
   ApplyKnobs(inputs, cores, ubBytes);
   const int64_t bufferCoefficient = 4 * floatBytes + 48;
   const Budget budget{cores, ubBytes, bufferCoefficient, 0};
   Plan<Tiling> plan;
   const Shapes tensors{
       inputs[0],
-      WithExtent(inputs[0], -1, 5),
-      WithExtent(inputs[0], -1, 5),
+      WithExtent(inputs[0], -1, attributes.k),
+      WithExtent(inputs[0], -1, attributes.k),
   };
   const Shape space = inputs[0];
-  Require(space[Place(space, -1)] >= 5, Text(space) + " has fewer than k values");
-  const Shape axes{-1};
-  plan.blockDim = TileRows(space, tensors, axes, budget, 2, plan.tiling.rows, plan.tiling.strides);
+  Require(space[Place(space, -1)] >= attributes.k, Text(space) + " has fewer than k values");
+  plan.blockDim = TileRows(space, tensors, {-1}, budget, 2, plan.tiling.rows, plan.tiling.strides);
   RequireCountable(plan.tiling.rows);
-  RequireRoomToSort(plan.tiling.rows, 5);
+  RequireRoomToSort(plan.tiling.rows, attributes.k);
+  plan.tiling.k = attributes.k;
   return plan;
 }
 

@@ -24,7 +24,7 @@ __aicore__ inline void Run(GM_ADDR xGm, GM_ADDR valuesGm, GM_ADDR indicesGm, con
   for (auto& buffer : floats) pipe.InitBuffer(buffer, tileLength * sizeof(float));
   const LocalTensor<float> values = floats[0].Get<float>();
   const LocalTensor<float> work = floats[1].Get<float>();
-  oplib::Ranking ranking(pipe, tileLength, 5);
+  oplib::Ranking ranking(pipe, tileLength, static_cast<int32_t>(tiling.k));
 
   for (int64_t row = oplib::FirstRow(tiling.rows); row < oplib::EndRow(tiling.rows); ++row) {
     ranking.Clear();
@@ -35,7 +35,7 @@ __aicore__ inline void Run(GM_ADDR xGm, GM_ADDR valuesGm, GM_ADDR indicesGm, con
       ranking.Add(values, 1.0f, tile);
     }
     ranking.Sort();
-    const oplib::TileWalk best(tiling.rows, row, row + 1, 0, 5);
+    const oplib::TileWalk best(tiling.rows, row, row + 1, 0, static_cast<int32_t>(tiling.k));
     for (oplib::Tile tile = best.First(); tile.Exists(); tile = best.After(tile)) {
       ranking.TakeValues(values, 1.0f, tile);
       valuesOut.Narrow(values, work, tile);
