@@ -85,7 +85,7 @@ def test_if_a_joint_operator_fails_its_fallback_nodes_are_still_taken(workspace)
 def test_fuse_leaves_what_would_not_gain(workspace):
     workspace.write_model(
         "m.onnxtxt",
-        """g (float[128,256] x, float[4096,3] u) => (float[128,256] y, float[4096,3] z) {
+        """g (float[128,256] x, float[4096,1] u) => (float[128,256] y, float[4096,1] z) {
             s = Sigmoid (x)  y = Mul (x, s)  a = Neg (u)  z = Softmax (a) }""",
     )
     (note,) = offload(workspace, "--fuse")["diagnostics"]
