@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "ascend/cost/timing.h"
 #include "base/text.h"

@@ -12,7 +12,8 @@ namespace oplib {
 
 /// Where SweepCall::param has what. Places in the held buffer count bytes.
 namespace bilinear_param {
-enum : unsigned { kSize, kSpacing, kScale, kShift, kLeast, kMost, kPerAxis };
+inline constexpr unsigned kSize = 0, kSpacing = 1, kScale = 2, kShift = 3, kLeast = 4, kMost = 5,
+                          kPerAxis = 6;
 enum : unsigned {
   kPoints,
   kPlanes,
@@ -32,7 +33,7 @@ enum : unsigned {
 
 namespace detail {
 
-using Words = aie::vector<int32, kLanes>;
+using PointWords = aie::vector<int32, kLanes>;
 
 /// How many neighbouring points a core takes before it is the next one's turn.
 inline constexpr int kTurnPoints = 4;
@@ -49,15 +50,15 @@ struct ListedPair {
 /// The list ends in this many more, which go to a spare slot.
 inline constexpr int kSparePairs = 16;
 
-struct Division {
-  Words quotient;
-  Words remainder;
+struct Divided {
+  PointWords quotient;
+  PointWords remainder;
 };
 
 /// `inverse` is 2^31 / divisor. The quotient stops at `most`.
-OPLIB_INLINE Division divided(const Words& number, int32 divisor, int32 inverse, int32 most) {
-  const Words nearest = aie::min(aie::mul(number, inverse).to_vector<int32>(31), most);
-  const Words rest = aie::sub(number, aie::mul(nearest, divisor).to_vector<int32>());
+OPLIB_INLINE Divided divided(const PointWords& number, int32 divisor, int32 inverse, int32 most) {
+  const PointWords nearest = aie::min(aie::mul(number, inverse).to_vector<int32>(31), most);
+  const PointWords rest = aie::sub(number, aie::mul(nearest, divisor).to_vector<int32>());
   const Mask is_above = aie::lt(rest, 0);
   return {aie::select(nearest, aie::sub(nearest, 1), is_above),
           aie::select(rest, aie::add(rest, divisor), is_above)};
@@ -65,21 +66,21 @@ OPLIB_INLINE Division divided(const Words& number, int32 divisor, int32 inverse,
 
 /// The first of two pixels along one axis, and the weights of both.
 struct PixelPair {
-  Words first;
+  PointWords first;
   Wide weights[2];
 };
 
 /// The points lie `pixels` from `base`. Keeping the two apart leaves a small offset all its bits.
-OPLIB_APART PixelPair pixel_pair(const Wide& pixels, const Words& base, const uint32_t* axis) {
+OPLIB_APART PixelPair pixel_pair(const Wide& pixels, const PointWords& base, const uint32_t* axis) {
   using namespace bilinear_param;
   const Wide x = oplib::min(oplib::max(pixels, float_of_bits(axis[kLeast])), float_of_bits(axis[kMost]));
   const Wide below = whole<Towards::kBelow>(x);
   const Wide far = aie::sub(x, below);
   const Wide near = aie::sub(widen(exact(1.0F)), far);
   const auto size = static_cast<int32>(axis[kSize]);
-  const Words index = aie::add(aie::to_fixed<int32>(below), base);
-  const Words first = aie::max(aie::min(index, size - 2), 0);
-  const Words moved = aie::sub(index, first);
+  const PointWords index = aie::add(aie::to_fixed<int32>(below), base);
+  const PointWords first = aie::max(aie::min(index, size - 2), 0);
+  const PointWords moved = aie::sub(index, first);
   const auto weight = [&](int32 place) OPLIB_LAMBDA {
     const Wide none = widen(exact(0.0F));
     return select(select(none, far, aie::eq(moved, place - 1)), near, aie::eq(moved, place));
@@ -93,7 +94,7 @@ OPLIB_APART void store_weights_and_keys(const SweepCall& call, const PixelPair& 
                                         bfloat16* __restrict weights, int32* __restrict keys) {
   using namespace bilinear_param;
   const int32 pitch = call.param(kImagePitch);
-  Words pixel = aie::add(aie::mul(y.first, pitch).to_vector<int32>(), x.first);
+  PointWords pixel = aie::add(aie::mul(y.first, pitch).to_vector<int32>(), x.first);
   const Terms across[] = {terms(x.weights[0]), terms(x.weights[1])};
   pipelined<kPairRows>(kPairRows, [&](unsigned row) OPLIB_LAMBDA {
     const Terms down = terms(y.weights[row]);
@@ -142,13 +143,13 @@ OPLIB_APART void copy_vectors(const uint16* __restrict from, uint16* __restrict 
 }
 
 /// Where in the image each of a vector of this core's points would lie without its offset: y, then x.
-OPLIB_INLINE std::array<Words, 2> regular_places(const SweepCall& call, int point,
-                                                 const std::array<int32, 2>& origins) {
+OPLIB_INLINE std::array<PointWords, 2> regular_places(const SweepCall& call, int point,
+                                                      const std::array<int32, 2>& origins) {
   using namespace bilinear_param;
   constexpr int32 kCores = kCoresInColumn * kCoresInColumn;
-  const Words own = counting_from(point).lanes;
-  const Words in_turn = aie::bit_and(kTurnPoints - 1, own);
-  const Words turns = aie::mul(aie::sub(own, in_turn), kCores).to_vector<int32>();
+  const PointWords own = counting_from(point).lanes;
+  const PointWords in_turn = aie::bit_and(kTurnPoints - 1, own);
+  const PointWords turns = aie::mul(aie::sub(own, in_turn), kCores).to_vector<int32>();
   const auto [row, column] = divided(aie::add(aie::add(turns, in_turn), core_number() * kTurnPoints),
                                      call.param(kPointPitch), call.param(kInversePointPitch), 1 << 30);
   return tabulated<2>([&](unsigned axis) OPLIB_LAMBDA {
@@ -187,7 +188,7 @@ OPLIB_APART void make_bilinear_tables(const SweepCall& call, Before before) {
     PixelPair y;
     PixelPair x;
     if constexpr (AreOffsets) {
-      const std::array<Words, 2> base = regular_places(call, point, origins);
+      const std::array<PointWords, 2> base = regular_places(call, point, origins);
       y = pixel_pair(read(point), base[0], down);
       x = pixel_pair(read(points + point), base[1], across);
       if (call.param(kPlanes) > 2) {

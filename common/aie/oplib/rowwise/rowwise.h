@@ -26,7 +26,8 @@ namespace rowwise_param {
 enum Mode : unsigned { kWhole, kPartial, kCombine, kFinish };
 enum Result : unsigned { kEveryValue, kVectorPerRow, kValuePerRow };
 /// kTurned is where the workspace has a tensor's transposed rows, in bytes; 0 if they are not transposed.
-enum : unsigned { kRowStep, kLineStep, kVectorStep, kToSpread, kTurned, kPerTensor };
+inline constexpr unsigned kRowStep = 0, kLineStep = 1, kVectorStep = 2, kToSpread = 3, kTurned = 4,
+                          kPerTensor = 5;
 inline constexpr unsigned kOperands = 4;
 enum : unsigned {
   kMode,
@@ -223,7 +224,7 @@ template <bool ToLanes, typename Bits>
 OPLIB_APART void turn_rows(const Tile<1>& tile, void* box, unsigned index, unsigned steps) {
   using namespace rowwise_param;
   auto* const rows = static_cast<Bits*>(box) + index * tile.param(steps + kRowStep);
-  const detail::Squares squares = detail::squares_of_rows(tile.param(steps + kRowStep) / kLanes);
+  const detail::RowSquares squares = detail::squares_of_rows(tile.param(steps + kRowStep) / kLanes);
   const unsigned values = tile.param(steps + kLineStep) != 0 ? tile.param(kLines) : 1;
   if constexpr (ToLanes) {
     detail::turn_squares(rows, squares, turned_rows<Bits>(tile, steps), detail::kSquaresOfVectors, values);

@@ -10,7 +10,7 @@ template <typename T>
 inline constexpr bool kCanTurn = sizeof(T) == 2 || sizeof(T) == 4;
 
 /// Where squares of 8 x 8 values lie. The steps count values.
-struct Squares {
+struct RowSquares {
   unsigned row_step;
   /// To the next of the four squares that make up kLanes rows.
   unsigned lanes_step;
@@ -19,18 +19,18 @@ struct Squares {
 };
 
 /// Of kLanes rows that lie `pitch` apart, and of the same with a vector for each of their values.
-OPLIB_INLINE Squares squares_of_rows(unsigned pitch) {
+OPLIB_INLINE RowSquares squares_of_rows(unsigned pitch) {
   return {pitch, kBlockSide * pitch, kBlockSide};
 }
-inline constexpr Squares kSquaresOfVectors{kLanes, kBlockSide, kBlockSide * kLanes};
+inline constexpr RowSquares kSquaresOfVectors{kLanes, kBlockSide, kBlockSide * kLanes};
 
 /// Transposes `values` values of kLanes rows, rounded up to whole squares.
 template <typename Bits>
-OPLIB_APART void turn_squares(const Bits* __restrict from, Squares source, Bits* __restrict to,
-                              Squares target, unsigned values) {
+OPLIB_APART void turn_squares(const Bits* __restrict from, RowSquares source, Bits* __restrict to,
+                              RowSquares target, unsigned values) {
   constexpr unsigned kAlongLanes = kLanes / kBlockSide;
   pipelined((values + kBlockSide - 1) / kBlockSide * kAlongLanes, [&](unsigned trip) OPLIB_LAMBDA {
-    const auto start_in = [&](const Squares& squares) OPLIB_LAMBDA {
+    const auto start_in = [&](const RowSquares& squares) OPLIB_LAMBDA {
       return trip % kAlongLanes * squares.lanes_step + trip / kAlongLanes * squares.values_step;
     };
     const Bits* read = from + start_in(source);
