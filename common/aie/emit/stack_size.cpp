@@ -22,7 +22,8 @@ std::int64_t routine_bytes(const ir::Formula& formula, const ir::Value& value) {
   static const std::set<std::string> bit_by_bit{"div", "fmod", "pow"};
   static const std::set<std::string> halves{"scale_and_zero", "scale_of", "zero_of"};
   if (value.kind != ir::Value::Kind::Apply || halves.contains(value.primitive)) return 0;
-  if (called.contains(value.primitive) || is_called_apart(formula, value.primitive)) return 6144;
+  if (called.contains(value.primitive)) return 6144;
+  if (is_called_apart(formula, value.primitive)) return value.primitive == "div" ? 4096 : 6144;
   const bool is_long = size_of(formula.values[value.arguments.back()].dtype) == 8;
   const bool loops = bit_by_bit.contains(value.primitive) && !is_float(value.dtype);
   return is_long || loops || on_angles.contains(value.primitive) ? 4096 : 0;
