@@ -150,7 +150,7 @@ def test_a_model_that_is_right_only_on_the_simulator_is_not_released(project, vi
 def test_a_model_that_only_the_vendor_knows_still_reaches_its_compiler(workspace, vitis):
     workspace.write_model("m.onnxtxt", "m (float[4] x) => (float[4] y) { y = mydomain.unknown(x) }")
     result = workspace.run("check", "--model", "m.onnxtxt", *vitis.x86sim)
-    assert (result.rules("warning"), result.rules()) == (["RUN001"], ["VAI007"])
+    assert (result.rules("warning"), result.rules()) == (["REF002"], ["VAI007"])
 
 
 def test_doctor_finds_vitis_ai_behind_a_command_prefix_and_says_what_to_do_without_it(project, vitis):
