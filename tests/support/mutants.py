@@ -398,12 +398,12 @@ ASCEND = [
         "offset_rows",
         {
             f"Mul(t1, t1, t1, {TILE});": SQUARE,
-            "Adds(t1, t1, 1e-05f,": "Add(t2, rowValue4, rowValue6, 64); Mul(t2, t2, t2, 64); "
-            "Sub(t1, t1, t2, 64); Adds(t1, t1, 1e-05f,",
+            "Adds(t1, t1, eps,": "Add(t2, rowValue4, rowValue6, 64); Mul(t2, t2, t2, 64); "
+            "Sub(t1, t1, t2, 64); Adds(t1, t1, eps,",
         },
     ),
     Mutant("rms_norm", "squares in float16", "large_values", {SQUARE: SQUARE + THROUGH_HALF}),
-    Mutant("rms_norm", "has an epsilon of 1e-6", "narrow", {"1e-05f": "1e-06f"}),
+    Mutant("rms_norm", "has an epsilon of 1e-6", "narrow", {"oplib::FloatOfBits(tiling.eps)": "1e-06f"}),
     Mutant(
         "topk",
         "pads with 0",
