@@ -59,7 +59,9 @@ class TileRun:
             *_, (burst, _) = merge_dims(block.ddr_dims(number, [], block.records(number))) or [(1, 1)]
             waste = max(1.0, DDR_BURST_BYTES / (burst * box.carrier_bytes))
             ddr += block.moved_bytes(number, self.loops) * waste * DDR_BYTE_CYCLES / calls
-        stream = max(block.l1_slot_bytes(stamp.cores_per_channel)[:2]) * STREAM_BYTE_CYCLES
+        # Cores share a channel for their results too, and an idle core sends its slot all the same.
+        drained = stamp.cores_per_channel * block.ports[-1].record_bytes / block.steps.size
+        stream = max(*block.l1_slot_bytes(stamp.cores_per_channel)[:2], drained) * STREAM_BYTE_CYCLES
         stages = (ddr, stream, core_cycles + TILE_CALL_CYCLES)
         # The stages overlap, except for a phase's first block on its way in and its last on its way out.
         return calls * max(stages) + phases_of(self.nest) * (sum(stages) - max(stages) + TILE_PHASE_CYCLES)
