@@ -15,6 +15,7 @@ TARGETS = dict.fromkeys(
         "grid_sample",
         "patch_convolution",
         "short_softmax",
+        "tensor_scatter",
         "top_k",
     ],
     2.0,

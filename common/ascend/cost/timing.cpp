@@ -31,11 +31,13 @@ double pipe_us(const CoreWork& core, std::int64_t copies, std::int64_t bytes) {
 }  // namespace
 
 double cycles_per_repeat(const std::string& call) {
-  static const std::set<std::string> slow{"Div", "Exp", "Ln", "Reciprocal", "Rsqrt", "Sqrt"};
-  static const std::set<std::string> routines{"Erf", "Gather", "Power", "Sigmoid", "Sign", "Silu", "Tanh"};
+  static const std::set<std::string> slow{"Div",  "Exp",        "Ln",    "Log", "Log10",
+                                          "Log2", "Reciprocal", "Rsqrt", "Sqrt"};
+  static const std::set<std::string> routines{"Acos",    "Asin", "Atan", "Cos", "Erf", "Gather", "Power",
+                                              "Sigmoid", "Sign", "Silu", "Sin", "Tan", "Tanh"};
   if (slow.contains(call)) return figure("slow_repeat_cycles");
   if (routines.contains(call)) return figure("routine_repeat_cycles");
-  if (call.find("Reduce") != std::string::npos) return figure("reduction_repeat_cycles");
+  if (call == "Sum" || call.find("Reduce") != std::string::npos) return figure("reduction_repeat_cycles");
   return call.find("Sort") != std::string::npos ? figure("sort_repeat_cycles") : 1;
 }
 

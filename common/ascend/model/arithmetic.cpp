@@ -93,6 +93,30 @@ void compute_run(Op op, const Run& run, const void* scalar) {
         return unary([](float x) { return x > 0 ? 1.0F : x < 0 ? -1.0F : 0.0F; });
       case Op::Power:
         return binary([](float x, float y) { return std::pow(x, y); });
+      case Op::PowerOfScalar:
+        return unary([=](float x) { return std::pow(constant, x); });
+      case Op::Floor:
+        return unary([](float x) { return std::floor(x); });
+      case Op::Ceil:
+        return unary([](float x) { return std::ceil(x); });
+      case Op::Trunc:
+        return unary([](float x) { return std::trunc(x); });
+      case Op::Log2:
+        return unary([](float x) { return std::log2(x); });
+      case Op::Log10:
+        return unary([](float x) { return std::log10(x); });
+      case Op::Sin:
+        return unary([](float x) { return std::sin(x); });
+      case Op::Cos:
+        return unary([](float x) { return std::cos(x); });
+      case Op::Tan:
+        return unary([](float x) { return std::tan(x); });
+      case Op::Asin:
+        return unary([](float x) { return std::asin(x); });
+      case Op::Acos:
+        return unary([](float x) { return std::acos(x); });
+      case Op::Atan:
+        return unary([](float x) { return std::atan(x); });
       case Op::Silu:
         return unary([](float x) { return x / (1 + std::exp(-x)); });
       case Op::Tanh:
@@ -180,10 +204,22 @@ void require_operand_type(Op op, Type type) {
   }
 }
 
+void require_small_angles(const Run& run, const Local& dst) {
+  constexpr float kLargest = 65504;
+  for (int64_t at = 0; at < run.count; ++at) {
+    const float angle = float_at(run.a, at, dst.type);
+    if (std::isfinite(angle) && std::abs(angle) > kLargest && !is_poisoned(run.a, at, dst.width)) {
+      trap(Fault::Unsupported, sformat("element {} is {}, but the device takes up to 65504", at, angle),
+           "reduce the angles by multiples of 2 pi first");
+    }
+  }
+}
+
 }  // namespace
 
 void elementwise(Op op, const Local& dst, const Local* a, const Local* b, const void* scalar, Extent extent) {
   require_operand_type(op, dst.type);
+  if (op == Op::Axpy && a->type != dst.type) reject_unmodelled("its form for two types", "Cast src first");
   // With no more than this to hold, std::function need not allocate.
   for_each_run(
       dst, a, b, extent,
@@ -206,24 +242,16 @@ void progression(const Local& dst, double first, double step, int64_t count) {
 
 void routine(Op op, const Local& dst, const Local& src, const Local* tmp, int64_t count, const Local* b,
              const void* scalar) {
-  if (op == Op::Power && dst.type == Type::Int32) reject_unmodelled("its form for int32_t", "Cast to float");
+  if ((op == Op::Power || op == Op::PowerOfScalar) && dst.type == Type::Int32)
+    reject_unmodelled("its form for int32_t", "Cast to float");
   require_float(dst.type);
   const int64_t needed = least_scratch(op, dst.type);
   for_each_run(dst, &src, b, count, [&](const Run& run) {
     // Log is one instruction, which may work in place.
     if (op != Op::Ln) require_apart(run.dst, run.a, "src");
     require_apart(run.dst, run.b, "src1");
-    if (tmp == nullptr) {
-      require_spare(needed);
-    } else if (tmp->bytes < needed) {
-      trap(Fault::Unsupported, sformat("tmp has {} B, but needs {} B", tmp->bytes, needed),
-           "give it a larger buffer");
-    } else {
-      const Span used = write({*tmp, "tmp"}, 0, tmp->bytes);
-      require_apart(used, run.a, "src");
-      require_apart(run.dst, used, "tmp");
-      used.mark(true);
-    }
+    use_scratch(tmp, needed, run.dst, run.a);
+    if (op == Op::Sin || op == Op::Cos || op == Op::Tan) require_small_angles(run, dst);
     compute_typed(op, dst.type, run, scalar);
   });
 }

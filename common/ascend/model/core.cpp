@@ -114,6 +114,18 @@ void require_apart(const Span& dst, const Span& src, const char* role) {
        "write to another buffer");
 }
 
+void use_scratch(const Local* tmp, int64_t bytes, const Span& dst, const Span& src) {
+  if (tmp == nullptr) return require_spare(bytes);
+  if (tmp->bytes < bytes) {
+    trap(Fault::Unsupported, sformat("tmp has {} B, but needs {} B", tmp->bytes, bytes),
+         "give it a larger buffer");
+  }
+  const Span used = write({*tmp, "tmp"}, 0, tmp->bytes);
+  require_apart(used, src, "src");
+  require_apart(dst, used, "tmp");
+  used.mark(true);
+}
+
 void get_local(const Local& tensor, int64_t index, void* value) {
   const Span element = scalar_element(tensor, index);
   if (element.first_poison()) {

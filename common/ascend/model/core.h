@@ -77,6 +77,8 @@ struct Core {
   HeldMask mask;
   std::optional<Atomic> atomic;
   std::optional<float> dequantisation_scale;
+  /// The bits of what ReduceSum gave.
+  std::optional<uint32_t> last_sum;
 
   std::vector<uint8_t> ub;
   /// A set bit marks the same bit of `ub` as holding nothing that the kernel put there.
@@ -158,6 +160,9 @@ void require_apart(const Span& dst, const Span& src, const char* role);
 
 /// Traps unless the buffers leave `bytes` of the UB to the current call.
 void require_spare(int64_t bytes);
+
+/// For a routine that needs `bytes` of `tmp`, or of the spare UB if that is null.
+void use_scratch(const Local* tmp, int64_t bytes, const Span& dst, const Span& src);
 
 /// Traps on a queue's tensor that was never freed.
 void require_tensors_freed();

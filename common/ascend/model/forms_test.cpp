@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "ascend/model/testing.h"
 
 // The calls and forms that only kernels written by hand use.
@@ -39,6 +41,50 @@ TEST_CASE("calls that accumulate read their destination") {
     Axpy(sum, b.ones(), 2.0F, 8);
     sum.GetValue(0);
   });
+}
+
+TEST_CASE("in the repeat form, Select follows its mask and Compare does not") {
+  run_kernel([](Bench& b) {
+    const auto x = b.holding(ramp(192));
+    const auto bits = b.blank<uint8_t>();
+    // The second repeat starts at element 128.
+    Compares(bits, x, 130.0F, CMPMODE::LT, 1, 2, {1, 1, 8, 16});
+    CHECK(numbers_in(bits[7], 3) == Numbers{255, 3, 0});
+    const auto y = b.ones();
+    Select(y, bits, x, -1.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, 3, 2, {1, 1, 1, 8, 16, 8});
+    CHECK(numbers_in(y[64], 4) == Numbers{128, 129, -1, 1});
+    Compare(bits, x, y, CMPMODE::EQ, 64, 1, {});
+    Select(y, bits, x[64], x, SELMODE::VSEL_CMPMASK_SPR, 4, 2, {});
+    CHECK(numbers_in(y[64], 5) == Numbers{128, 129, 130, 67, 1});
+  });
+}
+
+TEST_CASE("routines take a scalar base, and angles within the device's range") {
+  run_kernel([](Bench& b) {
+    const auto x = b.holding<float>({-1.5F, 2});
+    const auto y = b.blank();
+    Floor(y, x, 2);
+    Ceil(y[8], x, b.blank<uint8_t>(1024), 2);
+    Power(y[16], 4.0F, x, 2);
+    Sin(y[24], x, 1);
+    CHECK(Numbers{y(0), y(8), y(16), y(17), y(24)} == Numbers{-2, -1, 0.125F, 16, std::sin(-1.5F)});
+  });
+  check_trap("ASC008", "up to 65504", [](Bench& b) { Cos(b.blank(), b.holding<float>({70000}), 1); });
+  check_trap("ASC008", "two types", [](Bench& b) { Axpy(b.ones(), b.holding<half>({1}), half(1), 1); });
+}
+
+TEST_CASE("Sum leaves out the padding of its rows, and GetAccVal has ReduceSum's result") {
+  run_kernel([](Bench& b) {
+    const auto x = b.holding(ramp(11));
+    const auto y = b.blank();
+    Sum(y, x, {2, 8, 3});
+    CHECK(numbers_in(y, 2) == Numbers{3, 27});
+    ReduceSum(y, x, b.blank(), 11);
+    CHECK(GetAccVal<float>() == 55);
+  });
+  check_trap("ASC008", "inner is 3", [](Bench& b) { Sum(b.blank(), b.ones(), {2, 3, 3}); });
+  check_trap("ASC005", "no ReduceSum", [](Bench&) { GetAccVal(); });
+  check_trap("ASC016", "stops itself", [](Bench&) { Trap(); });
 }
 
 TEST_CASE("calls on bits") {

@@ -192,6 +192,25 @@ void release(int32_t queue, const Local& tensor) {
   state.free.push_back(tensor.buffer);
 }
 
+bool has_queued(int32_t queue) {
+  return !queue_at(queue).queued.empty();
+}
+
+uint64_t address_of(const Local& tensor) {
+  return buffer_of({tensor, "the tensor"}).start + tensor.offset;
+}
+
+Local tensor_with_address(uint64_t address) {
+  for (int32_t index = core().first_buffer; index < std::ssize(core().buffers); ++index) {
+    const Buffer& buffer = core().buffers[index];
+    const auto offset = static_cast<int64_t>(address - buffer.start);
+    if (offset >= 0 && offset < buffer.bytes && buffer.state != Buffer::State::Free)
+      return {.buffer = index, .lease = buffer.lease, .offset = offset, .bytes = buffer.bytes - offset};
+  }
+  trap(Fault::Bounds, sformat("no tensor in use has the UB address {}", address),
+       "take each address from GetPhyAddr, within a tensor that is not yet freed");
+}
+
 void require_tensors_freed() {
   for (const Buffer& buffer : core().buffers) {
     if (buffer.queue < 0 || buffer.state == Buffer::State::Free) continue;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <span>
 
@@ -78,6 +79,14 @@ int64_t scratch_bytes(Fold fold, int64_t width, int64_t repeats, bool with_index
   return bytes;
 }
 
+std::vector<float> run_values(const Local& src, int64_t first, int64_t count) {
+  const Span source = read({src, "src"}, first * src.width, count * src.width);
+  if (const auto at = source.first_poison()) trap_poisoned_element(first + *at / src.width);
+  std::vector<float> values(count);
+  for (int64_t index = 0; index < count; ++index) values[index] = float_at(source, index, src.type);
+  return values;
+}
+
 /// The lanes of one repeat, with a neutral value in those that are off.
 std::vector<float> repeat_values(Fold fold, const Local& src, const Repeats& repeats,
                                  const std::bitset<128>& on, int64_t repeat) {
@@ -103,10 +112,7 @@ void reduce(Fold fold, const Local& dst, const Local& src, const Local& tmp, int
   if (with_index && src.type == Type::Half) require_field("the last index", count - 1, UINT16_MAX);
   const int64_t repeats = divide_up(count * src.width, kRepeatBytes);
   issue_vector(repeats);
-  const Span source = read({src, "src"}, 0, count * src.width);
-  if (const auto at = source.first_poison()) trap_poisoned_element(*at / src.width);
-  std::vector<float> values(count);
-  for (int64_t index = 0; index < count; ++index) values[index] = float_at(source, index, src.type);
+  std::vector<float> values = run_values(src, 0, count);
 
   const int64_t needed = scratch_bytes(fold, src.width, repeats, with_index);
   if (whole_blocks(tmp.bytes) < needed) {
@@ -114,8 +120,36 @@ void reduce(Fold fold, const Local& dst, const Local& src, const Local& tmp, int
          "give it a larger buffer");
   }
   write({tmp, "tmp"}, 0, needed).mark(true);
-  put_result(dst, 0, fold_values(fold, values, src.type),
-             with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE);
+  const Folded result = fold_values(fold, values, src.type);
+  put_result(dst, 0, result, with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE);
+  if (fold == Fold::Sum) {
+    core().last_sum = src.type == Type::Half ? std::bit_cast<uint16_t>(half(result.value))
+                                             : std::bit_cast<uint32_t>(result.value);
+  }
+}
+
+uint32_t last_sum() {
+  const std::optional<uint32_t> sum = core().last_sum;
+  if (!sum) trap(Fault::Uninitialised, "no ReduceSum has run", "call ReduceSum with a count first");
+  return *sum;
+}
+
+void sum_rows(const Local& dst, const Local& src, const Local* tmp, const AscendC::SumParams& rows) {
+  require_float(src.type);
+  const int64_t pitch = whole_blocks(int64_t{rows.n} * src.width);
+  if (rows.n == 0 || int64_t{rows.inner} * src.width != pitch) {
+    trap(Fault::Unsupported, sformat("inner is {} for an n of {}", rows.inner, rows.n),
+         "give an n of at least 1, and as inner that n rounded up to 32 B");
+  }
+  issue_vector(rows.outter * divide_up(pitch, kRepeatBytes));
+  const Span source = read({src, "src"}, 0, rows.outter * pitch);
+  const Span sums = write({dst, "dst"}, 0, int64_t{rows.outter} * dst.width);
+  require_apart(sums, source, "src");
+  use_scratch(tmp, 0, sums, source);
+  for (int64_t row = 0; row < rows.outter; ++row) {
+    std::vector<float> values = run_values(src, row * rows.inner, rows.n);
+    put_value(sums.element(row, dst.width), dst.type, sum_of(values, src.type));
+  }
 }
 
 void reduce_repeats(Fold fold, const Local& dst, const Local& src, const Repeats& repeats,

@@ -30,10 +30,10 @@ bool holds(CMPMODE mode, float a, float b) {
 /// The second source of a call: a tensor, or one scalar for all lanes.
 class SecondSource {
  public:
-  SecondSource(const Local* tensor, const void* scalar, int64_t width, int64_t count)
+  SecondSource(const Local* tensor, const void* scalar, int64_t width, int64_t offset, int64_t count)
       : is_tensor_(tensor != nullptr) {
     if (is_tensor_) {
-      span = read({*tensor, "src1"}, 0, count * width);
+      span = read({*tensor, "src1"}, offset, count * width);
     } else {
       span = {data_.data(), poison_.data(), width};
       span.assign(scalar);
@@ -58,24 +58,26 @@ void move_element(const Span& dst, int64_t to, const Span& src, int64_t from, in
   width == 2 ? move(uint16_t{}) : move(uint32_t{});
 }
 
-}  // namespace
+/// Consecutive lanes of a comparison or a choice. The offsets are in bytes.
+struct Stretch {
+  int64_t first_bit = 0, count = 0;
+  int64_t dst = 0, a = 0, b = 0;
+};
 
-void compare(const Local& bits, const Local& a, const Local* b, const void* scalar, CMPMODE mode,
-             int64_t count) {
-  require_type(bits.type, {Type::UInt8, Type::Int8});
-  if (a.type != Type::Int32 || mode != CMPMODE::EQ) require_float(a.type);
-  require_count(count);
-  const int64_t lanes = kRepeatBytes / a.width;
-  if (count % lanes != 0) {
-    trap(Fault::Truncation,
-         sformat("of {} elements the device compares only {}", count, count - count % lanes),
-         sformat("round the count up to a multiple of {}, which is 256 B", lanes));
-  }
-  if (count == 0) return;
-  issue_vector(count / lanes);
-  const Span left = read({a, "src0"}, 0, count * a.width);
-  const SecondSource right(b, scalar, a.width, count);
-  const Span result = write({bits, "dst"}, 0, count / 8);
+Stretch stretch_at(const Repeats& repeats, int64_t repeat, int64_t lane, int64_t count, int64_t width) {
+  const AscendC::BinaryRepeatParams& strides = repeats.strides;
+  return {.first_bit = repeat * (kRepeatBytes / width) + lane,
+          .count = count,
+          .dst = lane_offset(repeat, lane, width, strides.dstBlkStride, strides.dstRepStride),
+          .a = lane_offset(repeat, lane, width, strides.src0BlkStride, strides.src0RepStride),
+          .b = lane_offset(repeat, lane, width, strides.src1BlkStride, strides.src1RepStride)};
+}
+
+void compare_stretch(const Local& bits, const Local& a, const Local* b, const void* scalar, CMPMODE mode,
+                     const Stretch& stretch) {
+  const Span left = read({a, "src0"}, stretch.a, stretch.count * a.width);
+  const SecondSource right(b, scalar, a.width, stretch.b, stretch.count);
+  const Span result = write({bits, "dst"}, stretch.first_bit / 8, stretch.count / 8);
   require_same_or_apart(result, left);
   require_same_or_apart(result, right.span);
   for (int64_t byte = 0; byte < result.bytes; ++byte) {
@@ -96,34 +98,82 @@ void compare(const Local& bits, const Local& a, const Local* b, const void* scal
   }
 }
 
+void select_stretch(const Local& dst, const Local& bits, const Local& a, const Local* b, const void* scalar,
+                    bool reuses_bits, const Stretch& stretch) {
+  const int64_t lanes = kRepeatBytes / dst.width;
+  const int64_t end = stretch.first_bit + stretch.count;
+  const int64_t first_byte = reuses_bits ? 0 : stretch.first_bit / 8;
+  const Span choices = read({bits, "the mask"}, first_byte,
+                            divide_up(reuses_bits ? std::min(end, lanes) : end, 8) - first_byte);
+  const Span left = read({a, "src0"}, stretch.a, stretch.count * dst.width);
+  const SecondSource right(b, scalar, dst.width, stretch.b, stretch.count);
+  const Span result = write({dst, "dst"}, stretch.dst, stretch.count * dst.width);
+  require_apart(result, choices, "the mask");
+  require_same_or_apart(result, left);
+  require_same_or_apart(result, right.span);
+  for (int64_t lane = 0; lane < stretch.count; ++lane) {
+    const int64_t number = stretch.first_bit + lane;
+    const int64_t bit = reuses_bits ? number % lanes : number - 8 * first_byte;
+    const bool picks_left = (choices.data[bit / 8] >> bit % 8 & 1) != 0;
+    move_element(result, lane, picks_left ? left : right.span, picks_left ? lane : right.index(lane),
+                 dst.width);
+    if ((choices.poison[bit / 8] >> bit % 8 & 1) != 0) result.element(lane, dst.width).mark(true);
+  }
+}
+
+}  // namespace
+
+void compare(const Local& bits, const Local& a, const Local* b, const void* scalar, CMPMODE mode,
+             Extent extent) {
+  require_type(bits.type, {Type::UInt8, Type::Int8});
+  if (a.type != Type::Int32 || mode != CMPMODE::EQ) require_float(a.type);
+  const int64_t lanes = kRepeatBytes / a.width;
+  if (const Repeats* repeats = extent.repeats) {
+    // A 910B compares all lanes, whatever the mask.
+    static_cast<void>(lanes_of(*repeats, lanes));
+    issue_vector(repeats->times);
+    const int64_t in_block = kBlockBytes / a.width;
+    for (int64_t at = 0; at < repeats->times * lanes; at += in_block)
+      compare_stretch(bits, a, b, scalar, mode,
+                      stretch_at(*repeats, at / lanes, at % lanes, in_block, a.width));
+    return;
+  }
+  const int64_t count = extent.count;
+  require_count(count);
+  if (count % lanes != 0) {
+    trap(Fault::Truncation,
+         sformat("of {} elements the device compares only {}", count, count - count % lanes),
+         sformat("round the count up to a multiple of {}, which is 256 B", lanes));
+  }
+  if (count == 0) return;
+  issue_vector(count / lanes);
+  compare_stretch(bits, a, b, scalar, mode, {.count = count});
+}
+
 void select(const Local& dst, const Local& bits, const Local& a, const Local* b, const void* scalar,
-            SELMODE mode, int64_t count) {
+            SELMODE mode, Extent extent) {
   require_float(dst.type);
   require_type(bits.type, {Type::UInt8, Type::UInt16, Type::UInt32, Type::UInt64});
   if ((b == nullptr) != (mode == SELMODE::VSEL_TENSOR_SCALAR_MODE)) {
     trap(Fault::Unsupported, "the mode does not fit the second source",
          "use VSEL_TENSOR_SCALAR_MODE for a scalar, and VSEL_TENSOR_TENSOR_MODE for a tensor");
   }
-  require_count(count);
-  if (count == 0) return;
+  require_count(extent.count);
+  const Repeats* repeats = extent.repeats;
+  if (repeats == nullptr && extent.count == 0) return;
   const int64_t lanes = kRepeatBytes / dst.width;
   const bool reuses_bits = mode == SELMODE::VSEL_CMPMASK_SPR;
   if (!reuses_bits) require_spare(kSelectBytes);
-  issue_vector(divide_up(count, lanes));
-  const Span choices =
-      read({bits, "the mask"}, 0, divide_up(reuses_bits ? std::min(count, lanes) : count, 8));
-  const Span left = read({a, "src0"}, 0, count * dst.width);
-  const SecondSource right(b, scalar, dst.width, count);
-  const Span result = write({dst, "dst"}, 0, count * dst.width);
-  require_apart(result, choices, "the mask");
-  require_same_or_apart(result, left);
-  require_same_or_apart(result, right.span);
-  for (int64_t lane = 0; lane < count; ++lane) {
-    const int64_t bit = reuses_bits ? lane % lanes : lane;
-    const bool picks_left = (choices.data[bit / 8] >> bit % 8 & 1) != 0;
-    move_element(result, lane, picks_left ? left : right.span, picks_left ? lane : right.index(lane),
-                 dst.width);
-    if ((choices.poison[bit / 8] >> bit % 8 & 1) != 0) result.element(lane, dst.width).mark(true);
+  if (repeats == nullptr) {
+    issue_vector(divide_up(extent.count, lanes));
+    return select_stretch(dst, bits, a, b, scalar, reuses_bits, {.count = extent.count});
+  }
+  const std::bitset<128> on = lanes_of(*repeats, lanes);
+  issue_vector(repeats->times);
+  for (int64_t at = 0; at < repeats->times * lanes; ++at) {
+    if (on[at % lanes])
+      select_stretch(dst, bits, a, b, scalar, reuses_bits,
+                     stretch_at(*repeats, at / lanes, at % lanes, 1, dst.width));
   }
 }
 

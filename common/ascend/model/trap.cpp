@@ -37,6 +37,11 @@ void fail_assertion(const char* condition, Site site) {
        "correct the kernel or its tiling; a device would run on unchecked");
 }
 
+void stop_at_trap() {
+  trap(Fault::Assertion, "the kernel stops itself",
+       "correct the inputs or the tiling that lead to this call");
+}
+
 void reject_unmodelled(const char* what, const char* fix) {
   trap(Fault::Unsupported, sformat("{} is not modelled", what), fix);
 }

@@ -50,24 +50,6 @@ namespace AscendC {
                               ascend_model::unary_repeats(mask.unless_held(IsSetMask), repeats, strides)); \
   }
 
-// A library routine comes with and without scratch of its own.
-#define ASCEND_ROUTINE(Name, Operation)                                                          \
-  template <typename T, bool IsReuseSource = false>                                              \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, int64_t count, ASCEND_CALLER) {  \
-    ascend_model::enter(#Name, site);                                                            \
-    ascend_model::routine(ascend_model::Op::Operation, dst.view, a.view, nullptr, count);        \
-  }                                                                                              \
-  template <typename T, bool IsReuseSource = false>                                              \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<uint8_t>& tmp, \
-            int64_t count, ASCEND_CALLER) {                                                      \
-    ascend_model::enter(#Name, site);                                                            \
-    ascend_model::routine(ascend_model::Op::Operation, dst.view, a.view, &tmp.view, count);      \
-  }                                                                                              \
-  template <typename T, bool IsReuseSource = false>                                              \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, ASCEND_CALLER) {                 \
-    Name(dst, a, a.GetSize(), site);                                                             \
-  }
-
 ASCEND_BINARY(Add)
 ASCEND_BINARY(Sub)
 ASCEND_BINARY(Mul)
@@ -78,7 +60,6 @@ ASCEND_BINARY(And)
 ASCEND_BINARY(Or)
 ASCEND_BINARY(MulAddDst)
 ASCEND_BINARY(FusedMulAdd)
-ASCEND_WITH_SCALAR(Axpy)
 ASCEND_WITH_SCALAR(ShiftLeft)
 ASCEND_WITH_SCALAR(ShiftRight)
 ASCEND_WITH_SCALAR(Adds)
@@ -94,12 +75,6 @@ ASCEND_UNARY(Reciprocal)
 ASCEND_UNARY(Abs)
 ASCEND_UNARY(Relu)
 ASCEND_UNARY(Not)
-ASCEND_ROUTINE(Log, Ln)
-ASCEND_ROUTINE(Sign, Sign)
-ASCEND_ROUTINE(Silu, Silu)
-ASCEND_ROUTINE(Tanh, Tanh)
-ASCEND_ROUTINE(Erf, Erf)
-ASCEND_ROUTINE(Sigmoid, Sigmoid)
 
 template <typename T, bool IsSetMask = true>
 void Duplicate(const LocalTensor<T>& dst, T value, int64_t count, ASCEND_CALLER) {
@@ -116,16 +91,18 @@ void Duplicate(const LocalTensor<T>& dst, T value, ascend_model::Mask mask, int6
       ascend_model::unary_repeats(mask.unless_held(IsSetMask), repeats, {blockStride, 1, repeatStride, 8}));
 }
 
-template <typename T, bool IsReuseSource = false>
-void Power(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, int64_t count,
-           ASCEND_CALLER) {
-  ascend_model::enter("Power", site);
-  ascend_model::routine(ascend_model::Op::Power, dst.view, a.view, nullptr, count, &b.view);
+template <typename T, typename Source, bool IsSetMask = true>
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<Source>& a, Source scalar, int64_t count,
+          ASCEND_CALLER) {
+  ascend_model::enter("Axpy", site);
+  ascend_model::elementwise(ascend_model::Op::Axpy, dst.view, &a.view, nullptr, &scalar, {count, IsSetMask});
 }
-template <typename T, bool IsReuseSource = false>
-void Power(const LocalTensor<T>& dst, const LocalTensor<T>& a, T scalar, int64_t count, ASCEND_CALLER) {
-  ascend_model::enter("Power", site);
-  ascend_model::routine(ascend_model::Op::Power, dst.view, a.view, nullptr, count, nullptr, &scalar);
+template <typename T, typename Source, bool IsSetMask = true>
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<Source>& a, Source scalar, ascend_model::Mask mask,
+          int64_t repeats, const UnaryRepeatParams& strides, ASCEND_CALLER) {
+  ascend_model::enter("Axpy", site);
+  ascend_model::elementwise(ascend_model::Op::Axpy, dst.view, &a.view, nullptr, &scalar,
+                            ascend_model::unary_repeats(mask.unless_held(IsSetMask), repeats, strides));
 }
 
 template <typename T>
@@ -178,5 +155,12 @@ void SetVectorMask(int64_t count, ASCEND_CALLER) {
 inline void ResetMask() {
   SetVectorMask<half>(UINT64_MAX, UINT64_MAX);
 }
+
+struct AscendCUtils {
+  template <typename T>
+  static void SetMask(int64_t count, ASCEND_CALLER) {
+    SetVectorMask<T>(count, site);
+  }
+};
 
 }  // namespace AscendC

@@ -44,5 +44,10 @@ void InitGlobalMemory(const GlobalTensor<T>& dst, int64_t count, T value, ASCEND
   ascend_model::enter("InitGlobalMemory", site);
   ascend_model::fill_global(dst.GetPhyAddr(), count, &value, ascend_model::kType<T>, sizeof(T));
 }
+template <typename T>
+void InitOutput(const GlobalTensor<T>& dst, int64_t count, T value = 0, ASCEND_CALLER) {
+  ascend_model::enter("InitOutput", site);
+  ascend_model::fill_global(dst.GetPhyAddr(), count, &value, ascend_model::kType<T>, sizeof(T));
+}
 
 }  // namespace AscendC

@@ -41,7 +41,7 @@
 #define DT_BF16 27
 #define FORMAT_ND 2
 
-enum KernelMetaType { KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_MIX_AIV_1_0 };
+enum KernelMetaType { KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_MIX_AIV_1_0, KERNEL_TYPE_MIX_VECTOR_CORE };
 
 namespace AscendC {
 
@@ -60,6 +60,11 @@ inline uint8_t* GetUserWorkspace(uint8_t* workspace) {
 }
 inline void SetSysWorkspace(uint8_t* workspace) {
   ascend_model::offer_workspace(workspace);
+}
+
+[[noreturn]] inline void Trap(ASCEND_CALLER) {
+  ascend_model::enter("Trap", site);
+  ascend_model::stop_at_trap();
 }
 
 template <typename... Values>

@@ -28,11 +28,11 @@ struct KeyedInstance {
   }
 };
 
-template <const KeySelections& Selections, size_t... Numbers, typename... Addresses>
-void launch_instance(KeyFields declared, std::index_sequence<Numbers...>, Addresses... addresses) {
+template <const KeySelections& Selections, size_t... Numbers, typename Launch>
+void launch_instance(KeyFields declared, std::index_sequence<Numbers...>, Launch launch) {
   const auto launches = [&](auto instance) {
     if (!instance.is_launched(declared)) return false;
-    ascend_model_instance(instance, addresses...);
+    launch(instance);
     return true;
   };
   if (!(launches(KeyedInstance<Selections, Numbers>()) || ...)) reject_tiling_key();
@@ -58,7 +58,7 @@ void launch_instance(KeyFields declared, std::index_sequence<Numbers...>, Addres
   void ascend_model_by_key(Addresses... addresses) {                                               \
     ::ascend_model::launch_instance<kSelectedKeys>(                                                \
         kDeclaredKey, std::make_index_sequence<::ascend_model::instances_in_all(kSelectedKeys)>(), \
-        addresses...);                                                                             \
+        [&](auto instance) { ascend_model_instance(instance, addresses...); });                    \
   }
 
 /// Calls the entry, which need not be a template just because it has keys.

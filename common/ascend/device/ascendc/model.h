@@ -93,6 +93,18 @@ enum class Op {
   Silu,
   Sign,
   Power,
+  PowerOfScalar,
+  Floor,
+  Ceil,
+  Trunc,
+  Log2,
+  Log10,
+  Sin,
+  Cos,
+  Tan,
+  Asin,
+  Acos,
+  Atan,
   Axpy,
   MulAddDst,
   FusedMulAdd,
@@ -118,6 +130,7 @@ uint8_t* user_workspace(uint8_t* argument);
 void offer_workspace(uint8_t* system_workspace);
 
 [[noreturn]] void fail_assertion(const char* condition, Site site);
+[[noreturn]] void stop_at_trap();
 [[noreturn]] void reject_tiling_key();
 [[noreturn]] void reject_unmodelled(const char* what, const char* fix);
 
@@ -146,6 +159,10 @@ Local allocate(int32_t queue);
 void enqueue(int32_t queue, const Local& tensor, pipe_t giver = PIPE_ALL);
 Local dequeue(int32_t queue, pipe_t taker = PIPE_ALL);
 void release(int32_t queue, const Local& tensor);
+bool has_queued(int32_t queue);
+uint64_t address_of(const Local& tensor);
+/// To the end of the buffer that has this address.
+Local tensor_with_address(uint64_t address);
 
 int32_t free_event(AscendC::HardEvent event, bool reserve);
 void release_event(AscendC::HardEvent event, int32_t id);
@@ -181,9 +198,9 @@ void routine(Op op, const Local& dst, const Local& src, const Local* tmp, int64_
 void progression(const Local& dst, double first, double step, int64_t count);
 void cast(const Local& dst, const Local& src, AscendC::RoundMode mode, Extent extent);
 void compare(const Local& bits, const Local& a, const Local* b, const void* scalar, AscendC::CMPMODE mode,
-             int64_t count);
+             Extent extent);
 void select(const Local& dst, const Local& bits, const Local& a, const Local* b, const void* scalar,
-            AscendC::SELMODE mode, int64_t count);
+            AscendC::SELMODE mode, Extent extent);
 void broadcast_blocks(const Local& dst, const Local& src, int64_t repeats,
                       const AscendC::BrcbRepeatParams& strides);
 void gather(const Local& dst, const Local& src, const Local& offsets, int64_t base, int64_t count);
@@ -192,7 +209,17 @@ void gather(const Local& dst, const Local& src, const Local& offsets, int64_t ba
 int64_t gather_mask(const Local& dst, const Local& src, const Local* bits, int64_t pattern, int64_t count,
                     const AscendC::GatherMaskParams& strides);
 
+/// Each list has 16 blocks.
+void transpose_blocks(const Local* dst, const Local* src, const AscendC::TransDataTo5HDParams& params);
+struct BroadcastShapes {
+  const uint32_t *dst, *src;
+  int32_t rank, axis;
+};
+void broadcast(const Local& dst, const Local& src, const BroadcastShapes& shapes, const Local* tmp);
+
 void reduce(Fold fold, const Local& dst, const Local& src, const Local& tmp, int64_t count, bool with_index);
+uint32_t last_sum();
+void sum_rows(const Local& dst, const Local& src, const Local* tmp, const AscendC::SumParams& rows);
 void reduce_repeats(Fold fold, const Local& dst, const Local& src, const Repeats& repeats,
                     AscendC::ReduceOrder order);
 /// Folds each `lanes` lanes of a repeat into one result.

@@ -115,6 +115,25 @@ struct BrcbRepeatParams {
   int64_t dstBlkStride = 1, dstRepStride = 8;
 };
 
+inline constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
+
+struct TransDataTo5HDParams {
+  TransDataTo5HDParams() = default;
+  TransDataTo5HDParams(bool dstHigh, bool srcHigh, int64_t repeats, int64_t dstRep, int64_t srcRep)
+      : dstHighHalf(dstHigh),
+        srcHighHalf(srcHigh),
+        repeatTimes(repeats),
+        dstRepStride(dstRep),
+        srcRepStride(srcRep) {}
+  bool dstHighHalf = false, srcHighHalf = false;
+  int64_t repeatTimes = 1, dstRepStride = 0, srcRepStride = 0;
+};
+
+/// `outter` rows of `n` elements, which are `inner` elements apart.
+struct SumParams {
+  uint32_t outter = 1, inner = 0, n = 0;
+};
+
 struct MrgSort4Info {
   MrgSort4Info() = default;
   MrgSort4Info(const uint16_t lengths[4], bool suspend, int64_t valid, int64_t repeats)

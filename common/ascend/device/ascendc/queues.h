@@ -39,6 +39,10 @@ class TQueBind {
     ascend_model::enter("FreeTensor", site);
     ascend_model::release(queue_, tensor.view);
   }
+  bool HasTensorInQue(ASCEND_CALLER) {
+    ascend_model::enter("HasTensorInQue", site);
+    return ascend_model::has_queued(queue_);
+  }
 
  private:
   friend class TPipe;
@@ -65,6 +69,13 @@ class TBuf {
     ascend_model::enter("TBuf::Get", site);
     return LocalTensor<T>(ascend_model::scratch(buffer_, bytes, count * int64_t{sizeof(T)}));
   }
+  // On the device it inherits these from the queues.
+  template <typename T>
+  LocalTensor<T> AllocTensor(ASCEND_CALLER) {
+    return Get<T>(site);
+  }
+  template <typename T>
+  void FreeTensor(LocalTensor<T>& /*tensor*/) {}
 
  private:
   friend class TPipe;

@@ -10,6 +10,31 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
   ascend_model::reduce(ascend_model::Fold::Sum, dst.view, src.view, tmp.view, count, false);
 }
 
+/// The bits of the last ReduceSum's result.
+inline uint64_t GetAccVal(ASCEND_CALLER) {
+  ascend_model::enter("GetAccVal", site);
+  return ascend_model::last_sum();
+}
+template <typename T>
+T GetAccVal(ASCEND_CALLER) {
+  const uint64_t bits = GetAccVal(site);
+  T sum;
+  __builtin_memcpy(static_cast<void*>(&sum), &bits, sizeof(T));
+  return sum;
+}
+
+template <typename T>
+void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SumParams& rows, ASCEND_CALLER) {
+  ascend_model::enter("Sum", site);
+  ascend_model::sum_rows(dst.view, src.view, nullptr, rows);
+}
+template <typename T>
+void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& tmp,
+         const SumParams& rows, ASCEND_CALLER) {
+  ascend_model::enter("Sum", site);
+  ascend_model::sum_rows(dst.view, src.view, &tmp.view, rows);
+}
+
 template <typename T, bool IsSetMask = true>
 void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascend_model::Mask mask,
                     int64_t repeats, int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride,

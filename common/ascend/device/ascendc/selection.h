@@ -9,17 +9,31 @@ void Compare(const LocalTensor<Bits>& bits, const LocalTensor<T>& a, const Local
   ascend_model::enter("Compare", site);
   ascend_model::compare(bits.view, a.view, &b.view, nullptr, mode, count);
 }
-template <typename T, typename Bits>
-void CompareScalar(const LocalTensor<Bits>& bits, const LocalTensor<T>& a, T b, CMPMODE mode, int64_t count,
-                   ASCEND_CALLER) {
-  ascend_model::enter("CompareScalar", site);
-  ascend_model::compare(bits.view, a.view, nullptr, &b, mode, count);
+template <typename T, typename Bits, bool IsSetMask = true>
+void Compare(const LocalTensor<Bits>& bits, const LocalTensor<T>& a, const LocalTensor<T>& b, CMPMODE mode,
+             ascend_model::Mask mask, int64_t repeats, const BinaryRepeatParams& strides, ASCEND_CALLER) {
+  ascend_model::enter("Compare", site);
+  ascend_model::compare(bits.view, a.view, &b.view, nullptr, mode,
+                        ascend_model::Repeats{mask, repeats, strides});
 }
-template <typename T, typename Bits>
-void Compares(const LocalTensor<Bits>& bits, const LocalTensor<T>& a, T b, CMPMODE mode, int64_t count,
-              ASCEND_CALLER) {
-  CompareScalar(bits, a, b, mode, count, site);
-}
+
+#define ASCEND_COMPARE_SCALAR(Name)                                                                      \
+  template <typename T, typename Bits>                                                                   \
+  void Name(const LocalTensor<Bits>& bits, const LocalTensor<T>& a, T b, CMPMODE mode, int64_t count,    \
+            ASCEND_CALLER) {                                                                             \
+    ascend_model::enter("CompareScalar", site);                                                          \
+    ascend_model::compare(bits.view, a.view, nullptr, &b, mode, count);                                  \
+  }                                                                                                      \
+  template <typename T, typename Bits, bool IsSetMask = true>                                            \
+  void Name(const LocalTensor<Bits>& bits, const LocalTensor<T>& a, T b, CMPMODE mode,                   \
+            ascend_model::Mask mask, int64_t repeats, const UnaryRepeatParams& strides, ASCEND_CALLER) { \
+    ascend_model::enter("CompareScalar", site);                                                          \
+    ascend_model::compare(bits.view, a.view, nullptr, &b, mode,                                          \
+                          ascend_model::unary_repeats(mask, repeats, strides));                          \
+  }
+
+ASCEND_COMPARE_SCALAR(CompareScalar)
+ASCEND_COMPARE_SCALAR(Compares)
 
 template <typename T, typename Bits>
 void Select(const LocalTensor<T>& dst, const LocalTensor<Bits>& bits, const LocalTensor<T>& a,
@@ -32,6 +46,24 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<Bits>& bits, const Loca
             SELMODE mode, int64_t count, ASCEND_CALLER) {
   ascend_model::enter("Select", site);
   ascend_model::select(dst.view, bits.view, a.view, nullptr, &b, mode, count);
+}
+
+// IsSetMask is reserved in these two.
+template <typename T, typename Bits, bool IsSetMask = true>
+void Select(const LocalTensor<T>& dst, const LocalTensor<Bits>& bits, const LocalTensor<T>& a,
+            const LocalTensor<T>& b, SELMODE mode, ascend_model::Mask mask, int64_t repeats,
+            const BinaryRepeatParams& strides, ASCEND_CALLER) {
+  ascend_model::enter("Select", site);
+  ascend_model::select(dst.view, bits.view, a.view, &b.view, nullptr, mode,
+                       ascend_model::Repeats{mask, repeats, strides});
+}
+template <typename T, typename Bits, bool IsSetMask = true>
+void Select(const LocalTensor<T>& dst, const LocalTensor<Bits>& bits, const LocalTensor<T>& a, T b,
+            SELMODE mode, ascend_model::Mask mask, int64_t repeats, const BinaryRepeatParams& strides,
+            ASCEND_CALLER) {
+  ascend_model::enter("Select", site);
+  ascend_model::select(dst.view, bits.view, a.view, nullptr, &b, mode,
+                       ascend_model::Repeats{mask, repeats, strides});
 }
 
 template <typename T>

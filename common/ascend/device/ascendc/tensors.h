@@ -68,6 +68,11 @@ struct LocalTensor {
 
   uint32_t GetSize() const { return view.bytes / sizeof(T); }
   void SetSize(uint32_t count) { view.bytes = count * sizeof(T); }
+  /// An address in the UB, which is no pointer on the host.
+  uint64_t GetPhyAddr(int64_t offset = 0, ASCEND_CALLER) const {
+    ascend_model::enter("GetPhyAddr", site);
+    return ascend_model::address_of((*this)[offset].view);
+  }
 
   LocalTensor operator[](int64_t offset) const {
     LocalTensor rest = *this;

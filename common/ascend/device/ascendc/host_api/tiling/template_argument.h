@@ -23,6 +23,7 @@ enum {
   C_DT_BF16 = 27
 };
 enum { C_FORMAT_ND = 2 };
+enum { ASCENDC_TPL_AIV_ONLY, ASCENDC_TPL_MIX_AIV_1_0 };
 enum { ASCENDC_TPL_1_BW = 1, ASCENDC_TPL_2_BW = 2, ASCENDC_TPL_4_BW = 4, ASCENDC_TPL_8_BW = 8 };
 
 namespace ascend_model {
@@ -124,6 +125,8 @@ constexpr uint64_t argument_of(KeySelections selections, size_t instance, const 
 #define ASCENDC_TPL_DTYPE_SEL ASCENDC_TPL_BOOL_SEL
 #define ASCENDC_TPL_FORMAT_SEL ASCENDC_TPL_BOOL_SEL
 #define ASCENDC_TPL_DATATYPE_SEL ASCENDC_TPL_BOOL_SEL
+// It is no template argument, and no part of the key.
+#define ASCENDC_TPL_KERNEL_TYPE_SEL(type) ASCENDC_TPL_BOOL_SEL(kernel_type, type)
 #define ASCENDC_TPL_ARGS_SEL(...) {__VA_ARGS__}
 
 #define GET_TPL_TILING_KEY(...) ::ascend_model::key_of(kDeclaredKey, __VA_ARGS__)
