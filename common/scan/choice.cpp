@@ -356,7 +356,8 @@ class Chooser {
   const ChoiceOptions& wishes_;
   std::set<std::string> model_outputs_{model_.outputs().begin(), model_.outputs().end()};
   /// Less is within the estimate's error, and not worth an operator.
-  double least_gain_us_ = std::max(10.0, 0.01 * estimate(model_, scan_, options_.rates).us());
+  double least_gain_us_ =
+      std::max(10.0, 0.01 * wishes_.unstitched_us.value_or(estimate(model_, scan_, options_.rates).us()));
   Nodes running_;
   std::set<graph::NodeIndex> declined_;
   std::vector<Stretch> stretches_;

@@ -1,4 +1,5 @@
 #pragma once
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -12,6 +13,8 @@ struct ChoiceOptions {
   bool takes_all = false;
   /// Nodes whose operator has failed with company, and that may only be taken one by one.
   std::set<graph::NodeIndex> alone;
+  /// For a stitched model: its time without the operators, against which offload has weighed each gain.
+  std::optional<double> unstitched_us;
 };
 
 struct Choice {

@@ -14,11 +14,21 @@ pytestmark = pytest.mark.models
 OPERATORS = {"minilm_attention": 6, "minilm_feed_forward": 6, "minilm_layer_norm": 13}
 
 
-def test_the_release_has_one_node_for_each_attention_feed_forward_block_and_layer_norm(workspace):
+def copy_with_operators(workspace):
     workspace.copy_model("minilm")
     shutil.copy(ROOT / "models/minilm/release.yaml", workspace / "models/minilm")
     for name in OPERATORS:
         workspace.copy_in(f"ops/{name}")
+
+
+def test_a_look_up_stays_by_choice_though_it_would_gain_over_a_hundredth_of_the_faster_release(workspace):
+    copy_with_operators(workspace)
+    left = workspace.ok("offload", "--model", "minilm", "--no-tune").json["left_on_cpu"]
+    assert [(group["op_types"], group["by_choice"]) for group in left] == [({"Cast": 1, "Gather": 2}, True)]
+
+
+def test_the_release_has_one_node_for_each_attention_feed_forward_block_and_layer_norm(workspace):
+    copy_with_operators(workspace)
     workspace.ok("init")
     manual.follow(manual.readme_commands(downloading=True), workspace)
     cases = workspace.ok("validate", "minilm_attention", "--no-memcheck").json["cases"]

@@ -26,7 +26,7 @@ def test_minilm_is_released_with_its_fusions(workspace):
     workspace.copy_model("minilm")
     workspace.ok("scan", "--model", "minilm")
     result = workspace.run("offload", "--model", "minilm", "--fuse")
-    assert set(result.rules()) <= {"OFF001", "OFF002"}
+    assert result.status == 0 and [group["by_choice"] for group in result.json["left_on_cpu"]] == [True]
 
     release = workspace / "build/release/minilm"
     custom, stock = custom_and_stock_types(release)

@@ -205,16 +205,17 @@ class VitisDeployment final : public Deployment {
     scan::Options options = scan_options(context_, opened_);
     options.wants_fusions = false;
     const scan::Scan before = scan::scan(opened_.original, options);
-    split_chains_ = chains_split_by(
-        opened_.model, opened_.rewrites.empty() ? before.nodes : scan::verdicts_on(opened_.model, options),
-        steps_);
+    const scan::Scan unstitched = opened_.rewrites.empty() ? before : scan::scan(opened_.model, options);
+    split_chains_ = chains_split_by(opened_.model, unstitched.nodes, steps_);
     for (const auto& entry : build_->operators) options.custom_types.push_back(entry.first);
     const graph::Model& stitched = build_->models.front().model;
     const scan::Scan& after = scan_ = scan::scan(stitched, options);
     result.partitions = {report::partition_picture(opened_.original, before, "Before"),
                          report::partition_picture(stitched, after, "After")};
     result.placement_before = placement_of(opened_.original, before, {});
-    result.placement = placement_of(stitched, after, scan::choose(stitched, after, options).left);
+    const scan::ChoiceOptions wishes{.unstitched_us =
+                                         scan::estimate(opened_.model, unstitched, options.rates).us()};
+    result.placement = placement_of(stitched, after, scan::choose(stitched, after, options, wishes).left);
     rates_ = options.rates;
     estimate_before_ = scan::estimate(opened_.original, before, rates_);
     merge_into(result.diagnostics, compiler_risks(config_, stitched, after));
