@@ -36,14 +36,14 @@ std::vector<Verb> performance_verbs() {
            std::vector<Option>{
                {"case", "CASE...", "estimate only these cases"},
                {"trace", "FILE", "write the largest case's timeline, for Perfetto"},
-               {"measured", "DIR", "for ascend: report what profile_npu.py measured on a device"},
+               {"measured", "DIR", "for Ascend: report what profile_npu.py measured on a device"},
                {"time-limit", "SECONDS", "for one kernel call, and for the tiler on one shape (default: 10)"},
                force_option()} +
            runner_options(),
        .example = "profile gelu",
        .run = run_profile},
       {.name = "tune",
-       .summary = "Search the knobs of an operator's tiler, or of `all`, and store the fastest that pass",
+       .summary = "Search the knobs of an operator, or of `all`, and store the fastest that pass",
        .operands = {"NAME"},
        .options = std::vector<Option>{{"case", "CASE...", "tune only the shapes of these cases"},
                                       {"time-limit", "SECONDS",
