@@ -44,7 +44,8 @@ std::vector<std::string> model_notes(const graph::Model& model, const Support& s
 Scan scan(const graph::Model& model, const Options& options) {
   const Support support = load_support(options.device, options.support);
   Scan result{.nodes = judge_nodes(model, support, options.custom_types),
-              .free_dimensions = graph::free_dimensions(model)};
+              .free_dimensions = graph::free_dimensions(model),
+              .is_too_new = support.last_opset > 0 && model.opset() > support.last_opset};
   add_partitions(model, support, result);
   if (result.free_dimensions.empty()) {
     result.shape_losses = find_shape_losses(model, result.nodes);

@@ -91,6 +91,8 @@ struct Scan {
   std::vector<ShapeLoss> shape_losses;
   /// What holds for the model as a whole, a sentence each.
   std::vector<std::string> notes;
+  /// The vendor's parser ends before the model's opset. Such a model has no time until it is rewritten.
+  bool is_too_new = false;
 };
 
 struct Throughput {

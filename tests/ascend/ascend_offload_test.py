@@ -62,6 +62,10 @@ def test_offload_fuses_a_residual_with_its_norm_and_lowers_the_opset(workspace):
     (operator,) = result["operators"]
     assert (operator["origin"], operator["op_types"][0]) == ("fusion", "Add")
     assert result["estimate"]["after_us"] < result["estimate"]["before_us"] == scan["estimate"]["before_us"]
+    # What is gained is the fusion, since the original's opset could not be converted at all.
+    workspace.ok("rewrite", "--model", "m.onnxtxt", "--output", "old.onnx", *ASCEND)
+    unfused = workspace.ok("scan", "--model", "old.onnx", *ASCEND).json["estimate"]
+    assert result["estimate"]["before_us"] == pytest.approx(unfused["before_us"])
     shipped = onnx.load(workspace / "build/release/m-ascend/model.onnx")
     assert shipped.opset_import[0].version == 18
     assert [len(node.output) for node in shipped.graph.node if node.op_type.endswith("Custom")] == [2]

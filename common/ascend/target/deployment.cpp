@@ -161,7 +161,9 @@ class CannDeployment final : public Deployment {
       options.custom_types.push_back(step.op.config.domain + "." + op_type_of(step.op.name));
     scan_ = scan::scan(stitched_, options);
     rates_ = options.rates;
-    estimate_before_ = scan::estimate(opened_.original, before, rates_);
+    estimate_before_ = before.is_too_new
+                           ? scan::estimate(opened_.model, scan::scan(opened_.model, options), rates_)
+                           : scan::estimate(opened_.original, before, rates_);
     result.placement_before = placement_of(opened_.original, before, {});
     result.placement = placement_of(stitched_, scan_, {});
   }

@@ -75,8 +75,9 @@ Diagnostics require_current_kernel(const Operator& op, const Target& target) {
     const bool has_other_spec = stated != stated_formula(text) || has_other_float_type(op);
     if (!has_other_spec && !has_other_maths(file, text, op, target)) continue;
     const std::string cause =
-        has_other_spec ? sformat("{0} has changed since, or this opsmith lowers it to another formula", kSpecFile)
-                       : "the generator has since corrected or changed how it computes this formula";
+        has_other_spec
+            ? sformat("{0} has changed since, or this opsmith lowers it to another formula", kSpecFile)
+            : "the generator has since corrected or changed how it computes this formula";
     throw InputError({.rule = "REL010",
                       .where = display_path(file),
                       .what = "this kernel is stale: " + cause,

@@ -127,10 +127,11 @@ report::ScanReport scan_model(const Context& context, const ScanRequest& request
     const auto scan_of = [&](const graph::Model& model, bool is_same) {
       return is_same ? report.scan : scan::scan(model, options);
     };
-    report.estimate = {
-        scan::estimate(opened.original, scan_of(opened.original, opened.rewrites.empty()), options.rates),
-        scan::expected_after_offload(further.model, scan_of(further.model, further.applied.empty()),
-                                     options)};
+    const scan::Scan before = scan_of(opened.original, opened.rewrites.empty());
+    const scan::Scan after = scan_of(further.model, further.applied.empty());
+    report.estimate = {before.is_too_new ? scan::estimate(further.model, after, options.rates)
+                                         : scan::estimate(opened.original, before, options.rates),
+                       scan::expected_after_offload(further.model, after, options)};
   }
   if (request.compiler_log) target.add_compiler_verdicts(*request.compiler_log, report);
   for (const auto* candidates :

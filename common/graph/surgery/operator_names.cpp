@@ -43,6 +43,7 @@ const char* known_name(const Model& model, const Region& region) {
       {"gelu_erf", {"Erf", "Mul", "Add"}, {"Div"}},
       {"gelu_tanh", {"Tanh", "Pow", "Mul", "Add"}, {}},
       {"rotary_angles", {"Cos", "Sin"}, {"Concat", "Einsum", "Expand", "MatMul", "Mul", "Transpose"}},
+      {"rotary_embedding", {"Slice", "Mul", "Add", "Concat"}, {"Neg", "Sub", "Transpose"}},
       {"dynamic_matmul", {"DynamicQuantizeLinear", "MatMulInteger"}, {"Mul"}},
       {"dynamic_conv", {"DynamicQuantizeLinear", "ConvInteger"}, {"Mul"}},
       {"matmul_nbits", {"MatMulNBits"}, {}},
