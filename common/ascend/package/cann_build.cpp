@@ -47,7 +47,7 @@ Toolkit find_toolkit() {
     return InputError({.rule = "PKG005", .where = "ASCEND_HOME_PATH", .what = what, .fix = fix});
   };
   const std::string source_it = "source the set_env.sh of a CANN toolkit; the host model needs none";
-  if (!is_cann_named()) throw missing("this is not set", source_it);
+  if (!is_cann_named()) throw missing("no CANN toolkit is named", source_it);
   const fs::path home = fs::absolute(named_home());
   if (!fs::is_directory(home / kCmakePackage))
     throw missing(sformat("{} has no {}", quote(home.string()), kCmakePackage), source_it);
