@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "aie/emit/statements.h"
 
@@ -15,18 +14,37 @@ constexpr std::int64_t kVectorLanes = 32;
 constexpr std::int64_t kRegisterBytes = 2816;
 constexpr std::int64_t kMostStackBytes = 16384;
 
-/// What a function of the library holds besides its operands, if that is more than the registers do.
+/// What a function of the library holds besides its operands, or 0 if the registers hold that.
+struct RoutineBytes {
+  std::int64_t usually = 0;
+  std::int64_t on_integers = usually;
+  std::int64_t on_64_bits = std::max<std::int64_t>(usually, 4096);
+  std::int64_t called_apart = 6144;
+};
+
 std::int64_t routine_bytes(const ir::Formula& formula, const ir::Value& value) {
-  static const std::set<std::string> called{"fine_cos", "fine_erf", "fine_exp", "fine_expm1", "fine_sin"};
-  static const std::set<std::string> on_angles{"cos", "sin", "tan"};
-  static const std::set<std::string> bit_by_bit{"div", "fmod", "pow"};
-  static const std::set<std::string> halves{"scale_and_zero", "scale_of", "zero_of"};
-  if (value.kind != ir::Value::Kind::Apply || halves.contains(value.primitive)) return 0;
-  if (called.contains(value.primitive)) return 6144;
-  if (is_called_apart(formula, value.primitive)) return value.primitive == "div" ? 4096 : 6144;
-  const bool is_long = size_of(formula.values[value.arguments.back()].dtype) == 8;
-  const bool loops = bit_by_bit.contains(value.primitive) && !is_float(value.dtype);
-  return is_long || loops || on_angles.contains(value.primitive) ? 4096 : 0;
+  static const std::map<std::string, RoutineBytes> routines{
+      {"cos", {4096}},
+      {"div", {.on_integers = 4096, .called_apart = 4096}},
+      {"fine_cos", {6144}},
+      {"fine_erf", {6144}},
+      {"fine_exp", {6144}},
+      {"fine_expm1", {6144}},
+      {"fine_sin", {6144}},
+      {"fmod", {.on_integers = 4096}},
+      {"pow", {.on_integers = 4096}},
+      {"scale_and_zero", {.on_64_bits = 0}},
+      {"scale_of", {.on_64_bits = 0}},
+      {"sin", {4096}},
+      {"tan", {4096}},
+      {"zero_of", {.on_64_bits = 0}},
+  };
+  if (value.kind != ir::Value::Kind::Apply) return 0;
+  const RoutineBytes bytes =
+      routines.contains(value.primitive) ? routines.at(value.primitive) : RoutineBytes{};
+  if (is_called_apart(formula, value.primitive)) return bytes.called_apart;
+  if (size_of(formula.values[value.arguments.back()].dtype) == 8) return bytes.on_64_bits;
+  return is_float(value.dtype) ? bytes.usually : bytes.on_integers;
 }
 
 /// The most that these values, computed in order, take at once.
