@@ -11,6 +11,7 @@
 #include "graph/spec/exact_inputs.h"
 #include "graph/spec/spec.h"
 #include "reference/declared_shapes.h"
+#include "reference/domain.h"
 #include "reference/product_values.h"
 #include "reference/usage.h"
 
@@ -28,6 +29,26 @@ bool outgrows_float32(const graph::Model& bound) {
   };
   return std::ranges::any_of(bound.nodes(), samples_long_side) &&
          std::ranges::count(graph::exact_inputs(bound), true) > 0;
+}
+
+/// Throws with the reason, unless the shapes are odd but legal.
+void require_legal_shapes(const graph::Model& spec, const std::vector<Shape>& shapes, bool rank_free) {
+  const std::vector<std::string> symbols = graph::free_dimensions(spec);
+  try {
+    const graph::Model bound = graph::bind_spec(spec, shapes, rank_free);
+    static_cast<void>(graph::output_types(bound));
+    if (!symbols.empty()) static_cast<void>(DomainProbe(spec, shapes).ordinary_values());
+  } catch (const InputError& error) {
+    const Diagnostic& cause = error.diagnostics().front();
+    if (symbols.empty() || (cause.rule != "SPC002" && cause.rule != "RUN002")) throw;
+    throw InputError(
+        {.rule = "SPC002",
+         .where = spec.origin(),
+         .what = sformat("found no extents of {} that suit the spec. With a guess, {}", join(symbols),
+                         cause.what),
+         .fix = "give an extent to each dimension that depends on others or on an attribute: in the spec, or "
+                "with --dim NAME=EXTENT (DIMS=)"});
+  }
 }
 
 struct Broadcast {
@@ -136,8 +157,7 @@ std::vector<NamedShapes> shapes_to_test(const graph::Model& spec, bool rank_free
     if (is_in_use || suits()) accepted.push_back(candidate);
   }
   if (accepted.empty()) {
-    // This throws with the reason, unless the shapes are odd but legal.
-    static_cast<void>(graph::output_types(graph::bind_spec(spec, candidates.front().shapes, rank_free)));
+    require_legal_shapes(spec, candidates.front().shapes, rank_free);
     accepted.push_back(candidates.front());
   }
   return accepted;

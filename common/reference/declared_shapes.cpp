@@ -10,6 +10,7 @@
 #include "graph/op_traits.h"
 #include "graph/spec/following_extents.h"
 #include "graph/spec/spec.h"
+#include "reference/implied_extents.h"
 #include "reference/product_values.h"
 #include "reference/usage.h"
 
@@ -82,8 +83,10 @@ class ShapeSpace {
     std::vector<Extents> guesses;
     for (const std::vector<Shape>& shapes : production) guesses.push_back(extents_in(shapes));
     for (const std::int64_t extent : {4, 16, 64, 144, 2880}) guesses.push_back(all(extent));
-    const auto sound =
-        std::ranges::find_if(guesses, [&](const Extents& guess) { return size_of(guess).has_value(); });
+    const auto is_sound = [&](const Extents& guess) { return size_of(guess).has_value(); };
+    has_ties_ = std::ranges::none_of(guesses, is_sound);
+    for (Extents& guess : guesses) guess = tied(guess);
+    const auto sound = std::ranges::find_if(guesses, is_sound);
     if (sound != guesses.end()) start_ = *sound;
     const auto convolves = [](const graph::Node& node) {
       return graph::product_kind(node) == graph::ProductKind::Convolution;
@@ -92,6 +95,7 @@ class ShapeSpace {
   }
 
   [[nodiscard]] std::size_t symbol_count() const { return symbols_.size(); }
+  [[nodiscard]] bool has_sound_start() const { return start_.has_value(); }
   /// symbol_count() if there is no such symbol.
   [[nodiscard]] std::size_t position_of(const std::string& symbol) const {
     return std::ranges::find(symbols_, symbol) - symbols_.begin();
@@ -133,6 +137,7 @@ class ShapeSpace {
   /// they count from the least that it takes, or else a wide window would leave most results a single point.
   [[nodiscard]] Extents near(Extents wanted) const {
     for (std::size_t symbol = 0; symbol < least_.size(); ++symbol) wanted[symbol] += least_[symbol] - 1;
+    wanted = tied(wanted);
     if (!start_ || size_of(wanted)) return wanted;
     Extents extents = *start_;
     // One symbol may have to make room for another.
@@ -149,6 +154,15 @@ class ShapeSpace {
   }
 
  private:
+  [[nodiscard]] Extents tied(Extents extents) const {
+    if (!has_ties_) return extents;
+    graph::Dims named;
+    for (std::size_t symbol = 0; symbol < extents.size(); ++symbol) named[symbols_[symbol]] = extents[symbol];
+    for (const auto& [symbol, extent] : with_implied_extents(spec_, named))
+      extents[position_of(symbol)] = extent;
+    return extents;
+  }
+
   /// Counting axes from the end, and with 1 for those that `shapes` lack.
   [[nodiscard]] Extents extents_in(const std::vector<Shape>& shapes) const {
     Extents extents = all(1);
@@ -167,6 +181,8 @@ class ShapeSpace {
   bool rank_free_;
   Declaration declared_;
   std::vector<std::string> symbols_;
+  /// Whether the nodes take no guess as it is.
+  bool has_ties_ = false;
   /// Sound ones, if any were found.
   std::optional<Extents> start_;
   /// Empty without a convolution.
@@ -235,7 +251,7 @@ class CaseList {
 
 Extents typical_extents(const ShapeSpace& space) {
   std::int64_t extent = 4;
-  while (extent < kTypicalElements &&
+  while (extent < kTypicalElements && space.has_sound_start() &&
          space.size_of(space.near(space.all(extent))).value_or(0) < kTypicalElements)
     extent *= 2;
   return space.near(space.all(extent));
