@@ -7,16 +7,12 @@
 #include "graph/analysis/node_facts.h"
 #include "graph/analysis/products.h"
 #include "graph/analysis/shapes.h"
+#include "graph/analysis/traffic.h"
 #include "graph/op_traits.h"
 #include "scan/tensors.h"
 
 namespace opsmith::scan {
 namespace {
-
-std::int64_t model_bytes(const graph::Model& model, const std::string& tensor) {
-  const std::optional<TensorType> type = graph::static_type(model, tensor);
-  return type ? byte_count(*type) : 0;
-}
 
 /// A look-up or a slice reads no more of its data than it writes.
 double bytes_touched(const graph::Model& model, const graph::Node& node,
@@ -84,8 +80,10 @@ double cpu_us(const graph::Model& model, graph::NodeIndex index, const Rates& ra
     }
     return rates.cpu_node_us + step_us * static_cast<double>(*loop->steps);
   }
-  return rates.cpu_node_us + std::max(bytes_touched(model, node, model_bytes) / rates.cpu.bytes_per_us,
-                                      products_us(model, index, rates.cpu));
+  // A sampler fetches each pixel by itself, as often as it is needed, and in float32 whatever its type.
+  const double bytes =
+      bytes_touched(model, node, graph::stored_bytes) + graph::sampled_pixels(model, index) * sizeof(float);
+  return rates.cpu_node_us + std::max(bytes / rates.cpu.bytes_per_us, products_us(model, index, rates.cpu));
 }
 
 double expected_us(const graph::Model& model, const graph::Region& region, const Rates& rates) {
@@ -102,7 +100,7 @@ double expected_us(const graph::Model& model, const graph::Region& region, const
 }
 
 double crossing_us(const graph::Model& model, const std::string& tensor, const Rates& rates) {
-  return static_cast<double>(model_bytes(model, tensor)) / rates.crossing_bytes_per_us;
+  return static_cast<double>(graph::stored_bytes(model, tensor)) / rates.crossing_bytes_per_us;
 }
 
 Estimate estimate(const graph::Model& model, const Scan& scan, const Rates& rates,

@@ -4,6 +4,7 @@
 
 #include "graph/analysis/node_facts.h"
 #include "graph/analysis/shapes.h"
+#include "graph/analysis/traffic.h"
 #include "graph/op_traits.h"
 
 namespace opsmith::scan {
@@ -63,10 +64,8 @@ std::int64_t device_bytes(const graph::Model& model, const std::string& tensor) 
   const std::vector<graph::NodeIndex>& readers = model.readers(tensor);
   if (readers.size() == 1 && is_quantize(model.nodes()[readers.front()]))
     stored = model.nodes()[readers.front()].outputs.front();
-  std::optional<TensorType> type = graph::static_type(model, stored);
-  if (!type) return 0;
-  if (type->dtype == DType::Float32) type->dtype = DType::BFloat16;
-  return byte_count(*type);
+  const std::int64_t bytes = graph::stored_bytes(model, stored);
+  return graph::value_info(model, stored).dtype == DType::Float32 ? bytes / 2 : bytes;
 }
 
 bool is_in_bracket(const graph::Model& model, graph::NodeIndex index) {

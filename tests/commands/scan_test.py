@@ -233,3 +233,28 @@ def test_a_dimension_that_is_too_small_for_a_window_is_named(workspace):
     (loss,) = scan(workspace, graph, "--dim", "batch=1,frames=1")["shape_losses"]
     assert loss["why"].startswith("with frames=1, the input")
     assert "too small for its window" in loss["why"]
+
+
+def test_weights_of_4_bits_count_half_a_byte(workspace):
+    def built_in_us(dtype):
+        model = onnx.parser.parse_model("""<ir_version: 10, opset_import: ["" : 21]>
+            g (float[1,64] x) => (float[1,512] y) <float scale = {2}> {
+                w = DequantizeLinear (codes, scale)  y = MatMul (x, w) }""")
+        model.graph.initializer.append(onnx.helper.make_tensor("codes", dtype, [64, 512], [1] * (64 * 512)))
+        onnx.save(model, workspace / "m.onnx")
+        return workspace.ok("scan", "--model", "m.onnx").json["estimate"]["before"]["built_in_us"]
+
+    # Both are uncertain, so half of the NPU's time counts, at 12 GB/s.
+    saved = built_in_us(onnx.TensorProto.FLOAT8E4M3FN) - built_in_us(onnx.TensorProto.INT4)
+    assert saved == pytest.approx(64 * 512 / 2 / 12e3 / 2)
+
+
+def test_a_sampler_on_the_cpu_pays_for_each_pixel_that_it_fetches(workspace):
+    def cpu_us(ratio):
+        graph = f"""g (float[1,16,8,8] x, float[100,4] boxes, int64[100] images) => (float[100,16,5,5] y) {{
+            y = RoiAlign <output_height = 5, output_width = 5, sampling_ratio = {ratio}> (x, boxes, images)
+        }}"""
+        return scan(workspace, graph)["estimate"]["before"]["cpu_us"]
+
+    # Eight more samples of four floats for each result, at 8 GB/s.
+    assert cpu_us(3) - cpu_us(1) == pytest.approx(100 * 16 * 25 * 8 * 16 / 8000)
