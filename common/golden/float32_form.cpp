@@ -61,7 +61,9 @@ std::optional<int> halved_operand(const Model& spec, const Node& node) {
 }  // namespace
 
 Model float32_form(const Model& spec, double largest, const std::vector<std::string>& scaled) {
-  Draft draft = spec.data().draft;
+  // Only the shapes, which go, tell whether its signal is complex.
+  const Model source = expand_functions(spec, [](const Node& node) { return node.op_type == "STFT"; });
+  Draft draft = source.data().draft;
   onnx::GraphProto& graph = draft.graph();
   for (auto& tensor : *graph.mutable_initializer()) {
     if (auto detached = draft.weights.extract(tensor.name())) tensor.set_raw_data(detached.mapped().view);
@@ -86,7 +88,7 @@ Model float32_form(const Model& spec, double largest, const std::vector<std::str
   for (const std::string& tensor : scaled) {
     const std::string unscaled = tensor + "/unscaled";
     const std::string factor = tensor + "/factor";
-    if (const std::optional<NodeIndex> producer = spec.producer(tensor)) {
+    if (const std::optional<NodeIndex> producer = source.producer(tensor)) {
       auto& outputs = *graph.mutable_node(static_cast<int>(*producer))->mutable_output();
       std::replace(outputs.begin(), outputs.end(), tensor, unscaled);
     } else {
@@ -96,7 +98,7 @@ Model float32_form(const Model& spec, double largest, const std::vector<std::str
     input.mutable_type()->mutable_tensor_type()->clear_shape();
     *graph.add_node() = make_node("Mul", {unscaled, factor}, tensor);
   }
-  correct_ort_kernels(graph, spec);
+  correct_ort_kernels(graph, source);
   return finish(std::move(draft));
 }
 

@@ -269,59 +269,12 @@ Corrected roi_align_of_ordered_boxes(Rewrite& rewrite) {
                      rewrite.attributes());
 }
 
-/// The real parts, or with `part` 1 the imaginary ones.
-std::string part_of_complex(Rewrite& rewrite, const std::string& x, std::int64_t part) {
-  return rewrite.add("Slice",
-                     {x, rewrite.integers({part}), rewrite.integers({part + 1}), rewrite.integers({-1})});
-}
-
-/// It reads past a complex signal's end.
-Corrected frames_part_by_part(Rewrite& rewrite) {
-  const auto dimensions = value_info(rewrite.spec, rewrite.node.input(0)).dimensions;
-  if (!dimensions || dimensions->size() != 3 || dimensions->back().extent != 2) return {};
-  const auto spectrum = [&](std::int64_t part) {
-    std::vector<std::string> operands(rewrite.node.input().begin(), rewrite.node.input().end());
-    operands.front() = part_of_complex(rewrite, operands.front(), part);
-    return rewrite.add("STFT", operands, rewrite.attributes());
-  };
-  const std::string imaginary = spectrum(1);
-  const std::string times_i = rewrite.add(
-      "Concat",
-      {rewrite.add("Neg", {part_of_complex(rewrite, imaginary, 1)}), part_of_complex(rewrite, imaginary, 0)},
-      {{"axis", std::int64_t{-1}}});
-  return rewrite.add("Add", {spectrum(0), times_i});
-}
-
-/// It has no inverse of half a spectrum. Each frequency counts twice, unless it is its own mirror image.
-Corrected inverse_of_one_side(Rewrite& rewrite) {
-  Attributes attributes = rewrite.attributes();
-  if (rewrite.attribute<std::int64_t>("inverse", 0) == 0 ||
-      rewrite.attribute<std::int64_t>("onesided", 0) == 0)
-    return {};
-  attributes.erase("onesided");
-  std::vector<std::string> operands(rewrite.node.input().begin(), rewrite.node.input().end());
-  operands.resize(std::max<std::size_t>(operands.size(), 2));
-  const std::string x = operands[0];
+/// It leaves a sequence of length 0 unwritten. Reversing one element changes as little.
+Corrected reverse_at_least_one(Rewrite& rewrite) {
+  const std::string& lengths = rewrite.node.input(1);
   const std::string one = rewrite.integers({1});
-  const std::string two = rewrite.integers({2});
-  const std::string axis =
-      operands.size() > 2 && !operands[2].empty()
-          ? rewrite.add("Reshape", {operands[2], one})
-          : rewrite.integers({rewrite.attribute<std::int64_t>("axis", rewrite.spec.opset() < 20 ? 1 : -2)});
-  const std::string last =
-      rewrite.add("Sub", {rewrite.add("Gather", {rewrite.add("Shape", {x}), axis}), one});
-  operands[1] = operands[1].empty()
-                    ? rewrite.add("Squeeze", {rewrite.add("Mul", {last, two})})
-                    : rewrite.add("Cast", {operands[1]}, {{"to", static_cast<std::int64_t>(DType::Int64)}});
-  const auto inverse_up_to = [&](const std::string& end) {
-    operands[0] = rewrite.add("Slice", {x, rewrite.integers({0}), end, axis});
-    return rewrite.add("DFT", operands, attributes);
-  };
-  const auto half_with = [&](const std::string& more) {
-    return inverse_up_to(rewrite.add("Div", {rewrite.add("Add", {operands[1], more}), two}));
-  };
-  const std::string twice = rewrite.add("Add", {half_with(two), half_with(one)});
-  return part_of_complex(rewrite, rewrite.add("Sub", {twice, inverse_up_to(one)}), 0);
+  const std::string raised = rewrite.add("Where", {rewrite.add("Less", {lengths, one}), one, lengths});
+  return rewrite.add("ReverseSequence", {rewrite.node.input(0), raised}, rewrite.attributes());
 }
 
 struct Correction {
@@ -338,7 +291,6 @@ void correct_ort_kernels(onnx::GraphProto& graph, const Model& spec) {
       {"AveragePool", {19, average_over_padded}},
       {"BatchNormalization", {14, batch_norm_in_two_passes}},
       {"Celu", {12, fine_celu}},
-      {"DFT", {17, inverse_of_one_side}},
       {"Elu", {9, fine_elu}},
       {"Erf", {9, erf_keeping_nan}},
       {"GlobalLpPool", {7, lp_pool_by_sum}},
@@ -349,8 +301,8 @@ void correct_ort_kernels(onnx::GraphProto& graph, const Model& spec) {
       {"Mod", {10, mod_of_floats}},
       {"OneHot", {9, one_hot_of_whole}},
       {"PRelu", {9, prelu_by_choice}},
+      {"ReverseSequence", {10, reverse_at_least_one}},
       {"RoiAlign", {16, roi_align_of_ordered_boxes}},
-      {"STFT", {17, frames_part_by_part}},
       {"Selu", {9, fine_selu}},
       {"Sigmoid", {1, sigmoid_with_tail}},
   };

@@ -79,11 +79,11 @@ std::optional<NodeProtos> in_wider_type(const Model& model, NodeIndex index, Fre
   return std::nullopt;
 }
 
+}  // namespace
+
 bool lacks_kernel(const Model& model, NodeIndex index) {
   return !is_loadable(model, model.nodes()[index], {model.data().node_proto(index)});
 }
-
-}  // namespace
 
 onnx::NodeProto cast_node(const std::string& from, const std::string& to, DType dtype) {
   return make_node("Cast", {from}, to, {{"to", static_cast<std::int64_t>(dtype)}});

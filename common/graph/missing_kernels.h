@@ -6,6 +6,9 @@
 // Private to this module and `golden`: what runs in place of a node for which ONNX Runtime has no kernel.
 namespace opsmith::graph {
 
+/// Found by loading the node alone.
+[[nodiscard]] bool lacks_kernel(const Model& model, NodeIndex index);
+
 [[nodiscard]] onnx::NodeProto cast_node(const std::string& from, const std::string& to, DType dtype);
 
 /// The model with each node for which `is_wanted` holds in a wider type, if ONNX Runtime has one.

@@ -1,13 +1,12 @@
 #include "graph/run.h"
 
-#include <onnx/defs/schema.h>
-
 #include <unordered_set>
 
 #include "graph/analysis/analysis.h"
 #include "graph/missing_kernels.h"
 #include "graph/quark/quark.h"
 #include "graph/runtime_limits.h"
+#include "graph/spec/own_bodies.h"
 #include "graph/spec/references.h"
 #include "graph/spec/spec.h"
 
@@ -26,8 +25,7 @@ void lower_versions(Draft& draft) {
   bool unchanged = true;
   for (const auto& outer : draft.graph().node()) {
     visit_nodes(outer, [&](const onnx::NodeProto& node) {
-      const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(node.op_type(), opset, node.domain());
-      if (schema != nullptr && schema->SinceVersion() > kRuntimeOpset) unchanged = false;
+      if (is_newer_than_runtime(node.op_type(), opset, node.domain())) unchanged = false;
     });
   }
   for (auto& import : *draft.proto.mutable_opset_import()) {
@@ -39,6 +37,11 @@ ort::Session load_draft(Draft draft, const ort::Options& options) {
   draft = with_quark_bodies(std::move(draft));
   lower_versions(draft);
   make_node_names_unique(draft.graph());
+  // ONNX Runtime's process dies of a DFT whose last operand is listed as left out.
+  for (onnx::NodeProto& node : *draft.graph().mutable_node()) {
+    while (node.op_type() == "DFT" && node.input_size() > 1 && node.input().rbegin()->empty())
+      node.mutable_input()->RemoveLast();
+  }
   const std::string origin = draft.origin;
   if (fits_one_file(draft))
     return ort::Session::from_bytes(serialize_draft(std::move(draft)), origin, options);
@@ -49,9 +52,11 @@ ort::Session load_draft(Draft draft, const ort::Options& options) {
 
 ort::Session open_draft(Draft draft, const ort::Options& options) {
   const int opset = opset_of(draft.proto, "");
-  const auto is_lacking = [&](const std::string& op_type) { return is_beyond_runtime(op_type, opset); };
-  if (std::ranges::any_of(draft.graph().node(), is_lacking, &onnx::NodeProto::op_type)) {
-    const auto needs_body = [&](const Node& node) { return is_lacking(node.op_type); };
+  const auto may_lack = [&](const std::string& op_type) {
+    return may_have_own_body(op_type) || is_newer_than_runtime(op_type, opset);
+  };
+  if (std::ranges::any_of(draft.graph().node(), may_lack, &onnx::NodeProto::op_type)) {
+    const auto needs_body = [&](const Node& node) { return may_lack(node.op_type); };
     draft = expand_functions(finish(std::move(draft)), needs_body).data().draft;
   }
   try {

@@ -109,7 +109,7 @@ class Chooser {
 
   /// On the CPU it would keep the release from running.
   [[nodiscard]] bool must_move(graph::NodeIndex index) const {
-    return graph::is_beyond_runtime(model_.nodes()[index].op_type, model_.opset());
+    return scan_.nodes[index].place == Place::Cpu && graph::lacks_cpu_kernel(model_, index);
   }
 
   void find_stretches() {
@@ -229,7 +229,7 @@ class Chooser {
 
     for (std::size_t number = 0; number < regions.size(); ++number) {
       const auto is_kernel = [&](graph::NodeIndex index) {
-        return is_in_bracket(model_, index) || !graph::dynamic_products(model_, index).empty();
+        return is_in_bracket(model_, index) || graph::is_in_dynamic_product(model_, index);
       };
       const auto is_taken = [&](graph::NodeIndex index) { return options_.taken_nodes.contains(index); };
       if (std::ranges::any_of(regions[number].nodes, is_kernel) &&

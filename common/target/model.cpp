@@ -83,8 +83,16 @@ OpenModel open_model(const Context& context, const std::string& argument,
 std::vector<fs::path> references_of(const Context& context, const project::ModelFolder& folder) {
   if (!context.references.empty()) return context.references;
   std::vector<fs::path> files;
-  for (const fs::path& file : folder.config.references)
-    files.push_back((folder.folder / file).lexically_normal());
+  for (const fs::path& file : folder.config.references) {
+    std::error_code unreadable;
+    if (fs::exists(files.emplace_back((folder.folder / file).lexically_normal()), unreadable)) continue;
+    throw InputError(
+        {.rule = "IO001",
+         .where = display_path(folder.release_file()),
+         .what = sformat("the reference {} is missing", display_path(files.back())),
+         .fix = "correct `references` there, or pass all of the model's again with --reference FILE "
+                "(REFERENCE=)"});
+  }
   return files;
 }
 

@@ -112,6 +112,13 @@ def test_the_model_rises_to_the_opset_that_its_reference_needs(workspace):
         ("Bend (float[M,N] x) => (float[M,N] y) { y = Atan (x) }", "it has 1 input"),
         ("Bend (float[M,N] x, float[N] g) => (float[M] y) { y = MatMul (x, g) }", "it gives float32[8]"),
         ("Bend (float[M,N] x, float[M,N] g) => (float[?,N] y) { y = Concat <axis = 0> (x, g) }", "operands"),
+        (
+            "Bend (float[N] x, float[N] g) => (float[N] y) { y = Softmax <axis = 0> (x) }",
+            "takes float32[8,40]",
+        ),
+        ("Bend (float[8,20] x, float[20] g) => (float[8,20] y) { y = Mul (x, g) }", "is float32[8,20]"),
+        ("Bend (int32[M,N] x, int32[N] g) => (int32[M,N] y) { y = Div (x, g) }", "is int32[M,N]"),
+        ("Bend (float[M,N] x, float[N] g) => (float[M,N] y) { y = acme.Bend (x, g) }", "its acme.Bend"),
     ],
 )
 def test_a_reference_that_does_not_fit_its_node_is_refused(workspace, graph, reason):
@@ -146,3 +153,74 @@ def test_an_operator_newer_than_the_runtime_needs_no_reference(workspace):
     assert np.allclose(workspace.outputs_for("m.onnxtxt", {"x": x})["y"], later, rtol=1e-5)
     result = workspace.ok("offload", "--model", "m.onnxtxt", "--no-tune").json
     assert (len(result["operators"]), result["left_on_cpu"]) == (1, [])
+
+
+@pytest.mark.parametrize("verb", ["run", "check"])
+def test_a_run_without_a_reference_asks_for_one(workspace, verb):
+    write_plugin_model(workspace)
+    assert workspace.run(verb, "--model", "m.onnxtxt").only("REF002", status=2)["where"] == "m.onnxtxt"
+
+
+def test_a_reference_that_has_moved_is_passed_again(workspace):
+    write_plugin_model(workspace)
+    write_text_model(workspace, "bend.onnxtxt", BEND)
+    workspace.ok("new-op", "bend", "--model", "m.onnxtxt", "--nodes", "bend", "--reference", "bend.onnxtxt")
+    (workspace / "bend.onnxtxt").rename(workspace / "moved.onnxtxt")
+    refusal = workspace.run("scan", "--model", "m").only("IO001", status=2)
+    assert (refusal["where"], "bend.onnxtxt" in refusal["what"]) == ("models/m/release.yaml", True)
+    workspace.ok("scan", "--model", "m", "--reference", "moved.onnxtxt")
+
+
+def test_a_node_without_a_kernel_for_its_dtype_never_stays_on_the_cpu_by_choice(workspace):
+    graph = "m (bfloat16[8,40] x) => (bfloat16[8,40] y) { a = Mul (x, x)  y = Atan (a) }"
+    write_text_model(workspace, "m.onnxtxt", graph, opset=22)
+    assert workspace.ok("scan", "--model", "m.onnxtxt").json["estimate"]["after"]["cpu_us"] == 0
+
+
+def test_nobody_is_advised_to_deploy_an_original_that_cannot_run(workspace):
+    graph = """m (float[1,900,16] cache, float[1,1,16] row) => (float[1,900,16] y) {
+        y = TensorScatter (cache, row) }"""
+    write_text_model(workspace, "m.onnxtxt", graph, opset=24)
+    result = workspace.ok("offload", "--model", "m.onnxtxt", "--no-tune", "--no-memcheck").json
+    assert result["estimate"]["after_us"] > 1.1 * result["estimate"]["before_us"]
+    assert result["diagnostics"] == []
+
+
+def parts_of(values):
+    return np.stack([values.real, values.imag], -1).astype(np.float32)
+
+
+SIGNAL = np.random.default_rng(0).normal(size=[2, 9, 2]) @ [1, 1j]
+
+
+@pytest.mark.parametrize(
+    ("opset", "node", "x", "expected"),
+    [
+        (17, "DFT <inverse = 1, onesided = 1> (x)", parts_of(SIGNAL), np.fft.irfft(SIGNAL)[..., None]),
+        (
+            20,
+            "DFT <inverse = 1, onesided = 1> (x, five, one)",
+            parts_of(SIGNAL),
+            np.fft.irfft(SIGNAL, 5)[..., None],
+        ),
+        (20, 'DFT (x, "", "")', parts_of(SIGNAL), parts_of(np.fft.fft(SIGNAL))),
+        (
+            17,
+            'STFT <onesided = 0> (x, four, "", five)',
+            parts_of(SIGNAL),
+            parts_of(np.fft.fft(np.stack([SIGNAL[:, :5], SIGNAL[:, 4:]], 1))),
+        ),
+        (
+            18,
+            "Col2Im <strides = [2], pads = [1, 1], dilations = [2]> (x, image, block)",
+            np.float32([[[1, 2, 3], [10, 20, 30]]]),
+            np.float32([[[0, 12, 0, 23, 0]]]),
+        ),
+    ],
+)
+def test_the_original_runs_rightly_where_onnx_runtime_does_not(workspace, opset, node, x, expected):
+    graph = f"""m (float{list(x.shape)} x) => (float{list(expected.shape)} y) <int64 one = {{1}},
+        int64 four = {{4}}, int64 five = {{5}}, int64[1] image = {{5}}, int64[1] block = {{2}}> {{
+        y = {node} }}"""
+    write_text_model(workspace, "m.onnxtxt", graph, opset)
+    assert np.allclose(workspace.outputs_for("m.onnxtxt", {"x": x})["y"], expected, atol=1e-5)

@@ -140,3 +140,8 @@ def test_a_static_cache_is_one_operator_with_its_attention(workspace, mode):
         )
     passes(workspace, graph, cases, opset=24)
     assert steps_of(workspace) == ["PutRows", "PutRows", "Attention"]
+
+
+def test_a_sequence_of_length_0_stays_as_it_is(workspace):
+    graph = "(float[T,B] x, int64[B] lengths) => (float[T,B] y) { y = ReverseSequence (x, lengths) }"
+    passes(workspace, graph, [{"shapes": [[5, 40], [40]], "values": ["normal 0 1", "uniform 0 2"]}])

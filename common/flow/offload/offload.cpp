@@ -18,6 +18,7 @@
 #include "flow/release/release_file.h"
 #include "flow/release/stitch_steps.h"
 #include "flow/verify/validate.h"
+#include "graph/runtime_limits.h"
 #include "graph/spec/references.h"
 #include "target/targets.h"
 
@@ -26,6 +27,14 @@ namespace {
 
 using report::Phase;
 using PhaseStatus = report::PhaseResult::Status;
+
+/// On stock ONNX Runtime. If not, the model as it was is nothing that one could deploy.
+bool runs_as_it_was(const OpenModel& opened) {
+  for (graph::NodeIndex index = 0; index < opened.original.nodes().size(); ++index) {
+    if (graph::lacks_cpu_kernel(opened.original, index)) return false;
+  }
+  return opened.references.empty();
+}
 
 class Offloader {
  public:
@@ -283,7 +292,7 @@ class Offloader {
   void note_if_slower() {
     if (!result_.is_released() || !result_.release->estimate) return;
     const report::ModelEstimate& estimate = *result_.release->estimate;
-    if (estimate.after.us() <= 1.01 * estimate.before.us()) return;
+    if (estimate.after.us() <= 1.01 * estimate.before.us() || !runs_as_it_was(opened_)) return;
     result_.diagnostics.push_back(
         {.rule = "OFF005",
          .severity = Severity::Note,

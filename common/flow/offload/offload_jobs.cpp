@@ -209,7 +209,7 @@ class JobChooser {
       return;
     job.joined.insert(nodes.begin(), nodes.end());
     // Apart, their scales and sums would be rounded on the way through DDR.
-    if (std::ranges::any_of(nodes, [&](auto node) { return !graph::dynamic_products(model_, node).empty(); }))
+    if (std::ranges::any_of(nodes, [&](auto node) { return graph::is_in_dynamic_product(model_, node); }))
       return;
     if (want.origin != "fusion" &&
         (std::ranges::none_of(nodes, is_built_in) || request_.widening.layout || request_.widening.qdq))

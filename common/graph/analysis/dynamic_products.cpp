@@ -55,4 +55,8 @@ std::vector<NodeIndex> dynamic_products(const Model& model, NodeIndex index) {
   return members.contains(index) ? std::vector(members.begin(), members.end()) : std::vector<NodeIndex>{};
 }
 
+bool is_in_dynamic_product(const Model& model, NodeIndex index) {
+  return !dynamic_products(model, index).empty();
+}
+
 }  // namespace opsmith::graph

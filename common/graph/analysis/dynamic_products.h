@@ -9,4 +9,6 @@ namespace opsmith::graph {
 /// their sums, in order. Empty unless `index` is one of those.
 [[nodiscard]] std::vector<NodeIndex> dynamic_products(const Model& model, NodeIndex index);
 
+[[nodiscard]] bool is_in_dynamic_product(const Model& model, NodeIndex index);
+
 }  // namespace opsmith::graph

@@ -25,7 +25,7 @@ bool can_be_written_in(const onnx::FunctionProto& body, int opset) {
 std::optional<onnx::FunctionProto> function_body(const Model& model, NodeIndex index,
                                                  const onnx::OpSchema& schema) {
   const onnx::NodeProto& call = model.data().node_proto(index);
-  if (has_own_body(call.op_type())) return own_body(model, index);
+  if (has_own_body(model, index)) return own_body(model, index);
   const std::vector<int> versions = schema.context_dependent_function_opset_versions();
   if (!versions.empty() && versions.front() <= model.opset()) {
     std::vector<onnx::TypeProto> types;

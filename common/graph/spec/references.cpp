@@ -89,11 +89,50 @@ onnx::FunctionProto function_of_graph(const Model& source) {
   return function;
 }
 
+/// Whether the fixed extents agree, counted from the end.
+bool ends_alike(const std::vector<Dimension>& declared, const std::vector<Dimension>& given) {
+  const auto agree = [](const Dimension& a, const Dimension& b) {
+    return !a.extent || !b.extent || a.extent == b.extent;
+  };
+  const auto [own, other] =
+      std::mismatch(declared.rbegin(), declared.rend(), given.rbegin(), given.rend(), agree);
+  return own == declared.rend() || other == given.rend();
+}
+
+/// A function has no types, so a graph for other operands would be applied to these unnoticed. Floats of any
+/// width mean the same, and so does pointwise work at any rank.
+void require_declared_operands(const Model& reference, const Model& model, const Node& node) {
+  const bool is_pointwise = std::ranges::all_of(reference.nodes(), is_elementwise);
+  if (reference.inputs().size() != node.inputs.size()) return;
+  for (std::size_t position = 0; position < node.inputs.size(); ++position) {
+    const ValueInfo declared = value_info(reference, reference.inputs()[position]);
+    const ValueInfo given = value_info(model, node.inputs[position]);
+    const bool dtype_fits =
+        !declared.dtype || !given.dtype || is_float(*declared.dtype) == is_float(*given.dtype);
+    const bool shape_fits = !declared.dimensions || !given.dimensions ||
+                            ((is_pointwise || declared.dimensions->size() == given.dimensions->size()) &&
+                             ends_alike(*declared.dimensions, *given.dimensions));
+    if (dtype_fits && shape_fits) continue;
+    throw unfit_reference(
+        reference,
+        sformat("it does not take its node's operands: its input {} is {}, where {} takes {}",
+                quote(declared.name), to_text(declared), describe(node), to_text(given)),
+        sformat("make its graph {}; for several nodes, use symbols where their extents differ, "
+                "or add a function {} to the file, which has no types",
+                signature_of(model, node), node.op_type));
+  }
+}
+
 /// The functions that the reference gives, by the qualified type of the nodes that they are for.
 std::map<std::string, onnx::FunctionProto> functions_in(const Model& reference, const Model& model,
                                                         const NodesByType& unknown) {
   const onnx::ModelProto& proto = reference.data().draft.proto;
   std::map<std::string, onnx::FunctionProto> functions;
+  const auto take_graph_for = [&](const std::string& type) {
+    for (const NodeIndex index : unknown.at(type))
+      require_declared_operands(reference, model, model.nodes()[index]);
+    functions[type] = function_of_graph(reference);
+  };
   std::vector<std::string> names;
   for (const auto& [type, nodes] : unknown) {
     const std::string& name = names.emplace_back(model.nodes()[nodes.front()].op_type);
@@ -101,10 +140,9 @@ std::map<std::string, onnx::FunctionProto> functions_in(const Model& reference, 
     if (own != proto.functions().end())
       functions[type] = *own;
     else if (proto.graph().name() == name)
-      functions[type] = function_of_graph(reference);
+      take_graph_for(type);
   }
-  if (functions.empty() && unknown.size() == 1)
-    functions[unknown.begin()->first] = function_of_graph(reference);
+  if (functions.empty() && unknown.size() == 1) take_graph_for(unknown.begin()->first);
   if (!functions.empty()) return functions;
   if (unknown.empty())
     throw unfit_reference(reference, sformat("no node of {} is left that needs a reference", model.origin()),
@@ -171,6 +209,10 @@ Model with_plugin_domain(const Model& model) {
 
 Model with_reference(const Model& model, const Model& reference) {
   check_model(reference);
+  if (const NodesByType inner = unknown_nodes(reference); !inner.empty())
+    throw unfit_reference(reference,
+                          sformat("ONNX Runtime does not know its {} either", inner.begin()->first),
+                          "write what that computes in standard operators");
   const NodesByType unknown = unknown_nodes(model);
   Draft draft = model.data().draft;
   std::vector<NodeIndex> callers;

@@ -94,7 +94,7 @@ std::unordered_set<std::string> kept_constants(const Model& model, const Region&
   std::unordered_set<std::string> parameters;
   for (const NodeIndex index : region.nodes) {
     const Node& node = model.nodes()[index];
-    const bool is_rescaling = !dynamic_products(model, index).empty();
+    const bool is_rescaling = is_in_dynamic_product(model, index);
     for (std::size_t position = 0; position < node.inputs.size(); ++position) {
       if (traits_of(node).shape_like.contains(position)) shape_like.insert(node.inputs[position]);
       if (is_quantization_parameter(node, position) || is_factor(node, position) || is_rescaling ||

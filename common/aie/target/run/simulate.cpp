@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "graph/io/io.h"
 #include "graph/run.h"
+#include "graph/spec/references.h"
 #include "runtime/worker.h"
 #include "target/own_output.h"
 
@@ -137,8 +138,14 @@ std::vector<TrialResult> simulate(const Context& context, const Build& build, Fl
   if (!context.sim.dump.empty()) prepare_dump(context, programs_of(build, flavor));
   if (flavor == Flavor::Debug) leave_job_for_debugger(context, build, trials);
   const TempFolder work = context.cache().scratch();
-  return run_and_place(context, stage_job(context, build, flavor, std::move(trials), work.path()), build,
-                       work.path());
+  try {
+    return run_and_place(context, stage_job(context, build, flavor, std::move(trials), work.path()), build,
+                         work.path());
+  } catch (const InputError&) {
+    // The worker knows only a copy of the model, and nothing of references.
+    for (const BuiltModel& built : build.models) graph::require_known_nodes(built.model);
+    throw;
+  }
 }
 
 TrialResult simulate_release(const Context& context, const Build& build, const fs::path& folder,
