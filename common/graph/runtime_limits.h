@@ -1,5 +1,7 @@
 #pragma once
+#include <set>
 #include <string>
+#include <vector>
 
 #include "graph/model.h"
 
@@ -12,7 +14,8 @@ inline constexpr int kRuntimeOpset = 25;
 [[nodiscard]] bool is_newer_than_runtime(const std::string& op_type, int opset,
                                          const std::string& domain = "");
 
-/// Whether stock ONNX Runtime cannot run this standard node on the CPU: at all, rightly, or with its dtypes.
-[[nodiscard]] bool lacks_cpu_kernel(const Model& model, NodeIndex index);
+/// Those standard nodes of `nodes` that stock ONNX Runtime cannot run on the CPU: at all, rightly, or with
+/// their dtypes.
+[[nodiscard]] std::set<NodeIndex> without_cpu_kernel(const Model& model, const std::vector<NodeIndex>& nodes);
 
 }  // namespace opsmith::graph

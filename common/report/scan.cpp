@@ -188,9 +188,9 @@ Document to_document(const ScanReport& report) {
   append(document,
          candidate_list(report, "Custom operators for the CPU's nodes, by the bytes they read and write",
                         report.scan.fallbacks));
-  append(document, candidate_list(
-                       report, "Chains whose values 16 bits cannot hold, each of which must be one operator",
-                       report.scan.chains));
+  append(document,
+         candidate_list(report, "Chains whose values 16 bits cannot hold, each of which must be one operator",
+                        report.scan.chains));
   append(document, candidate_list(report, "Fusion candidates, by the estimated DDR traffic saved",
                                   report.scan.fusions));
   append(document,

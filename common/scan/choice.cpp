@@ -49,11 +49,14 @@ class Chooser {
         wishes_(wishes),
         stretches_(scan.nodes.size()),
         on_npu_(scan.nodes.size()) {
+    std::vector<graph::NodeIndex> on_cpu;
     for (graph::NodeIndex index = 0; index < scan.nodes.size(); ++index) {
       if (scan.nodes[index].place == Place::Folded) continue;
+      if (scan.nodes[index].place == Place::Cpu) on_cpu.push_back(index);
       running_.push_back(index);
       on_npu_[index] = scan.nodes[index].place != Place::Cpu || options.taken_nodes.contains(index);
     }
+    must_move_ = graph::without_cpu_kernel(model, on_cpu);
     find_stretches();
   }
 
@@ -107,11 +110,6 @@ class Chooser {
                                [&](const std::string& output) { return model_outputs_.contains(output); });
   }
 
-  /// On the CPU it would keep the release from running.
-  [[nodiscard]] bool must_move(graph::NodeIndex index) const {
-    return scan_.nodes[index].place == Place::Cpu && graph::lacks_cpu_kernel(model_, index);
-  }
-
   void find_stretches() {
     const auto mark = [&](graph::NodeIndex index, Stretch edge, const Nodes& outer) {
       const auto is_there = [&](graph::NodeIndex other) { return stretches_[other] == edge; };
@@ -119,7 +117,7 @@ class Chooser {
         stretches_[index] = edge;
     };
     for (const graph::NodeIndex index : running_) {
-      if (must_move(index)) mark(index, Stretch::Middle, {});
+      if (must_move_.contains(index)) mark(index, Stretch::Middle, {});
     }
     if (!wishes_.takes_all) {
       for (const graph::NodeIndex index : running_) mark(index, Stretch::Head, producers_of(index));
@@ -274,7 +272,8 @@ class Chooser {
     Regions gaining;
     Regions losing;
     for (const graph::Region& region : regions) {
-      const bool may_stay = std::ranges::none_of(region.nodes, [&](auto index) { return must_move(index); });
+      const bool may_stay =
+          std::ranges::none_of(region.nodes, [&](auto index) { return must_move_.contains(index); });
       (may_stay && gain_us(region) + options_.rates.launch_us < 0 ? losing : gaining).push_back(region);
     }
     if (losing.empty() || estimate_with(model_, scan_, options_, regions).us() <=
@@ -359,6 +358,8 @@ class Chooser {
   double least_gain_us_ =
       std::max(10.0, 0.01 * wishes_.unstitched_us.value_or(estimate(model_, scan_, options_.rates).us()));
   Nodes running_;
+  /// On the CPU they would keep the release from running.
+  std::set<graph::NodeIndex> must_move_;
   std::set<graph::NodeIndex> declined_;
   std::vector<Stretch> stretches_;
   /// With those that have been moved so far.

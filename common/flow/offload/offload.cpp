@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <numeric>
 
 #include "base/json.h"
 #include "base/parallel.h"
@@ -30,10 +31,9 @@ using PhaseStatus = report::PhaseResult::Status;
 
 /// On stock ONNX Runtime. If not, the model as it was is nothing that one could deploy.
 bool runs_as_it_was(const OpenModel& opened) {
-  for (graph::NodeIndex index = 0; index < opened.original.nodes().size(); ++index) {
-    if (graph::lacks_cpu_kernel(opened.original, index)) return false;
-  }
-  return opened.references.empty();
+  std::vector<graph::NodeIndex> nodes(opened.original.nodes().size());
+  std::iota(nodes.begin(), nodes.end(), 0);
+  return opened.references.empty() && graph::without_cpu_kernel(opened.original, nodes).empty();
 }
 
 class Offloader {
