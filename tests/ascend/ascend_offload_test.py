@@ -56,9 +56,7 @@ def test_offload_fuses_a_residual_with_its_norm_and_lowers_the_opset(workspace):
         b = MatMul (normal, w)  y = Add (sum, b) }"""
     workspace.write("m.onnxtxt", model)
     scan = workspace.ok("scan", "--model", "m.onnxtxt", *ASCEND).json
-    offloaded = workspace.run("offload", "--model", "m.onnxtxt", "--no-tune", *ASCEND)
-    assert (offloaded.status, offloaded.rules("warning")) == (0, ["REL008"])
-    result = offloaded.json
+    result = workspace.ok("offload", "--model", "m.onnxtxt", "--no-tune", *ASCEND).json
     (operator,) = result["operators"]
     assert (operator["origin"], operator["op_types"][0]) == ("fusion", "Add")
     assert result["estimate"]["after_us"] < result["estimate"]["before_us"] == scan["estimate"]["before_us"]

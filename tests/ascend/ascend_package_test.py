@@ -1,10 +1,11 @@
 """What CANN and PyTorch ask of Ascend packages, beyond their form."""
 
 import json
+import re
 import shutil
 
 import pytest
-from ascend_tools import ASCEND, add_operator_by_hand, run
+from ascend_tools import ASCEND, add_operator_by_hand, add_operator_in_parts, run
 from support import ROOT, files_of
 
 
@@ -67,9 +68,9 @@ void show(gert::Shape x, gert::Shape w) {
   gert::InferShapeContext inference;
   inference.inputs = {{{x}}, {{w}}};
   inference.outputs.resize(1);
-  const bool infers = ops::kDefinition.inferShape(&inference) == ge::GRAPH_SUCCESS;
-  gert::TilingContext tiling{inference, {48, 196608}};
-  const bool tiles = ops::kDefinition.core.tiling(&tiling) == ge::GRAPH_SUCCESS;
+  const bool infers = gert::registered.inferShape(&inference) == ge::GRAPH_SUCCESS;
+  gert::TilingContext tiling{{inference, {48, 196608}}};
+  const bool tiles = gert::registered.Tile(tiling) == ge::GRAPH_SUCCESS;
   std::cout << (infers ? oplib::Text(inference.outputs[0].shape.Extents()) : "refused") << tiles << " ";
 }
 int main() {
@@ -124,6 +125,22 @@ def test_an_operator_written_by_hand_gets_a_binding_tests_and_a_readme(made):
     ).exists()
 
 
+def test_a_template_entry_gets_a_binding_that_lists_its_instances_and_may_wait_for_all_cores(made, workspace):
+    add_operator_in_parts(workspace)
+    workspace.ok("export-op", "multiple")
+    entry = (workspace / "build/export/torch/csrc/ops/multiple/op_kernel/multiple_0.cpp").read_text()
+    instances = re.findall(r"tilingKey == (\d+)ULL\)\s+\w+::multiple<(.*)>", entry)
+    assert instances == [("256", "float, 2"), ("257", "half, 2"), ("512", "float, 3"), ("513", "half, 3")]
+    assert "(KERNEL_TYPE_MIX_AIV_1_0)" in entry
+    assert (
+        "(KERNEL_TYPE_AIV_ONLY)"
+        in (made / "build/export/torch/csrc/ops/head/op_kernel/head_0.cpp").read_text()
+    )
+
+    workspace.edit("ops/multiple/ascend/op_kernel/multiple_keys.h", "MIX_AIV_1_0", "AIV_ONLY")
+    assert set(workspace.run("validate", "multiple").rules()) == {"ASC010"}
+
+
 def test_an_operator_that_needs_more_of_cann_is_left_out_with_the_reason(workspace):
     add_operator_by_hand(workspace)
     workspace.edit("ops/head/ascend/op_host/head_custom.cpp", "return ge::", "return ::ge::")
@@ -131,6 +148,25 @@ def test_an_operator_that_needs_more_of_cann_is_left_out_with_the_reason(workspa
     assert (result.status, result.rules("warning")) == (0, ["PKG007"])
     assert "op_host/head_custom.cpp:" in result.json["diagnostics"][0]["what"]
     assert [path.name for path in (workspace / "build/export").iterdir()] == ["cann"]
+
+
+def test_an_axis_that_the_spec_counts_from_the_front_is_not_moved_by_another_rank(workspace):
+    for name, formula, shapes in [
+        ("first", "Softmax(x, axis=0)", [[3]]),
+        ("stack", "Concat(a, b, axis=0)", [[3], [4]]),
+        ("join", "Concat(a, b, axis=-1)", [[3], [4]]),
+    ]:
+        workspace.ok("new-op", name, "--expr", formula, *ASCEND)
+        workspace.write_cases(name, {"name": "small", "shapes": shapes})
+    workspace.ok("export-op", "all")
+    sources = workspace / "build/export/torch/csrc"
+    for path in (sources / "register.cpp", workspace / "ops/first/README.md"):
+        assert "first(Tensor x, int dim=0)" in path.read_text()
+    checks = [
+        re.findall(r"\w+.dim\(\) == \d", (sources / f"ops/{name}/op_host/{name}.cpp").read_text())
+        for name in ("stack", "join")
+    ]
+    assert checks == [["a.dim() == 1", "b.dim() == 1"], []]
 
 
 def test_a_kernel_with_a_constant_in_place_of_an_attribute_gets_no_such_argument(workspace):

@@ -110,12 +110,13 @@ def test_a_kernel_that_is_wrong_only_on_the_models_tensors_is_not_released(made,
     assert list((workspace / "build/release").iterdir()) == []
 
 
-def test_an_undocumented_opset_is_warned_of_and_named_in_the_plugin(made):
-    made.write("later.onnxtxt", MODEL.replace('"" : 13', '"" : 18'))
-    result = made.run("release", "--model", "later.onnxtxt", "--ops", "gate", *ASCEND)
+@pytest.mark.parametrize("opset, unit", [(19, "ascend910b"), (18, "ascend910_93")])
+def test_an_opset_or_chip_that_atc_is_not_documented_for_is_warned_of(made, opset, unit):
+    model = made.write(f"later{opset}.onnxtxt", MODEL.replace('"" : 13', f'"" : {opset}'))
+    result = made.run("release", "--model", model, "--ops", "gate", "--compute-unit", unit, *ASCEND)
     assert (result.status, result.rules("warning")) == (0, ["REL008"])
     plugin = Path(result.json["folder"]) / "cann/framework/onnx_plugin/gate_custom_plugin.cc"
-    assert '"ai.onnx::18::GateCustom"' in plugin.read_text()
+    assert f'"ai.onnx::{opset}::GateCustom"' in plugin.read_text()
 
 
 @pytest.mark.parametrize(

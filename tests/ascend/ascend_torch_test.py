@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from ascend_tools import ASCEND, TOOLS, add_operator_by_hand, run
+from ascend_tools import ASCEND, TOOLS, add_operator_by_hand, add_operator_in_parts, run
 from support import ROOT
 
 pytestmark = pytest.mark.models
@@ -25,6 +25,7 @@ def test_the_project_passes_its_own_tests_and_does_what_pytorchs_users_expect(wo
     shutil.copytree(ROOT / "tests/formats/v1/ops/scale_shift", workspace / "ops/scale_shift")
     workspace.write_cases("scale_shift", {"name": "small", "shapes": [[3, 70], [70]]})
     add_operator_by_hand(workspace)
+    add_operator_in_parts(workspace)
     exported = workspace.run("export-op", "all")
     # The stored operator is as an earlier release generated it.
     assert (exported.status, exported.rules("warning")) == (0, ["REL011"])
@@ -37,6 +38,6 @@ def test_the_project_passes_its_own_tests_and_does_what_pytorchs_users_expect(wo
         assert done.returncode == 0, done.stdout + done.stderr
     shutil.copy(ROOT / "tests/ascend/torch_calls.py", project / "test_calls.py")
     path = f"{TOOLS['PYTHONPATH']}:{project}/python/ascend_kernel"
-    for tests, outcome in (("tests", "14 passed"), ("test_calls.py", " passed")):
+    for tests, outcome in (("tests", "16 passed"), ("test_calls.py", " passed")):
         done = run(project, python, "-m", "pytest", "-q", tests, PYTHONPATH=path)
         assert done.returncode == 0 and outcome in done.stdout, done.stdout + done.stderr

@@ -29,6 +29,7 @@ def test_the_defaults_are_the_specs():
     assert_same(ops.topk(x.npu()), tuple(torch.topk(x, 5)))
     assert_same(ops.rms_norm(x.npu(), w.npu()), rms_norm(x, [40], w, 1e-5))
     assert_same(ops.total(x.npu()), x.sum(0))
+    assert_same(ops.total(x.view(3, 4, 10).npu()), x.view(3, 4, 10).sum(0))
     assert_same(ops.head(x.npu()), x[:, :3] * 2)
 
 
@@ -50,6 +51,13 @@ def test_each_attribute_of_an_operator_written_by_hand_takes_effect(dtype):
     assert_same(result, x[:, :7] * -1.5)
 
 
+@pytest.mark.parametrize("dtype", [torch.float16, torch.float32])
+@pytest.mark.parametrize("factor", [2, 3])
+def test_the_tiling_key_picks_the_instance_of_a_template_entry(dtype, factor):
+    x = values(5, 21).to(dtype)
+    assert_same(ops.multiple(x.npu(), factor), x * factor)
+
+
 @pytest.mark.parametrize(
     "call, complaint",
     [
@@ -59,6 +67,7 @@ def test_each_attribute_of_an_operator_written_by_hand_takes_effect(dtype):
         (lambda x: ops.topk(x, dim=2), "out of range"),
         (lambda x: ops.topk(x.double()), "takes the dtypes"),
         (lambda x: ops.head(x, count=9), "refuses these arguments"),
+        (lambda x: ops.multiple(x, factor=5), "no instance"),
         (lambda x: ops.rms_norm(x, values(9000).to("npu:1")), "on one NPU"),
     ],
 )

@@ -49,6 +49,13 @@ def test_tiles_of_several_rows_give_each_row_its_own_values(workspace):
     passes(workspace, graph, [[shape, [shape[0], 1, shape[2]]] for shape in shapes])
 
 
+def test_a_row_of_zeros_over_its_own_scale_gets_the_lowest_code_as_in_onnx_runtime(workspace):
+    graph = """(float[M,N] x) => (int8[M,N] y) <int64[1] last = {-1}> {
+        size = Abs(x)  scale = ReduceMax <keepdims = 0> (size, last)
+        y = QuantizeLinear <axis = 0, output_dtype = 3> (x, scale) }"""
+    passes(workspace, graph, [{"shapes": [[40, 3]], "values": ["choice 0 0 1"]}])
+
+
 def test_a_quantiser_rounds_to_even_and_saturates_along_an_axis(workspace):
     graph = """(float[A,C,N] x, float[C] scale, uint8[C] zero) => (uint8[A,C,N] codes, float[A,C,N] y) {
         codes = QuantizeLinear(x, scale, zero)  y = DequantizeLinear(codes, scale, zero) }"""

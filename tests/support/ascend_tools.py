@@ -1,4 +1,4 @@
-"""The stand-ins for CANN and torch_npu, and an Ascend operator that was written by hand."""
+"""The stand-ins for CANN and torch_npu, and Ascend operators that were written by hand."""
 
 import os
 import subprocess
@@ -29,3 +29,9 @@ def add_operator_by_hand(workspace):
     workspace.ok("new-op", "head", "--spec", folder / "spec.onnxtxt", "--from", folder, *ASCEND)
     workspace.edit("ops/head/op.yaml", "domain:", "attributes: {gain: 2.0}\ndomain:")
     workspace.write_cases("head", {"name": "small", "shapes": [[3, 70]]})
+
+
+def add_operator_in_parts(workspace):
+    folder = ROOT / "tests/ascend/in_parts"
+    workspace.ok("new-op", "multiple", "--expr", "y = 2 * x", "--from", folder, *ASCEND)
+    workspace.write_cases("multiple", {"name": "small", "shapes": [[3, 70]]})

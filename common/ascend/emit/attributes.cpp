@@ -73,6 +73,7 @@ RunTimeAttributes run_time_attributes(const ir::Formula& formula) {
   }
   if (is_free("eps")) attributes.eps = eps_in(formula);
   if (is_free("dim")) attributes.dim = only_axis_of(with_views_outside(formula));
+  attributes.default_dim = attributes.dim.value_or(0);
   return attributes;
 }
 

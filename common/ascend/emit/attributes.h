@@ -14,6 +14,10 @@ struct RunTimeAttributes {
   /// The one axis that an operator of one input works along, from the end. The kernel knows no other: a
   /// caller moves its own there.
   std::optional<std::int64_t> dim;
+  /// The same axis, as the spec counts it. For other ranks than the spec's, that differs.
+  std::int64_t default_dim = 0;
+  /// The rank that each input must have, or -1. Empty if none must.
+  std::vector<std::int64_t> ranks;
 };
 
 [[nodiscard]] RunTimeAttributes run_time_attributes(const ir::Formula& formula);

@@ -29,7 +29,8 @@ Lanes quantized(const Source& source, Lanes x, Lanes zero_point, DType dtype) {
   const auto [least, most] = ranges.at(dtype);
   Lanes code = api("Cast", {x}, "CAST_RINT");
   if (!zero_point.value().is_number() || zero_point.value().number != 0) code = code + zero_point;
-  return api("Min", {api("Max", {code, x.number(least)}), x.number(most)});
+  // NaN, as from a row of zeros over its own scale, gets the lowest code, as in ONNX Runtime.
+  return api("Min", {select(code, "GT", least, code, x.number(least)), x.number(most)});
 }
 
 /// Whether the integers in a value are places along a row or constants, which a float holds well enough.

@@ -30,13 +30,21 @@ struct DeclaredAttribute {
   bool is_bool = false;
 };
 
-/// What the operator's OpDef says.
+/// One of those that ASCENDC_TPL_SEL lists.
+struct EntryInstance {
+  std::uint64_t key = 0;
+  /// The entry's template arguments, as the kernel spells them.
+  std::vector<std::string> arguments;
+};
+
+/// What the operator's host side declares.
 struct Definition {
   std::string op_type;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<Signature> signatures;
   std::vector<DeclaredAttribute> attributes;
+  std::vector<EntryInstance> instances;
 };
 
 /// An operator whose host side is compiled. Its kernel is compiled for a signature when a call first needs

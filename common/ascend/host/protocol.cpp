@@ -33,7 +33,8 @@ void from_json(const json& packed, DeclaredAttribute& attribute) {
 // NOLINTEND(misc-use-internal-linkage)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, inputs, outputs)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Definition, op_type, inputs, outputs, signatures, attributes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EntryInstance, key, arguments)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Definition, op_type, inputs, outputs, signatures, attributes, instances)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Platform, soc, vector_cores, ub_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoreWork, vector_repeats, vector_calls, scalar_accesses, loads, stores,
                                    copied_rows, loaded_bytes, stored_bytes, tiles, single_buffer_waits,

@@ -16,7 +16,7 @@ add_dependencies(tools opsmith-ascend)
 # Tells clang-tidy of the headers that neither the library nor its tests include.
 set(unused_headers ../device/register/register.h ../device/tiling/tiling_api.h ../device/log/log.h
   ../device/util/math_util.h ../device/util/platform_util.h ../device/graph/utils/type_utils.h
-  ../device/securec.h ../device/ascendc/host_api/tiling/template_argument.h)
+  ../device/securec.h ../device/ascendc/keyed_entry.h)
 add_library(ascend_headers_to_lint OBJECT EXCLUDE_FROM_ALL ${unused_headers})
 set_source_files_properties(${unused_headers} PROPERTIES LANGUAGE CXX)
 target_include_directories(ascend_headers_to_lint PRIVATE ../device)

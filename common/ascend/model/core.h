@@ -77,6 +77,9 @@ struct Core {
   HeldMask mask;
   std::optional<Atomic> atomic;
   std::optional<float> dequantisation_scale;
+  Stated task_type_stated = Stated::Nowhere;
+  bool is_aiv_only = false;
+  std::optional<Step> last_sync_all;
 
   std::vector<uint8_t> ub;
   /// A set bit marks the same bit of `ub` as holding nothing that the kernel put there.

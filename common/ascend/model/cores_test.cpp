@@ -40,7 +40,7 @@ TEST_CASE("atomic stores keep the larger or the smaller") {
     DataCopy(values, threes, 8);
     SetAtomicMin<float>();
     DataCopy(values[8], threes, 8);
-    SetAtomicNone();
+    DisableDmaAtomic();
     CHECK(Numbers{values(0), values(7), values(8)} == Numbers{3, 7, 3});
   });
 }
@@ -68,6 +68,20 @@ TEST_CASE("a SyncAll that not every block can reach is trapped") {
   check_trap("ASC008", "not modelled", [](Bench&) { SyncAll<false>(); });
   check_trap("ASC008", "not modelled",
              [](Bench& b) { SyncAll(GlobalTensor<int32_t>(), b.blank<int32_t>()); });
+}
+
+TEST_CASE("SyncAll needs another task type than AIV_ONLY, wherever that is stated") {
+  check_trap("ASC010", "AIV_ONLY", [](Bench&) {
+    SyncAll();
+    KERNEL_TASK_TYPE(1, KERNEL_TYPE_MIX_AIV_1_0);
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+  });
+  const auto overridden = [](Bench&) {
+    KERNEL_TASK_TYPE(0, KERNEL_TYPE_MIX_AIV_1_0);
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+    SyncAll();
+  };
+  CHECK(run_kernel(overridden, 2).cores.size() == 2);
 }
 
 TEST_CASE("a trap in one waiting block ends them all") {

@@ -90,7 +90,21 @@ void take_turns(int64_t blocks, const std::function<void(int64_t)>& run_block) {
   }
 }
 
+void state_task_type(bool is_aiv_only, Stated where) {
+  if (where <= core().task_type_stated) return;
+  core().task_type_stated = where;
+  core().is_aiv_only = is_aiv_only;
+}
+
+void require_task_type() {
+  if (!core().is_aiv_only || !core().last_sync_all) return;
+  current_step() = *core().last_sync_all;
+  trap(Fault::Race, "the task type is AIV_ONLY, whose launch has no synchronisation of cores",
+       "write MIX_AIV_1_0 in place of AIV_ONLY");
+}
+
 void sync_all() {
+  core().last_sync_all = current_step();
   const int64_t blocks = core().launch.blocks;
   const int cores = core().launch.platform.vector_cores;
   if (blocks > cores) {

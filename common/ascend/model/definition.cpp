@@ -5,12 +5,14 @@
 #include "ascend/host/element_types.h"
 #include "ascend/host/stem.h"
 #include "ascend/model/trap.h"
+#include "ascendc/host_api/tiling/template_argument.h"
 #include "register/op_impl_registry.h"
 
 namespace ascend_model {
 namespace {
 
 std::deque<OpRecord> operators;
+std::vector<opsmith::ascend::EntryInstance> entry_instances;
 
 /// Several files may each register a part of one operator.
 OpRecord* record_of(const char* type) {
@@ -48,6 +50,26 @@ void check_parameter(const Parameter& parameter, std::size_t columns) {
 
 }  // namespace
 
+bool declare_instances(KeyFields declared, KeySelections selections) {
+  // Each file that includes the list declares it.
+  entry_instances.clear();
+  for (std::size_t number = 0; number < instances_in_all(selections); ++number) {
+    const auto value_of = [&](const KeyField& field) { return argument_of(selections, number, field.name); };
+    const uint64_t key = packed_key(declared, value_of);
+    if (key == kNoKey) continue;
+    std::vector<std::string> arguments;
+    for (const KeyField& field : declared) {
+      const uint64_t value = value_of(field);
+      const auto type = std::ranges::find(opsmith::ascend::kElementTypes, static_cast<int>(value),
+                                          &opsmith::ascend::ElementType::number);
+      const bool is_type = field.held == KeyCode::TYPE && type != opsmith::ascend::kElementTypes.end();
+      arguments.push_back(is_type ? std::string(type->in_kernel) : std::to_string(value));
+    }
+    entry_instances.push_back({key, std::move(arguments)});
+  }
+  return true;
+}
+
 const OpRecord& registered_operator() {
   if (operators.size() != 1) {
     trap(Fault::Definition,
@@ -79,7 +101,7 @@ const OpRecord& registered_operator() {
 }
 
 opsmith::ascend::Definition definition_of(const OpRecord& op) {
-  opsmith::ascend::Definition definition{.op_type = op.type};
+  opsmith::ascend::Definition definition{.op_type = op.type, .instances = entry_instances};
   definition.signatures.resize(op.outputs.front().types.size());
   const auto add = [&](const std::deque<Parameter>& parameters, std::vector<std::string>& names, auto side) {
     for (const Parameter& parameter : parameters) {

@@ -10,7 +10,9 @@ TEST_CASE("DataCopyParams counts blocks for DataCopy, and bytes for DataCopyPad"
     const auto rows = b.blank();
     const auto padded = b.blank();
     const auto moved = b.blank();
-    DataCopy(rows, global, {2, 1, 1, 0});
+    DataCopyParams every_other{2, 1, 0, 0};
+    every_other.srcGap = 1;
+    DataCopy(rows, global, every_other);
     DataCopyPad(padded, global[5], DataCopyParams{1, 8, 0, 0}, {true, 1, 0, 0x3F800000});
     ::set_flag(PIPE_MTE2, PIPE_V, EVENT_ID0);
     ::wait_flag(PIPE_MTE2, PIPE_V, EVENT_ID0);
@@ -106,6 +108,29 @@ TEST_CASE("lanes are picked, paired and copied") {
     CHECK(Numbers{y(0), y(32)} == Numbers{1, 129});
     Copy(y, x, 64, 1, {1, 0, 8, 8});
     CHECK(y.GetValue(9) == 1);
+  });
+}
+
+TEST_CASE("Copy has wider strides than other calls, and in counter mode counts the elements of each repeat") {
+  run_kernel([](Bench& b) {
+    const auto x = b.holding(ramp(2500));
+    const auto y = b.holding(Numbers(160, -1));
+    SetMaskCount();
+    SetVectorMask<float, MaskMode::COUNTER>(70);
+    Copy<float, false>(y, x, MASK_PLACEHOLDER, 2, {1, 1, 10, 300});
+    CHECK(Numbers{y(69), y(70), y(80), y(149), y(150)} == Numbers{69, -1, 2400, 2469, -1});
+  });
+  check_trap("ASC009", "4096", [](Bench& b) { Copy(b.blank(), b.ones(), 8, 1, {1, 1, 4096, 8}); });
+}
+
+TEST_CASE("a reduction with a count ends counter mode") {
+  run_kernel([](Bench& b) {
+    const auto x = b.ones();
+    SetMaskCount();
+    SetVectorMask<float, MaskMode::COUNTER>(70);
+    ReduceSum(b.blank(), x, b.blank(), 8);
+    Adds<float, false>(x, x, 1, MASK_PLACEHOLDER, 1, {});
+    CHECK(Numbers{x(63), x(64)} == Numbers{2, 1});
   });
 }
 

@@ -38,11 +38,12 @@ void require_independent(std::span<const Run> runs) {
   }
 }
 
-void require_strides(const AscendC::BinaryRepeatParams& strides) {
+void require_strides(const Repeats& repeats) {
+  const AscendC::BinaryRepeatParams& strides = repeats.strides;
   for (const int64_t stride : {strides.dstBlkStride, strides.src0BlkStride, strides.src1BlkStride})
-    require_field("a block stride", stride, UINT8_MAX);
+    require_field("a block stride", stride, repeats.is_copy ? UINT16_MAX : UINT8_MAX);
   for (const int64_t stride : {strides.dstRepStride, strides.src0RepStride, strides.src1RepStride})
-    require_field("a repeat stride", stride, UINT8_MAX);
+    require_field("a repeat stride", stride, repeats.is_copy ? 4095 : UINT8_MAX);
 }
 
 std::bitset<128> first_lanes(int64_t count) {
@@ -74,6 +75,11 @@ void set_mask(Mask mask) {
   core().mask.words = {(on & first_lanes(64)).to_ullong(), (on >> 64).to_ullong()};
 }
 
+void take_count(int64_t count) {
+  require_count(count);
+  core().mask = {};
+}
+
 void require_same_or_apart(const Span& dst, const Span& src) {
   // A narrowing Cast writes behind what it has read.
   if (dst.data != src.data || dst.bytes > src.bytes) require_apart(dst, src, "a source");
@@ -82,7 +88,7 @@ void require_same_or_apart(const Span& dst, const Span& src) {
 std::bitset<128> lanes_of(const Repeats& repeats, int64_t lanes) {
   if (core().mask.is_counter) reject_unmodelled("its counter mode", "call SetMaskNorm first");
   require_field("repeatTime", repeats.times, kMostRepeats);
-  require_strides(repeats.strides);
+  require_strides(repeats);
   if (!repeats.mask.is_held) {
     require_field("the mask", repeats.mask.count, lanes);
     set_mask(repeats.mask);
@@ -126,14 +132,13 @@ void for_each_run(const Local& dst, const Local* a, const Local* b, Extent exten
 
   if (extent.repeats == nullptr) {
     if (!extent.is_held) {
-      core().mask = {};
+      take_count(extent.count);
     } else if (core().mask.is_counter) {
       extent.count = counted_by(Mask(0).unless_held(false));
     } else {
       reject_unmodelled("a count with isSetMask false, outside counter mode,",
                         "call SetMaskCount and SetVectorMask first");
     }
-    require_count(extent.count);
     if (extent.count == 0) return;
     issue_vector(divide_up(extent.count, lanes));
     finish(std::array{run_at(0, 0, extent.count)});
@@ -141,21 +146,30 @@ void for_each_run(const Local& dst, const Local* a, const Local* b, Extent exten
   }
   const bool is_counter = core().mask.is_counter;
   const int64_t total = is_counter ? counted_by(extent.repeats->mask) : 0;
-  const int64_t times = is_counter ? divide_up(total, lanes) : extent.repeats->times;
-  if (is_counter) require_strides(strides);
+  // In counter mode the count takes several steps, each of which is a repeat. Copy takes them all in each
+  // repeat.
+  const int64_t counted_steps = divide_up(total, lanes);
+  const bool counts_each = is_counter && extent.repeats->is_copy;
+  if (counts_each) require_field("repeatTime", extent.repeats->times, kMostRepeats);
+  const int64_t steps =
+      is_counter ? counted_steps * (counts_each ? extent.repeats->times : 1) : extent.repeats->times;
+  if (is_counter) require_strides(*extent.repeats);
   std::bitset<128> on = is_counter ? first_lanes(lanes) : lanes_of(*extent.repeats, lanes);
-  issue_vector(times);
+  issue_vector(steps);
   const bool is_dense = strides.dstBlkStride == 1 && strides.src0BlkStride == 1 && strides.src1BlkStride == 1;
   const int64_t longest = is_dense ? lanes : kBlockBytes / widest;
   std::vector<Run> runs;
-  for (int64_t repeat = 0; repeat < times; ++repeat) {
-    if (is_counter) on = first_lanes(std::min(lanes, total - repeat * lanes));
+  for (int64_t step = 0; step < steps; ++step) {
+    const int64_t done = is_counter ? step % counted_steps * lanes : 0;
+    if (is_counter) on = first_lanes(std::min(lanes, total - done));
     runs.clear();
     for (int64_t lane = 0; lane < lanes; ++lane) {
       if (!on[lane]) continue;
       const int64_t first = lane;
       while ((lane + 1) % longest != 0 && on[lane + 1]) ++lane;
-      runs.push_back(run_at(repeat, first, lane + 1 - first));
+      const int64_t count = lane + 1 - first;
+      runs.push_back(counts_each ? run_at(step / counted_steps, done + first, count)
+                                 : run_at(step, first, count));
     }
     finish(runs);
   }

@@ -17,6 +17,10 @@ struct Run {
 void for_each_run(const Local& dst, const Local* a, const Local* b, Extent extent,
                   const std::function<void(const Run&)>& compute, bool accumulates = false);
 
+/// Checks the count of a call that sets the core's mask to it, and leaves the mask as a kernel first finds
+/// it.
+void take_count(int64_t count);
+
 /// Checks the repeat form's fields, for repeats of `lanes` lanes, and gives the lanes that are on.
 [[nodiscard]] std::bitset<128> lanes_of(const Repeats& repeats, int64_t lanes);
 

@@ -24,6 +24,7 @@ opsmith::ascend::CallResult run_blocks(const Launch& launch, const std::function
     require_tensors_freed();
     require_flags_lowered();
     require_atomic_cleared();
+    require_task_type();
     for (const auto& [call, repeats] : state.repeats_by_call) state.work.vector_repeats[call] += repeats;
     result.cores.push_back(std::move(state.work));
     result.ub_bytes = std::max(result.ub_bytes, state.peak_bytes);

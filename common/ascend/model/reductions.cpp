@@ -98,7 +98,7 @@ std::vector<float> repeat_values(Fold fold, const Local& src, const Repeats& rep
 
 void reduce(Fold fold, const Local& dst, const Local& src, const Local& tmp, int64_t count, bool with_index) {
   require_float(src.type);
-  require_count(count);
+  take_count(count);
   if (count == 0) return;
   if (with_index && src.type == Type::Half) require_field("the last index", count - 1, UINT16_MAX);
   const int64_t repeats = divide_up(count * src.width, kRepeatBytes);

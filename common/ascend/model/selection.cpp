@@ -104,7 +104,7 @@ void select(const Local& dst, const Local& bits, const Local& a, const Local* b,
     trap(Fault::Unsupported, "the mode does not fit the second source",
          "use VSEL_TENSOR_SCALAR_MODE for a scalar, and VSEL_TENSOR_TENSOR_MODE for a tensor");
   }
-  require_count(count);
+  take_count(count);
   if (count == 0) return;
   const int64_t lanes = kRepeatBytes / dst.width;
   const bool reuses_bits = mode == SELMODE::VSEL_CMPMASK_SPR;
@@ -148,7 +148,7 @@ void broadcast_blocks(const Local& dst, const Local& src, int64_t repeats,
 
 void gather(const Local& dst, const Local& src, const Local& offsets, int64_t base, int64_t count) {
   require_word(dst.type);
-  require_count(count);
+  take_count(count);
   if (count == 0) return;
   issue_vector(divide_up(count * dst.width, kRepeatBytes));
   const Span places = read({offsets, "the offsets"}, 0, count * offsets.width);

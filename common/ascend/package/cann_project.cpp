@@ -6,6 +6,7 @@
 
 #include "ascend/emit/names.h"
 #include "base/text.h"
+#include "base/token_reader.h"
 #include "templates/render.h"
 
 namespace opsmith::ascend {
@@ -47,16 +48,47 @@ void require_compute_unit(const ShippedOperator& op, const std::string& unit) {
                       quote(unit))});
 }
 
-/// CANN writes an aclnn function with a parameter for each input, and two of its own.
+/// CANN's build writes a Python script with a variable for each attribute, which has these keywords and
+/// variables.
+bool is_taken_in_python(const std::string& name) {
+  return is_among(
+      name,
+      "False None True and arg as assert break class continue def del elif else except finally for from "
+      "global if import in is lambda nonlocal not or pass raise return try while with yield "
+      "__attrs__ __inputs__ __outputs__ _build_args ascendc_api_version ascendc_api_version_file "
+      "ascendc_api_version_header_path ascendc_src_dir ascendc_src_dir_ex ascendc_src_file attr bisheng "
+      "bisheng_path code_channel compile_op custom_all_compile_options custom_all_compile_options_soc "
+      "custom_compile_options custom_compile_options_soc get_code_channel get_current_build_config "
+      "get_dtype_fmt_options get_kernel_source impl_mode isinstance op_info op_type options "
+      "origin_func_name os re result shutil soc_short soc_version src tikcpp_path");
+}
+
+/// It also writes an aclnn function, whose parameters are the inputs, attributes and outputs in camel case,
+/// and two of its own.
 void require_free_names(const ShippedOperator& op) {
-  for (const std::string& input : op.host.definition.inputs) {
-    if (input != "executor" && input != "workspace_size" && input != "workspaceSize") continue;
-    throw InputError(
+  const Definition& definition = op.host.definition;
+  const auto refusal = [&](const char* kind, const std::string& name, const char* owner) {
+    return InputError(
         {.rule = "PKG010",
          .where = display_path(op.host.folder / "op_host"),
-         .what = sformat("{} has an input {}, and so has the aclnn function that CANN writes for it", op.name,
-                         quote(input)),
-         .fix = "rename it in the definition and its DTYPE_ macro, or generate the operator again"});
+         .what = sformat("{} has an {} {}, a name that is taken in the {} that CANN writes for it", op.name,
+                         kind, quote(name), owner),
+         .fix = "rename it in the definition, and in its DTYPE_ macro or op.yaml; or generate the operator "
+                "again"});
+  };
+  std::set<std::string> taken{"Executor", "WorkspaceSize"};
+  for (const std::string& output : definition.outputs) {
+    // An output with an input's name is that input's parameter.
+    if (std::ranges::count(definition.inputs, output) == 0)
+      taken.insert(definition.outputs.size() == 1 ? "Out" : camel_case(output) + "Out");
+  }
+  for (const std::string& input : definition.inputs) {
+    if (!taken.insert(camel_case(input)).second) throw refusal("input", input, "aclnn function");
+  }
+  for (const DeclaredAttribute& attribute : definition.attributes) {
+    if (!taken.insert(camel_case(attribute.name)).second)
+      throw refusal("attribute", attribute.name, "aclnn function");
+    if (is_taken_in_python(attribute.name)) throw refusal("attribute", attribute.name, "Python script");
   }
 }
 

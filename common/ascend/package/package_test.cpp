@@ -1,6 +1,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "ascend/oplib/oplib_shapes.h"
+#include "ascend/package/cann_project.h"
 #include "ascend/package/op_statistic.h"
 #include "ascend/package/registration.h"
 #include "base/testing.h"
@@ -30,6 +31,25 @@ TEST_CASE("an unknown extent stays unknown through every view") {
   CHECK(oplib::Flattened({-1, -1, 3, 4}, 2) == Shape{-1, 12});
   CHECK(oplib::Reshaped({-1, 6, 4}, {0, -1, 3}) == Shape{-1, 8, 3});
   CHECK(oplib::Reshaped({-1, -1, 4}, {2, -1}) == Shape{2, -1});
+}
+
+FileSet project_with(const Definition& definition) {
+  return cann_project(
+      {{.name = "tried",
+        .host = {.sources = {{"op_host/a.cpp", "\"ascend910b\""}}, .definition = definition}}},
+      {});
+}
+
+TEST_CASE("a name that CANN's generated code has is refused, and only then") {
+  for (const Definition& definition : std::vector<Definition>{{"T", {"out"}, {"y"}},
+                                                              {"T", {"y_out"}, {"y", "z"}},
+                                                              {"T", {"a_b", "aB"}, {"y"}},
+                                                              {"T", {"x"}, {"y"}, {}, {{"workspace_size"}}},
+                                                              {"T", {"x"}, {"y"}, {}, {{"lambda"}}}}) {
+    CHECK(thrown_by([&] { return project_with(definition); }).rule == "PKG010");
+  }
+  CHECK(project_with({"T", {"out", "src"}, {"y", "z"}}).contains("op_host/a.cpp"));
+  CHECK(project_with({"T", {"out"}, {"out"}}).contains("op_host/a.cpp"));
 }
 
 FileSet empty_tree() {

@@ -100,6 +100,7 @@ nlohmann::json template_data(const ShippedOperator& op) {
                       {"has_eps", op.run_time.eps.has_value()},
                       {"has_dim", op.run_time.dim.has_value()},
                       {"axis", op.run_time.dim.value_or(0)},
+                      {"ranks", op.run_time.ranks},
                       {"words", tiling_words(op.host).value_or(0)}};
   for (const SchemaArgument& argument : arguments_of(op)) data["arguments"].push_back(argument.name);
   for (const Signature& signature : definition.signatures)

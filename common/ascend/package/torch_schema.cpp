@@ -24,7 +24,7 @@ std::string results_text(const std::string& tensor, std::size_t count, const cha
 std::vector<SchemaArgument> schema_arguments(const RunTimeAttributes& attributes) {
   std::vector<SchemaArgument> arguments;
   if (attributes.k) arguments.push_back({"k", "int", SchemaLiteral{}(*attributes.k)});
-  if (attributes.dim) arguments.push_back({"dim", "int", SchemaLiteral{}(*attributes.dim)});
+  if (attributes.dim) arguments.push_back({"dim", "int", SchemaLiteral{}(attributes.default_dim)});
   if (attributes.eps) arguments.push_back({"eps", "float", SchemaLiteral{}(*attributes.eps)});
   return arguments;
 }

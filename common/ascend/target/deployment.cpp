@@ -28,7 +28,7 @@ Diagnostics converter_warnings(const graph::Model& shipped, const OpenModel& ope
     warnings.push_back({"REL008", Severity::Warning, opened.model.origin(), what, fix});
   };
   if (shipped.opset() < kFirstPluginOpset || shipped.opset() > kLastPluginOpset) {
-    warn(sformat("the model has opset {}, and ONNX plugins are documented for {} to {}", shipped.opset(),
+    warn(sformat("the model has opset {}, and ATC is documented for {} to {}", shipped.opset(),
                  kFirstPluginOpset, kLastPluginOpset),
          "the plugins name this opset too; if your CANN refuses it, export the model with a documented one");
   }
@@ -38,6 +38,10 @@ Diagnostics converter_warnings(const graph::Model& shipped, const OpenModel& ope
     warn(sformat("{} is in the domain {}, and CANN's parser takes only one", graph::describe(*foreign),
                  quote(foreign->domain)),
          "export the model with ONNX's own operators only");
+  }
+  if (cann.compute_unit == "ascend910_93") {
+    warn("CANN's documentation rules out custom operators in ONNX models on A3 chips",
+         "call them through PyTorch or aclnn there, or convert model.onnx for ascend910b");
   }
   if (cann.type != "RUN")
     warn(sformat("a {} library deploys no ONNX plugin", cann.type),

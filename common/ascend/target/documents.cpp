@@ -5,6 +5,7 @@
 #include "ascend/package/torch_schema.h"
 #include "ascend/target/ascend_target.h"
 #include "ascend/target/operator.h"
+#include "ascend/target/other_ranks.h"
 #include "base/text.h"
 #include "templates/render.h"
 
@@ -27,9 +28,9 @@ FileSet AscendTarget::documents(const Context& context, const Operator& op,
   if (is_generated(op, *this)) {
     const LoweredSpec spec = spec_to_generate(op);
     data.update({{"op_type", op_type_of(op.name)},
-                 {"schema", torch_schema(op.name, spec.model.inputs(),
-                                         schema_arguments(run_time_attributes(spec.formula)),
-                                         spec.model.outputs().size())},
+                 {"schema",
+                  torch_schema(op.name, spec.model.inputs(), schema_arguments(attributes_for_any_rank(spec)),
+                               spec.model.outputs().size())},
                  {"dtypes", dtype_sentence(op.spec, float_choices(op.spec))},
                  {"design", trim(describe_design(op.name, spec.formula))}});
   } else {

@@ -5,6 +5,7 @@
 #include "ascend/emit/names.h"
 #include "ascend/package/torch_project.h"
 #include "ascend/target/operator.h"
+#include "ascend/target/other_ranks.h"
 #include "base/npy.h"
 #include "base/text.h"
 #include "reference/oracle.h"
@@ -75,7 +76,7 @@ Diagnostic left_out_of_torch(const Operator& op, const std::string& obstacle, Se
 
 RunTimeAttributes run_time_attributes_of(const Operator& op, const HostOperator& host) {
   try {
-    return taken_by(host, run_time_attributes(spec_to_generate(op).formula));
+    return taken_by(host, attributes_for_any_rank(spec_to_generate(op)));
   } catch (const InputError&) {
     // The headers of a generated operator were edited to compute what the generator cannot.
     return {};

@@ -70,10 +70,11 @@ template <typename T, bool IsSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascend_model::Mask mask, int64_t repeats,
           const CopyRepeatParams& strides, ASCEND_CALLER) {
   ascend_model::enter("Copy", site);
-  ascend_model::elementwise(ascend_model::Op::Copy, dst.view, &src.view, nullptr, nullptr,
-                            ascend_model::unary_repeats(mask.unless_held(IsSetMask), repeats,
-                                                        {strides.dstStride, strides.srcStride,
-                                                         strides.dstRepeatSize, strides.srcRepeatSize}));
+  ascend_model::Repeats form = ascend_model::unary_repeats(
+      mask.unless_held(IsSetMask), repeats,
+      {strides.dstStride, strides.srcStride, strides.dstRepeatSize, strides.srcRepeatSize});
+  form.is_copy = true;
+  ascend_model::elementwise(ascend_model::Op::Copy, dst.view, &src.view, nullptr, nullptr, form);
 }
 
 }  // namespace AscendC

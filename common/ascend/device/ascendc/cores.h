@@ -30,6 +30,9 @@ ASCEND_ATOMIC(SetAtomicMin, Min)
 inline void SetAtomicNone() {
   ascend_model::clear_atomic();
 }
+inline void DisableDmaAtomic() {
+  SetAtomicNone();
+}
 
 enum class CacheLine { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst { CACHELINE_ALL, CACHELINE_OUT };

@@ -10,8 +10,12 @@
 #define __CCE_AICORE__ 220
 #define GM_ADDR uint8_t*
 
-#define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(type)
-#define KERNEL_TASK_TYPE(key, type) static_cast<void>(type)
+#define KERNEL_TASK_TYPE_DEFAULT(type) \
+  ::ascend_model::state_task_type((type) == KERNEL_TYPE_AIV_ONLY, ::ascend_model::Stated::AsDefault)
+#define KERNEL_TASK_TYPE(key, type)                                                                     \
+  ::ascend_model::state_task_type((type) == KERNEL_TYPE_AIV_ONLY, ::ascend_model::tiling_key() == (key) \
+                                                                      ? ::ascend_model::Stated::ForKey  \
+                                                                      : ::ascend_model::Stated::Nowhere)
 #define ASCEND_IS_AIV constexpr(true)
 #define ASCEND_IS_AIC constexpr(false)
 #define TILING_KEY_IS(key) (::ascend_model::tiling_key() == (key))

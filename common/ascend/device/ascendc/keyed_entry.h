@@ -2,6 +2,7 @@
 #include <tuple>
 
 #include "model.h"
+#include "tiling_keys.h"
 
 // The kernel's half of template_argument.h, which includes it last.
 
@@ -32,6 +33,7 @@ template <const KeySelections& Selections, size_t... Numbers, typename... Addres
 void launch_instance(KeyFields declared, std::index_sequence<Numbers...>, Addresses... addresses) {
   const auto launches = [&](auto instance) {
     if (!instance.is_launched(declared)) return false;
+    state_task_type(instance.argument("kernel_type") == ASCENDC_TPL_AIV_ONLY, Stated::ForInstance);
     ascend_model_instance(instance, addresses...);
     return true;
   };
@@ -42,7 +44,8 @@ void launch_instance(KeyFields declared, std::index_sequence<Numbers...>, Addres
 
 // NOLINTBEGIN(bugprone-macro-parentheses): these take declarations and lists
 #define ASCEND_KEY_ARGUMENT(kind, name, ...) ASCEND_KEY_##kind(name)
-#define ASCEND_KEY_VALUE(name) Instance::argument(name)
+#define ASCEND_KEY_NUMBER(name) Instance::argument(name)
+#define ASCEND_KEY_PLACE ASCEND_KEY_NUMBER
 #define ASCEND_KEY_TYPE(name) ::ascend_model::TypeNumbered<Instance::argument(name)>
 
 #define ASCENDC_TPL_ARGS_DECL(op, ...)                                               \

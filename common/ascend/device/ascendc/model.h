@@ -49,6 +49,8 @@ struct Repeats {
   Mask mask;
   int64_t times;
   AscendC::BinaryRepeatParams strides;
+  /// Copy has wider strides, and in counter mode its count is that of each repeat.
+  bool is_copy = false;
 };
 
 inline Repeats unary_repeats(Mask mask, int64_t times, const AscendC::UnaryRepeatParams& unary) {
@@ -120,6 +122,10 @@ void offer_workspace(uint8_t* system_workspace);
 [[noreturn]] void fail_assertion(const char* condition, Site site);
 [[noreturn]] void reject_tiling_key();
 [[noreturn]] void reject_unmodelled(const char* what, const char* fix);
+
+/// Where a kernel's task type is stated. A later one of these overrides an earlier one.
+enum class Stated { Nowhere, AsDefault, ForKey, ForInstance };
+void state_task_type(bool is_aiv_only, Stated where);
 
 void sync_all();
 void set_atomic(Fold fold, Type type);

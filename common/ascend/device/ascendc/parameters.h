@@ -39,9 +39,18 @@ enum class MaskMode { NORMAL, COUNTER };
 /// DataCopy counts all but blockCount in blocks of 32 B. DataCopyPad counts as for DataCopyExtParams.
 struct DataCopyParams {
   DataCopyParams() = default;
-  DataCopyParams(int64_t count, int64_t length, int64_t srcGap, int64_t dstGap)
-      : blockCount(count), blockLen(length), srcStride(srcGap), dstStride(dstGap) {}
-  int64_t blockCount = 1, blockLen = 0, srcStride = 0, dstStride = 0;
+  DataCopyParams(int64_t count, int64_t length, int64_t src, int64_t dst)
+      : blockCount(count), blockLen(length), srcStride(src), dstStride(dst) {}
+  int64_t blockCount = 1, blockLen = 0;
+  // CANN has an older and a newer name for each.
+  union {
+    int64_t srcStride = 0;
+    int64_t srcGap;
+  };
+  union {
+    int64_t dstStride = 0;
+    int64_t dstGap;
+  };
 };
 
 /// paddingValue has the bits of an element.

@@ -122,6 +122,8 @@ struct TilingContext : ExtendedKernelContext {
   ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return SetBlockDim(blocks); }
   uint32_t GetBlockDim() const;
   ge::graphStatus SetTilingKey(uint64_t key);
+  /// It orders launches of several streams, and the model has one.
+  ge::graphStatus SetScheduleMode(uint32_t /*mode*/) { return ge::GRAPH_SUCCESS; }
   size_t* GetWorkspaceSizes(size_t count);
 
   TilingData* GetRawTilingData();

@@ -107,6 +107,8 @@ void* c10_npu::NPUStream::stream(bool) const {
 }
 
 uint8_t* address_on(void* stream, void* data) {
+  // As that of an empty tensor.
+  if (data == nullptr) return nullptr;
   const auto after = stream_of_memory.upper_bound(data);
   TORCH_CHECK(std::prev(after)->second == stream, "the tensor is on another NPU than the stream");
   return static_cast<uint8_t*>(data);
