@@ -153,8 +153,8 @@ def test_an_operator_that_needs_more_of_cann_is_left_out_with_the_reason(workspa
 def test_an_axis_that_the_spec_counts_from_the_front_is_not_moved_by_another_rank(workspace):
     for name, formula, shapes in [
         ("first", "Softmax(x, axis=0)", [[3]]),
-        ("stack", "Concat(a, b, axis=0)", [[3], [4]]),
-        ("join", "Concat(a, b, axis=-1)", [[3], [4]]),
+        ("scaled", "Softmax(a, axis=0) * b", [[3], [3]]),
+        ("halves", "a, b = Split(x, axis=-1, num_outputs=2); y = a * b", [[4]]),
     ]:
         workspace.ok("new-op", name, "--expr", formula, *ASCEND)
         workspace.write_cases(name, {"name": "small", "shapes": shapes})
@@ -164,9 +164,9 @@ def test_an_axis_that_the_spec_counts_from_the_front_is_not_moved_by_another_ran
         assert "first(Tensor x, int dim=0)" in path.read_text()
     checks = [
         re.findall(r"\w+.dim\(\) == \d", (sources / f"ops/{name}/op_host/{name}.cpp").read_text())
-        for name in ("stack", "join")
+        for name in ("scaled", "halves")
     ]
-    assert checks == [["a.dim() == 1", "b.dim() == 1"], []]
+    assert checks == [["a.dim() == 1"], []]
 
 
 def test_a_kernel_with_a_constant_in_place_of_an_attribute_gets_no_such_argument(workspace):

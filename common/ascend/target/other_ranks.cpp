@@ -15,17 +15,27 @@ std::optional<ir::Formula> with_leading_axis(const graph::Model& spec, std::vect
   for (std::size_t input = 0; input < shapes.size(); ++input) {
     if (gains(input)) shapes[input].insert(shapes[input].begin(), 2);
   }
-  return ir::lower(graph::bind_spec(spec, shapes, /*rank_free=*/true));
+  const std::optional<graph::Model> bound = graph::soundly_bound(spec, shapes, /*rank_free=*/true);
+  return bound ? std::optional(ir::lower(*bound)) : std::nullopt;
 } catch (const InputError&) {
   return std::nullopt;
+}
+
+/// If none are found, they are empty tensors, which are not sound at any rank: the spec then keeps its own.
+std::vector<Shape> sample_shapes(const LoweredSpec& spec) try {
+  return reference::default_cases(spec.model, /*rank_free=*/false).front().shapes;
+} catch (const InputError&) {
+  std::vector<Shape> shapes;
+  for (const ir::DeclaredInput& input : spec.formula.declared_inputs) shapes.emplace_back(input.rank, 0);
+  return shapes;
 }
 
 }  // namespace
 
 RunTimeAttributes attributes_for_any_rank(const LoweredSpec& spec) {
   RunTimeAttributes attributes = run_time_attributes(spec.formula);
-  if (spec.formula.is_rank_free) return attributes;
-  const std::vector<Shape> shapes = reference::default_cases(spec.model, /*rank_free=*/false).front().shapes;
+  if (spec.formula.is_rank_free || spec.formula.inputs.empty()) return attributes;
+  const std::vector<Shape> shapes = sample_shapes(spec);
   if (attributes.dim) {
     const auto raised = with_leading_axis(spec.model, shapes, [](std::size_t) { return true; });
     if (raised && run_time_attributes(*raised).dim == *attributes.dim - 1)
