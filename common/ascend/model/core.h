@@ -79,6 +79,9 @@ struct Core {
   std::optional<float> dequantisation_scale;
   /// The bits of what ReduceSum gave.
   std::optional<uint32_t> last_sum;
+  Stated task_type_stated = Stated::Nowhere;
+  bool is_aiv_only = false;
+  std::optional<Step> last_sync_all;
 
   std::vector<uint8_t> ub;
   /// A set bit marks the same bit of `ub` as holding nothing that the kernel put there.
