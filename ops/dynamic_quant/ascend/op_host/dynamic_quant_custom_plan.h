@@ -21,7 +21,7 @@ inline Shapes OutputShapes(const Shapes& inputs) {
 // `floatBytes` is the size of the signature's float type. design.md has the buffers behind the coefficient.
 inline Plan<Tiling> MakePlan(const Shapes& inputs, int64_t floatBytes, int64_t cores, int64_t ubBytes) {
   ApplyKnobs(inputs, cores, ubBytes);
-  const int64_t bufferCoefficient = 4 * floatBytes + 14;
+  const int64_t bufferCoefficient = 4 * floatBytes + 15;
   const Budget budget{cores, ubBytes, bufferCoefficient, 800};
   Plan<Tiling> plan;
   const Shapes tensors{

@@ -30,6 +30,9 @@ __aicore__ inline void Run(
   const LocalTensor<float> xTile = floats[0].Get<float>();
   const LocalTensor<float> work = floats[1].Get<float>();
   const LocalTensor<float> t1 = floats[2].Get<float>();
+  TBuf<TPosition::VECCALC> masks;
+  pipe.InitBuffer(masks, tileLength);
+  const LocalTensor<uint8_t> bits = masks.Get<uint8_t>();
   const oplib::RowReducer reducer(pipe, work, 2);
 
   int32_t rows = 0;
@@ -57,7 +60,8 @@ __aicore__ inline void Run(
       oplib::Spread(t1, rowValue2, work, tile);
       Div(t1, xTile, t1, tile.Length());
       Cast(t1, t1, RoundMode::CAST_RINT, tile.Length());
-      Maxs(t1, t1, -128.0f, tile.Length());
+      CompareScalar(bits, t1, -128.0f, CMPMODE::GT, tile.Length());
+      Select(t1, bits, t1, -128.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, tile.Length());
       Mins(t1, t1, 127.0f, tile.Length());
       yOut.Narrow(t1, work, tile);
       yOut.CopyOut(tile);
