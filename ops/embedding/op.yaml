@@ -5,7 +5,7 @@ dtypes: [bfloat16]
 rank_free: false
 # The SHA-256 of each file as it was generated, which tells your edits apart.
 generated:
-  ascend/op_host/embedding_custom.cpp: "29c8048d62b32850825eb4f9db6a89fa863fd574ead06467c713fbe0e0ee319d"
+  ascend/op_host/embedding_custom.cpp: "7def8346d714fd73596e4a32880cddc8a44ce9533616e9127bbe459d81667636"
   ascend/op_host/embedding_custom_plan.h: "a7e9d32808109253259ca06e6b8321383a2ea51fb07698bbb555d8a5689654b7"
   ascend/op_kernel/embedding_custom.cpp: "a40eb9b701b450314c88875050c47969ba719772a297d3971030b93c4e8bb124"
   ascend/op_kernel/embedding_custom_kernel.h: "8e0e44c71f4e5563150f5004ac678f72c580f829e98ccf55e816952e65e5b17a"

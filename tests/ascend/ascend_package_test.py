@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+import yaml
 from ascend_tools import ASCEND, add_operator_by_hand, add_operator_in_parts, run
 from support import ROOT, files_of
 
@@ -167,6 +168,15 @@ def test_an_axis_that_the_spec_counts_from_the_front_is_not_moved_by_another_ran
         for name in ("scaled", "halves")
     ]
     assert checks == [["a.dim() == 1"], []]
+
+    # Only `rank_free` lets a case of another rank reach the CANN project's tiling.
+    for name, shapes in [("first", [[3, 4]]), ("scaled", [[3, 4], [4]]), ("halves", [[3, 4]])]:
+        config = yaml.safe_load((workspace / f"ops/{name}/op.yaml").read_text())
+        workspace.write(f"ops/{name}/op.yaml", yaml.safe_dump({**config, "rank_free": True}))
+        workspace.write_cases(name, shapes)
+    assert workspace.ok("validate", "halves").json["cases"]
+    for name in ("first", "scaled"):
+        assert "input 0 must have rank 1" in workspace.run("validate", name).json["diagnostics"][0]["what"]
 
 
 def test_a_kernel_with_a_constant_in_place_of_an_attribute_gets_no_such_argument(workspace):

@@ -74,7 +74,8 @@ Lines add_run_time_attributes(const RunTimeAttributes& attributes, Kernel& kerne
 
 }  // namespace
 
-FileSet emit_operator(const std::string& name, const ir::Formula& formula, const std::string& origin) {
+FileSet emit_operator(const std::string& name, const ir::Formula& formula, const std::string& origin,
+                      const std::vector<std::int64_t>& ranks) {
   const Source source = source_of(formula, origin);
   Kernel kernel = kernel_of(source);
   const Lines attributes = add_run_time_attributes(source.attributes, kernel);
@@ -103,6 +104,7 @@ FileSet emit_operator(const std::string& name, const ir::Formula& formula, const
       {"coefficient", sformat("{} * floatBytes + {}", coefficient.floats, coefficient.bytes)},
       {"fixed_bytes", kernel.fixed_bytes},
       {"float_input", float_input == source.inputs.end() ? -1 : float_input - source.inputs.begin()},
+      {"ranks", ranks},
       {"body", kernel.body},
       {"signatures", signatures(source, op_type)}};
   for (const Argument& input : source.inputs) data["inputs"].push_back(argument_data(source, input));

@@ -19,9 +19,10 @@ namespace opsmith::ascend {
 
 /// By their paths below the operator's ascend/ folder. Each output of the formula is one of the operator. Its
 /// float32 tensors may be float16, bfloat16 or float32, all alike, in that order of signatures.
+/// Its tiling refuses an input of another rank than `ranks` has for it, unless that is negative.
 /// Throws InputError GEN001, placed at `origin`, for what this target lacks.
 [[nodiscard]] FileSet emit_operator(const std::string& name, const ir::Formula& formula,
-                                    const std::string& origin);
+                                    const std::string& origin, const std::vector<std::int64_t>& ranks = {});
 
 /// Markdown for design.md: the API sequence, the tiling, the UB table and bufferCoefficient per dtype.
 [[nodiscard]] std::string describe_design(const std::string& name, const ir::Formula& formula);

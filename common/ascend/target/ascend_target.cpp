@@ -11,6 +11,7 @@
 #include "ascend/package/cann_build.h"
 #include "ascend/target/knobs.h"
 #include "ascend/target/operator.h"
+#include "ascend/target/other_ranks.h"
 #include "graph/analysis/shapes.h"
 #include "ir/lower.h"
 #include "target/targets.h"
@@ -86,7 +87,9 @@ bool AscendTarget::has_side(const Operator& op) const {
 
 Implementation AscendTarget::generate(const std::string& name, const LoweredSpec& spec) const {
   // From the spec as it is stored, so that `generate` gives the same text again.
-  return {below_source_folder(emit_operator(name, ir::lower(any_shape_spec(spec)), spec.model.origin()))};
+  const LoweredSpec stored(any_shape_spec(spec));
+  return {below_source_folder(
+      emit_operator(name, stored.formula, spec.model.origin(), ranks_without_dim(stored)))};
 }
 
 FileSet AscendTarget::skeleton(const std::string& name, const graph::Model& spec) const {

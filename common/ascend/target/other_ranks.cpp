@@ -58,4 +58,11 @@ RunTimeAttributes attributes_for_any_rank(const LoweredSpec& spec) {
   return attributes;
 }
 
+std::vector<std::int64_t> ranks_without_dim(const LoweredSpec& spec) {
+  const RunTimeAttributes attributes = attributes_for_any_rank(spec);
+  if (attributes.dim && attributes.default_dim != *attributes.dim)
+    return {attributes.default_dim - *attributes.dim};
+  return attributes.ranks;
+}
+
 }  // namespace opsmith::ascend

@@ -8,4 +8,7 @@ namespace opsmith::ascend {
 /// so it would take any rank, and work along another axis than a spec that counts from the front.
 [[nodiscard]] RunTimeAttributes attributes_for_any_rank(const LoweredSpec& spec);
 
+/// The rank that each input must have, or -1, for a caller that cannot move its axis, as through CANN.
+[[nodiscard]] std::vector<std::int64_t> ranks_without_dim(const LoweredSpec& spec);
+
 }  // namespace opsmith::ascend

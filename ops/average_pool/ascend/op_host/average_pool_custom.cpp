@@ -18,6 +18,7 @@ static ge::graphStatus TilingFunc(gert::TilingContext* context) {
     platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
     const int64_t floatBytes = context->GetInputDesc(kFloatInput)->GetDataType() == ge::DT_FLOAT ? 4 : 2;
     const Shapes inputs = InputShapes(*context, kInputs);
+    Require(inputs[0].size() == 4, "input 0 must have rank 4, as in the spec");
     const Plan<Tiling> plan = MakePlan(inputs, floatBytes, platform.GetCoreNumAiv(), ubBytes);
     *context->GetTilingData<Tiling>() = plan.tiling;
     context->SetBlockDim(plan.blockDim);
