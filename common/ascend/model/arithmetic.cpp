@@ -7,24 +7,10 @@
 namespace ascend_model {
 namespace {
 
-/// A routine keeps some repeats of float intermediates, and more of them to widen half.
-int64_t least_scratch(Op op, Type type) {
-  if (op == Op::Ln || op == Op::Silu) return 0;
-  if (op == Op::Erf) return (type == Type::Half ? 8 : 3) * kRepeatBytes;
-  return (type == Type::Half ? 4 : 1) * kRepeatBytes;
-}
-
 /// Keeps 9 significant bits, which misses the tolerances that the device's approximations miss.
 float approximate(float exact) {
   if (!std::isnormal(exact)) return exact;
   return std::bit_cast<float>((std::bit_cast<uint32_t>(exact) + 0x4000) & 0xFFFF8000);
-}
-
-/// From one exponential, as in CANN, so that its error near zero is absolute and not relative.
-float cancelling_tanh(float x) {
-  constexpr float kSaturated = 10;
-  const float power = std::exp(2 * std::clamp(x, -kSaturated, kSaturated));
-  return (power - 1) / (power + 1);
 }
 
 /// Computes on elements of type T, widened to Wide.
@@ -89,42 +75,6 @@ void compute_run(Op op, const Run& run, const void* scalar) {
         return generate([=](int64_t at) { return a[at] * b[at] + dst[at]; });
       case Op::FusedMulAdd:
         return generate([=](int64_t at) { return a[at] * dst[at] + b[at]; });
-      case Op::Sign:
-        return unary([](float x) { return x > 0 ? 1.0F : x < 0 ? -1.0F : 0.0F; });
-      case Op::Power:
-        return binary([](float x, float y) { return std::pow(x, y); });
-      case Op::PowerOfScalar:
-        return unary([=](float x) { return std::pow(constant, x); });
-      case Op::Floor:
-        return unary([](float x) { return std::floor(x); });
-      case Op::Ceil:
-        return unary([](float x) { return std::ceil(x); });
-      case Op::Trunc:
-        return unary([](float x) { return std::trunc(x); });
-      case Op::Log2:
-        return unary([](float x) { return std::log2(x); });
-      case Op::Log10:
-        return unary([](float x) { return std::log10(x); });
-      case Op::Sin:
-        return unary([](float x) { return std::sin(x); });
-      case Op::Cos:
-        return unary([](float x) { return std::cos(x); });
-      case Op::Tan:
-        return unary([](float x) { return std::tan(x); });
-      case Op::Asin:
-        return unary([](float x) { return std::asin(x); });
-      case Op::Acos:
-        return unary([](float x) { return std::acos(x); });
-      case Op::Atan:
-        return unary([](float x) { return std::atan(x); });
-      case Op::Silu:
-        return unary([](float x) { return x / (1 + std::exp(-x)); });
-      case Op::Tanh:
-        return unary(cancelling_tanh);
-      case Op::Erf:
-        return unary([](float x) { return std::erf(x); });
-      case Op::Sigmoid:
-        return unary([](double x) { return static_cast<float>(1 / (1 + std::exp(-x))); });
       default:
         break;
     }
@@ -204,17 +154,6 @@ void require_operand_type(Op op, Type type) {
   }
 }
 
-void require_small_angles(const Run& run, const Local& dst) {
-  constexpr float kLargest = 65504;
-  for (int64_t at = 0; at < run.count; ++at) {
-    const float angle = float_at(run.a, at, dst.type);
-    if (std::isfinite(angle) && std::abs(angle) > kLargest && !is_poisoned(run.a, at, dst.width)) {
-      trap(Fault::Unsupported, sformat("element {} is {}, but the device takes up to 65504", at, angle),
-           "reduce the angles by multiples of 2 pi first");
-    }
-  }
-}
-
 }  // namespace
 
 void elementwise(Op op, const Local& dst, const Local* a, const Local* b, const void* scalar, Extent extent) {
@@ -237,22 +176,6 @@ void progression(const Local& dst, double first, double step, int64_t count) {
       if (dst.type == Type::Int16) run.dst.as<int16_t>()[at] = static_cast<int16_t>(std::llround(value));
       if (dst.type == Type::Int32) run.dst.as<int32_t>()[at] = static_cast<int32_t>(std::llround(value));
     }
-  });
-}
-
-void routine(Op op, const Local& dst, const Local& src, const Local* tmp, int64_t count, const Local* b,
-             const void* scalar) {
-  if ((op == Op::Power || op == Op::PowerOfScalar) && dst.type == Type::Int32)
-    reject_unmodelled("its form for int32_t", "Cast to float");
-  require_float(dst.type);
-  const int64_t needed = least_scratch(op, dst.type);
-  for_each_run(dst, &src, b, count, [&](const Run& run) {
-    // Log is one instruction, which may work in place.
-    if (op != Op::Ln) require_apart(run.dst, run.a, "src");
-    require_apart(run.dst, run.b, "src1");
-    use_scratch(tmp, needed, run.dst, run.a);
-    if (op == Op::Sin || op == Op::Cos || op == Op::Tan) require_small_angles(run, dst);
-    compute_typed(op, dst.type, run, scalar);
   });
 }
 
