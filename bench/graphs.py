@@ -54,13 +54,13 @@ def equal_names(path: Path, nodes: int) -> None:
 
 
 def fan_out(path: Path, nodes: int) -> None:
-    """Branches from one tensor, each an output, and summed one after another."""
+    """Branches from one tensor, each an output, and joined one after another. A sum would drift in bf16."""
     graph = Builder()
     shared = graph.weight(np.eye(WIDTH, dtype=np.float32) / nodes)
     branches = [graph.add("Neg", graph.start) for _ in range(nodes // 3)]
     total = graph.start
     for product in [graph.add("MatMul", graph.start, shared) for _ in branches]:
-        total = graph.add("Add", total, product)
+        total = graph.add("Max", total, product)
     graph.save(path, total, tuple(branches))
 
 
