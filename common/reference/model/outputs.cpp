@@ -136,8 +136,10 @@ Similarity output_similarity(const graph::Model& model, const std::string& outpu
     result.lower_to(similarity_of_error(result.largest_error.value() / (2 * std::abs(peak))),
                     "its largest error");
   }
-  if (result.largest_error > 0.0 && graph::holds_cast_integers(model, output))
-    result.lower_to(share_of_unrounded_integers(actual, expected), "its whole numbers");
+  // The values are asked first, since the graph's answer takes a pass over all nodes.
+  const double unrounded = result.largest_error > 0.0 ? share_of_unrounded_integers(actual, expected) : 1;
+  if (unrounded < 1 && graph::holds_cast_integers(model, output))
+    result.lower_to(unrounded, "its whole numbers");
   return result;
 }
 
